@@ -1,0 +1,1 @@
+"""Age progression of faces with a 3D morphable model."""

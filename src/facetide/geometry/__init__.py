@@ -1,0 +1,1 @@
+"""Meshes, cameras and image fields, with no knowledge of faces."""

@@ -1,0 +1,77 @@
+"""Square windows on a photo, and the similarity transforms between point sets."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Window:
+    """A rotated square of a photo, seen as `size` x `size` pixels."""
+
+    centre: Floats
+    side: float
+    """In the photo's pixels."""
+    angle: float
+    """Of the window's x axis, in radians."""
+    size: int
+
+    @property
+    def step(self) -> float:
+        """Photo pixels per window pixel."""
+        return self.side / self.size
+
+    @property
+    def matrix(self) -> Floats:
+        """The (2, 3) affine map from window to photo coordinates."""
+        cosine, sine = self.step * np.cos(self.angle), self.step * np.sin(self.angle)
+        linear = np.array([[cosine, -sine], [sine, cosine]])
+        return np.column_stack([linear, self.centre - linear @ np.full(2, (self.size - 1) / 2)])
+
+    def to_photo(self, points: Floats) -> Floats:
+        return points @ self.matrix[:, :2].T + self.matrix[:, 2]
+
+    def from_photo(self, points: Floats) -> Floats:
+        inverse = cv2.invertAffineTransform(self.matrix)
+        return points @ inverse[:, :2].T + inverse[:, 2]
+
+    def cut(self, photo: np.ndarray, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
+        """The window's pixels, without aliasing, in time that follows the window and not the photo."""
+        corners = self.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.size + 3.0) - 2)
+        limit = np.array(photo.shape[1::-1])
+        low = np.clip(np.floor(corners.min(0)) - 1, 0, limit - 1).astype(int)
+        high = np.clip(np.ceil(corners.max(0)) + 2, low + 1, limit).astype(int)
+        part = photo[low[1] : high[1], low[0] : high[0]]
+        matrix = self.matrix
+        matrix[:, 2] -= low
+        while np.hypot(*matrix[:, 0]) > 1.6:
+            part, matrix = cv2.pyrDown(part), matrix / 2
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(part, matrix, (self.size, self.size), flags=flags, borderMode=border)
+
+
+@dataclass(frozen=True)
+class Similarity:
+    scale: float
+    rotation: Floats
+    translation: Floats
+
+    def __call__(self, points: Floats) -> Floats:
+        return self.scale * points @ self.rotation.T + self.translation
+
+
+def similarity(source: Floats, target: Floats, weights: Floats | None = None) -> Similarity:
+    """The scale, rotation and translation that take `source` closest to `target` (Umeyama), in 2D or 3D."""
+    weights = np.ones(len(source)) if weights is None else weights
+    weights = weights / weights.sum()
+    source_mean, target_mean = weights @ source, weights @ target
+    source, target = source - source_mean, target - target_mean
+    left, singular, right = np.linalg.svd((target.T * weights) @ source)
+    signs = np.ones_like(singular)
+    signs[-1] = np.sign(np.linalg.det(left @ right))
+    rotation = left * signs @ right
+    scale = float(singular @ signs / (weights @ (source**2).sum(1)))
+    return Similarity(scale, rotation, target_mean - scale * rotation @ source_mean)

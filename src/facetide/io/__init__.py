@@ -1,0 +1,1 @@
+"""Files in and out. Outside conventions are converted here and nowhere else."""

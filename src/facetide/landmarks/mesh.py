@@ -1,0 +1,82 @@
+"""The 468 landmarks of one face, with the eyelids and irises from a closer look."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from facetide.arrays import Floats, Pixels
+from facetide.geometry.frames import Window
+from facetide.landmarks import topology
+from facetide.landmarks.detector import MESH_MARGIN, MESH_SIZE
+from facetide.landmarks.network import run_network
+
+_EYE_SIZE = 64
+_EYE_MARGIN = 2.3
+"""The iris network's crop, in eye widths."""
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    points: Floats
+    """(468, 3): x and y in the photo's pixels, and depth away from the camera in the same unit."""
+    irises: Floats
+    """(2, 3): x, y and radius of the right and the left iris."""
+    presence: float
+    """The network's logit that this is a face."""
+
+    @property
+    def window(self) -> Window:
+        """The upright crop in which the mesh network sees this face best."""
+        return _window_around(self.points)
+
+    @property
+    def size(self) -> float:
+        """The longer side of the face's box, in pixels."""
+        return self.window.side / MESH_MARGIN
+
+
+def _window_around(points: Floats) -> Window:
+    across, down = points[topology.LEFT_EYE_OUTER, :2] - points[topology.RIGHT_EYE_OUTER, :2]
+    axes = np.array([[across, down], [-down, across]]) / np.hypot(across, down)
+    upright = points[:, :2] @ axes.T
+    low, high = upright.min(0), upright.max(0)
+    return Window((low + high) / 2 @ axes, float((high - low).max()) * MESH_MARGIN, np.arctan2(down, across), MESH_SIZE)
+
+
+def mesh_points(pixels: Pixels, window: Window) -> tuple[Floats, float]:
+    """One pass of the mesh network: the (468, 3) points and the logit that they lie on a face."""
+    points, presence = run_network("face_landmark", window.cut(pixels) / np.float32(255))
+    points = points.reshape(-1, 3)
+    return np.column_stack([window.to_photo(points[:, :2] - 0.5), points[:, 2] * window.step]), presence.item()
+
+
+def _eye(pixels: Pixels, corners: Floats, mirrored: bool) -> tuple[Floats, Floats]:
+    """The 16 lid points and the iris of the eye between two corners, given left to right."""
+    across, down = corners[1] - corners[0]
+    window = Window(corners.mean(0), np.hypot(across, down) * _EYE_MARGIN, np.arctan2(down, across), _EYE_SIZE)
+    crop = window.cut(pixels) / np.float32(255)
+    contours, iris = run_network("iris_landmark", crop[:, ::-1] if mirrored else crop)
+    points = np.vstack([contours.reshape(-1, 3)[:16], iris.reshape(-1, 3)])[:, :2] - 0.5
+    if mirrored:
+        points[:, 0] = _EYE_SIZE - 1 - points[:, 0]
+    points = window.to_photo(points)
+    return points[:16], np.append(points[16], np.linalg.norm(points[17:] - points[16], axis=1).mean())
+
+
+def locate(pixels: Pixels, window: Window) -> Landmarks:
+    """The landmarks of the face that roughly fills a window."""
+    points, presence = mesh_points(pixels, window)
+    if presence > -4:
+        # The network is only accurate in the crop that its own answer implies; two such crops halve its jitter.
+        window = _window_around(mesh_points(pixels, _window_around(points))[0])
+        passes = [mesh_points(pixels, replace(window, side=window.side * zoom)) for zoom in (0.96, 1.04)]
+        points, presence = np.mean([found for found, _ in passes], 0), min(logit for _, logit in passes)
+    irises = []
+    for lower, upper, mirrored in (
+        (topology.RIGHT_LOWER_LID, topology.RIGHT_UPPER_LID, False),
+        (topology.LEFT_LOWER_LID, topology.LEFT_UPPER_LID, True),
+    ):
+        corners = points[[lower[-1], lower[0]] if mirrored else [lower[0], lower[-1]], :2]
+        points[lower + upper[1:-1], :2], iris = _eye(pixels, corners, mirrored)
+        irises.append(iris)
+    return Landmarks(points, np.array(irises), presence)

@@ -1,0 +1,40 @@
+"""Running the bundled TensorFlow Lite networks."""
+
+import os
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facetide.arrays import Floats
+
+_FOLDER = Path(__file__).with_name("networks")
+_LOCK = threading.Lock()  # an interpreter holds its tensors, so calls cannot overlap
+
+
+@cache
+def _interpreter(name: str) -> Any:
+    from ai_edge_litert.interpreter import Interpreter
+
+    # LiteRT announces its CPU delegate on the C stderr, and has no switch for it.
+    stderr = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        interpreter = Interpreter(model_content=(_FOLDER / f"{name}.tflite").read_bytes(), num_threads=1)
+        interpreter.allocate_tensors()
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+    return interpreter, interpreter.get_input_details()[0]["index"], interpreter.get_output_details()
+
+
+def run_network(name: str, image: Floats) -> list[Floats]:
+    """The outputs of a network for one (H, W, 3) image, already scaled to the range that it expects."""
+    with _LOCK:
+        interpreter, entry, outputs = _interpreter(name)
+        interpreter.set_tensor(entry, np.ascontiguousarray(image[None], np.float32))
+        interpreter.invoke()
+        return [interpreter.get_tensor(output["index"])[0] for output in outputs]

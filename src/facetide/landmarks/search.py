@@ -1,0 +1,68 @@
+"""Finding every face in a photo."""
+
+from collections.abc import Iterable, Iterator
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Pixels
+from facetide.geometry.frames import Window
+from facetide.landmarks.detector import FAR, NEAR, Detector, propose
+from facetide.landmarks.mesh import Landmarks, locate
+
+SMALLEST_FACE = 32
+"""Pixels; below this the landmarks are guesses."""
+_FAR_REACH = 14
+"""The far detector finds faces down to this fraction of its window."""
+_OVERVIEW = 2048
+"""Pixels; larger photos are searched at about this size."""
+_SURE_PROPOSAL, _SURE_PRESENCE = 0.8, 10.0
+"""Logits. A face needs one of the two networks to be sure of it, and the other to agree."""
+
+Search = tuple[Detector, Window]
+
+
+def _tiles(width: int, height: int, side: float) -> Iterator[Search]:
+    """Overlapping windows of the far detector that cover the photo."""
+
+    def centres(length: int) -> Iterable[float]:
+        count = int(np.ceil((length - side) / (0.8 * side))) + 1
+        return np.linspace(side / 2, length - side / 2, count) if count > 1 else [length / 2]
+
+    return ((FAR, Window(np.array([x, y]), side, 0, FAR.size)) for y in centres(height) for x in centres(width))
+
+
+def _rounds(width: int, height: int) -> Iterator[list[Search]]:
+    """Searches from the usual to the desperate: upright, then tightly cropped or tiny, then sideways."""
+    side, centre = max(width, height), np.array([width, height]) / 2
+    smallest_tile = SMALLEST_FACE * _FAR_REACH
+    halves = _tiles(width, height, side / 2.2) if side > 1.5 * smallest_tile else ()
+    yield [(NEAR, Window(centre, side, 0, NEAR.size)), *_tiles(width, height, side), *halves]
+    fifths = _tiles(width, height, side / 5) if side > 3 * smallest_tile else ()
+    yield [(NEAR, Window(centre, 1.7 * side, 0, NEAR.size)), *fifths]
+    turns = np.radians([45, -45, 90, -90, 180])
+    yield [(detector, Window(centre, side, angle, detector.size)) for angle in turns for detector in (NEAR, FAR)]
+
+
+def _covers(face: Window, other: Window) -> bool:
+    return bool(np.linalg.norm(face.centre - other.centre) < 0.25 * max(face.side, other.side))
+
+
+def find_faces(pixels: Pixels) -> list[Landmarks]:
+    """The landmarks of every face, from left to right."""
+    shrink = max(1, round(max(pixels.shape) / _OVERVIEW)) if min(pixels.shape[:2]) >= SMALLEST_FACE else 1
+    overview = pixels if shrink == 1 else cv2.resize(pixels, None, None, 1 / shrink, 1 / shrink, cv2.INTER_AREA)
+    faces: list[Landmarks] = []
+    for searches in _rounds(overview.shape[1], overview.shape[0]):
+        proposals = [proposal for search in searches for proposal in propose(overview, *search)]
+        for logit, crop in sorted(proposals, key=lambda proposal: -proposal[0]):
+            crop = Window(crop.centre * shrink, crop.side * shrink, crop.angle, crop.size)
+            if any(_covers(face.window, crop) for face in faces):
+                continue
+            found = locate(pixels, crop)
+            agreed = found.presence > (0 if logit > _SURE_PROPOSAL else _SURE_PRESENCE)
+            if agreed and found.size >= SMALLEST_FACE and not any(_covers(f.window, found.window) for f in faces):
+                faces.append(found)
+        if faces:
+            break
+    return sorted(faces, key=lambda face: face.window.centre[0])

@@ -1,0 +1,1 @@
+"""The morphable model, and the Face, Scene and Change that live on it."""
