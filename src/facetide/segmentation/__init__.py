@@ -1,0 +1,1 @@
+"""Which pixels of a photo are one person's hair, skin and glasses."""

@@ -1,0 +1,72 @@
+"""Small image filters that the mattes are built from. Everything is float32."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+
+
+def ramp(values: Floats | float, zero: float, one: float) -> Floats:
+    """A smooth step that is 0 at `zero` and 1 at `one`, which may be either way round."""
+    along = np.clip((values - float(zero)) / float(one - zero), 0, 1)
+    return along * along * (3 - 2 * along)
+
+
+def blur(image: Floats, sigma: float) -> Floats:
+    """A Gaussian blur, in time that does not grow with `sigma`."""
+    if sigma < 4:
+        return cv2.GaussianBlur(image, (2 * round(2.5 * sigma) + 1,) * 2, sigma)
+    height, width = image.shape[:2]
+    small = cv2.resize(cv2.pyrDown(image), ((width + 1) // 2, (height + 1) // 2))
+    return cv2.pyrUp(blur(small, 0.45 * sigma))[:height, :width]
+
+
+def local_mean(image: Floats, weights: Floats, sigma: float) -> Floats:
+    """The weighted mean of an (H, W, C) image near each pixel; where no weight is near, that of the whole image."""
+    weights = weights[..., None]
+    weighted, trace = image * weights, 1e-3
+    overall = np.array(cv2.sumElems(weighted)[: image.shape[2]], np.float32) / (weights.sum() + 1e-6)
+    near = blur(weighted, sigma).reshape(image.shape)
+    return (near + trace * overall) / (blur(weights[..., 0], sigma)[..., None] + trace)
+
+
+def polygon(shape: tuple[int, ...], *outlines: Floats) -> Floats:
+    """1 inside the outlines and 0 outside."""
+    canvas = np.zeros(shape[:2], np.uint8)
+    for outline in outlines:
+        cv2.fillPoly(canvas, [np.rint(outline * 16).astype(np.int32)], 255, cv2.LINE_AA, shift=4)
+    return canvas / np.float32(255)
+
+
+def signed_distance(region: Floats) -> Floats:
+    """Pixels from a region's edge, negative inside."""
+    inside = (region > 0.5).astype(np.uint8)
+    outward, inward = (cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (1 - inside, inside))
+    return np.minimum(outward, len(region)) - np.minimum(inward, len(region))
+
+
+def guided_filter(guide: Floats, radius: int, softness: float) -> Callable[[Floats], Floats]:
+    """He's guided filter: makes a matte locally linear in a (3, H, W) guide, ignoring contrast below `softness`."""
+
+    def mean(image: Floats) -> Floats:
+        return cv2.blur(image, (2 * radius + 1,) * 2)
+
+    centres = [mean(channel) for channel in guide]
+    spread = {(i, j): mean(guide[i] * guide[j]) - centres[i] * centres[j] for i in range(3) for j in range(i, 3)}
+    a, d, f = (spread[i, i] + softness**2 for i in range(3))
+    b, c, e = spread[0, 1], spread[0, 2], spread[1, 2]
+    first, second, third = d * f - e * e, c * e - b * f, b * e - c * d
+    cofactors = [[first, second, third], [second, a * f - c * c, b * c - a * e], [third, b * c - a * e, a * d - b * b]]
+    inverse = np.array(cofactors) / (a * first + b * second + c * third)
+
+    def apply(matte: Floats) -> Floats:
+        level = mean(matte)
+        shared = [mean(channel * matte) - centre * level for channel, centre in zip(guide, centres, strict=True)]
+        slopes = [row[0] * shared[0] + row[1] * shared[1] + row[2] * shared[2] for row in inverse]
+        offset = level - sum(slope * centre for slope, centre in zip(slopes, centres, strict=True))
+        fitted = mean(offset) + sum(mean(slope) * channel for slope, channel in zip(slopes, guide, strict=True))
+        return np.clip(fitted, 0, 1)
+
+    return apply

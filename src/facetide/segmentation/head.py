@@ -1,0 +1,76 @@
+"""Where the parts of a head are likely to be, from its landmarks alone. Lengths are in face sizes."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.geometry.frames import Window
+from facetide.landmarks import topology
+from facetide.landmarks.mesh import Landmarks
+from facetide.segmentation.filters import blur, polygon, ramp, signed_distance
+
+_RIGHT_EAR, _LEFT_EAR = 234, 454
+_RIGHT_JAW, _LEFT_JAW = 172, 397
+_BROW_MIDDLE, _NOSE_BASE = 9, 2
+
+
+@dataclass(frozen=True)
+class Head:
+    """Maps over an upright window."""
+
+    points: Floats
+    """(468, 2), in the window's pixels."""
+    size: float
+    """Of the face, in the window's pixels."""
+    outside: Floats
+    """Distance from the face's outline, negative inside."""
+    below_brows: Floats
+    below_ears: Floats
+    below_chin: Floats
+    from_skull: Floats
+    """Distance from the middle of the cranium, whose radius is about 0.5."""
+    ears: Floats
+    neck: Floats
+    features: Floats
+    """The eyes, brows and lips, with a margin."""
+
+
+def lay_out(landmarks: Landmarks, window: Window) -> Head:
+    size, shape = landmarks.size / window.step, (window.size, window.size)
+    flat = window.from_photo(landmarks.points[:, :2])
+    points = np.column_stack([flat, landmarks.points[:, 2] / window.step]) / size
+    across = points[_LEFT_EAR] - points[_RIGHT_EAR]
+    down = points[topology.CHIN] - points[topology.FOREHEAD]
+    across, down = across / np.linalg.norm(across), down / np.linalg.norm(down)
+    back = np.cross(across, down)
+    y, x = np.indices(shape, np.float32) / np.float32(size)
+
+    def distance(centre: Floats, stretch: float = 1) -> Floats:
+        return cv2.magnitude(x - float(centre[0]), (y - float(centre[1])) / stretch)
+
+    outside = signed_distance(polygon(shape, cv2.convexHull(flat.astype(np.float32))[:, 0])) / np.float32(size)
+    between_ears = points[[_RIGHT_EAR, _LEFT_EAR]].mean(0)
+    ears = np.minimum(
+        distance(points[_RIGHT_EAR] - 0.05 * across + 0.12 * back + 0.03 * down, 1.6),
+        distance(points[_LEFT_EAR] + 0.05 * across + 0.12 * back + 0.03 * down, 1.6),
+    )
+    throat = points[[_RIGHT_JAW, _LEFT_JAW]].mean(0) + 0.12 * back
+    below_ears = y - float(between_ears[1])
+    below_chin = y - float(points[topology.CHIN, 1])
+    neck = ramp(abs(x - float(throat[0])) - 0.3 * np.maximum(below_chin, 0), 0.45, 0.25) * ramp(below_ears, 0.05, 0.2)
+    parts = topology.RIGHT_EYE + topology.RIGHT_BROW, topology.LEFT_EYE + topology.LEFT_BROW, topology.OUTER_LIPS
+    features = polygon(shape, *(cv2.convexHull(flat[part].astype(np.float32))[:, 0] for part in parts))
+    return Head(
+        points=flat,
+        size=size,
+        outside=outside,
+        below_brows=y - float(points[_BROW_MIDDLE, 1]),
+        below_ears=below_ears,
+        below_chin=below_chin,
+        from_skull=distance(between_ears + 0.08 * back - 0.2 * down),
+        ears=ramp(ears, 0.14, 0.07) * ramp(outside, -0.02, 0.01),
+        neck=neck,
+        features=ramp(blur(features, 0.02 * size), 0.1, 0.5),
+    )
