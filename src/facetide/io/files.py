@@ -1,0 +1,88 @@
+"""Reading and writing files so that a failure is one clear line and loses nothing."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from facetide.errors import FacetideError, UsageError
+
+AnyPath = str | os.PathLike[str]
+Inputs = Iterable[AnyPath | None]
+"""Files that must not be written over. None stands for an input that is not a file."""
+
+
+def check_input(path: AnyPath) -> Path:
+    """The path of a file that exists, can be read and holds something."""
+    file = Path(path)
+    try:
+        if file.is_dir():
+            raise FacetideError(f"{path}: this is a folder. Name a file in it.")
+        if file.stat().st_size == 0:
+            raise FacetideError(f"{path}: the file is empty. Copy or save it again.")
+        file.open("rb").close()
+    except (FileNotFoundError, ValueError) as error:
+        raise FacetideError(f"{path}: there is no such file. Check its name and folder.") from error
+    except OSError as error:
+        raise FacetideError(f"{path}: cannot be read ({error.strerror}). Check its path and permissions.") from error
+    return file
+
+
+def read_text(path: AnyPath, most_megabytes: int) -> str:
+    """The text of a UTF-8 file of limited size."""
+    file = check_input(path)
+    if file.stat().st_size > most_megabytes * 1e6:
+        raise FacetideError(f"{path}: larger than the limit of {most_megabytes} MB. Check that it is the right file.")
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise FacetideError(f"{path}: this is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8').") from error
+
+
+@contextmanager
+def _explaining_failure(path: AnyPath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or error
+        raise FacetideError(f"{path}: cannot be written ({cause}). Free some space or choose another path.") from error
+
+
+def _same_file(output: Path, source: AnyPath | None) -> bool:
+    with suppress(OSError):
+        # realpath sees through "new/../photo.jpg" before the folder "new" has been made.
+        return source is not None and Path(os.path.realpath(output)).samefile(source)
+    return False
+
+
+def check_output(path: AnyPath, suffixes: Collection[str] | None = None, inputs: Inputs = ()) -> Path:
+    """Refuse, before any work is done, an output that is an input, has none of the suffixes or cannot be written."""
+    output = Path(path)
+    if "\0" in str(output):
+        raise UsageError(f"{str(path)!r}: this is not a file name. Choose another.")
+    if any(_same_file(output, source) for source in inputs):
+        raise UsageError(f"{path}: this is an input, and inputs are never written over. Choose another output name.")
+    with _explaining_failure(path):
+        if output.exists() and not output.is_file():
+            raise UsageError(f"{path}: this is a folder or a device. Name a file to write.")
+        folder = next(parent for parent in output.absolute().parents if parent.exists())
+    if suffixes is not None and output.suffix.lower() not in suffixes:
+        raise UsageError(f"{path}: this kind of file cannot be written. End the name in one of {', '.join(suffixes)}.")
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise FacetideError(f"{path}: {folder} is not a folder that you can write to. Choose another path.")
+    return output
+
+
+@contextmanager
+def writing(path: AnyPath, *, inputs: Inputs = ()) -> Iterator[Path]:
+    """A temporary path beside `path`, which takes its place only if the block succeeds."""
+    output = check_output(path, inputs=inputs)
+    temporary = output.with_name(f".facetide-{os.urandom(6).hex()}{output.suffix}")
+    try:
+        with _explaining_failure(path):
+            output.parent.mkdir(parents=True, exist_ok=True)
+            yield temporary
+            temporary.replace(output)
+    finally:
+        with suppress(OSError):
+            temporary.unlink()

@@ -1,0 +1,190 @@
+import struct
+import zlib
+from xml.etree import ElementTree
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image, ImageCms, ImageOps
+
+from facetide.errors import FacetideError
+from facetide.io.photo import PHOTO_SUFFIXES, read_photo, write_photo
+
+DEEP = np.random.default_rng(0).integers(0, 65536, (300, 40, 4), np.uint16)
+RGBA = (DEEP >> 8).astype(np.uint8)
+RGB = np.ascontiguousarray(RGBA[..., :3])
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+# sRGB with its red and blue primaries exchanged: a profile whose right answer is known.
+SWAPPED = SRGB.replace(b"rXYZ", b"----").replace(b"bXYZ", b"rXYZ").replace(b"----", b"bXYZ")
+
+
+def tagged(array, profile):
+    image = Image.fromarray(array)
+    image.info["icc_profile"] = profile
+    return image
+
+
+SOURCES = {
+    "rgb": RGB,
+    "rgba": RGBA,
+    "grey": RGB[..., 0],
+    "grey-alpha": RGBA[..., :2],
+    "deep-rgb": DEEP[..., :3],
+    "deep-rgba": DEEP,
+    "deep-grey": DEEP[..., 0],
+    "cmyk": Image.frombytes("CMYK", (40, 300), RGBA.tobytes()),
+    "profile": tagged(RGB, SWAPPED),
+}
+each_kind = pytest.mark.parametrize("kind", SOURCES)
+
+
+def rewritten(photo, path):
+    write_photo(photo, path, "Aged from 5 to 20.")
+    return read_photo(path)
+
+
+@each_kind
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_lossless_formats_keep_depth_alpha_and_profile(kind, suffix, tmp_path):
+    photo = read_photo(SOURCES[kind])
+    again = rewritten(photo, tmp_path / f"ü 写真{suffix}")
+    np.testing.assert_array_equal(again.pixels, photo.pixels)
+    if (kind, suffix) != ("cmyk", ".png"):
+        np.testing.assert_array_equal(again.raster.channels(), photo.raster.channels(), strict=True)
+        assert again.raster.profile == photo.raster.profile
+
+
+@each_kind
+@pytest.mark.parametrize("suffix", PHOTO_SUFFIXES)
+def test_every_format_is_repeatable_marked_and_looks_the_same(kind, suffix, tmp_path):
+    photo = read_photo(SOURCES[kind])
+    first, second = (rewritten(photo, tmp_path / f"{name}{suffix}") for name in "ab")
+    assert first.path.read_bytes() == second.path.read_bytes()
+    assert b"digitalsourcetype/compositeWithTrainedAlgorithmicMedia" in first.path.read_bytes()
+    expected = photo.pixels.astype(float)
+    if photo.raster.alpha is not None and first.raster.alpha is None:
+        expected = 255 + (expected - 255) * RGBA[..., [1 if kind == "grey-alpha" else 3]] / 255
+    assert np.abs(first.pixels - expected).mean() < 4
+
+
+@each_kind
+def test_a_zero_change_returns_the_input(kind):
+    photo = read_photo(SOURCES[kind])
+    same = photo.edited(photo.pixels.astype(np.float32), 0, 0, np.zeros((300, 40, 2), np.float32))
+    np.testing.assert_array_equal(same.raster.channels(), photo.raster.channels(), strict=True)
+
+
+@each_kind
+def test_an_edit_reaches_the_raster_and_nothing_else_moves(kind):
+    photo = read_photo(SOURCES[kind])
+    before = photo.raster.channels().copy()
+    patch = photo.pixels[10:290, 5:30].astype(np.float32)
+    patch[250:270, 5:10] = 120
+    edited = photo.edited(patch, 5, 10)
+    assert (edited.pixels[260:280, 10:15] == 120).all()
+    assert np.abs(edited.raster.to_srgb().astype(int) - edited.pixels).max() <= 1
+    moved = (edited.raster.channels() != before).any(2)
+    assert moved.sum() == moved[260:280, 10:15].sum()
+    np.testing.assert_array_equal(photo.raster.channels(), before)
+
+
+def test_a_fraction_of_a_level_reaches_sixteen_bits():
+    photo = read_photo(np.full((4, 4, 3), [30000, 20000, 10000], np.uint16))
+    edited = photo.edited(photo.pixels + np.float32(100 / 257), 0, 0)
+    assert (edited.raster.colour == [30100, 20100, 10100]).all()
+
+
+def test_alpha_and_low_bits_follow_the_warp():
+    photo = read_photo(DEEP)
+    edited = photo.edited(photo.pixels[7:27, 13:23].astype(np.float32), 10, 5, np.full((20, 10, 2), [3, 2], np.float32))
+    np.testing.assert_array_equal(edited.raster.channels()[5:25, 10:20], DEEP[7:27, 13:23])
+
+
+@pytest.mark.parametrize("grey", [RGB[..., 0], RGB[..., [0, 0, 0]]])
+def test_grey_stays_grey(grey):
+    edited = read_photo(grey).edited(np.full((2, 2, 3), [200, 100, 50], np.float32), 0, 0)
+    assert (edited.pixels[:2, :2] == 124).all()
+    assert np.asarray(edited.to_pillow()).shape == grey.shape
+
+
+def test_a_patch_must_lie_inside():
+    with pytest.raises(ValueError, match="inside"):
+        read_photo(RGB).edited(np.zeros((5, 5, 3), np.float32), 38, 0)
+
+
+@pytest.mark.parametrize(("profile", "expected"), [(SWAPPED, RGB[..., ::-1]), (SRGB, RGB), (b"broken", RGB)])
+def test_profiles_are_applied(profile, expected):
+    assert np.abs(read_photo(tagged(RGB, profile)).pixels.astype(int) - expected).max() <= 1
+
+
+def test_floats_and_palettes():
+    np.testing.assert_array_equal(read_photo(RGB / 255).pixels, RGB)
+    palette = Image.fromarray(RGB).quantize(16)
+    palette.info["transparency"] = 3
+    np.testing.assert_array_equal(read_photo(palette).raster.channels(), palette.convert("RGBA"))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_rotation(orientation, tmp_path):
+    image = Image.fromarray(RGB)
+    image.getexif()[274] = orientation
+    upright = np.asarray(ImageOps.exif_transpose(image))
+    image.save(tmp_path / "a.png", exif=image.getexif())
+    image.save(tmp_path / "a.webp", exif=image.getexif(), lossless=True)
+    for name, levels in (("a.tif", RGB), ("deep.tif", RGB * np.uint16(257))):
+        tifffile.imwrite(tmp_path / name, levels, photometric="rgb", extratags=[(274, "H", 1, orientation)])
+    for source in (image, *tmp_path.iterdir()):
+        np.testing.assert_array_equal(read_photo(source).pixels, upright, str(source))
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_sixteen_bits_from_another_writer(suffix, tmp_path):
+    cv2.imwrite(tmp_path / f"a{suffix}", DEEP[..., 2::-1])
+    np.testing.assert_array_equal(read_photo(tmp_path / f"a{suffix}").raster.colour, DEEP[..., :3])
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp"])
+def test_metadata_holds_the_description_and_nothing_private(suffix, tmp_path):
+    exif = Image.Exif()
+    exif.get_ifd(0x8825)[18] = "SECRET-PLACE"
+    exif.get_ifd(0x8769)[0xA431] = "SECRET-SERIAL"
+    Image.fromarray(RGB).save(tmp_path / "in.jpg", exif=exif, comment="SECRET", xmp=b"SECRET", dpi=(600, 600))
+    output = tmp_path / f"out{suffix}"
+    write_photo(read_photo(tmp_path / "in.jpg"), output, "<Zoë> & 'co'\0")
+    assert b"SECRET" not in output.read_bytes()
+    with Image.open(output) as image:
+        assert ElementTree.fromstring(image.info["xmp"]).findtext(".//{*}li").endswith("<Zoë> & 'co'")
+        assert suffix == ".webp" or round(image.info["dpi"][0]) == 600
+
+
+@pytest.mark.parametrize("kind", ["rgb", "deep-rgb"])
+@pytest.mark.parametrize("suffix", PHOTO_SUFFIXES)
+def test_a_truncated_file_gets_one_quiet_line(kind, suffix, tmp_path, capfd):
+    path = rewritten(read_photo(SOURCES[kind]), tmp_path / f"cut{suffix}").path
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(FacetideError, match=r"cut\.\w+: .*damaged"):
+        read_photo(path)
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("side", [10_001, 60_000])
+def test_too_many_pixels_are_refused_from_the_header(side, tmp_path):
+    path = rewritten(read_photo(RGB), tmp_path / "huge.png").path
+    data = path.read_bytes()
+    header = b"IHDR" + struct.pack(">II", side, side) + data[24:29]
+    path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
+    with pytest.raises(FacetideError, match="100 megapixels"):
+        read_photo(path)
+
+
+@pytest.mark.parametrize("array", [RGB * 1.0, RGB * np.nan, RGB.astype(int), RGB.T, RGB[:0], RGB[None]])
+def test_arrays_that_are_no_photo(array):
+    with pytest.raises(FacetideError, match=r"^image: "):
+        read_photo(array)
+
+
+def test_a_photo_is_not_written_over_its_source(tmp_path):
+    photo = rewritten(read_photo(RGB), tmp_path / "a.png")
+    with pytest.raises(FacetideError, match="is an input"):
+        write_photo(photo, photo.path, "")
