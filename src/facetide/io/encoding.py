@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, PngImagePlugin
@@ -32,6 +33,11 @@ def to_image(raster: Raster) -> Image.Image:
     return image
 
 
+def _options(image: Image.Image) -> dict[str, Any]:
+    """Pillow saves the profile and resolution of most formats only when told to."""
+    return {str(key): value for key, value in image.info.items()}
+
+
 def _opaque(raster: Raster) -> Image.Image:
     """In 8 bits and on white, so that what was transparent stays hidden."""
     image = to_image(replace(raster, colour=eight_bit(raster.colour), alpha=None))
@@ -42,7 +48,7 @@ def _opaque(raster: Raster) -> Image.Image:
 
 def _jpeg(raster: Raster, path: Path, xmp: bytes) -> None:
     image = _opaque(raster)
-    image.save(path, "JPEG", quality=_JPEG_QUALITY, subsampling="4:4:4", xmp=xmp, **image.info)
+    image.save(path, "JPEG", quality=_JPEG_QUALITY, subsampling="4:4:4", xmp=xmp, **_options(image))
 
 
 def _png(raster: Raster, path: Path, xmp: bytes) -> None:
@@ -52,7 +58,7 @@ def _png(raster: Raster, path: Path, xmp: bytes) -> None:
         return
     image, text = to_image(raster), PngImagePlugin.PngInfo()
     text.add_itxt("XML:com.adobe.xmp", xmp.decode())
-    image.save(path, "PNG", compress_level=_ZLIB_LEVEL, pnginfo=text, **image.info)
+    image.save(path, "PNG", compress_level=_ZLIB_LEVEL, pnginfo=text, **_options(image))
 
 
 def _deep_png(raster: Raster, path: Path, xmp: bytes) -> None:
@@ -93,13 +99,13 @@ def _tiff(raster: Raster, path: Path, xmp: bytes) -> None:
 
 def _webp(raster: Raster, path: Path, xmp: bytes) -> None:
     image = to_image(raster if raster.mode == "RGB" else _in_srgb(raster))
-    image.save(path, "WEBP", lossless=True, exact=True, method=1, quality=20, xmp=xmp, **image.info)
+    image.save(path, "WEBP", lossless=True, exact=True, method=1, quality=20, xmp=xmp, **_options(image))
 
 
 def _bmp(raster: Raster, path: Path, xmp: bytes) -> None:
     image = _opaque(_in_srgb(raster))
     with path.open("wb") as file:
-        image.save(file, "BMP", **image.info)
+        image.save(file, "BMP", **_options(image))
         file.write(xmp)  # BMP has no metadata; XMP readers find a packet in such files by scanning
 
 

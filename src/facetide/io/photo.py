@@ -58,7 +58,7 @@ class Photo:
             if colour is not pixels:
                 changed = (np.abs(srgb - self.pixels[box]) * old.levels_per_step >= 0.5).any(2, keepdims=True)
                 np.copyto(colour[box], self._in_raster(srgb, box, offsets), casting="unsafe", where=changed)
-            if alpha is not None and alpha is not old.alpha:
+            if offsets is not None and alpha is not None and old.alpha is not None:
                 alpha[box] = _fetch(old.alpha, box, offsets, cv2.INTER_LINEAR)
             pixels[box] = np.rint(srgb)
         return replace(self, pixels=pixels, raster=replace(old, colour=colour, alpha=alpha))
@@ -83,7 +83,7 @@ def _fetch(
     """A box of a picture, each pixel taken from where its offset points."""
     if offsets is None:
         return picture[box]
-    sources = np.dstack(np.mgrid[box][::-1]).astype(np.float32) + offsets.astype(np.float32)
+    sources = np.mgrid[box][::-1].transpose(1, 2, 0).astype(np.float32, order="C") + offsets.astype(np.float32)
     return cv2.remap(picture, sources, None, interpolation, borderMode=cv2.BORDER_REPLICATE)
 
 

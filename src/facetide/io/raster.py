@@ -48,7 +48,7 @@ class Raster:
         for top in range(0, len(colour), _BAND):
             band = as_image(colour[top : top + _BAND], self.mode)
             band = transforms[0].apply(band) if transforms else band
-            pixels[top : top + _BAND] = (band.convert("L") if self.mode == "L" else band).convert("RGB")
+            pixels[top : top + _BAND] = np.asarray((band.convert("L") if self.mode == "L" else band).convert("RGB"))
         return pixels
 
     def from_srgb(self, srgb: Floats) -> Floats:

@@ -1,0 +1,129 @@
+"""CSV tables as spreadsheets save them and people type them."""
+
+import csv
+import datetime
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import partial
+from io import StringIO
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from facetide.errors import FacetideError, UsageError
+from facetide.io.files import AnyPath, read_text
+from facetide.io.values import Sex, parse_date, parse_number, parse_sex
+
+MOST_MEGABYTES = 50
+_HEADER_WITHIN = 20
+"""Lines; a title or notes may stand above the header."""
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One row. Its getters give None for an empty cell, and fail for this row alone, so the others can go on."""
+
+    table: Path
+    line: int
+    cells: dict[str, tuple[str, ...]]
+    """The cells that are not empty, by column. A column that is repeated may hold several."""
+    decimal_comma: bool = False
+    fault: str | None = None
+    """Why none of the cells can be trusted, if so. Every getter raises it."""
+
+    def error(self, cause: str, column: str | None = None) -> FacetideError:
+        return FacetideError(
+            f"{self.table}, row {self.line}" + (f", column {column!r}" if column else "") + f": {cause}"
+        )
+
+    def texts(self, column: str) -> tuple[str, ...]:
+        if self.fault:
+            raise self.error(self.fault)
+        return self.cells.get(column, ())
+
+    def parsed(self, column: str, parse: Callable[[str], Value]) -> Value | None:
+        """A column's one value, by a parser that raises UsageError."""
+        texts = self.texts(column)
+        if len(set(texts)) > 1:
+            raise self.error(f"given as both {texts[0]!r} and {texts[-1]!r}. Keep one.", column)
+        try:
+            return parse(texts[0]) if texts else None
+        except UsageError as error:
+            raise self.error(str(error), column) from error
+
+    def text(self, column: str) -> str | None:
+        return self.parsed(column, str)
+
+    def number(self, column: str) -> float | None:
+        return self.parsed(column, partial(parse_number, decimal_comma=self.decimal_comma))
+
+    def sex(self, column: str) -> Sex | None:
+        return self.parsed(column, parse_sex)
+
+    def date(self, column: str) -> datetime.date | None:
+        return self.parsed(column, parse_date)
+
+    def path(self, column: str) -> Path | None:
+        return self.parsed(column, self._from_table_folder)
+
+    def paths(self, column: str) -> list[Path]:
+        return [self._from_table_folder(text) for text in self.texts(column)]
+
+    def _from_table_folder(self, text: str) -> Path:
+        path = Path(text.replace("\\", "/"))
+        return self.table.parent / (path.expanduser() if path.parts[:1] == ("~",) else path)
+
+
+def _column(heading: str) -> str:
+    return re.sub(r"[\s_-]+", "-", heading.lower()).strip("-")
+
+
+def _header(path: AnyPath, text: str, required: Collection[str]) -> tuple[int, str, list[str]]:
+    """The line number, delimiter and columns of the first line that names every required column."""
+    missing = set(required)
+    for number, line in enumerate(islice(StringIO(text), _HEADER_WITHIN), 1):
+        splits = {mark: next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True)) for mark in ",;\t"}
+        delimiter = max(splits, key=lambda mark: len(splits[mark]))
+        columns = [_column(heading) for heading in splits[delimiter]]
+        missing = min(missing, set(required) - set(columns), key=len)
+        if any(columns) and not missing:
+            return number, delimiter, columns
+    names = " or ".join(map(repr, sorted(missing)))
+    raise FacetideError(f"{path}: no column is headed {names}. Start the table with a row such as {','.join(required)}")
+
+
+def _records(path: AnyPath, text: str, header_line: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The first line and the cells of each record below the header."""
+    lines = (line.rstrip(" \n") + "\n" for line in islice(StringIO(text), header_line, None))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = header_line + 1
+    try:
+        for cells in reader:
+            yield line, [cell.strip() for cell in cells]
+            line = header_line + reader.line_num + 1
+    except csv.Error as error:
+        raise FacetideError(f"{path}, row {line}: cannot be read ({error}). Check its quotation marks.") from error
+
+
+def read_table(path: AnyPath, required: Collection[str]) -> list[Row]:
+    """The rows that are not blank. `required` columns must be in the header, and filled in every sound row."""
+    text, table = read_text(path, MOST_MEGABYTES), Path(path)
+    header_line, delimiter, columns = _header(path, text, required)
+    rows = []
+    for line, texts in _records(path, text, header_line, delimiter):
+        if not any(texts):
+            continue
+        cells: dict[str, tuple[str, ...]] = {}
+        for column, cell in zip(columns, texts, strict=False):
+            if column and cell:
+                cells[column] = (*cells.get(column, ()), cell)
+        fault = next((f"column {name!r} is empty. Fill it in." for name in required if name not in cells), None)
+        if len(texts) > len(columns) or (texts[-1] and not columns[len(texts) - 1]):
+            fault = f"has more cells than the header has names. Remove the extra {delimiter!r}, or quote its cell."
+        rows.append(Row(table, line, cells, delimiter == ";", fault))
+    if not rows:
+        raise FacetideError(f"{path}: there are no rows below the header. Add at least one.")
+    return rows

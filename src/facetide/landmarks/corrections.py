@@ -1,0 +1,155 @@
+"""Landmarks that honour the points which a user gives."""
+
+from functools import cache
+
+import numpy as np
+
+from facetide.arrays import Floats, Indices, Pixels
+from facetide.errors import FacetideError, NoFaceError
+from facetide.geometry.frames import Window, similarity
+from facetide.io.points import PointsFile
+from facetide.landmarks import topology
+from facetide.landmarks.detector import MESH_SIZE
+from facetide.landmarks.mesh import Landmarks, locate, mesh_points
+from facetide.landmarks.schemes import LANDMARK_OF_POINT
+from facetide.landmarks.search import SMALLEST_FACE, find_faces
+
+# Lengths are shares of the face's size.
+_LEAST_SPAN = 0.2
+"""Points that span less of the face say too little about its size and tilt."""
+_MOST_MISFIT = 0.15
+"""A face that lies farther than this from the points, on average, is not the one that they mark."""
+_REACH = 0.15
+"""How far a correction carries to the landmarks around it."""
+_PARTING = 0.03
+"""Upper and lower lips and lids count as this far off their places, so that closed ones can be pulled apart."""
+_FIXED, _ACROSS, _ALONG = 1e-4, 2e-3, 0.1
+"""Slack, as variances over that of a correction: of a fixed point, and across and along the curve of one that slides.
+With less, neighbours that disagree by a pixel fling the mesh about."""
+_SLIDE = 2
+"""Segments of its curve, either way, along which a point may slide."""
+
+_EYES = (topology.RIGHT_EYE, topology.LEFT_EYE)
+_UPPER_EDGES = [topology.RIGHT_UPPER_LID, topology.LEFT_UPPER_LID, topology.INNER_LIPS[:11]]
+_LOWER_EDGES = [topology.RIGHT_LOWER_LID, topology.LEFT_LOWER_LID, topology.INNER_LIPS[10:] + topology.INNER_LIPS[:1]]
+_OUTLINE = topology.OVAL[-1:] + topology.OVAL + topology.OVAL[:1]
+_FEATURE_CURVES = [
+    *_UPPER_EDGES,
+    *_LOWER_EDGES,
+    topology.OUTER_LIPS[:11],
+    topology.OUTER_LIPS[10:] + topology.OUTER_LIPS[:1],
+    *(brow[-1:] + brow + brow[:1] for brow in (topology.RIGHT_BROW, topology.LEFT_BROW)),
+    [8, 168, 6, 197, 195, 5, 4],  # the ridge of the nose
+]
+
+
+@cache
+def _typical_face() -> Landmarks:
+    """What the mesh network answers when it sees nothing."""
+    blank = np.full((MESH_SIZE, MESH_SIZE, 3), 128, np.uint8)
+    points, presence = mesh_points(blank, Window(np.full(2, MESH_SIZE / 2), MESH_SIZE, 0, MESH_SIZE))
+    irises = [[*points[eye, :2].mean(0), 0.2 * np.ptp(points[eye, 0])] for eye in _EYES]
+    return Landmarks(points, np.array(irises), presence)
+
+
+def _misfit(face: Landmarks, landmarks: Indices, targets: Floats) -> float:
+    return float(np.linalg.norm(face.points[landmarks, :2] - targets, axis=1).mean()) / face.size
+
+
+def _marked_face(pixels: Pixels, landmarks: Indices, targets: Floats, name: str) -> Landmarks:
+    """The face that the points mark, as the networks see it; if they see none there, a typical one in its place."""
+    typical = _typical_face()
+    if np.linalg.norm(np.ptp(typical.points[landmarks, :2], axis=0)) < _LEAST_SPAN * typical.size:
+        face = min(find_faces(pixels), key=lambda face: _misfit(face, landmarks, targets), default=None)
+        if face is None or _misfit(face, landmarks, targets) > 2 * _MOST_MISFIT:
+            raise NoFaceError(f"{name}: no face was found at these points. Add both eyes' corners and the mouth's.")
+        return face
+    place = similarity(typical.points[landmarks, :2], targets)
+    if place.scale * typical.size < SMALLEST_FACE:
+        raise FacetideError(f"{name}: the points mark a face under {SMALLEST_FACE} pixels. Give them in pixels.")
+    points, irises = (
+        np.column_stack([place(part[:, :2]), place.scale * part[:, 2]]) for part in (typical.points, typical.irises)
+    )
+    seen = locate(pixels, Landmarks(points, irises, 0).window)
+    if seen.presence > 0 and _misfit(seen, landmarks, targets) < _MOST_MISFIT:
+        return seen
+    return Landmarks(points, irises, min(seen.presence, 0))
+
+
+def _covariance(face: Landmarks) -> Floats:
+    """How alike the corrections of any two landmarks are: a Matérn 3/2 kernel."""
+    side = np.zeros(topology.COUNT)
+    for edges, parting in ((_UPPER_EDGES, -_PARTING), (_LOWER_EDGES, _PARTING)):
+        side[[landmark for edge in edges for landmark in edge[1:-1]]] = parting
+    places = np.column_stack([face.points / face.size, side])
+    distances = np.sqrt(3) * np.linalg.norm(places[:, None] - places, axis=2) / _REACH
+    return (1 + distances) * np.exp(-distances)
+
+
+def _stretch(landmark: int, curves: list[list[int]]) -> list[int] | None:
+    """The part of a curve along which a landmark may slide. The ends of a curve are corners, and do not."""
+    for curve in curves:
+        if landmark in curve[1:-1]:
+            middle = curve.index(landmark, 1)
+            return curve[max(middle - _SLIDE, 0) : middle + _SLIDE + 1]
+    return None
+
+
+def _nearest(points: Floats, stretch: list[int], target: Floats) -> tuple[Floats, Floats]:
+    """The place on a stretch nearest to a target, as weights of the landmarks, and its direction there."""
+    starts, steps = points[stretch[:-1]], np.diff(points[stretch], axis=0)
+    lengths = np.linalg.norm(steps, axis=1) + 1e-9
+    shares = np.clip(((target - starts) * steps).sum(1) / lengths**2, 0, 1)
+    best = np.linalg.norm(starts + shares[:, None] * steps - target, axis=1).argmin()
+    weights = np.zeros(topology.COUNT)
+    weights[stretch[best : best + 2]] = 1 - shares[best], shares[best]
+    return weights, steps[best] / lengths[best]
+
+
+def _corrections(face: Landmarks, landmarks: Indices, targets: Floats, curves: list[list[int]]) -> Floats:
+    """The smoothest (468, 2) moves that meet the targets, by Gaussian process regression.
+
+    Each condition is linear: direction . (weights @ moves) = distance. A point on a curve draws the nearest place
+    on the curve across to it, and weakly holds it from moving along. That place is found anew as the curve moves.
+    """
+    covariance, start, one_hot = _covariance(face), face.points[:, :2], np.eye(topology.COUNT)
+    moves = np.zeros_like(start)
+    for _ in range(3):
+        conditions = []
+        for landmark, target in zip(landmarks, targets, strict=True):
+            if stretch := _stretch(landmark, curves):
+                place, along = _nearest(start + moves, stretch, target)
+                across = along[::-1] * (1, -1)
+                conditions += [(place, across, across @ (target - place @ start), _ACROSS), (place, along, 0, _ALONG)]
+            else:
+                conditions += [
+                    (one_hot[landmark], axis, axis @ (target - start[landmark]), _FIXED) for axis in np.eye(2)
+                ]
+        weights, directions, distances, slack = map(np.array, zip(*conditions, strict=True))
+        gram = (weights @ covariance @ weights.T) * (directions @ directions.T) + np.diag(slack)
+        forces = np.linalg.solve(gram, distances)
+        moves = covariance @ (weights.T @ (forces[:, None] * directions))
+    return moves
+
+
+def landmarks_from_points(pixels: Pixels, given: PointsFile) -> Landmarks:
+    """The landmarks of the face that the given points mark, moved smoothly to honour them.
+
+    If the networks see no face there, the points shape a typical face, and `presence` is not above 0.
+    """
+    counterparts = LANDMARK_OF_POINT[given.scheme]
+    known = np.isin(given.indices, list(counterparts))
+    landmarks, targets = np.array([counterparts[index] for index in given.indices[known]]), given.points[known]
+    height, width = pixels.shape[:2]
+    if ((targets >= 0) & (targets < (width, height))).all(1).mean() < 0.5:
+        raise FacetideError(f"{given.name}: most points lie outside the {width} x {height} photo. Use the photo's own.")
+    face = _marked_face(pixels, landmarks, targets, given.name)
+    points, irises = face.points.copy(), face.irises.copy()
+    if len(landmarks) == topology.COUNT:
+        points[landmarks, :2] = targets
+    else:
+        # Other schemes space their points along lids, lips and brows differently from ours.
+        curves = [_OUTLINE] if given.scheme == "facetide" else [_OUTLINE, *_FEATURE_CURVES]
+        points[:, :2] += _corrections(face, landmarks, targets, curves)
+    irises[:, :2] += [(points - face.points)[eye, :2].mean(0) for eye in _EYES]
+    return Landmarks(points, irises, face.presence)

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from skimage.data import astronaut
+
+from facetide.errors import FacetideError
+from facetide.io.points import PointsFile
+from facetide.landmarks import topology
+from facetide.landmarks.corrections import landmarks_from_points
+from facetide.landmarks.schemes import LANDMARK_OF_POINT
+from facetide.landmarks.search import find_faces
+
+PHOTO = astronaut()
+CORNERS = [33, 263, 61, 291]
+
+
+@pytest.fixture(scope="module")
+def found():
+    return find_faces(PHOTO)[0].points[:, :2]
+
+
+def corrected(points, indices, pixels=PHOTO, scheme="facetide"):
+    return landmarks_from_points(pixels, PointsFile(scheme, np.array(points), np.array(indices)))
+
+
+def distances(face, points):
+    return np.linalg.norm(face.points[:, :2] - points, axis=1)
+
+
+def test_three_points_pick_one_face_of_two(found):
+    for shift in ([0, 0], [512, 0]):
+        face = corrected(found[CORNERS[:3]] + shift, CORNERS[:3], np.hstack([PHOTO, PHOTO]))
+        assert distances(face, found + shift).mean() < 1
+
+
+def test_three_points_seed_a_face_upside_down(found):
+    face = corrected(511 - found[CORNERS[:3]], CORNERS[:3], PHOTO[::-1, ::-1].copy())
+    assert distances(face, 511 - found).mean() < 1
+
+
+def test_one_point_moves_its_neighbours_and_leaves_the_rest(found):
+    face = corrected([found[61] + [-4, 0]], [61])
+    np.testing.assert_allclose(face.points[61, :2], found[61] + [-4, 0], atol=0.05)
+    assert distances(face, found)[185] > 2.5
+    assert distances(face, found)[topology.LEFT_EYE].max() < 0.3
+
+
+def test_the_outline_moves_across_and_not_along(found):
+    along = found[377] - found[148]
+    along /= np.linalg.norm(along)
+    down = along[::-1] * [-1, 1]
+    move = corrected([found[152] + 2 * along + 4 * down], [152]).points[152, :2] - found[152]
+    assert move @ down == pytest.approx(4, abs=0.6)
+    assert abs(move @ along) < 1
+
+
+def test_irises_follow_their_eye(found):
+    before = find_faces(PHOTO)[0].irises
+    after = corrected(found[[33, 133]] + [0, 3], [33, 133]).irises
+    np.testing.assert_allclose(after[0] - before[0], [0, 3, 0], atol=0.5)
+
+
+@pytest.mark.parametrize("scheme", LANDMARK_OF_POINT)
+def test_points_that_agree_with_the_networks_change_little(scheme, found):
+    counterparts = LANDMARK_OF_POINT[scheme]
+    face = corrected(found[list(counterparts.values())], list(counterparts), scheme=scheme)
+    assert distances(face, found).mean() < 0.5
+
+
+@pytest.mark.parametrize("scheme", LANDMARK_OF_POINT)
+def test_sloppy_points_do_not_fling_the_mesh_about(scheme, found):
+    counterparts = LANDMARK_OF_POINT[scheme]
+    noise = np.random.default_rng(0).uniform(-1.5, 1.5, (len(counterparts), 2))
+    face = corrected(found[list(counterparts.values())] + noise, list(counterparts), scheme=scheme)
+    assert distances(face, found).max() < 5
+
+
+def test_points_alone_shape_a_face_that_no_network_sees(found):
+    face = corrected(found[CORNERS], CORNERS, np.zeros_like(PHOTO))
+    assert face.presence <= 0
+    assert distances(face, found)[CORNERS].max() < 0.05
+    assert distances(face, found).mean() < 0.06 * face.size
+
+
+def test_all_the_landmarks_replace_those_found(found):
+    given = found + np.random.default_rng(0).normal(0, 1, found.shape)
+    np.testing.assert_allclose(corrected(given, range(topology.COUNT)).points[:, :2], given)
+
+
+@pytest.mark.parametrize(("scale", "cause"), [(10, "outside the 512 x 512"), (1 / 512, "in pixels"), (0, "in pixels")])
+def test_points_in_another_unit(scale, cause, found):
+    with pytest.raises(FacetideError, match=cause):
+        corrected(found[CORNERS] * scale, CORNERS)
+
+
+def test_one_point_far_from_any_face():
+    with pytest.raises(FacetideError, match="no face"):
+        corrected([[450.0, 450.0]], [4])
