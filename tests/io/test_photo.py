@@ -1,5 +1,6 @@
 import struct
 import zlib
+from pathlib import Path
 from xml.etree import ElementTree
 
 import cv2
@@ -17,6 +18,7 @@ RGB = np.ascontiguousarray(RGBA[..., :3])
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 # sRGB with its red and blue primaries exchanged: a profile whose right answer is known.
 SWAPPED = SRGB.replace(b"rXYZ", b"----").replace(b"bXYZ", b"rXYZ").replace(b"----", b"bXYZ")
+GREY = SRGB.replace(b"mntrRGB ", b"mntrGRAY").replace(b"rTRC", b"kTRC")
 
 
 def tagged(array, profile):
@@ -35,6 +37,7 @@ SOURCES = {
     "deep-grey": DEEP[..., 0],
     "cmyk": Image.frombytes("CMYK", (40, 300), RGBA.tobytes()),
     "profile": tagged(RGB, SWAPPED),
+    "grey-profile": tagged(RGB[..., 0], GREY),
 }
 each_kind = pytest.mark.parametrize("kind", SOURCES)
 
@@ -188,3 +191,33 @@ def test_a_photo_is_not_written_over_its_source(tmp_path):
     photo = rewritten(read_photo(RGB), tmp_path / "a.png")
     with pytest.raises(FacetideError, match="is an input"):
         write_photo(photo, photo.path, "")
+
+
+@pytest.mark.parametrize(("name", "depth"), [("turned.heic", np.uint8), ("deep.heic", np.uint16)])
+def test_heic(name, depth):
+    """Both files hold red beside blue, 96 x 64, to be shown turned clockwise."""
+    photo = read_photo(Path(__file__).with_name("data") / name)
+    assert (photo.pixels.shape, photo.raster.colour.dtype) == ((96, 64, 3), depth)
+    np.testing.assert_allclose(photo.pixels[[5, -5], 5], [[200, 60, 40], [40, 60, 200]], atol=2)
+
+
+def test_unusual_sixteen_bit_tiffs_are_never_misread(tmp_path):
+    tifffile.imwrite(tmp_path / "inverse.tif", ~DEEP[..., 0], photometric="miniswhite")
+    np.testing.assert_array_equal(read_photo(tmp_path / "inverse.tif").raster.colour, DEEP[..., :1])
+    tifffile.imwrite(tmp_path / "planar.tif", DEEP.T[:3], photometric="rgb", planarconfig="separate")
+    with pytest.raises(FacetideError, match="per channel"):
+        read_photo(tmp_path / "planar.tif")
+
+
+def test_libtiff_does_not_add_lines_of_its_own(tmp_path, capfd):
+    Image.fromarray(RGB).save(path := tmp_path / "a.tif", compression="tiff_lzw")
+    path.write_bytes(path.read_bytes()[:100] + b"\xff" * 100 + path.read_bytes()[200:])
+    with pytest.raises(FacetideError, match="damaged"):
+        read_photo(path)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_warp_in_a_very_wide_panorama():
+    photo = read_photo(np.tile(DEEP[:4], (1, 1000, 1)))
+    edited = photo.edited(photo.pixels[:, 39_001:39_005].astype(np.float32), 39_000, 0, np.full((4, 4, 2), [1.0, 0]))
+    np.testing.assert_array_equal(edited.raster.channels()[:, 39_000:39_004], DEEP[:4, 1:5])

@@ -54,7 +54,7 @@ def _mp4(frames: Iterator[Pixels], size: tuple[int, int], path: Path, mark: str,
     from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
     height, width = size
-    with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
+    with av.open(f"file:{path}", "w", format="mp4") as container:  # or FFmpeg takes "a:b/" for a protocol
         container.metadata["comment"] = mark
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "17", "preset": "fast"})
         # The usual 4:2:0 needs even sides, so an odd one repeats its last line.

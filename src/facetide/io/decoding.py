@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,12 +11,14 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from facetide.errors import FacetideError
-from facetide.io.files import AnyPath, check_input
+from facetide.io.files import AnyPath, check_input, quiet_stderr
 from facetide.io.raster import Raster
 
 MOST_PIXELS = 100_000_000
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
 """Pillow's other decoders are obscure, and one of them starts Ghostscript."""
+_WHITE_IS_ZERO, _PER_CHANNEL = 0, 2
+"""Values of TIFF tags."""
 
 
 def _too_large(name: AnyPath) -> FacetideError:
@@ -57,7 +59,7 @@ def _has_deep_colour(image: Image.Image) -> bool:
     if image.mode not in ("RGB", "RGBA"):
         return False
     if image.format == "TIFF":
-        return np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 8)) == 16 and image.getexif().get(284, 1) == 1
+        return np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 8)) == 16
     return image.info.get("bit_depth", 8) > 8 or any(";16B" in str(tile.args) for tile in getattr(image, "tile", ()))
 
 
@@ -92,10 +94,16 @@ def _decode(image: Image.Image, name: AnyPath, file: Path | None = None) -> Rast
     if image.width * image.height > MOST_PIXELS:
         raise _too_large(name)
     deep = _has_deep_colour(image)
-    image.load()  # finds damage quietly, where OpenCV would print
+    tags = dict(image.getexif()) if image.format == "TIFF" else {}
+    if deep and tags.get(ExifTags.Base.PlanarConfiguration) == _PER_CHANNEL:  # both decoders garble it
+        raise FacetideError(f"{name}: a 16-bit TIFF stored per channel cannot be read. Save it interleaved, or as PNG.")
+    with quiet_stderr() if deep or tags else nullcontext():  # libtiff and libpng print what they dislike
+        image.load()
+        channels = _deep_channels(file, image) if file and deep else _channels(image)
+    if image.mode.startswith("I;16") and tags.get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
+        channels = ~channels  # Pillow does this only in 8 bits
     # TIFF and HEIC decoders turn the picture themselves, and clear the tag.
     orientation = image.getexif().get(ExifTags.Base.Orientation)
-    channels = _deep_channels(file, image) if file and deep else _channels(image)
     if file:
         image.close()
     channels = _upright(channels, orientation)

@@ -51,7 +51,7 @@ def _jpeg(raster: Raster, path: Path, xmp: bytes) -> None:
     image.save(path, "JPEG", quality=_JPEG_QUALITY, subsampling="4:4:4", xmp=xmp, **_options(image))
 
 
-def _png(raster: Raster, path: Path, xmp: bytes) -> None:
+def encode_png(raster: Raster, path: Path, xmp: bytes) -> None:
     raster = _in_srgb(raster) if raster.mode == "CMYK" else raster
     if raster.colour.dtype == np.uint16 and (raster.mode == "RGB" or raster.alpha is not None):
         _deep_png(raster, path, xmp)
@@ -111,7 +111,7 @@ def _bmp(raster: Raster, path: Path, xmp: bytes) -> None:
 
 Encoder = Callable[[Raster, Path, bytes], None]
 ENCODERS: dict[str, tuple[Encoder, int]] = {
-    ".png": (_png, 2**31 - 1),
+    ".png": (encode_png, 2**31 - 1),
     ".jpg": (_jpeg, 65500),
     ".jpeg": (_jpeg, 65500),
     ".tif": (_tiff, 2**31 - 1),

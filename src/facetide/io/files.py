@@ -1,6 +1,7 @@
 """Reading and writing files so that a failure is one clear line and loses nothing."""
 
 import os
+import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,6 +11,20 @@ from facetide.errors import FacetideError, UsageError
 AnyPath = str | os.PathLike[str]
 Inputs = Iterable[AnyPath | None]
 """Files that must not be written over. None stands for an input that is not a file."""
+_STDERR_LOCK = threading.RLock()
+
+
+@contextmanager
+def quiet_stderr() -> Iterator[None]:
+    """Silence C libraries that print on their own and have no switch for it."""
+    with _STDERR_LOCK, Path(os.devnull).open("w") as nowhere:
+        stderr = os.dup(2)
+        try:
+            os.dup2(nowhere.fileno(), 2)
+            yield
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
 
 
 def check_input(path: AnyPath) -> Path:

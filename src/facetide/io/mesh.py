@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from facetide.arrays import Floats, Indices, Pixels
-from facetide.io.encoding import ENCODERS
+from facetide.io.encoding import encode_png
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.provenance import SOURCE_TYPE, comment, notice, xmp_packet
 from facetide.io.raster import Raster
@@ -80,7 +80,7 @@ def _write_obj(mesh: "Trimesh", uv: Floats, texture: Pixels, description: str, p
     ):
         obj.write_text(geometry, encoding="utf-8")
         mtl.write_text(material, encoding="utf-8")
-        ENCODERS[".png"][0](Raster(texture), png, xmp_packet(description))
+        encode_png(Raster(texture), png, xmp_packet(description))
 
 
 def write_mesh(

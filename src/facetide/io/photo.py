@@ -20,6 +20,8 @@ PHOTO_SUFFIXES = tuple(ENCODERS)
 """The formats that can be written."""
 _BAND = 256
 """Rows edited at a time, which bounds the floating-point copies."""
+_REMAP_LIMIT = 32766
+"""The longest side that OpenCV warps from; a panorama may be longer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,9 @@ def _fetch(
     if offsets is None:
         return picture[box]
     sources = np.mgrid[box][::-1].transpose(1, 2, 0).astype(np.float32, order="C") + offsets.astype(np.float32)
-    return cv2.remap(picture, sources, None, interpolation, borderMode=cv2.BORDER_REPLICATE)
+    left, top = (int(np.clip(sources[..., axis].min(), 0, picture.shape[1 - axis] - 1)) for axis in (0, 1))
+    part = picture[top : top + _REMAP_LIMIT, left : left + _REMAP_LIMIT]
+    return cv2.remap(part, sources - np.array([left, top], np.float32), None, interpolation, None, cv2.BORDER_REPLICATE)
 
 
 PhotoSource = AnyPath | np.ndarray | Image.Image | Photo
