@@ -1,0 +1,98 @@
+"""Training the age and sex estimator, and calibrating it on faces held out by cross-validation."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from threadpoolctl import threadpool_limits
+
+from facetide.arrays import Floats
+from facetide.attributes.descriptors import Portrait
+from facetide.attributes.estimator import Calibration, Estimator
+from facetide.attributes.perceptron import maturity
+from facetide.landmarks.mesh import Landmarks
+from facetide.training.descriptors import learn_describer
+from facetide.training.perceptron import age_balance, fit_perceptron
+from facetide.training.snapshots import snapshots
+
+_VIEWS = 3
+"""Of each photo: itself, then degraded copies."""
+_FOLDS = 4
+_DESCRIBER_FACES = 1000
+_DESCRIBING_SHARE = 0.6
+"""Of the training time."""
+_COVERAGE = 0.8
+_FACES_PER_GROUP, _MOST_GROUPS = 200, 16
+"""For the interval's quantiles, which are taken in groups of like estimated age."""
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Each training photo's Estimate from a network that had not seen it."""
+
+    age: Floats
+    low: Floats
+    high: Floats
+    male: Floats
+
+
+def calibrate(answers: Floats, ages: Floats, male: Floats, weights: Floats) -> Calibration:
+    """From held-out (faces, views, 2) answers: quantiles of the error by estimated age, and a temperature for sex."""
+    views = answers.shape[1]
+    said, logits = answers.reshape(-1, 2).T
+    errors, weights = np.repeat(maturity(ages), views) - said, np.repeat(weights, views)
+    groups = np.array_split(np.argsort(said), np.clip(len(ages) // _FACES_PER_GROUP, 1, _MOST_GROUPS))
+    tails = (1 - _COVERAGE) / 2, (1 + _COVERAGE) / 2
+    low, high = np.transpose([np.quantile(errors[g], tails, weights=weights[g], method="inverted_cdf") for g in groups])
+    margins = logits * np.repeat(2 * male - 1, views)
+    known = np.isfinite(margins)
+
+    def surprise(slope: float) -> float:
+        # The last term keeps the slope finite for a few faces, and makes it 0 when no sex is known.
+        return np.logaddexp(0, -slope * margins[known]).sum() + slope**2
+
+    slope = float(minimize_scalar(surprise).x)
+    return Calibration(np.array([said[g].mean() for g in groups]), np.maximum(-low, 0), np.maximum(high, 0), slope)
+
+
+def train_estimator(
+    portraits: Sequence[Portrait],
+    landmarks: Sequence[Landmarks],
+    ages: Floats,
+    male: Floats,
+    progress: Callable[[float], None],
+) -> tuple[Estimator, HeldOut]:
+    """`male` is 1, 0 or NaN where it is unknown. `progress` is told the share that is done, up to 1."""
+    ages, male, count = np.asarray(ages, float), np.asarray(male, float), len(portraits)
+    random = np.random.default_rng(0)
+
+    def views(face: int, number: int) -> list[tuple[Portrait, Landmarks]]:
+        return list(islice(snapshots(portraits[face], landmarks[face], np.random.default_rng(face)), number))
+
+    def describe(face: int) -> Floats:
+        return np.array([describer(*view) for view in views(face, _VIEWS)])
+
+    with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
+        sample = random.permutation(count)[:_DESCRIBER_FACES]
+        describer = learn_describer([views(face, 1 + face % 2)[-1] for face in sample], random)
+        features = np.empty((count, *describe(0).shape), np.float32)
+        for face, description in enumerate(pool.map(describe, range(count))):
+            features[face] = description
+            progress(_DESCRIBING_SHARE * (face + 1) / count)
+
+        # No face belongs to the first of these folds, so its network learns from all.
+        weights, folds = age_balance(ages), 1 + random.permutation(count) % _FOLDS
+        networks = pool.map(
+            lambda n: fit_perceptron(features, ages, male, weights * (folds != n), n), range(_FOLDS + 1)
+        )
+        perceptron, answers = next(networks), np.empty((count, _VIEWS, 2))
+        for fold, network in enumerate(networks, 1):
+            answers[folds == fold] = network(features[folds == fold])
+            progress(1 - (1 - _DESCRIBING_SHARE) * (1 - fold / _FOLDS))
+
+    calibration = calibrate(answers, ages, male, weights)
+    return Estimator(describer, perceptron, calibration), HeldOut(*calibration(*answers[:, 0].T))
