@@ -18,18 +18,18 @@ def blur(image: Floats, sigma: float) -> Floats:
     """A Gaussian blur, in time that does not grow with `sigma`."""
     if sigma < 4:
         return cv2.GaussianBlur(image, (2 * round(2.5 * sigma) + 1,) * 2, sigma)
-    height, width = image.shape[:2]
-    small = cv2.resize(cv2.pyrDown(image), ((width + 1) // 2, (height + 1) // 2))
-    return cv2.pyrUp(blur(small, 0.45 * sigma))[:height, :width]
+    return cv2.pyrUp(blur(cv2.pyrDown(image), 0.45 * sigma))[: image.shape[0], : image.shape[1]]
 
 
-def local_mean(image: Floats, weights: Floats, sigma: float) -> Floats:
-    """The weighted mean of an (H, W, C) image near each pixel; where no weight is near, that of the whole image."""
-    weights = weights[..., None]
-    weighted, trace = image * weights, 1e-3
-    overall = np.array(cv2.sumElems(weighted)[: image.shape[2]], np.float32) / (weights.sum() + 1e-6)
-    near = blur(weighted, sigma).reshape(image.shape)
-    return (near + trace * overall) / (blur(weights[..., 0], sigma)[..., None] + trace)
+def weighted_mean(image: Floats, weights: Floats) -> float:
+    return float(np.vdot(image, weights) / (weights.sum() + 1e-6))
+
+
+def local_mean(planes: Floats, weights: Floats, sigma: float) -> Floats:
+    """The weighted mean of (C, H, W) planes near each pixel; where no weight is near, that of the whole plane."""
+    trace = 1e-3
+    near = [blur(plane * weights, sigma) + trace * weighted_mean(plane, weights) for plane in planes]
+    return np.array(near) / (blur(weights, sigma) + trace)
 
 
 def polygon(shape: tuple[int, ...], *outlines: Floats) -> Floats:
@@ -70,3 +70,12 @@ def guided_filter(guide: Floats, radius: int, softness: float) -> Callable[[Floa
         return np.clip(fitted, 0, 1)
 
     return apply
+
+
+def resized(planes: Floats, shape: tuple[int, ...]) -> Floats:
+    """An (H, W) or (C, H, W) image with the last two lengths of `shape`, without aliasing."""
+    result = np.empty((*planes.shape[:-2], *shape[-2:]), np.float32)
+    method = cv2.INTER_AREA if planes.shape[-1] > 1.5 * shape[-1] else cv2.INTER_LINEAR
+    for plane in np.ndindex(planes.shape[:-2]):
+        cv2.resize(planes[plane], (shape[-1], shape[-2]), result[plane], interpolation=method)
+    return result

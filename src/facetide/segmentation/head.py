@@ -13,15 +13,13 @@ from facetide.segmentation.filters import blur, polygon, ramp, signed_distance
 
 _RIGHT_EAR, _LEFT_EAR = 234, 454
 _RIGHT_JAW, _LEFT_JAW = 172, 397
-_BROW_MIDDLE, _NOSE_BASE = 9, 2
+_BROW_MIDDLE = 9
 
 
 @dataclass(frozen=True)
 class Head:
     """Maps over an upright window."""
 
-    points: Floats
-    """(468, 2), in the window's pixels."""
     size: float
     """Of the face, in the window's pixels."""
     outside: Floats
@@ -31,8 +29,16 @@ class Head:
     below_chin: Floats
     from_skull: Floats
     """Distance from the middle of the cranium, whose radius is about 0.5."""
+    face: Floats
+    cheeks: Floats
+    """With the nose: skin that neither a fringe nor a beard is likely to cover."""
+    upper: Floats
+    """Above the middle of the ears."""
+    crown: Floats
+    """Round the upper face, where anyone who has hair shows it."""
     ears: Floats
     neck: Floats
+    torso: Floats
     features: Floats
     """The eyes, brows and lips, with a margin."""
 
@@ -62,15 +68,23 @@ def lay_out(landmarks: Landmarks, window: Window) -> Head:
     neck = ramp(abs(x - float(throat[0])) - 0.3 * np.maximum(below_chin, 0), 0.45, 0.25) * ramp(below_ears, 0.05, 0.2)
     parts = topology.RIGHT_EYE + topology.RIGHT_BROW, topology.LEFT_EYE + topology.LEFT_BROW, topology.OUTER_LIPS
     features = polygon(shape, *(cv2.convexHull(flat[part].astype(np.float32))[:, 0] for part in parts))
+    features, ears = ramp(blur(features, 0.02 * size), 0.1, 0.5), ramp(ears, 0.14, 0.07) * ramp(outside, -0.02, 0.01)
+    below_brows, upper = y - float(points[_BROW_MIDDLE, 1]), ramp(below_ears, 0.15, -0.15)
+    from_skull = distance(between_ears + 0.08 * back - 0.2 * down)
+    middle = ramp(below_brows, -0.1, 0.1) * ramp(below_chin, -0.3, -0.42)
     return Head(
-        points=flat,
         size=size,
         outside=outside,
-        below_brows=y - float(points[_BROW_MIDDLE, 1]),
+        below_brows=below_brows,
         below_ears=below_ears,
         below_chin=below_chin,
-        from_skull=distance(between_ears + 0.08 * back - 0.2 * down),
-        ears=ramp(ears, 0.14, 0.07) * ramp(outside, -0.02, 0.01),
+        from_skull=from_skull,
+        face=ramp(outside, 0.02, -0.04),
+        cheeks=ramp(outside, -0.02, -0.08) * middle * (1 - features),
+        upper=upper,
+        crown=upper * ramp(from_skull, 1.0, 0.7) * ramp(outside, 0.0, 0.1) * (1 - ears),
+        ears=ears,
         neck=neck,
-        features=ramp(blur(features, 0.02 * size), 0.1, 0.5),
+        torso=ramp(below_chin, -0.2, 0.2) * ramp(outside, 0.03, 0.1),
+        features=features,
     )

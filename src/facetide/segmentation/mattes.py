@@ -8,14 +8,19 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.frames import Window
 from facetide.landmarks.mesh import Landmarks
-from facetide.segmentation.filters import blur, ramp
-from facetide.segmentation.head import lay_out
+from facetide.segmentation.colours import roughness_of, tones_of
+from facetide.segmentation.covering import uncover
+from facetide.segmentation.filters import blur, ramp, resized
+from facetide.segmentation.glasses import find_glasses
+from facetide.segmentation.head import Head, lay_out
 from facetide.segmentation.parts import sort_pixels
 from facetide.segmentation.person import person_chance
 
 _SIZE = 288
 _SIDE, _DROP = 2.8, 0.1
 """Face sizes: the window's side, and how far its centre lies below the face's."""
+_EYES = slice(70, 170), slice(70, 218)
+"""The rows and columns of the window in which glasses can lie."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +37,13 @@ class Mattes:
     """Frames, and dark lenses."""
 
 
-def _tones(picture: Pixels) -> Floats:
-    red, green, blue = cv2.split(cv2.log(picture + np.float32(20)))
-    return np.array([0.3 * red + 0.55 * green + 0.15 * blue, red - green, green - blue])
+def _margins(picture: Floats, seen: Floats, head: Head) -> Floats:
+    """The pure black that pads a turned or boxed photo, and that would pass for black hair."""
+    black = (picture.max(0) < 2.5) | (seen < 0.5)
+    count, labels = cv2.connectedComponents(cv2.morphologyEx(black.astype(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5))))
+    reaches_out = np.bincount(labels[(head.outside > 0.7) & (seen > 0.5)], minlength=count) > 0.1 * head.size**2
+    reaches_out[0] = False
+    return cv2.dilate(reaches_out[labels].astype(np.float32), np.ones((3, 3)))
 
 
 def _within(window: Window, shape: tuple[int, ...]) -> Floats:
@@ -51,13 +60,18 @@ def segment(pixels: Pixels, landmarks: Landmarks) -> Mattes:
     window = Window(face.centre + _DROP * landmarks.size * down, _SIDE * landmarks.size, face.angle, _SIZE)
     coarse = replace(window, size=_SIZE // 2)
 
-    def halve(image: np.ndarray) -> np.ndarray:
-        return cv2.resize(image, (coarse.size, coarse.size), interpolation=cv2.INTER_AREA)
-
-    picture, seen = window.cut(pixels), _within(window, pixels.shape)
-    light = _tones(picture)[0]
-    texture = cv2.medianBlur(halve(abs(light - cv2.medianBlur(light, 5))), 5)
-    head = lay_out(landmarks, coarse)
-    chances = sort_pixels(_tones(halve(picture)), blur(texture, 1), person_chance(pixels, coarse), halve(seen), head)
-    skin, hair, _, background = (ramp(cv2.resize(blur(c, 0.6), (_SIZE, _SIZE)), 0.1, 0.9) for c in chances)
-    return Mattes(window, (1 - background) * seen, hair * seen, skin * seen, np.zeros_like(seen))
+    picture, seen = np.array(cv2.split(window.cut(pixels)), np.float32), _within(window, pixels.shape)
+    light, head = tones_of(picture)[0], lay_out(landmarks, coarse)
+    small, small_seen, rough = (resized(image, head.face.shape) for image in (picture, seen, roughness_of(light)))
+    tones, texture = tones_of(small), blur(cv2.medianBlur(rough, 5), 1)
+    person = person_chance(pixels, coarse) * (1 - _margins(small, small_seen, head))
+    skin, hair, _, background = sort_pixels(tones, texture, person, small_seen, head)
+    skin, hair = uncover(tones, texture, skin * small_seen, hair * small_seen, head)
+    person, skin, hair = (
+        ramp(resized(blur(chance, 0.6), seen.shape), 0.1, 0.9) * seen for chance in (1 - background, skin, hair)
+    )
+    frames, lenses = np.zeros((2, _SIZE, _SIZE), np.float32)
+    points = window.from_photo(landmarks.points[:, :2]) - [_EYES[1].start, _EYES[0].start]
+    frames[_EYES], lenses[_EYES] = find_glasses(light[_EYES], points, _SIZE / _SIDE)
+    glasses = np.maximum(frames * (1 - hair), lenses) * seen
+    return Mattes(window, person, hair * (1 - lenses), skin * (1 - lenses), glasses)

@@ -1,121 +1,132 @@
-"""Sorting pixels into skin, hair, clothes and background, by colour models learned from the photo itself."""
+"""Sorting pixels into skin, hair, clothes and background.
+
+Each part has a prior from the head's layout, and a zone from which its colours are learned. The two steps of
+expectation-maximisation alternate, and between them each pixel is drawn toward neighbours that look like it.
+"""
 
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Indices
-from facetide.segmentation.filters import blur, guided_filter, ramp
+from facetide.arrays import Floats
+from facetide.segmentation.colours import bin_looks
+from facetide.segmentation.filters import blur, guided_filter, ramp, weighted_mean
 from facetide.segmentation.head import Head
+from facetide.segmentation.strands import grain
 
-_BINS = (24, 20, 20)
-_TEXTURE_BINS = 16
-_ROUNDS = 3
-
-
-def _kernel(count: int, sigma: float) -> Floats:
-    kernel = np.exp(-0.5 * (np.subtract.outer(np.arange(count), np.arange(count)) / sigma) ** 2)
-    return (kernel / kernel.sum(0)).astype(np.float32)
+_ROUNDS = 2
+_SHADING = 1.8, 1.3, 1.0, 1.0
+"""Bins of lightness by which skin, hair, clothes and background may differ from their samples."""
+_SURPRISE = np.array([2e-5, 2e-5, 2e-4, 1e-4], np.float32)[:, None, None]
+"""The density that each gives to a colour that it has not seen: clothes can be anything."""
 
 
-def _colour_bins(tones: Floats, cheeks: Floats) -> Indices:
-    light, red, yellow = tones
-    centre = [float(np.median(channel[cheeks > 0.5 * cheeks.max()])) for channel in tones]
-    axes = [
-        (light - 2.9) * 8.8,
-        np.arcsinh((red - centre[1]) / 0.09) * 3.6 + 10,
-        np.arcsinh((yellow - centre[2]) / 0.09) * 3.6 + 10,
-    ]
-    a, b, c = (np.clip(axis, 0, count - 1).astype(np.int32) for axis, count in zip(axes, _BINS, strict=True))
-    return ((a * _BINS[1] + b) * _BINS[2] + c).astype(np.intp)
+def _priors(head: Head, person: Floats) -> Floats:
+    face, upper, near = head.face, head.upper, ramp(head.from_skull, 1.1, 0.8)
+    core = ramp(head.outside, -0.04, -0.16) * ramp(head.below_brows, -0.05, 0.2)
+    forehead = ramp(head.outside, 0.2, 0.0) * ramp(head.below_brows, 0, -0.15)
+    jaw = face * ramp(head.below_ears, 0.1, 0.3)
+    skin = 0.03 * ramp(head.outside, 0.4, 0.1) + 0.15 * upper * near + 0.7 * forehead + 1.5 * (head.ears + head.neck)
+    skin += 3 * face + 15 * jaw + 20 * head.features + 60 * core
+    hair = (0.03 + ramp(head.outside, 1.0, 0.4)) * ramp(head.below_chin, 1.4, -0.2) * (1 - 0.85 * head.neck)
+    clothes = (0.02 + 0.15 * (1 - upper) + 0.7 * head.torso + 0.3 * (1 - near) + 0.5 * head.neck) * (1 - 0.9 * face)
+    inside = np.clip(person, 0.01, 0.995)
+    inside = inside**2 / (inside**2 + (1 - inside) ** 2)
+    return np.array([*(np.array([skin, hair, clothes]) * (inside / (skin + hair + clothes))), 1 - inside])
 
 
-def _colour_density(bins: Indices, weights: Floats, shading: float) -> Floats:
-    counts = np.bincount(bins.ravel(), weights.ravel(), int(np.prod(_BINS))).astype(np.float32)
-    counts = _kernel(_BINS[0], shading) @ counts.reshape(_BINS[0], -1)
-    counts = _kernel(20, 0.9) @ counts.reshape(_BINS) @ _kernel(20, 0.9).T
-    return (counts.ravel() / (counts.sum() + 20))[bins]
+def _stranded(light: Floats) -> Floats:
+    """Where the picture has upright streaks, as long hair has and most clothes lack."""
+    detail = grain(light - blur(light, 1.2))
+    upright, _, energy = cv2.split(blur(detail / (blur(detail[..., 2], 1.5) + 1e-5)[..., None], 3))
+    return ramp(upright, -0.2, 0.3) * ramp(energy, 0.3, 0.7)
 
 
-def _texture_density(bins: Indices, weights: Floats) -> Floats:
-    counts = _kernel(_TEXTURE_BINS, 1.2) @ np.bincount(bins.ravel(), weights.ravel(), _TEXTURE_BINS)
-    return (counts / (counts.sum() + 1e-6) + 0.01).astype(np.float32)[bins]
-
-
-def _hanging(hair: Floats, head: Head, tones: Floats) -> Floats:
-    roots = ramp(head.below_brows, 0.0, -0.15) * ramp(head.outside, -0.03, 0.03) * ramp(head.from_skull, 0.85, 0.65)
-    reach = hair * roots
-    passable = ramp(hair, 0.15, 0.6)
+def _run_down(sources: Floats, passable: Floats) -> Floats:
+    """What can be reached from the sources by going down or slantwise, as surely as the worst place on the way."""
+    reach, sway = sources.copy(), np.ones((1, 5), np.uint8)
     for above, row, gate in zip(reach, reach[1:], passable[1:], strict=False):
-        np.maximum(row, np.minimum(cv2.dilate(above[None], np.ones((1, 5), np.uint8))[0], gate), out=row)
-    return ramp(cv2.dilate(reach, np.ones((5, 5), np.uint8)), 0.1, 0.8)
+        np.maximum(row, np.minimum(cv2.dilate(above[None], sway)[0], gate), out=row)
+    return reach
+
+
+def _hanging(hair: Floats, roots: Floats) -> Floats:
+    """Where hair is joined to its roots."""
+    return ramp(cv2.dilate(_run_down(hair * roots, ramp(hair, 0.15, 0.6)), np.ones((5, 5), np.uint8)), 0.1, 0.8)
+
+
+def _off_colour(red: Floats, yellow: Floats) -> Floats:
+    """The size of a change of colour. Light makes skin and hair paler or deeper, but hardly changes their hue."""
+    return cv2.magnitude(0.6 * (red + yellow), 1.3 * (red - yellow))
+
+
+def _drop(tone: Floats) -> Floats:
+    return abs(cv2.Sobel(tone, cv2.CV_32F, 0, 1, scale=1 / 8))
+
+
+def _bare(tones: Floats, texture: Floats, cheeks: Floats, head: Head) -> Floats:
+    """Smooth skin that goes on from the face without an edge: a high forehead, a bald scalp, the neck and chest."""
+    light, red, yellow = (tone - weighted_mean(tone, cheeks) for tone in tones)
+    alike = ramp(_off_colour(red, yellow), 0.3, 0.12) * ramp(light, -1.0, -0.55)
+    smooth = ramp(texture / (weighted_mean(texture, cheeks) + 0.002), 1.5, 0.8)
+    gate = alike * smooth * ramp(_drop(light), 0.1, 0.05)
+    forehead = ramp(head.outside, -0.05, -0.1) * ramp(head.below_brows, 0, -0.05) * ramp(head.below_brows, -0.15, -0.1)
+    throat = ramp(head.neck, 0.8, 1) * ramp(head.below_chin, 0, 0.05) * ramp(head.below_chin, 0.2, 0.1)
+    return _run_down((gate * forehead)[::-1], gate[::-1])[::-1] + _run_down(gate * throat, gate * head.neck)
+
+
+def _tresses(tones: Floats, hair: Floats, person: Floats, head: Head) -> Floats:
+    """Long hair: what goes on down from the hair beside the face in much its colour, in streaks, with no edge."""
+    start = ramp(hair, 0.5, 0.9) * ramp(head.below_ears, 0.1, 0.0) * ramp(head.outside, 0.03, 0.06)
+    own = [weighted_mean(tone, start * ramp(head.below_brows, -0.4, 0)) for tone in tones]
+    light, red, yellow = (blur(tone, 1) - usual for tone, usual in zip(tones, own, strict=True))
+    alike = ramp(_off_colour(red, yellow), 0.32, 0.14) * ramp(abs(light), 1.2, 0.7)
+    streaks = _stranded(tones[0])
+    unbroken = ramp(_drop(light) + _drop(red) + _drop(yellow) - 0.06 * streaks, 0.12, 0.06)
+    gate = alike * unbroken * (0.3 + 0.7 * streaks) * ramp(person, 0.3, 0.7) * (1 - head.face)
+    return _run_down(start, gate * (1 - 0.7 * head.neck**4)) * (1 - head.upper)
 
 
 def sort_pixels(tones: Floats, texture: Floats, person: Floats, seen: Floats, head: Head) -> Floats:
     """(4, H, W): the chance of skin, hair, clothes and background."""
-    face = ramp(head.outside, 0.02, -0.04)
-    core = ramp(head.outside, -0.04, -0.16) * ramp(head.below_brows, -0.05, 0.2)
-    cheeks = (
-        ramp(head.outside, -0.02, -0.08)
-        * ramp(head.below_brows, -0.1, 0.1)
-        * (1 - head.features)
-        * ramp(head.below_chin, -0.3, -0.42)
-        + 1e-6
-    )
-    upper = ramp(head.below_ears, 0.15, -0.15)
-    near = ramp(head.from_skull, 1.0, 0.7)
-    crown = upper * near * ramp(head.outside, 0.0, 0.1) * (1 - head.ears)
-    torso = ramp(head.below_chin, -0.2, 0.2) * ramp(head.outside, 0.03, 0.1)
-    neck = head.neck * ramp(head.below_chin, 0.6, 0.1)
-    forehead = ramp(head.outside, 0.2, 0.0) * ramp(head.below_brows, 0, -0.15)
-    skin = (
-        0.02
-        + 0.15 * upper * near
-        + 3 * face
-        + 60 * core
-        + 20 * head.features
-        + 1.5 * head.ears
-        + 1.5 * neck
-        + 0.7 * forehead
-    )
-    skin += 15 * face * ramp(head.below_ears, 0.1, 0.3)
-    hair = (0.03 + ramp(head.outside, 0.9, 0.3)) * ramp(head.below_chin, 1.2, -0.2) * (1 - 0.95 * head.neck)
-    clothes = (0.02 + 0.2 * (1 - upper) + torso + 0.5 * (1 - near) + 0.5 * head.neck) * (1 - 0.9 * face)
-    inside = np.maximum(person * ramp(head.from_skull - 2 * np.maximum(head.below_chin + 0.3, 0), 1.3, 0.9), face)
-    inside = np.clip(inside, 1e-3, 0.995) ** 2 / (inside**2 + (1 - inside) ** 2)
-    prior = np.array([skin, hair, clothes]) * (inside / (skin + hair + clothes))
-    prior = np.concatenate([prior, [1 - inside]])
+    person = np.maximum(person * ramp(head.from_skull - 2 * np.maximum(head.below_chin + 0.3, 0), 1.4, 1.0), head.face)
+    cheeks = head.cheeks * seen
+    looks, bare = bin_looks(tones, texture, cheeks), _bare(tones, texture, cheeks, head) * person
+    priors = _priors(head, person)
+    priors[0] *= 1 + 10 * bare
+    skin_colour = looks.colour_fit(cheeks, _SHADING[0])
+    unlike_skin = 0.02 + 1 / (1 + skin_colour * looks.texture_fit(cheeks) / 1e-4)
+    throat = head.neck * ramp(head.below_chin, 0.5, 0.1)
+    skin_zone = cheeks + 0.5 * (head.face * (1 - head.features) * head.upper + head.ears + bare) + 0.3 * throat
+    shoulders = head.torso * ramp(head.below_chin, 0, 0.3) * (1 - 0.9 * head.neck) / (1 + skin_colour / 1e-4)
+    zones = seen * np.array([skin_zone, head.crown * (1 - bare), shoulders * (1 - bare), ramp(head.outside, 0.9, 0.4)])
 
-    colours = _colour_bins(tones, cheeks)
-    textures = np.clip(np.log(texture / 0.003 + 1) * 4, 0, _TEXTURE_BINS - 1).astype(np.intp)
-    skin_like = _colour_density(colours, cheeks * seen, 2.0) * _texture_density(textures, cheeks)
-    other = 1 / (1 + skin_like / 1e-4)
-    zones = (
-        np.array(
-            [
-                np.maximum(cheeks, 0.5 * face * (1 - head.features) * upper) + 0.3 * neck + 0.5 * head.ears,
-                crown,
-                torso,
-                ramp(head.outside, 0.9, 0.4),
-            ]
-        )
-        * seen
-    )
-    chances = np.array([core + 0.0, inside * (other + 0.02), inside * (other + 0.02), 1 - inside])
-    smooth = guided_filter(tones, 3, 0.04)
-    for turn in range(_ROUNDS):
-        weights = chances * zones
-        fit = np.array(
-            [
-                (_colour_density(colours, weight, shading) + floor) * np.sqrt(_texture_density(textures, weight))
-                for weight, shading, floor in zip(weights, (1.8, 1.3, 1.0, 1.0), (2e-5, 2e-5, 2e-4, 1e-4), strict=True)
-            ]
-        )
-        belief = prior * fit
-        if turn:
-            belief *= (
-                0.15 + np.array([smooth(chances[0]), smooth(chances[1]), blur(chances[2], 2), blur(chances[3], 1)])
-            ) ** 2
-            belief[1] *= 0.01 + _hanging(chances[1], head, tones)
-        chances = belief / belief.sum(0)
-    chances[1] *= _hanging(chances[1], head, tones)
+    def colours_of(chances: Floats) -> Floats:
+        return np.array([looks.colour_fit(*pair) for pair in zip(chances * zones, _SHADING, strict=True)])
+
+    def believe(chances: Floats, support: Floats | float) -> Floats:
+        textures = np.sqrt([looks.texture_fit(sample) for sample in chances * zones])
+        belief = priors * (colours_of(chances) + _SURPRISE) * textures * support
+        return belief / belief.sum(0)
+
+    chances = believe(np.array([np.maximum(head.cheeks, bare), person * unlike_skin, person, 1 - person]), 1)
+    hair_like = ramp(looks.colour_fit(chances[1] * zones[1], _SHADING[1]), 0, 2e-3)
+    tresses = _tresses(tones, chances[1], person, head) * (1 - bare) * unlike_skin
+    priors[1] *= 1 + 5 * tresses
+    zones[1] += 0.4 * tresses * seen
+    zones[2] *= (1 - tresses) ** 2
+    chances[1] = np.maximum(chances[1], tresses)
+    # A ponytail comes out from behind the neck, but so does a collar: trust it only if the clothes differ from it.
+    nape = ramp(head.outside, 0.02, 0.06) * ramp(head.outside, 0.45, 0.3) * ramp(head.below_chin, 0.2, 0.0)
+    nape *= hair_like * float(ramp(weighted_mean(hair_like, zones[2] * person), 0.3, 0.15))
+    scalp = ramp(head.below_brows, 0.0, -0.15) * ramp(head.outside, -0.03, 0.03) * ramp(head.from_skull, 0.95, 0.75)
+    roots, snap = np.maximum(scalp, nape), guided_filter(tones, 3, 0.04)
+    for _ in range(_ROUNDS):
+        skin, hair, clothes, background = chances
+        support = (0.15 + np.array([snap(skin), snap(hair), blur(clothes, 2), blur(background, 1)])) ** 2
+        support[1] *= 0.01 + _hanging(hair, roots)
+        chances = believe(chances, support)
+    chances[1] *= _hanging(chances[1], roots)
+    # Food, paint or a microphone in front of the face is known only by a hue that skin never has.
+    hue = blur(tones[1] - tones[2], 1)
+    chances[0] *= np.maximum(ramp(abs(hue - weighted_mean(hue, cheeks)), 0.6, 0.4), head.features)
     return chances

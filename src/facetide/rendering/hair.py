@@ -1,0 +1,153 @@
+"""Turning hair grey with age, and giving grey hair its colour back."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from facetide.arrays import Floats
+from facetide.landmarks.mesh import Landmarks
+from facetide.segmentation.closeup import Closeup, close_in
+from facetide.segmentation.colours import luma, tones_of
+from facetide.segmentation.coverage import unmix
+from facetide.segmentation.filters import blur, local_mean, ramp, resized, weighted_mean
+from facetide.segmentation.head import lay_out
+from facetide.segmentation.lighting import Lighting, measure_lighting
+from facetide.segmentation.mattes import Mattes
+from facetide.segmentation.strands import comb, flow
+from facetide.segmentation.whiskers import find_beard, find_brows
+
+_FIRST_GREY, _ALL_GREY = 30, 86
+"""Years."""
+_LEADS = np.linspace(-32, 32, 256, dtype=np.float32)
+"""Years by which a strand can be ahead of the head as a whole; a pixel stores an index into these."""
+_TEMPLE_LEAD, _BEARD_LEAD, _BROW_LEAD, _ENDS_LEAD = 9, 2, -12, -14
+"""Years."""
+_BROW_SHARE, _BEARD_SHARE = 0.5, 0.85
+"""How far they go. Brows that vanish change who the person is."""
+_SHADOW = 14
+"""Grey levels; detail in hair darker than this is mostly noise."""
+_BROWN = np.array([1.28, 0.94, 0.74], np.float32)[:, None, None]
+
+
+@dataclass(frozen=True)
+class Hair:
+    """What greying does to one patch, whatever the ages. The changes are (3, H, W), at a working resolution."""
+
+    box: tuple[slice, slice]
+    lead: NDArray[np.uint8]
+    lighten: Floats
+    bleach: Floats
+    """Takes out the colour, which the eye loses sooner than the darkness."""
+    restore: Floats
+    """Puts pigment into hair that is grey already."""
+
+
+def _grey_share(age: float, lead: Floats | float = 0.0) -> Floats:
+    return 0.94 * ramp(age + lead, _FIRST_GREY, _ALL_GREY) * float(ramp(age, _FIRST_GREY, _FIRST_GREY + 14))
+
+
+def _strands(closeup: Closeup, tone: Floats, matte: Floats, seed: int) -> tuple[Floats, Floats, Floats]:
+    """Log lightness as broad shading, the photo's own strands, and made-up strands for where it shows none."""
+    unit = closeup.fine_size / 300
+    along = resized(flow(closeup.fine, matte, closeup.fine_size), tone.shape)
+    broad = blur(tone, 0.022 * closeup.fine_size)
+    # Combing keeps strands and evens out noise and JPEG blocks; the limit keeps glints from turning to wire.
+    detail = comb(tone - broad, along, (1.2 * unit,))
+    energy = np.sqrt(blur(detail * detail, 0.03 * closeup.fine_size))
+    detail = 0.8 * np.tanh(0.85 * detail / np.sqrt(1 + (energy / 0.22) ** 2))
+    noise = np.random.default_rng(seed).random(tone.shape, np.float32) - 0.5
+    noise = comb(noise + 2.5 * blur(noise, 1.2 * unit + 0.3), along, (unit, 2.5 * unit, 6 * unit))
+    return broad, detail, noise / (noise.std() + 1e-6) * (0.3 + 0.7 * ramp(energy, 0.25, 0.05))
+
+
+def _restored(colour: Floats, hair: Floats, brows: Floats, closeup: Closeup, lighting: Lighting) -> Floats:
+    """The change that gives pigment to hair that is light and colourless. The brows tell how dark it was."""
+    light = luma(closeup.coarse)
+    usual = weighted_mean(light, hair) + 1
+    warmth = blur(lighting.warmth(closeup.coarse), 0.02 * closeup.size)
+    grey = ramp(usual / lighting.white_hair, 0.3, 0.6) * ramp(weighted_mean(warmth, hair), 0.7, 0.4)
+    left = min(
+        weighted_mean(light, hair * (light < 0.7 * usual) + 0.01 * hair), weighted_mean(light, brows + 1e-3 * hair)
+    )
+    depth = np.clip(0.5 * left / lighting.white_hair, 0.2, 0.42) * lighting.white_hair
+    own = luma(colour)
+    dyed = np.minimum(own * (0.5 + 0.5 * own / usual) * float(depth / usual), own)
+    pigment = lighting.neutral(dyed) * (1 + (_BROWN - 1) * lighting.colourful)
+    return (pigment - colour) * resized(float(grey) * ramp(warmth, 1.0, 0.55), own.shape)
+
+
+def prepare_hair(patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landmarks, seed: int) -> Hair | None:
+    """The costly part of `grey_hair`, which serves any ages. None if the patch misses the head."""
+    closeup = close_in(patch, origin, mattes, landmarks)
+    if closeup is None:
+        return None
+    size, shape, window = closeup.size, closeup.fine.shape, replace(mattes.window, size=mattes.window.size // 3)
+    head, points = lay_out(landmarks, window), closeup.from_photo(landmarks.points[:, :2])
+    hair, skin, person, glasses = (
+        closeup.lay(mattes.window, matte) for matte in (mattes.hair, mattes.skin, mattes.person, mattes.glasses)
+    )
+    light, tones = luma(closeup.coarse), tones_of(closeup.coarse)
+    lighting = measure_lighting(closeup, closeup.lay(window, head.cheeks) * skin)
+    cover = unmix(closeup, hair, skin, person)
+    uncovered = skin * ramp(blur(glasses, 0.02 * size), 0.2, 0.02)
+    beard, brows = find_beard(tones, points, size) * uncovered, find_brows(tones[0], points, size) * uncovered
+    whiskers = np.maximum(beard, brows)
+    scalp = cover.share * resized(cover.sure * ramp(closeup.lay(mattes.window, mattes.glasses), 0.8, 0.2), shape)
+    facial = resized(np.maximum(_BEARD_SHARE * beard, _BROW_SHARE * brows), shape) * (1 - scalp)
+    weight = scalp + facial
+    colour = cover.colour + (closeup.fine - cover.colour) * (facial / (weight + 1e-3))
+
+    inner = ramp(blur(hair, 0.02 * size), 0.6, 1) + 0.01 * hair
+    usual = weighted_mean(light, inner) + _SHADOW
+    usual = usual + ramp(skin, 0.5, 1) * (local_mean(light[None], whiskers, 0.1 * size)[0] + _SHADOW - usual)
+    own = np.maximum(luma(colour), 0)
+    broad, detail, noise = _strands(closeup, cv2.log((own + _SHADOW) / resized(usual, shape)), inner + whiskers, seed)
+    noise *= lighting.sharpness
+    # Dark hair hides the shadows that light hair shows: against the face, and behind the jaw.
+    behind_jaw = closeup.lay(window, ramp(head.below_ears, -0.15, 0.5) * ramp(head.outside, 0.4, 0.0))
+    shade = (1 - 0.35 * behind_jaw) * (1 - 0.45 * np.minimum(blur(skin, 0.05 * size), 0.5) * (1 - skin))
+    relief = 0.85 * np.tanh(broad / 1.3) + detail + 0.08 * noise - 0.12
+    grey = resized(lighting.white_hair * lighting.falloff * shade, shape) * np.exp(relief)
+    grey = np.maximum(240 * np.sqrt(np.tanh((grey / 240) ** 2)), own)
+
+    temples = ramp(abs(head.below_brows), 0.35, 0.05) * ramp(head.outside, 0.25, 0.05)
+    lead = closeup.lay(window, _TEMPLE_LEAD * temples + _ENDS_LEAD * ramp(head.below_chin, -0.3, 0.7))
+    lead += ramp(beard, 0, 0.2) * (_BEARD_LEAD - lead) + ramp(brows, 0, 0.2) * (_BROW_LEAD - lead)
+    lead = resized(lead, shape) + (4 + 6 * facial) * noise + 12 * detail
+    colourless = lighting.neutral(own)
+    return Hair(
+        box=closeup.box,
+        lead=np.clip((lead - _LEADS[0]) / (_LEADS[1] - _LEADS[0]), 0, len(_LEADS) - 1).astype(np.uint8),
+        lighten=(lighting.neutral(grey) - colourless) * weight,
+        bleach=(colourless - colour) * weight,
+        restore=_restored(colour, inner, brows, closeup, lighting) * (scalp + 0.6 * facial),
+    )
+
+
+def recolour_hair(patch: Floats, hair: Hair | None, from_age: float, to_age: float) -> Floats:
+    """Applies prepared hair to its patch, or to one whose skin has been changed since but not moved."""
+    if hair is None or _grey_share(from_age) == _grey_share(to_age):
+        return patch
+    if to_age > from_age:
+        before = _grey_share(from_age, _LEADS)
+        turned = (_grey_share(to_age, _LEADS) - before) / (1 - before)
+        faded = 0.92 * (1 - (1 - turned) ** 1.6)
+        change = hair.lighten * cv2.LUT(hair.lead, turned) + hair.bleach * cv2.LUT(hair.lead, faded)
+    else:
+        change = hair.restore * float((_grey_share(from_age) - _grey_share(to_age)) / (_grey_share(from_age) + 0.02))
+    result = patch.copy()
+    part = result[hair.box]
+    part += cv2.resize(cv2.merge(list(change)), part.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    np.clip(part, 0, 255, out=part)
+    return result
+
+
+def grey_hair(
+    patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landmarks, from_age: float, to_age: float, seed: int
+) -> Floats:
+    """A float32 (H, W, 3) sRGB patch of the photo, with its top left pixel at `origin`, with the hair of `to_age`."""
+    if _grey_share(from_age) == _grey_share(to_age):
+        return patch
+    return recolour_hair(patch, prepare_hair(patch, origin, mattes, landmarks, seed), from_age, to_age)

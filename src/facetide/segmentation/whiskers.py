@@ -1,0 +1,61 @@
+"""The hair of the face: brows, and a beard if there is one."""
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.landmarks import topology
+from facetide.segmentation.colours import roughness_of
+from facetide.segmentation.filters import blur, local_mean, polygon, ramp
+from facetide.segmentation.verdicts import verdict
+
+_MOUSTACHE = [2, 326, 423, 426, 436, 410, 270, 269, 267, 0, 37, 39, 40, 186, 216, 206, 203, 97]
+_CHIN = [18, 406, 424, 430, 379, 400, 152, 176, 150, 210, 204, 182]
+_JOWLS = [[216, 207, 213, 58, 172, 136, 150, 210, 212], [436, 427, 433, 288, 397, 365, 379, 430, 432]]
+_CHEEKS = [[117, 118, 101, 36, 205, 50, 123], [346, 347, 330, 266, 425, 280, 352]]
+_BEARD_LINE = [234, 147, 207, 206, 165, 167, 164, 393, 391, 426, 427, 376, 454]
+_JAW = topology.OVAL[9:28]
+
+
+def _bearded(tones: Floats, rough: Floats, points: Floats) -> float:
+    """A beard is rougher and less red than the cheeks, and darker than they or the lips; a shadow is only darker."""
+    light, red, _ = tones
+    moustache, chin, jowls, cheeks, mouth, teeth = (
+        polygon(light.shape, *points[np.atleast_2d(zone)]) > 0.5
+        for zone in (_MOUSTACHE, _CHIN, _JOWLS, _CHEEKS, topology.OUTER_LIPS, topology.INNER_LIPS)
+    )
+    lips = mouth & ~teeth
+    if not all(zone.any() for zone in (moustache, chin, jowls, cheeks, lips)):
+        return 0
+    return verdict(
+        12.9,
+        (2.98, np.log(np.median(rough[chin]) + 0.003)),
+        (0.94, np.log((rough[jowls].mean() + 0.003) / (rough[cheeks].mean() + 0.003))),
+        (1.4, np.log(light[jowls].std() + 0.01)),
+        (-8.43, np.median(red[chin]) - np.median(red[cheeks])),
+        (-2.49, np.median(red[cheeks])),
+        (-3.17, np.median(light[moustache]) - np.median(light[lips])),
+        (-3.56, np.percentile(light[moustache], 80) - np.median(light[cheeks])),
+    )
+
+
+def find_beard(tones: Floats, points: Floats, size: float) -> Floats:
+    """How densely a beard covers each pixel. `size` is the face's in pixels, and should be about 100."""
+    light, rough = tones[0], roughness_of(tones[0])
+    bearded = _bearded(tones, rough, points)
+    if not bearded:
+        return np.zeros_like(light)
+    below = points[_JAW] + 0.16 * (points[_JAW] - points[topology.NOSE_TIP])
+    zone = polygon(light.shape, np.vstack([points[_BEARD_LINE], below]), points[_MOUSTACHE])
+    lips = ramp(blur(polygon(light.shape, points[topology.OUTER_LIPS]), 0.012 * size), 0.1, 0.5)
+    bare = local_mean(tones, polygon(light.shape, *points[_CHEEKS]), 0.15 * size)
+    dark = ramp(blur(bare[0] - light + 1.5 * (bare[1] - tones[1]), 0.01 * size), 0.2, 1.1)
+    bristly = ramp(blur(cv2.medianBlur(rough, 5), 0.025 * size), 0.004, 0.022)
+    return bearded * ramp(blur(zone, 0.025 * size), 0.3, 1) * (1 - lips) * dark * bristly
+
+
+def find_brows(light: Floats, points: Floats, size: float) -> Floats:
+    """How densely the brows cover each pixel, from the log lightness."""
+    zone = blur(polygon(light.shape, points[topology.RIGHT_BROW], points[topology.LEFT_BROW]), 0.015 * size)
+    bare = cv2.morphologyEx(light, cv2.MORPH_CLOSE, np.ones((2 * round(0.06 * size) + 1, 1), np.uint8))
+    return ramp(zone, 0.1, 0.6) * ramp(bare - light, 0.1, 0.8)
