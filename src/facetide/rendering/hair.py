@@ -15,20 +15,22 @@ from facetide.segmentation.filters import blur, local_mean, ramp, resized, weigh
 from facetide.segmentation.head import lay_out
 from facetide.segmentation.lighting import Lighting, measure_lighting
 from facetide.segmentation.mattes import Mattes
-from facetide.segmentation.strands import comb, flow
+from facetide.segmentation.strands import comb, flow, stranded
 from facetide.segmentation.whiskers import find_beard, find_brows
 
 _FIRST_GREY, _ALL_GREY = 30, 86
 """Years."""
+_FIRST_BEARD = 16
+"""Years. On a younger chin it is a shadow, or food."""
 _LEADS = np.linspace(-32, 32, 256, dtype=np.float32)
 """Years by which a strand can be ahead of the head as a whole; a pixel stores an index into these."""
-_TEMPLE_LEAD, _BEARD_LEAD, _BROW_LEAD, _ENDS_LEAD = 9, 2, -12, -14
+_TEMPLE_LEAD, _BEARD_LEAD, _BROW_LEAD, _ENDS_LEAD = 9, 4, -8, -11
 """Years."""
-_BROW_SHARE, _BEARD_SHARE = 0.5, 0.85
+_BROW_SHARE, _BEARD_SHARE = 0.5, 0.9
 """How far they go. Brows that vanish change who the person is."""
 _SHADOW = 14
 """Grey levels; detail in hair darker than this is mostly noise."""
-_BROWN = np.array([1.28, 0.94, 0.74], np.float32)[:, None, None]
+_BROWN = np.array([1.22, 0.96, 0.75], np.float32)[:, None, None]
 
 
 @dataclass(frozen=True)
@@ -42,40 +44,42 @@ class Hair:
     """Takes out the colour, which the eye loses sooner than the darkness."""
     restore: Floats
     """Puts pigment into hair that is grey already."""
+    beard: Floats
+    """Coarse: where the changes rest on there being a beard."""
 
 
 def _grey_share(age: float, lead: Floats | float = 0.0) -> Floats:
     return 0.94 * ramp(age + lead, _FIRST_GREY, _ALL_GREY) * float(ramp(age, _FIRST_GREY, _FIRST_GREY + 14))
 
 
-def _strands(closeup: Closeup, tone: Floats, matte: Floats, seed: int) -> tuple[Floats, Floats, Floats]:
+def _strands(
+    closeup: Closeup, tone: Floats, hair: Floats, whiskers: Floats, seed: int
+) -> tuple[Floats, Floats, Floats]:
     """Log lightness as broad shading, the photo's own strands, and made-up strands for where it shows none."""
-    unit = closeup.fine_size / 300
-    along = resized(flow(closeup.fine, matte, closeup.fine_size), tone.shape)
-    broad = blur(tone, 0.022 * closeup.fine_size)
+    size, unit = closeup.fine_size, closeup.fine_size / 300
+    trust = np.maximum(stranded(luma(closeup.coarse), hair, closeup.size), whiskers)
+    along = flow(closeup.fine, hair + whiskers, trust, size) * (1 - 0.7 * ramp(whiskers, 0, 0.4))
+    along, trust, broad = resized(along, tone.shape), resized(trust, tone.shape), blur(tone, 0.022 * size)
     # Combing keeps strands and evens out noise and JPEG blocks; the limit keeps glints from turning to wire.
-    detail = comb(tone - broad, along, (1.2 * unit,))
-    energy = np.sqrt(blur(detail * detail, 0.03 * closeup.fine_size))
-    detail = 0.8 * np.tanh(0.85 * detail / np.sqrt(1 + (energy / 0.22) ** 2))
+    detail = comb(tone - broad, along, (1.2 * unit,)) * (0.2 + 0.8 * trust)
+    energy = np.sqrt(blur(detail * detail, 0.03 * size))
+    detail = 0.8 * np.tanh(0.85 * detail / np.sqrt(1 + (energy / (0.08 + 0.14 * cv2.magnitude(*along))) ** 2))
     noise = np.random.default_rng(seed).random(tone.shape, np.float32) - 0.5
-    noise = comb(noise + 2.5 * blur(noise, 1.2 * unit + 0.3), along, (unit, 2.5 * unit, 6 * unit))
-    return broad, detail, noise / (noise.std() + 1e-6) * (0.3 + 0.7 * ramp(energy, 0.25, 0.05))
+    noise += (4 - 2.8 * trust) * blur(noise, 1.5 * unit + 0.3)
+    noise = comb(noise, along, (unit, 2.7 * unit, 7 * unit))
+    return broad, detail, noise / (noise.std() + 1e-6) * (0.45 + 0.55 * ramp(energy, 0.25, 0.05))
 
 
-def _restored(colour: Floats, hair: Floats, brows: Floats, closeup: Closeup, lighting: Lighting) -> Floats:
-    """The change that gives pigment to hair that is light and colourless. The brows tell how dark it was."""
+def _pigment(closeup: Closeup, hair: Floats, brows: Floats, lighting: Lighting) -> tuple[float, Floats]:
+    """The factor that darkens grey hair to what is left in it and in the brows, and a coarse map of what is grey."""
     light = luma(closeup.coarse)
     usual = weighted_mean(light, hair) + 1
     warmth = blur(lighting.warmth(closeup.coarse), 0.02 * closeup.size)
-    grey = ramp(usual / lighting.white_hair, 0.3, 0.6) * ramp(weighted_mean(warmth, hair), 0.7, 0.4)
-    left = min(
-        weighted_mean(light, hair * (light < 0.7 * usual) + 0.01 * hair), weighted_mean(light, brows + 1e-3 * hair)
-    )
-    depth = np.clip(0.5 * left / lighting.white_hair, 0.2, 0.42) * lighting.white_hair
-    own = luma(colour)
-    dyed = np.minimum(own * (0.5 + 0.5 * own / usual) * float(depth / usual), own)
-    pigment = lighting.neutral(dyed) * (1 + (_BROWN - 1) * lighting.colourful)
-    return (pigment - colour) * resized(float(grey) * ramp(warmth, 1.0, 0.55), own.shape)
+    grey = ramp(usual / lighting.white_hair, 0.3, 0.6) * ramp(weighted_mean(warmth, hair), 0.85, 0.5)
+    left = weighted_mean(light, brows + hair * (light < 0.6 * usual) + 1e-3 * hair)
+    # White hair shows too little of its strands to turn black without looking painted, least of all in a grey print.
+    darkest = 0.62 - 0.22 * lighting.colourful
+    return float(np.clip(0.65 * left / usual, darkest, 0.7)), float(grey) * ramp(warmth, 1.05, 0.45)
 
 
 def prepare_hair(patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landmarks, seed: int) -> Hair | None:
@@ -103,12 +107,13 @@ def prepare_hair(patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: La
     usual = weighted_mean(light, inner) + _SHADOW
     usual = usual + ramp(skin, 0.5, 1) * (local_mean(light[None], whiskers, 0.1 * size)[0] + _SHADOW - usual)
     own = np.maximum(luma(colour), 0)
-    broad, detail, noise = _strands(closeup, cv2.log((own + _SHADOW) / resized(usual, shape)), inner + whiskers, seed)
+    broad, detail, noise = _strands(closeup, cv2.log((own + _SHADOW) / resized(usual, shape)), inner, whiskers, seed)
     noise *= lighting.sharpness
     # Dark hair hides the shadows that light hair shows: against the face, and behind the jaw.
     behind_jaw = closeup.lay(window, ramp(head.below_ears, -0.15, 0.5) * ramp(head.outside, 0.4, 0.0))
     shade = (1 - 0.35 * behind_jaw) * (1 - 0.45 * np.minimum(blur(skin, 0.05 * size), 0.5) * (1 - skin))
-    relief = 0.85 * np.tanh(broad / 1.3) + detail + 0.08 * noise - 0.12
+    shade *= np.maximum(0.8 + 0.24 * blur(hair, 0.08 * size), skin)  # rounds off hair that has no shading of its own
+    relief = 0.85 * np.tanh(broad / 1.3) + detail + 0.085 * noise - 0.1 + 0.3 * facial
     grey = resized(lighting.white_hair * lighting.falloff * shade, shape) * np.exp(relief)
     grey = np.maximum(240 * np.sqrt(np.tanh((grey / 240) ** 2)), own)
 
@@ -117,12 +122,21 @@ def prepare_hair(patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: La
     lead += ramp(beard, 0, 0.2) * (_BEARD_LEAD - lead) + ramp(brows, 0, 0.2) * (_BROW_LEAD - lead)
     lead = resized(lead, shape) + (4 + 6 * facial) * noise + 12 * detail
     colourless = lighting.neutral(own)
+    # Fair hair is hard to tell from skin, and left a little golden it hides the misses.
+    fair = float(ramp(weighted_mean(light, inner) / lighting.white_hair, 0.45, 0.85))
+    bleached = (1 - 0.22 * fair) * weight
+
+    darken, faded = _pigment(closeup, inner, brows, lighting)
+    dyed = own * np.minimum(darken * np.exp(0.4 * np.tanh(broad) + detail + 0.1 * noise), 1)
+    dyed = lighting.neutral(dyed) * (1 + (_BROWN - 1) * lighting.colourful)
+    hairline = 1 - ramp(blur(skin, 0.035 * size), 0.05, 0.75)
     return Hair(
         box=closeup.box,
         lead=np.clip((lead - _LEADS[0]) / (_LEADS[1] - _LEADS[0]), 0, len(_LEADS) - 1).astype(np.uint8),
         lighten=(lighting.neutral(grey) - colourless) * weight,
-        bleach=(colourless - colour) * weight,
-        restore=_restored(colour, inner, brows, closeup, lighting) * (scalp + 0.6 * facial),
+        bleach=(colourless - colour) * bleached,
+        restore=(dyed - colour) * scalp * resized(faded * hairline, shape),
+        beard=ramp(beard, 0, 0.05) * ramp(hair, 0.5, 0),
     )
 
 
@@ -135,6 +149,8 @@ def recolour_hair(patch: Floats, hair: Hair | None, from_age: float, to_age: flo
         turned = (_grey_share(to_age, _LEADS) - before) / (1 - before)
         faded = 0.92 * (1 - (1 - turned) ** 1.6)
         change = hair.lighten * cv2.LUT(hair.lead, turned) + hair.bleach * cv2.LUT(hair.lead, faded)
+        if from_age < _FIRST_BEARD:
+            change *= 1 - resized(hair.beard, change.shape)
     else:
         change = hair.restore * float((_grey_share(from_age) - _grey_share(to_age)) / (_grey_share(from_age) + 0.02))
     result = patch.copy()

@@ -27,6 +27,11 @@ def tones_of(planes: Floats) -> Floats:
     return np.array([luma(logs), logs[0] - logs[1], logs[1] - logs[2]])
 
 
+def off_colour(red: Floats, yellow: Floats) -> Floats:
+    """The size of a change of colour. Light makes skin and hair paler or deeper, but hardly changes their hue."""
+    return cv2.magnitude(0.6 * (red + yellow), 1.3 * (red - yellow))
+
+
 def roughness_of(light: Floats) -> Floats:
     """The size of fine detail. A clean edge has none."""
     return abs(light - cv2.medianBlur(light, 5))
@@ -47,7 +52,7 @@ class Looks:
 
     def colour_fit(self, sample: Floats, shading: float) -> Floats:
         """How common each pixel's colour is among the weighted sample, give or take `shading` bins of lightness."""
-        counts = np.bincount(self.colour.ravel(), sample.ravel(), _BINS**3).astype(np.float32)
+        counts: Floats = np.bincount(self.colour.ravel(), sample.ravel(), _BINS**3).astype(np.float32)
         counts = (_smoothing(shading) @ counts.reshape(_BINS, -1)).reshape(_BINS, _BINS, _BINS)
         counts = _smoothing(0.9) @ counts @ _smoothing(0.9).T
         return (counts.ravel() / (counts.sum() + 20)).take(self.colour)  # a handful of pixels makes a weak model

@@ -6,7 +6,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.segmentation.closeup import Closeup
-from facetide.segmentation.filters import blur, local_mean, ramp, resized, signed_distance
+from facetide.segmentation.filters import blur, local_mean, ramp, resized, signed_distance, weighted_mean
 
 _LEAST_CONTRAST = 35.0
 """RGB distance. Hair that is nearer than this to what lies behind it cannot be told from it by colour."""
@@ -39,17 +39,20 @@ def unmix(closeup: Closeup, hair: Floats, skin: Floats, person: Floats) -> Cover
     clutter, by_skin, by_clothes = local_mean(
         np.array([((coarse - behind) ** 2).sum(0), skin, np.maximum(person - skin - hair, 0)]), around, 0.03 * size
     )
-    axis = own - behind
+    axis: Floats = own - behind
     contrast = (axis * axis).sum(0) + 1e-3
     clear = ramp(blur(np.sqrt(contrast / (contrast + 5 * clutter + _LEAST_CONTRAST**2)), 0.02 * size), 0.45, 0.85)
 
     by_skin, open_air = ramp(by_skin, 0.1, 0.6), clear**2 * ramp(blur(skin, 0.008 * size), 0.9, 0.2)
     reach = ramp(outside / (_HAIRLINE + (_STRAY - _HAIRLINE) * open_air), 1, 0.2)
     solid = ramp(-outside / (0.09 - 0.04 * by_skin), 0.3, 1)
-    hidden = ramp(abs(outside), 0.03, 0.01) * (1 - clear) * (1 - 0.75 * by_skin) * (1 + by_clothes)
+    edge = ramp(abs(outside), 0.03, 0.01)
+    hidden = edge * (1 - clear) * (1 - 0.75 * by_skin) * (1 + by_clothes)
     sure = ramp(blur(hidden, 0.08 * size), 0.26, 0.03) * (1 - ramp(blur(hidden * by_clothes, 0.14 * size), 0.01, 0.15))
+    # Where colour finds little of the hairline, the matte is likely to be patchy all over.
+    sure *= 0.5 + 0.5 * float(ramp(weighted_mean(clear, edge * by_skin), 0.15, 0.55))
     # Where colour cannot find the edge, the share fades inside the matte.
-    floor = clear * solid + (1 - clear) * ramp(blur(hair, 0.02 * size), 0.45, 1)
+    floor = clear * solid + (1 - clear) * ramp(blur(hair, 0.03 * size), 0.35, 1)
 
     # The share is linear in colour, so its coarse coefficients carry over to every fine pixel.
     axis, offset = resized(axis, shape), closeup.fine - resized(behind, shape)

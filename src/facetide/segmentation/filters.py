@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Mask
 
 
 def ramp(values: Floats | float, zero: float, one: float) -> Floats:
@@ -38,6 +38,12 @@ def polygon(shape: tuple[int, ...], *outlines: Floats) -> Floats:
     for outline in outlines:
         cv2.fillPoly(canvas, [np.rint(outline * 16).astype(np.int32)], 255, cv2.LINE_AA, shift=4)
     return canvas / np.float32(255)
+
+
+def touching(region: Mask, place: Mask) -> Mask:
+    """The pieces of a region that reach into a place."""
+    labels = cv2.connectedComponents(region.astype(np.uint8), connectivity=4)[1]
+    return np.isin(labels, labels[region & place])
 
 
 def signed_distance(region: Floats) -> Floats:

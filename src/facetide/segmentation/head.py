@@ -71,7 +71,7 @@ def lay_out(landmarks: Landmarks, window: Window) -> Head:
     features, ears = ramp(blur(features, 0.02 * size), 0.1, 0.5), ramp(ears, 0.14, 0.07) * ramp(outside, -0.02, 0.01)
     below_brows, upper = y - float(points[_BROW_MIDDLE, 1]), ramp(below_ears, 0.15, -0.15)
     from_skull = distance(between_ears + 0.08 * back - 0.2 * down)
-    middle = ramp(below_brows, -0.1, 0.1) * ramp(below_chin, -0.3, -0.42)
+    middle = ramp(below_brows, 0.08, 0.2) * ramp(below_chin, -0.3, -0.42)
     return Head(
         size=size,
         outside=outside,

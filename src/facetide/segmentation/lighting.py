@@ -12,6 +12,8 @@ from facetide.segmentation.filters import local_mean, ramp, resized, weighted_me
 
 _PALEST, _DEEPEST = np.array([[1.1, 0.95, 0.88], [1.36, 0.9, 0.66]])
 """Complexions in white light, as RGB over luma. Anything beyond them is the colour of the light."""
+_IVORY = np.array([1.09, 1.0, 0.88])
+"""The tint of grey hair, per unit of log(red / blue) in the skin: warm light shows in both."""
 
 
 @dataclass(frozen=True)
@@ -54,15 +56,20 @@ def measure_lighting(closeup: Closeup, cheeks: Floats) -> Lighting:
         np.vander(light[::3, ::3].ravel(), 3, increasing=True),
     )
     toning = np.linalg.lstsq(powers.astype(float), colours)[0]
-    colourful = float(ramp((colours - powers @ toning).std(), 1.8, 3.2))
+    scatter = (colours - powers @ toning).std()
+    colourful = float(ramp(scatter, 1.8, 3.2))
+    # A faded print or a coloured lamp tones everything alike, grey hair included.
+    untoned = colourful * (0.35 + 0.65 * ramp(scatter / (colours.std(1).mean() + 1), 0.12, 0.35))
     hue = complexion / skin
     natural = np.clip(hue, np.minimum(_PALEST, _DEEPEST), np.maximum(_PALEST, _DEEPEST))
-    tint = natural**0.2 * (hue / natural) ** 0.7
-    toning += colourful * (np.outer([0, 1, 0], tint / luma(tint)) - toning)
+    tint = _IVORY ** np.log(natural[0] / natural[2]) * (hue / natural) ** 0.7
+    toning += untoned * (np.outer([0, 1, 0], tint / luma(tint)) - toning)
     crisp = weighted_mean(resized(abs(cv2.Laplacian(luma(closeup.fine), cv2.CV_32F)), light.shape), cheeks) / skin
+    # Skin alone would take a dark complexion for dim light, and highlights alone a lamp for bright light.
+    exposure = 0.42 * skin + 0.36 * np.percentile(light[::2, ::2], 98)
     return Lighting(
-        # Skin alone would take a dark complexion for dim light, and highlights alone a lamp for bright light.
-        white_hair=float(np.clip(0.42 * skin + 0.36 * np.percentile(light[::2, ::2], 98), 10, 185)),
+        # In a grey print, hair as light as the skin would melt into it.
+        white_hair=float(np.clip(exposure, 10, 185)) * (0.85 + 0.15 * colourful),
         falloff=((local_mean(light[None], cheeks, 0.25 * closeup.size)[0] + 1) / skin) ** 0.7,
         toning=toning.T.astype(np.float32),
         colourful=colourful,

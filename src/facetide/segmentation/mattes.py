@@ -1,5 +1,6 @@
 """The mattes of one head: person, hair, skin and glasses."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import cv2
@@ -41,7 +42,7 @@ def _margins(picture: Floats, seen: Floats, head: Head) -> Floats:
     """The pure black that pads a turned or boxed photo, and that would pass for black hair."""
     black = (picture.max(0) < 2.5) | (seen < 0.5)
     count, labels = cv2.connectedComponents(cv2.morphologyEx(black.astype(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5))))
-    reaches_out = np.bincount(labels[(head.outside > 0.7) & (seen > 0.5)], minlength=count) > 0.1 * head.size**2
+    reaches_out = np.bincount(labels[(head.outside > 0.5) & (seen > 0.5)], minlength=count) > 0.1 * head.size**2
     reaches_out[0] = False
     return cv2.dilate(reaches_out[labels].astype(np.float32), np.ones((3, 3)))
 
@@ -53,8 +54,15 @@ def _within(window: Window, shape: tuple[int, ...]) -> Floats:
     return cv2.fillConvexPoly(canvas, np.rint(corners).astype(np.int32), 1)
 
 
-def segment(pixels: Pixels, landmarks: Landmarks) -> Mattes:
-    """The mattes of the person whose face has these landmarks."""
+def _distance(window: Window, face: Landmarks) -> Floats:
+    """From the middle of a face, in its own size."""
+    x, y = window.from_photo(face.window.centre)
+    rows, columns = np.indices((window.size, window.size), np.float32)
+    return cv2.magnitude(columns - float(x), rows - float(y)) * float(window.step / face.size)
+
+
+def segment(pixels: Pixels, landmarks: Landmarks, others: Iterable[Landmarks] = ()) -> Mattes:
+    """The mattes of the person whose face has these landmarks. `others` are faces whose heads to keep off."""
     face = landmarks.window
     down = np.array([-np.sin(face.angle), np.cos(face.angle)])
     window = Window(face.centre + _DROP * landmarks.size * down, _SIDE * landmarks.size, face.angle, _SIZE)
@@ -64,9 +72,13 @@ def segment(pixels: Pixels, landmarks: Landmarks) -> Mattes:
     light, head = tones_of(picture)[0], lay_out(landmarks, coarse)
     small, small_seen, rough = (resized(image, head.face.shape) for image in (picture, seen, roughness_of(light)))
     tones, texture = tones_of(small), blur(cv2.medianBlur(rough, 5), 1)
-    person = person_chance(pixels, coarse) * (1 - _margins(small, small_seen, head))
-    skin, hair, _, background = sort_pixels(tones, texture, person, small_seen, head)
-    skin, hair = uncover(tones, texture, skin * small_seen, hair * small_seen, head)
+    free = np.maximum(1 - _margins(small, small_seen, head), head.face)
+    for other in others:
+        if other is not landmarks:
+            free *= ramp(_distance(coarse, other) - _distance(coarse, landmarks), -0.15, 0.05)
+    person = person_chance(pixels, coarse) * free
+    skin, hair, background = sort_pixels(tones, texture, person, small_seen, head)
+    skin, hair = uncover(tones, texture, skin * small_seen * free, hair * small_seen * free, head)
     person, skin, hair = (
         ramp(resized(blur(chance, 0.6), seen.shape), 0.1, 0.9) * seen for chance in (1 - background, skin, hair)
     )

@@ -28,7 +28,7 @@ def _bearded(tones: Floats, rough: Floats, points: Floats) -> float:
     if not all(zone.any() for zone in (moustache, chin, jowls, cheeks, lips)):
         return 0
     return verdict(
-        12.9,
+        12.4,
         (2.98, np.log(np.median(rough[chin]) + 0.003)),
         (0.94, np.log((rough[jowls].mean() + 0.003) / (rough[cheeks].mean() + 0.003))),
         (1.4, np.log(light[jowls].std() + 0.01)),
@@ -49,8 +49,8 @@ def find_beard(tones: Floats, points: Floats, size: float) -> Floats:
     zone = polygon(light.shape, np.vstack([points[_BEARD_LINE], below]), points[_MOUSTACHE])
     lips = ramp(blur(polygon(light.shape, points[topology.OUTER_LIPS]), 0.012 * size), 0.1, 0.5)
     bare = local_mean(tones, polygon(light.shape, *points[_CHEEKS]), 0.15 * size)
-    dark = ramp(blur(bare[0] - light + 1.5 * (bare[1] - tones[1]), 0.01 * size), 0.2, 1.1)
-    bristly = ramp(blur(cv2.medianBlur(rough, 5), 0.025 * size), 0.004, 0.022)
+    dark = ramp(blur(bare[0] - light + 1.5 * (bare[1] - tones[1]), 0.01 * size), 0.2, 0.95)
+    bristly = ramp(blur(cv2.medianBlur(rough, 5), 0.04 * size), 0.003, 0.016)
     return bearded * ramp(blur(zone, 0.025 * size), 0.3, 1) * (1 - lips) * dark * bristly
 
 

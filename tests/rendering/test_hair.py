@@ -1,0 +1,76 @@
+import cv2
+import numpy as np
+import pytest
+from skimage.data import astronaut
+
+from facetide.landmarks.search import find_faces
+from facetide.rendering.hair import grey_hair, prepare_hair, recolour_hair
+from facetide.segmentation.mattes import segment
+
+HAIR, CHEEK, WALL = np.s_[35:55, 195:250], np.s_[118:135, 195:210], np.s_[20:150, 320:350]
+
+
+def warmth(pixels):
+    return (pixels[..., 0] - pixels[..., 2]).mean()
+
+
+@pytest.fixture(scope="module")
+def head():
+    photo = astronaut()
+    face = max(find_faces(photo), key=lambda found: found.size)
+    return photo.astype(np.float32), (0, 0), segment(photo, face), face
+
+
+@pytest.mark.parametrize("ages", [(60, 60), (5, 28), (28, 5)])
+def test_equal_or_young_ages_change_nothing(head, ages):
+    assert np.array_equal(grey_hair(*head, *ages, seed=0), head[0])
+
+
+def test_hair_greys_and_nothing_else_does(head):
+    photo, old = head[0], grey_hair(*head, 30, 80, seed=0)
+    assert old.dtype == np.float32
+    assert warmth(old[HAIR]) < 0.65 * warmth(photo[HAIR])
+    assert old[HAIR].mean() > photo[HAIR].mean()
+    assert abs(old - photo)[CHEEK].max() < 1
+    assert abs(old - photo)[WALL].max() < 1
+
+
+def test_greying_grows_with_age_without_a_jump(head):
+    hair = prepare_hair(*head, seed=0)
+    changes = np.array([abs(recolour_hair(head[0], hair, 20, age) - head[0])[HAIR].mean() for age in range(20, 91)])
+    assert changes[35 - 20] < 0.03 * changes[-1]
+    assert 0 <= np.diff(changes).min() <= np.diff(changes).max() < 0.06 * changes[-1]
+
+
+def test_the_seed_decides_the_strands(head):
+    first, again, other = (grey_hair(*head, 30, 60, seed) for seed in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_a_patch_matches_the_whole_photo(head):
+    photo, _, mattes, face = head
+    part = grey_hair(photo[:300, 100:400], (100, 0), mattes, face, 30, 80, seed=0)
+    assert abs(part - grey_hair(*head, 30, 80, seed=0)[:300, 100:400]).max() < 0.01
+
+
+def test_a_patch_away_from_the_head_is_left_alone(head):
+    photo, _, mattes, face = head
+    assert np.array_equal(grey_hair(photo[400:], (0, 400), mattes, face, 30, 80, seed=0), photo[400:])
+
+
+@pytest.mark.parametrize("ages", [(30, 80), (80, 30)])
+@pytest.mark.parametrize("toning", [(1, 1, 1), (1, 0.85, 0.65)])
+def test_grey_and_sepia_photos_stay_so(head, toning, ages):
+    print_ = np.rint(cv2.cvtColor(astronaut(), cv2.COLOR_RGB2GRAY)[..., None] * np.array(toning)).astype(np.uint8)
+    result = grey_hair(print_.astype(np.float32), *head[1:], *ages, seed=0)
+    assert abs(result - print_).max() > 10
+    assert abs(result - result[..., :1] * toning).max() < 2
+
+
+def test_grey_hair_gets_pigment_back_and_fair_hair_is_kept(head):
+    photo, origin, mattes, face = head
+    assert abs(grey_hair(*head, 70, 25, seed=0) - photo)[HAIR].mean() < 2
+    old = grey_hair(*head, 30, 90, seed=0)
+    young = grey_hair(old, origin, mattes, face, 90, 25, seed=0)
+    assert young[HAIR].mean() < 0.85 * old[HAIR].mean()
