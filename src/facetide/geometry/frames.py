@@ -38,6 +38,10 @@ class Window:
         inverse = cv2.invertAffineTransform(self.matrix)
         return points @ inverse[:, :2].T + inverse[:, 2]
 
+    def onto(self, other: "Window") -> Floats:
+        """The (2, 3) affine map from this window's coordinates to another's."""
+        return cv2.invertAffineTransform(other.matrix) @ np.vstack([self.matrix, [0, 0, 1]])
+
     def cut(self, photo: np.ndarray, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
         """The window's pixels, without aliasing, in time that follows the window and not the photo."""
         corners = self.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.size + 3.0) - 2)

@@ -1,6 +1,5 @@
 """Running the bundled TensorFlow Lite networks."""
 
-import os
 import threading
 from functools import cache
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.io.files import quiet_stderr
 
 _FOLDER = Path(__file__).with_name("networks")
 _LOCK = threading.Lock()  # an interpreter holds its tensors, so calls cannot overlap
@@ -18,16 +18,9 @@ _LOCK = threading.Lock()  # an interpreter holds its tensors, so calls cannot ov
 def _interpreter(name: str) -> Any:
     from ai_edge_litert.interpreter import Interpreter
 
-    # LiteRT announces its CPU delegate on the C stderr, and has no switch for it.
-    stderr = os.dup(2)
-    try:
-        with Path(os.devnull).open("w") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
+    with quiet_stderr():  # LiteRT announces its CPU delegate, and has no switch for that
         interpreter = Interpreter(model_content=(_FOLDER / f"{name}.tflite").read_bytes(), num_threads=1)
         interpreter.allocate_tensors()
-    finally:
-        os.dup2(stderr, 2)
-        os.close(stderr)
     return interpreter, interpreter.get_input_details()[0]["index"], interpreter.get_output_details()
 
 

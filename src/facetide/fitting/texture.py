@@ -1,0 +1,103 @@
+"""Lifting a photo's texture into the atlas, and merging several views of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats, Pixels
+from facetide.geometry.fields import blur, fill, like, resize
+from facetide.geometry.frames import Window
+from facetide.geometry.raster import sample, unhidden
+from facetide.geometry.surface import vertex_normals
+from facetide.model.colour import to_log
+from facetide.model.face import Face, Texture
+from facetide.model.morphable import MorphableModel
+from facetide.model.scene import Scene
+from facetide.model.template import ATLAS_MILLIMETRES, Template
+from facetide.segmentation.mattes import Mattes
+
+FULL_VIEW, NO_VIEW = 40.0, 80.0
+"""Degrees between normal and view, up to which a texel counts fully and from which it does not count."""
+_DEEPEST_SHADE = 0.8
+"""The most log shading that is divided out; the light is only fitted to the front of the face."""
+_SHADING_BLUR = 2.5
+"""Millimetres. A fit's nostrils and lids are not exact enough for their shading to be divided out."""
+
+
+def view_weight(cosine: Floats) -> Floats:
+    """A raised cosine of the angle between normal and view."""
+    share = np.clip((np.degrees(np.arccos(np.clip(cosine, -1, 1))) - FULL_VIEW) / (NO_VIEW - FULL_VIEW), 0, 1)
+    return (1 + np.cos(np.pi * share)) / 2
+
+
+@dataclass(frozen=True)
+class View:
+    """A head's vertices as one camera sees them."""
+
+    points: Floats
+    """(V, 3) in the photo's pixels, with depth."""
+    facing: Floats
+    """(V,) the cosine between normal and view, or 0 where something is in the way."""
+    shading: Floats
+    scale: float
+
+    @staticmethod
+    def of(template: Template, vertices: Floats, scene: Scene) -> "View":
+        points, normals = scene.project(vertices), vertex_normals(vertices, template.triangles)
+        facing = np.maximum(scene.facing(vertices, normals), 0) * unhidden(points, template.triangles, 4 * scene.scale)
+        return View(points, facing, scene.shading(normals).clip(-_DEEPEST_SHADE, _DEEPEST_SHADE), scene.scale)
+
+    def shading_atlas(self, template: Template) -> Floats:
+        return blur(template.to_atlas(self.shading, 128), _SHADING_BLUR * 128 / ATLAS_MILLIMETRES)
+
+    def window(self, millimetres_per_pixel: float) -> Window:
+        """The square that holds the head."""
+        low, high = self.points[:, :2].min(0), self.points[:, :2].max(0)
+        side = float((high - low).max())
+        return Window((low + high) / 2, side, 0, round(side / self.scale / millimetres_per_pixel))
+
+
+def lift(template: Template, pixels: Pixels, mattes: Mattes, view: View, size: int) -> Texture:
+    """The photo's pixels in an atlas of this size, with the light divided out."""
+    window = view.window(ATLAS_MILLIMETRES / size)
+    drawn = template.to_atlas(np.c_[window.from_photo(view.points[:, :2]), view_weight(view.facing)], min(size, 512))
+    places = np.ascontiguousarray(drawn[..., :2])
+    logs = to_log(sample(window.cut(pixels), resize(places, (size, size))))
+    logs -= like(resize(view.shading_atlas(template), logs.shape), logs)
+    covers = cv2.merge([np.maximum(mattes.skin, mattes.hair), mattes.skin * (1 - mattes.glasses)])
+    head, skin = cv2.split(sample(covers, cv2.transform(places, window.onto(mattes.window)), cv2.BORDER_CONSTANT))
+    return Texture(logs, resize(head * drawn[..., 2], logs.shape), resize(skin, logs.shape))
+
+
+def merge(textures: Sequence[Texture]) -> Texture:
+    """Several views of one person, blended by weight and brought to the first one's colour."""
+    first = textures[0]
+    logs, total = np.zeros_like(first.logs), np.zeros_like(first.seen)
+    for texture in textures:
+        shared = first.seen * first.skin * texture.seen * texture.skin
+        cast = fill(blur(first.logs - texture.logs, len(logs) / 40), 0.2 * shared)
+        # Bare skin in one photo outweighs the hair or glasses that cover it in another.
+        weight = texture.seen * (texture.skin + 0.02) + 1e-6
+        logs += (texture.logs + cast) * like(weight, logs)
+        total += weight
+    seen = np.max([texture.seen for texture in textures], 0)
+    skin = np.max([texture.seen * texture.skin for texture in textures], 0) / (seen + 1e-6)
+    return Texture(logs / like(total, logs), seen, skin)
+
+
+def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Floats:
+    """The face's log albedo everywhere: as seen, else from the other side, else the model's estimate.
+
+    With `bare`, hair and whatever else covers the skin count as unseen.
+    """
+    texture, size = face.texture, len(face.texture.logs)
+    weight = texture.seen * texture.skin if bare else texture.seen
+    weight = np.minimum(2 * blur(cv2.erode(weight, np.ones((3, 3)), iterations=size // 256), size / 400), 1)
+    estimate = resize(model.template.to_atlas(face.modelled_albedo(model), 256, face.tone.mean()), weight.shape)
+    own = texture.logs - estimate
+    # The broad part of what the model misses continues into the gaps, so that they have no edge.
+    broad = fill(blur(own * like(weight, own), size / 100) / like(blur(weight, size / 100) + 1e-3, own), weight)
+    fine = (own - broad) * like(weight, own)
+    return estimate + broad + fine + fine[:, ::-1] * like(1 - weight, own)

@@ -1,0 +1,53 @@
+"""Smooth fields on images."""
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+
+
+def ramp(values: Floats | float, start: float, end: float) -> Floats:
+    """0 at `start`, 1 at `end` and smooth between; `end` may be the smaller."""
+    share = np.clip((values - start) / (end - start), 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    if image.shape[:2] == shape[:2]:
+        return image
+    interpolation = cv2.INTER_AREA if shape[0] < image.shape[0] else cv2.INTER_LINEAR
+    return cv2.resize(image, (shape[1], shape[0]), interpolation=interpolation)
+
+
+def blur(image: Floats, sigma: float) -> Floats:
+    """A Gaussian blur whose cost does not grow with `sigma`."""
+    if sigma < 4 or min(image.shape[:2]) < 16:
+        return cv2.GaussianBlur(image, (0, 0), sigma)
+    coarse = blur(cv2.pyrDown(image), np.sqrt(sigma**2 - 2) / 2)
+    return cv2.pyrUp(coarse, dstsize=image.shape[1::-1])
+
+
+def like(weight: Floats, image: Floats) -> Floats:
+    """An (H, W) weight with the channels of `image`. NumPy broadcasts slowly over a short last axis."""
+    return weight if image.ndim == 2 else cv2.merge([weight] * image.shape[2])
+
+
+def weighted_blur(image: Floats, weight: Floats, sigma: float) -> Floats:
+    """The local mean of the pixels that count, which falls to 0 far from any."""
+    return blur(image * like(weight, image), sigma) / like(blur(weight, sigma) + 1e-4, image)
+
+
+def fill(image: Floats, weight: Floats) -> Floats:
+    """Keep the image where `weight` is 1, and continue it smoothly into where it is 0 (push-pull)."""
+    share = like(weight, image)
+    if min(weight.shape) <= 2:
+        mean = (image * share).sum((0, 1)) / (weight.sum() + 1e-12)
+        return image * share + mean * (1 - share)
+    support = cv2.pyrDown(weight)
+    coarse = fill(cv2.pyrDown(image * share) / like(support + 1e-12, image), np.minimum(2 * support, 1))
+    return image * share + cv2.pyrUp(coarse, dstsize=weight.shape[::-1]) * (1 - share)
+
+
+def pixel_grid(shape: tuple[int, ...]) -> Floats:
+    """Each pixel's own (x, y)."""
+    return cv2.merge(np.meshgrid(np.arange(shape[1], dtype=np.float32), np.arange(shape[0], dtype=np.float32)))

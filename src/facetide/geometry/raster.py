@@ -1,0 +1,64 @@
+"""Drawing triangles whose corners are already in pixel coordinates, and reading images at points."""
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats, Indices, Mask
+
+_DISTANCE = 1e4
+"""OpenCV only draws in perspective. From this far, compared with any depth, that is affine."""
+_SETTINGS = (
+    cv2.TriangleRasterizeSettings()
+    .setCullingMode(cv2.RASTERIZE_CULLING_NONE)
+    .setShadingType(cv2.RASTERIZE_SHADING_SHADED)
+)
+
+
+def rasterise(
+    points: Floats, triangles: Indices, values: Floats, shape: tuple[int, int], fill: float = 0.0
+) -> tuple[Floats, Mask]:
+    """Interpolate up to three values per vertex over the nearest triangles: (H, W, C), and where it drew.
+
+    `points` is (V, 2), or (V, 3) with a depth that grows away from the viewer.
+    """
+    height, width = shape
+    depth = points[:, 2] if points.shape[1] == 3 else np.zeros(len(points))
+    distance = _DISTANCE + (depth - depth.min()) * (10 / max(np.ptp(depth), 1e-9))
+    # Not quite half a pixel: a centre that lies exactly on an edge falls between two triangles.
+    across, up = points[:, 0] + 0.503 - width / 2, height / 2 - 0.502 - points[:, 1]
+    vertices = np.column_stack([across * 2 / height, up * 2 / height, -np.ones(len(points))]) * distance[:, None]
+    # OpenCV only promises to interpolate colours within 0..1.
+    low = float(min(values.min(), fill))
+    span = float(max(values.max(), fill)) - low + 1e-9
+    colours = np.zeros((len(points), 3), np.float32)
+    colours[:, : values.shape[1]] = (values - low) / span
+    image, depths = cv2.triangleRasterize(
+        vertices.astype(np.float32),
+        triangles.astype(np.int32, copy=False),
+        colours,
+        np.full((height, width, 3), (fill - low) / span, np.float32),
+        np.full((height, width), 2 * _DISTANCE, np.float32),
+        np.eye(4),
+        np.pi / 2,
+        _DISTANCE / 2,
+        2 * _DISTANCE,
+        _SETTINGS,
+    )
+    return (image * span + low)[..., : values.shape[1]], depths < 2 * _DISTANCE
+
+
+def sample(image: np.ndarray, points: Floats, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
+    """An image's bilinear values at (N, 2) or (H, W, 2) points."""
+    grid = np.ascontiguousarray(points if points.ndim == 3 else points[None], np.float32)
+    values = cv2.remap(image, grid, None, cv2.INTER_LINEAR, borderMode=border)
+    return values if points.ndim == 3 else values[0]
+
+
+def unhidden(points: Floats, triangles: Indices, tolerance: float, size: int = 128) -> Mask:
+    """Which (V, 3) projected vertices lie no more than `tolerance` behind the nearest surface."""
+    low = points[:, :2].min(0)
+    grid = (points[:, :2] - low) * ((size - 1) / np.ptp(points[:, :2], axis=0).max())
+    depth = points[:, 2:]
+    nearest, _ = rasterise(np.hstack([grid, depth]), triangles, depth, (size, size), fill=depth.max())
+    # Taking the farthest of the neighbours keeps steep surfaces from hiding themselves.
+    return depth[:, 0] <= sample(cv2.dilate(nearest, np.ones((2, 2))), grid + 0.5) + tolerance

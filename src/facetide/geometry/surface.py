@@ -1,0 +1,21 @@
+"""Normals of triangle meshes."""
+
+import numpy as np
+
+from facetide.arrays import Floats, Indices
+
+
+def area_normals(vertices: Floats, triangles: Indices) -> Floats:
+    """(V, 3) normals whose length is the area that belongs to the vertex."""
+    first, second, third = vertices.T[:, triangles.T].swapaxes(0, 1)
+    crossed = np.cross(second - first, third - first, axis=0) / 6
+    corners = triangles.T.ravel()
+    return np.column_stack([np.bincount(corners, np.tile(axis, 3), len(vertices)) for axis in crossed])
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / np.sqrt(np.einsum("...c,...c->...", vectors, vectors) + 1e-20)[..., None]
+
+
+def vertex_normals(vertices: Floats, triangles: Indices) -> Floats:
+    return unit(area_normals(vertices, triangles)).astype(np.float32)

@@ -1,0 +1,42 @@
+"""A difference between two faces, on the template alone."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from facetide.arrays import Floats
+
+COLOUR_SIZE, DETAIL_SIZE = 256, 512
+
+
+@dataclass(frozen=True)
+class Change:
+    """It knows nothing of photos, clips or scans. Changes add, and scale by a number."""
+
+    displacement: Floats
+    """(V, 3) millimetres, with the head's overall size held."""
+    colour: Floats
+    """(256, 256, 3) difference of log albedo."""
+    detail: Floats
+    """(512, 512) log brightness: wrinkles, spots and stubble."""
+    smoothing: Floats
+    """(256, 256, 2) the share of the skin's own grain, and of its own creases, to remove. Negative deepens them."""
+    growth: float = 0.0
+    """The log of the factor by which the head grows."""
+    hair_years: float = 0.0
+    """By how much the hair ages."""
+
+    @staticmethod
+    def none(vertex_count: int) -> "Change":
+        shapes = (vertex_count, 3), (COLOUR_SIZE, COLOUR_SIZE, 3), (DETAIL_SIZE,) * 2, (COLOUR_SIZE, COLOUR_SIZE, 2)
+        displacement, colour, detail, smoothing = (np.zeros(shape, np.float32) for shape in shapes)
+        return Change(displacement, colour, detail, smoothing)
+
+    def __add__(self, other: "Change") -> "Change":
+        return Change(*(getattr(self, part.name) + getattr(other, part.name) for part in fields(self)))
+
+    def __mul__(self, amount: float) -> "Change":
+        return Change(*(getattr(self, part.name) * float(amount) for part in fields(self)))
+
+    def __bool__(self) -> bool:
+        return any(np.any(getattr(self, part.name)) for part in fields(self))

@@ -1,0 +1,44 @@
+"""One person in the morphable model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.model.colour import with_colourfulness
+from facetide.model.morphable import MorphableModel
+
+
+@dataclass(frozen=True)
+class Texture:
+    """A person's own skin in the atlas, with the light divided out."""
+
+    logs: Floats
+    """(S, S, 3) log albedo."""
+    seen: Floats
+    """(S, S) how well the camera saw the person there."""
+    skin: Floats
+    """(S, S) how far what it saw was bare skin."""
+
+
+@dataclass(frozen=True)
+class Face:
+    """Coefficients are in standard deviations."""
+
+    shape: Floats
+    expression: Floats
+    albedo: Floats
+    tone: Floats
+    """The log colour of the skin, to which the albedo basis adds."""
+    fine: Floats
+    """(V, 3) millimetres of shape that the bases cannot explain."""
+    texture: Texture
+    colourfulness: float = 1.0
+    """0 where the source was grey or sepia, so that nothing is known of hue."""
+
+    def vertices(self, model: MorphableModel) -> Floats:
+        return model.geometry(np.concatenate([self.shape, self.expression])) + self.fine
+
+    def modelled_albedo(self, model: MorphableModel) -> Floats:
+        """(V, 3) log albedo, as far as the model explains it."""
+        return self.tone + with_colourfulness(model.albedo(self.albedo), self.colourfulness)

@@ -1,0 +1,54 @@
+"""The mesh that all faces share, and its texture atlas."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats, Indices
+from facetide.geometry.raster import rasterise
+from facetide.landmarks import topology
+
+ATLAS_MILLIMETRES = 300.0
+"""The atlas's width, at the scale that holds in the middle of the face."""
+OPENINGS = (topology.RIGHT_EYE, topology.LEFT_EYE, topology.INNER_LIPS)
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    """A head without its back. The first 468 vertices are the landmarks, in the network's order."""
+
+    triangles: Indices
+    """(T, 3), anticlockwise from outside. They include the caps over the openings."""
+    caps: Indices
+    """The triangles that span the eyes and the mouth."""
+    uv: Floats
+    """(V, 2) in 0..1, v down."""
+    mirror: Indices
+    """Each vertex's twin on the other side."""
+    face: Floats
+    """(V,) 1 on the face proper, falling to 0 toward the ears, scalp and neck."""
+    near_landmarks: Indices
+    near_weights: Floats
+    """(V, 6) each vertex's nearest landmarks along the skin, and how much it follows each."""
+
+    def texels(self, size: int) -> Floats:
+        """The vertices in the pixel coordinates of an atlas."""
+        return self.uv * np.float32(size) - np.float32(0.5)
+
+    def to_atlas(self, values: Floats, size: int, fill: float = 0.0) -> Floats:
+        """Paint (V,) or (V, C) values, with up to three channels, into the atlas."""
+        image, _ = rasterise(self.texels(size), self.triangles, values.reshape(len(values), -1), (size, size), fill)
+        return np.ascontiguousarray(image if values.ndim == 2 else image[..., 0])
+
+    def region(self, outlines: tuple[list[int], ...], size: int, grow: float = 0.0, feather: float = 1.0) -> Floats:
+        """An atlas mask of landmark outlines, grown and feathered by millimetres."""
+        inside = np.zeros((size, size), np.uint8)
+        for outline in outlines:
+            cv2.fillPoly(inside, [np.round(self.texels(size)[outline] * 16).astype(np.int32)], 1, shift=4)
+        distance = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 5) - cv2.distanceTransform(inside, cv2.DIST_L2, 5)
+        return np.clip(0.5 + (grow - distance * (ATLAS_MILLIMETRES / size)) / feather, 0, 1)
+
+    def spread(self, offsets: Floats) -> Floats:
+        """Carry (468, 3) offsets of the landmarks to all vertices."""
+        return (self.near_weights[:, None] @ offsets[self.near_landmarks])[:, 0]

@@ -1,0 +1,117 @@
+"""Named parts of the face, as soft masks in the atlas."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.geometry.fields import blur, pixel_grid, ramp
+from facetide.landmarks import topology
+from facetide.model.template import ATLAS_MILLIMETRES, Template
+
+_BROWS = topology.RIGHT_BROW, topology.LEFT_BROW
+_EYES = topology.RIGHT_EYE, topology.LEFT_EYE
+_NOSE_BASE = [4, 45, 220, 115, 48, 64, 98, 97, 2, 326, 327, 294, 278, 344, 440, 275]
+_NOSE = [168, 193, 245, 217, 209, 129, 98, 2, 327, 358, 429, 437, 465, 417]
+_BEARD = [2, 97, 203, 206, 207, 147, 93, 132, 58, 172, 136, 150, 149, 176, 148, 152]
+_BEARD += [377, 400, 378, 379, 365, 397, 288, 361, 323, 376, 427, 426, 423, 326]
+_CHEEKS = [117, 118, 101, 36, 205, 187, 123], [346, 347, 330, 266, 425, 411, 352]
+
+
+@dataclass(frozen=True)
+class Zones:
+    template: Template
+    size: int
+
+    def _below(self, landmark: int, millimetres: float, feather: float) -> Floats:
+        """0 above and 1 below the level this far under a landmark."""
+        down = (pixel_grid((self.size,) * 2)[..., 1] / self.size - self.template.uv[landmark, 1]) * ATLAS_MILLIMETRES
+        return ramp(down, millimetres - feather, millimetres + feather)
+
+    def _region(self, *outlines: list[int], grow: float, feather: float) -> Floats:
+        return ramp(self.template.region(outlines, self.size, grow, feather), 0, 1)
+
+    @cached_property
+    def openings(self) -> Floats:
+        """The eyes and the inside of the mouth, which keep their colour."""
+        return self._region(*_EYES, topology.INNER_LIPS, grow=1.2, feather=2.5)
+
+    @cached_property
+    def eyes(self) -> Floats:
+        """With their lashes."""
+        return self._region(*_EYES, grow=2.5, feather=3.5)
+
+    @cached_property
+    def around_eyes(self) -> Floats:
+        return self._region(*_EYES, grow=13, feather=14)
+
+    @cached_property
+    def brows(self) -> Floats:
+        return self._region(*_BROWS, grow=3, feather=6)
+
+    @cached_property
+    def lips(self) -> Floats:
+        return self._region(topology.OUTER_LIPS, grow=1.5, feather=4)
+
+    @cached_property
+    def nose(self) -> Floats:
+        return self._region(_NOSE, grow=3, feather=10)
+
+    @cached_property
+    def nostrils(self) -> Floats:
+        return self._region(_NOSE_BASE, grow=2.5, feather=5)
+
+    @cached_property
+    def cheeks(self) -> Floats:
+        return self._region(*_CHEEKS, grow=0, feather=6)
+
+    @cached_property
+    def beard(self) -> Floats:
+        chin_and_throat = self._below(topology.CHIN, -8, 8) * (1 - self._below(topology.CHIN, 45, 12))
+        return np.maximum(self._region(_BEARD, grow=3, feather=12), chin_and_throat) * (1 - self.lips)
+
+    @cached_property
+    def face(self) -> Floats:
+        return self._region(topology.OVAL, grow=4, feather=20)
+
+    @cached_property
+    def face_and_forehead(self) -> Floats:
+        """The landmarks stop halfway up the forehead; this goes on to the hairline."""
+        return np.maximum(self.face, self._region([10, 332, 9, 103], grow=20, feather=16))
+
+    @cached_property
+    def inner_face(self) -> Floats:
+        """Clear of the hair and the outline on nearly everybody."""
+        return self._region(topology.OVAL, grow=-5, feather=16)
+
+    @cached_property
+    def frames(self) -> Floats:
+        """(2, S, S) where spectacles cross smooth skin: the bridge of the nose, and the temples."""
+        temples = [139, 162, 127, 234, 227, 143], [368, 389, 356, 454, 447, 372]
+        return np.array([self._region([8, 193, 122, 6, 351, 417], grow=1, feather=2), self._region(*temples, grow=0, feather=2)])
+
+    @cached_property
+    def moustache(self) -> Floats:
+        return self._region([97, 165, 40, 0, 270, 391, 326], [83, 194, 140, 175, 369, 418, 313], grow=0, feather=2) * self.plain_skin
+
+    @cached_property
+    def plain_skin(self) -> Floats:
+        """Everything but the features."""
+        return (1 - self.eyes) * (1 - self.brows) * (1 - self.lips) * (1 - self.nostrils)
+
+    @cached_property
+    def storeys(self) -> Floats:
+        """(4, S, S), summing to 1: forehead, eyes, lower face, neck."""
+        lines = [self._below(*line) for line in ((9, 2, 4), (5, -2, 6), (topology.CHIN, 10, 5))]
+        levels = np.array([np.ones_like(lines[0]), *lines, np.zeros_like(lines[0])])
+        return levels[:-1] - levels[1:]
+
+    def blurred(self, atlas: Floats, millimetres: float) -> Floats:
+        return blur(atlas, millimetres * self.size / ATLAS_MILLIMETRES)
+
+
+@lru_cache(8)
+def zones_of(template: Template, size: int) -> Zones:
+    """Shared, so that each mask is drawn once."""
+    return Zones(template, size)
