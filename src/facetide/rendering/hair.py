@@ -82,8 +82,13 @@ def _pigment(closeup: Closeup, hair: Floats, brows: Floats, lighting: Lighting) 
     return float(np.clip(0.65 * left / usual, darkest, 0.7)), float(grey) * ramp(warmth, 1.05, 0.45)
 
 
-def prepare_hair(patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landmarks, seed: int) -> Hair | None:
-    """The costly part of `grey_hair`, which serves any ages. None if the patch misses the head."""
+def prepare_hair(
+    patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landmarks, seed: int, *, beardless: bool = False
+) -> Hair | None:
+    """The costly part of `grey_hair`, which serves any ages. None if the patch misses the head.
+
+    A shadowed chin can pass for a beard, so say `beardless` of a woman.
+    """
     closeup = close_in(patch, origin, mattes, landmarks)
     if closeup is None:
         return None
@@ -96,7 +101,8 @@ def prepare_hair(patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: La
     lighting = measure_lighting(closeup, closeup.lay(window, head.cheeks) * skin)
     cover = unmix(closeup, hair, skin, person)
     uncovered = skin * ramp(blur(glasses, 0.02 * size), 0.2, 0.02)
-    beard, brows = find_beard(tones, points, size) * uncovered, find_brows(tones[0], points, size) * uncovered
+    beard = np.zeros_like(skin) if beardless else find_beard(tones, points, size) * uncovered
+    brows = find_brows(tones[0], points, size) * uncovered
     whiskers = np.maximum(beard, brows)
     scalp = cover.share * resized(cover.sure * ramp(closeup.lay(mattes.window, mattes.glasses), 0.8, 0.2), shape)
     facial = resized(np.maximum(_BEARD_SHARE * beard, _BROW_SHARE * brows), shape) * (1 - scalp)

@@ -15,6 +15,7 @@ def _dyed_cloth(tones: Floats, cheeks: Floats, top: Floats) -> float:
     """Whether much of the top is a blue, green or crimson that hair shows only in its lights."""
     red, yellow = (blur(tone, 1) - 0.4 * weighted_mean(tone, cheeks) for tone in tones[1:])
     dyed = np.maximum(ramp(np.minimum(red, yellow + 0.05), -0.3, -0.5), ramp(red - 1.3 * abs(yellow), 0.5, 0.8))
+    dyed *= ramp(tones[0], 3.9, 4.3)  # faded prints and filters tint the blacks
     return float(ramp(weighted_mean(dyed, top), 0.25, 0.4))
 
 

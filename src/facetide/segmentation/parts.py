@@ -130,14 +130,18 @@ def sort_pixels(tones: Floats, texture: Floats, person: Floats, seen: Floats, he
 
     chances = believe(np.array([np.maximum(head.cheeks, bare), person * unlike_skin, person, 1 - person]), 1)
     hair_like = ramp(looks.colour_fit(chances[1] * zones[1], _SHADING[1]), 0, 2e-3)
+    hair_like *= ramp(tones[0] - weighted_mean(tones[0], chances[1] * zones[1]), 0.8, 0.4)  # glints match white shirts
     hanging = np.maximum(_tresses(tones, streaks, chances[1], person, head) * (1 - bare) * unlike_skin, fringe)
     priors[1] *= 1 + 5 * hanging
     zones[1] += 0.4 * hanging * seen
     zones[2] *= (1 - hanging) ** 2
     chances[1] = np.maximum(chances[1], hanging)
     # A ponytail comes out from behind the neck, but so does a collar: trust it only if the clothes differ from it.
-    distinct = float(ramp(weighted_mean(hair_like, zones[2] * person), 0.3, 0.15))
-    roots = _roots(chances[1] * seen, distinct * hair_like * ramp(streaks, 0.1, 0.6), head)
+    worn = weighted_mean(hair_like, zones[2] * person)
+    ponytail = hair_like * np.maximum(
+        float(ramp(worn, 0.3, 0.15)) * ramp(streaks, 0.1, 0.6), float(ramp(worn, 0.12, 0.06))
+    )
+    roots = _roots(chances[1] * seen, ponytail, head)
     snap = guided_filter(tones, 3, 0.04)
     for _ in range(_ROUNDS):
         skin, hair, clothes, background = chances

@@ -17,7 +17,7 @@ _BEARD_LINE = [234, 147, 207, 206, 165, 167, 164, 393, 391, 426, 427, 376, 454]
 _JAW = topology.OVAL[9:28]
 
 
-def _bearded(tones: Floats, rough: Floats, points: Floats) -> float:
+def _bearded(tones: Floats, rough: Floats, points: Floats, size: float) -> float:
     """A beard is rougher and less red than the cheeks, and darker than they or the lips; a shadow is only darker."""
     light, red, _ = tones
     moustache, chin, jowls, cheeks, mouth, teeth = (
@@ -28,7 +28,7 @@ def _bearded(tones: Floats, rough: Floats, points: Floats) -> float:
     if not all(zone.any() for zone in (moustache, chin, jowls, cheeks, lips)):
         return 0
     return verdict(
-        12.4,
+        11.7 + 2 * np.log(size / 90),  # skin is rougher per pixel on a smaller face
         (2.98, np.log(np.median(rough[chin]) + 0.003)),
         (0.94, np.log((rough[jowls].mean() + 0.003) / (rough[cheeks].mean() + 0.003))),
         (1.4, np.log(light[jowls].std() + 0.01)),
@@ -40,9 +40,9 @@ def _bearded(tones: Floats, rough: Floats, points: Floats) -> float:
 
 
 def find_beard(tones: Floats, points: Floats, size: float) -> Floats:
-    """How densely a beard covers each pixel. `size` is the face's in pixels, and should be about 100."""
+    """How densely a beard covers each pixel. `size` is the face's in pixels, and should be at most about 90."""
     light, rough = tones[0], roughness_of(tones[0])
-    bearded = _bearded(tones, rough, points)
+    bearded = _bearded(tones, rough, points, size)
     if not bearded:
         return np.zeros_like(light)
     below = points[_JAW] + 0.16 * (points[_JAW] - points[topology.NOSE_TIP])
