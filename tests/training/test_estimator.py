@@ -6,7 +6,7 @@ import pytest
 from skimage.data import astronaut
 
 from facetide.attributes.estimator import portrait
-from facetide.attributes.perceptron import maturity
+from facetide.attributes.maturity import maturity
 from facetide.landmarks.search import find_faces
 from facetide.training.estimator import calibrate, train_estimator
 

@@ -52,10 +52,15 @@ def portrait(pixels: Pixels, landmarks: Landmarks) -> Portrait:
     return cv2.cvtColor(portrait_window(landmarks).cut(pixels), cv2.COLOR_RGB2GRAY)
 
 
+def in_portrait(points: Floats, landmarks: Landmarks) -> Floats:
+    """Rows of x, y and a length (a depth or a radius), from the photo's pixels to the portrait's."""
+    window = portrait_window(landmarks)
+    return np.column_stack([window.from_photo(points[:, :2]), points[:, 2] / window.step])
+
+
 def outlines(landmarks: Landmarks) -> Floats:
     """(2, K, 3): the outlines of the face and its features in the portrait, and in its mirror image."""
-    window = portrait_window(landmarks)
-    points = np.column_stack([window.from_photo(landmarks.points[:, :2]), landmarks.points[:, 2] / window.step])
+    points = in_portrait(landmarks.points, landmarks)
     return np.stack([points[_OUTLINE], points[_MIRRORED_OUTLINE] * [-1, 1, 1] + [PORTRAIT_SIZE - 1, 0, 0]])
 
 
@@ -86,7 +91,7 @@ class MeanFace:
     def proportions(self, landmarks: Landmarks) -> Floats:
         """(2, P): the outline with pose and size taken out, the head's turn and nod, and the size of the iris."""
         rows = []
-        radii = landmarks.irises[:, 2] / portrait_window(landmarks).step
+        radii = in_portrait(landmarks.irises, landmarks)[:, 2]
         for outline, radius in zip(outlines(landmarks), radii, strict=True):
             pose = similarity(outline, self.outline)
             rows.append(np.r_[pose(outline).ravel(), pose.rotation[2, :2], pose.scale * radius])

@@ -6,7 +6,8 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.attributes.descriptors import Describer, portrait
-from facetide.attributes.perceptron import Perceptron, sigmoid, years
+from facetide.attributes.maturity import years
+from facetide.attributes.perceptron import Perceptron, sigmoid
 from facetide.landmarks.mesh import Landmarks
 
 __all__ = ["Calibration", "Estimate", "Estimator", "portrait"]

@@ -5,21 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetide.arrays import Floats
-
-_AGE_OFFSET = 5
-"""Years. Growth is fast early and slow late, and about even in log(age + 5)."""
-
-
-def maturity(ages: Floats | float) -> Floats:
-    return np.log(np.add(ages, _AGE_OFFSET))
-
-
-def years(maturities: Floats | float) -> Floats:
-    return np.maximum(np.exp(maturities) - _AGE_OFFSET, 0)
-
+from facetide.attributes.maturity import maturity
 
 STAGES = np.linspace(maturity(0), maturity(100), 24)
 """The maturities between which the network chooses."""
+_SHARPNESS = 1.5
+"""A power on the stages' probabilities, so that unlikely stages do not pull the very young and old to the middle."""
 
 
 def softmax(logits: Floats) -> Floats:
@@ -43,4 +34,4 @@ class Perceptron:
         """(..., 2): the expected maturity and the logit of male, from the (..., 2, D) features of both halves."""
         hidden = np.maximum(halves.mean(-2) @ self.hidden_weights + self.hidden_biases, 0)
         logits = hidden @ self.output_weights + self.output_biases
-        return np.stack([softmax(logits[..., :-1]) @ STAGES, logits[..., -1]], -1)
+        return np.stack([softmax(_SHARPNESS * logits[..., :-1]) @ STAGES, logits[..., -1]], -1)

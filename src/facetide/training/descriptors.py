@@ -1,6 +1,7 @@
 """Learning the estimator's features from faces, without their labels."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import RBFInterpolator
@@ -29,9 +30,24 @@ _STIFFNESS = 100
 _PATCHES_PER_FACE = 40
 _PATCH_NOISE = 0.2
 """The variance below which whitening stops amplifying a direction in patches of unit contrast."""
-_SHAPE_AXES, _TEXTURE_AXES = 100, 48
-_SHAPE_GAIN = 2.5
-"""Lifts the few shape features to about a sixth of all the features' variance."""
+_SHAPE_AXES, _SHAPE_GAIN = 100, 3
+"""The gain lets the few shape features be heard among thousands of texture features."""
+_CELLS = 12
+"""Across the face. Cells this small tell the corner of an eye from its lid."""
+
+
+@dataclass(frozen=True)
+class _Scale:
+    size: int
+    """Pixels across the face."""
+    centres: int
+    axes: int
+    """Features kept per cell."""
+    gain: float
+
+
+# Chosen by cross-validation. Coarse patches span an eye and survive blur; fine ones see wrinkles.
+_COARSE, _FINE = _Scale(size=48, centres=192, axes=64, gain=1), _Scale(size=96, centres=64, axes=32, gain=1.3)
 
 
 def _mean_face(landmarks: Sequence[Landmarks]) -> MeanFace:
@@ -63,12 +79,12 @@ def _filters(samples: Floats, count: int, random: np.random.Generator) -> Floats
     return np.hstack([filters, -filters])
 
 
-def _texture(faces: Sequence[Floats], size: int, cells: int, filters: int, random: np.random.Generator) -> Texture:
-    samples = [random.choice(patches(face, size).reshape(-1, PATCH**2), _PATCHES_PER_FACE) for face in faces]
-    bank = FilterBank(size, cells, _filters(np.vstack(samples), filters, random))
+def _texture(faces: Sequence[Floats], scale: _Scale, random: np.random.Generator) -> Texture:
+    samples = [random.choice(patches(face, scale.size).reshape(-1, PATCH**2), _PATCHES_PER_FACE) for face in faces]
+    bank = FilterBank(scale.size, _CELLS, _filters(np.vstack(samples), scale.centres, random))
     pooled = np.vstack([bank.pool(face) for face in faces])
     mean = pooled.mean(0)
-    return Texture(bank, Projection(mean, _principal_axes(np.vstack(pooled - mean), _TEXTURE_AXES)))
+    return Texture(bank, Projection(mean, scale.gain * _principal_axes(np.vstack(pooled - mean), scale.axes)))
 
 
 def learn_describer(views: Sequence[tuple[Portrait, Landmarks]], random: np.random.Generator) -> Describer:
@@ -79,6 +95,4 @@ def learn_describer(views: Sequence[tuple[Portrait, Landmarks]], random: np.rand
         mean, _SHAPE_GAIN * _principal_axes((proportions - mean) / spread, _SHAPE_AXES) / spread[:, None]
     )
     faces = [mean_face.warp(*view) for view in views]
-    coarse = _texture(faces, size=48, cells=12, filters=128, random=random)
-    fine = _texture(faces, size=96, cells=6, filters=64, random=random)
-    return Describer(mean_face, shape, coarse, fine)
+    return Describer(mean_face, shape, _texture(faces, _COARSE, random), _texture(faces, _FINE, random))

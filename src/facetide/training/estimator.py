@@ -13,17 +13,17 @@ from threadpoolctl import threadpool_limits
 from facetide.arrays import Floats
 from facetide.attributes.descriptors import Portrait
 from facetide.attributes.estimator import Calibration, Estimator
-from facetide.attributes.perceptron import maturity
+from facetide.attributes.maturity import maturity
 from facetide.landmarks.mesh import Landmarks
 from facetide.training.descriptors import learn_describer
 from facetide.training.perceptron import age_balance, fit_perceptron
 from facetide.training.snapshots import snapshots
 
-_VIEWS = 3
+_VIEWS = 4
 """Of each photo: itself, then degraded copies."""
 _FOLDS = 4
 _DESCRIBER_FACES = 1000
-_DESCRIBING_SHARE = 0.6
+_DESCRIBING_SHARE = 0.75
 """Of the training time."""
 _COVERAGE = 0.8
 _FACES_PER_GROUP, _MOST_GROUPS = 200, 16

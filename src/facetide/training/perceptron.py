@@ -3,11 +3,13 @@
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.attributes.perceptron import STAGES, Perceptron, maturity, sigmoid, softmax
+from facetide.attributes.maturity import maturity
+from facetide.attributes.perceptron import STAGES, Perceptron, sigmoid, softmax
 
-_HIDDEN_UNITS = 176
-_EPOCHS, _LEAST_STEPS, _BATCH = 16, 40, 256
-_LEARNING_RATE, _WARM_UP_STEPS, _MOMENTUM, _DECAY = 0.03, 20, 0.9, 0.01
+# Chosen by cross-validation. Nearly twice the units gain under 0.1 year.
+_HIDDEN_UNITS = 96
+_EPOCHS, _LEAST_STEPS, _BATCH = 30, 40, 256
+_LEARNING_RATE, _WARM_UP_STEPS, _MOMENTUM, _DECAY = 0.04, 20, 0.9, 0.01
 _INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.3, 0.2
 _LABEL_SPREAD = 0.12
 """In maturity: a face also teaches the stages next to its own."""
@@ -65,7 +67,9 @@ def fit_perceptron(features: Floats, ages: Floats, male: Floats, weights: Floats
     steps = max(_LEAST_STEPS, _EPOCHS * np.count_nonzero(weights) // size)
     masks = _dropout((8 * size, width), _INPUT_DROPOUT, random)  # drawing them anew would take half of the time
     for step, batch in enumerate(random.choice(count, (steps, size), p=weights / weights.sum())):
-        inputs = features[batch, random.integers(views, size=size)].mean(1)
+        # Each half comes from a view of its own, and they mix unevenly: far more variety than the views alone hold.
+        inputs, other = (features[batch, random.integers(views, size=size), half] for half in range(2))
+        inputs += random.random((size, 1), np.float32) * (other - inputs)
         inputs *= masks[random.integers(7 * size) :][:size]
         kept = _dropout((size, _HIDDEN_UNITS), _HIDDEN_DROPOUT, random)
         rate = _LEARNING_RATE * min((step + 1) / _WARM_UP_STEPS, 1 - step / steps)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.attributes.descriptors import PORTRAIT_SIZE, Portrait, portrait_window
+from facetide.attributes.descriptors import PORTRAIT_SIZE, Portrait, in_portrait, portrait_window
 from facetide.geometry.frames import Window
 from facetide.landmarks.detector import MESH_SIZE
 from facetide.landmarks.mesh import Landmarks, mesh_points
@@ -43,9 +43,8 @@ def snapshots(
 ) -> Iterator[tuple[Portrait, Landmarks]]:
     """A portrait as it is, then endless degraded copies, with the landmarks led astray as far as the damage does."""
     yield picture, landmarks
-    window, clean = portrait_window(landmarks), _points_in(picture)
-    points = np.column_stack([window.from_photo(landmarks.points[:, :2]), landmarks.points[:, 2] / window.step])
-    irises = np.column_stack([window.from_photo(landmarks.irises[:, :2]), landmarks.irises[:, 2] / window.step])
+    points, irises = in_portrait(landmarks.points, landmarks), in_portrait(landmarks.irises, landmarks)
+    clean = _points_in(picture)
     while True:
         copy = degrade(picture, random)
         astray = replace(landmarks, points=points + _points_in(copy) - clean, irises=irises)
