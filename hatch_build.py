@@ -30,7 +30,9 @@ class NetworksHook(BuildHookInterface):
         if all(target.exists() for target in targets.values()):
             return
         with tempfile.TemporaryDirectory() as scratch:
-            subprocess.run([sys.executable, "-m", "pip", "download", "-q", "-d", scratch, *DOWNLOAD.split()], check=True)
+            subprocess.run(
+                [sys.executable, "-m", "pip", "download", "-q", "-d", scratch, *DOWNLOAD.split()], check=True
+            )
             wheel = next(Path(scratch).glob("*.whl"))
             if hashlib.sha256(wheel.read_bytes()).hexdigest() != SHA256:
                 raise RuntimeError(f"{wheel.name} does not have the expected SHA-256 {SHA256}")

@@ -1,1 +1,42 @@
-"""Age progression of faces with a 3D morphable model."""
+"""Age progression of faces with a 3D morphable model. See docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from facetide.errors import FacetideError, NoFaceError, UsageError
+
+if TYPE_CHECKING:
+    from facetide.api.age import age
+    from facetide.api.batch import batch
+    from facetide.api.demo import demo
+    from facetide.api.estimate import estimate, estimate_all
+    from facetide.api.fit import fit
+    from facetide.api.train import train
+    from facetide.bundle import load_model
+
+__version__ = "0.1.0"
+__all__ = [
+    "FacetideError",
+    "NoFaceError",
+    "UsageError",
+    "age",
+    "batch",
+    "demo",
+    "estimate",
+    "estimate_all",
+    "fit",
+    "load_model",
+    "train",
+]
+_HOMES = {"estimate_all": "api.estimate", "load_model": "bundle"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import a verb when it is first used, so that `facetide --help` loads no numerical library."""
+    if name not in __all__:
+        raise AttributeError(f"module 'facetide' has no attribute {name!r}")
+    return getattr(import_module(f"facetide.{_HOMES.get(name, f'api.{name}')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

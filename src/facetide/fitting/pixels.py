@@ -66,7 +66,9 @@ def _explain(
     model: MorphableModel, normals: Floats, brightness: Floats, weights: Floats, rounds: int
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Brightness as exposure, light and albedo: the design, its prior, the solution, and the inlier weights."""
-    design = np.hstack([np.ones((len(normals), 1), np.float32), harmonics(normals), model.sample_luma[:, :_ALBEDO_MODES]])
+    design = np.hstack(
+        [np.ones((len(normals), 1), np.float32), harmonics(normals), model.sample_luma[:, :_ALBEDO_MODES]]
+    )
     deviations = np.concatenate([_LIGHT_DEVIATIONS, np.ones(design.shape[1] - len(_LIGHT_DEVIATIONS))])
     inliers = weights * cauchy(brightness - np.median(brightness[weights >= np.median(weights)]), 4 * _OUTLIER)
     for _ in range(rounds):

@@ -29,7 +29,9 @@ class Quadratic:
 
     @staticmethod
     def of(jacobian: Floats, residuals: Floats) -> "Quadratic":
-        return Quadratic((jacobian.T @ jacobian).astype(float), (residuals.astype(jacobian.dtype) @ jacobian).astype(float))
+        return Quadratic(
+            (jacobian.T @ jacobian).astype(float), (residuals.astype(jacobian.dtype) @ jacobian).astype(float)
+        )
 
     def __add__(self, other: "Quadratic") -> "Quadratic":
         return Quadratic(self.curvature + other.curvature, self.slope + other.slope)
@@ -49,8 +51,12 @@ class Quadratic:
 
 def step(solution: Solution, evidence: Quadratic) -> Solution:
     """One step on `evidence + |coefficients|^2 + ((nearness - usual) / deviation)^2`."""
-    pull = np.concatenate([np.full(POSE_SIZE - 1, 1e-6), [_NEARNESS_DEVIATION**-2], np.ones(len(solution.coefficients))])
-    excess = np.concatenate([np.zeros(POSE_SIZE - 1), [solution.scene.nearness * USUAL_DISTANCE - 1], solution.coefficients])
+    pull = np.concatenate(
+        [np.full(POSE_SIZE - 1, 1e-6), [_NEARNESS_DEVIATION**-2], np.ones(len(solution.coefficients))]
+    )
+    excess = np.concatenate(
+        [np.zeros(POSE_SIZE - 1), [solution.scene.nearness * USUAL_DISTANCE - 1], solution.coefficients]
+    )
     precision = evidence.curvature + np.diag(pull)
     move = np.linalg.solve(precision, evidence.slope - pull * excess)
     return Solution(solution.scene.moved(move[:POSE_SIZE]), solution.coefficients + move[POSE_SIZE:], precision)

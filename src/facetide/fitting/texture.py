@@ -16,6 +16,7 @@ from facetide.model.face import Face, Texture
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene
 from facetide.model.template import ATLAS_MILLIMETRES, Template
+from facetide.model.zones import zones_of
 from facetide.segmentation.mattes import Mattes
 
 FULL_VIEW, NO_VIEW = 40.0, 80.0
@@ -71,20 +72,30 @@ def lift(template: Template, pixels: Pixels, mattes: Mattes, view: View, size: i
     return Texture(logs, resize(head * drawn[..., 2], logs.shape), resize(skin, logs.shape))
 
 
-def merge(textures: Sequence[Texture]) -> Texture:
+def merge(template: Template, textures: Sequence[Texture]) -> Texture:
     """Several views of one person, blended by weight and brought to the first one's colour."""
     first = textures[0]
+    if len(textures) == 1:
+        return first
+    # Gaze and teeth differ from photo to photo, so they come from the first wherever it shows them.
+    taken = resize(zones_of(template, 256).openings, first.seen.shape) * np.minimum(3 * first.seen, 1) * first.skin
     logs, total = np.zeros_like(first.logs), np.zeros_like(first.seen)
     for texture in textures:
         shared = first.seen * first.skin * texture.seen * texture.skin
         cast = fill(blur(first.logs - texture.logs, len(logs) / 40), 0.2 * shared)
         # Bare skin in one photo outweighs the hair or glasses that cover it in another.
-        weight = texture.seen * (texture.skin + 0.02) + 1e-6
+        weight = texture.seen * (texture.skin + 0.02) * (1 if texture is first else 1 - taken) + 1e-6
         logs += (texture.logs + cast) * like(weight, logs)
         total += weight
     seen = np.max([texture.seen for texture in textures], 0)
     skin = np.max([texture.seen * texture.skin for texture in textures], 0) / (seen + 1e-6)
     return Texture(logs / like(total, logs), seen, skin)
+
+
+def known_skin(texture: Texture) -> Floats:
+    """Where the skin was seen, on this side of the face or on the other."""
+    known = np.minimum(3 * texture.seen, 1) * texture.skin
+    return np.maximum(known, known[:, ::-1])
 
 
 def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Floats:
@@ -93,8 +104,8 @@ def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Float
     With `bare`, hair and whatever else covers the skin count as unseen.
     """
     texture, size = face.texture, len(face.texture.logs)
-    weight = texture.seen * texture.skin if bare else texture.seen
-    weight = np.minimum(2 * blur(cv2.erode(weight, np.ones((3, 3)), iterations=size // 256), size / 400), 1)
+    weight = np.minimum(2.5 * texture.seen, 1) * (texture.skin if bare else 1)
+    weight = blur(cv2.erode(weight, np.ones((3, 3)), iterations=size // 256), size / 400)
     estimate = resize(model.template.to_atlas(face.modelled_albedo(model), 256, face.tone.mean()), weight.shape)
     own = texture.logs - estimate
     # The broad part of what the model misses continues into the gaps, so that they have no edge.

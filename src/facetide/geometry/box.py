@@ -22,7 +22,10 @@ class Box:
     @staticmethod
     def around(points: Floats, margin: float, within: "Box") -> "Box":
         """The pixels within `margin` of the (N, 2) points' extent, each its own cell."""
-        start, stop = np.array([within.left, within.top]), np.array([within.left + within.width, within.top + within.height])
+        start, stop = (
+            np.array([within.left, within.top]),
+            np.array([within.left + within.width, within.top + within.height]),
+        )
         left, top = np.clip(np.floor(points.min(0) - margin), start, stop - 1).astype(int).tolist()
         right, bottom = np.clip(np.ceil(points.max(0) + margin), (left + 1, top + 1), stop).astype(int).tolist()
         return Box(left, top, right - left, bottom - top, (bottom - top, right - left))

@@ -23,7 +23,7 @@ def rasterise(
     """
     height, width = shape
     depth = points[:, 2] if points.shape[1] == 3 else np.zeros(len(points))
-    distance = _DISTANCE + (depth - depth.min()) * (10 / max(np.ptp(depth), 1e-9))
+    distance = _DISTANCE + (depth - depth.min()) * (10 / (np.ptp(depth) + 1e-9))
     # Not quite half a pixel: a centre that lies exactly on an edge falls between two triangles.
     across, up = points[:, 0] + 0.503 - width / 2, height / 2 - 0.502 - points[:, 1]
     vertices = np.column_stack([across * 2 / height, up * 2 / height, -np.ones(len(points))]) * distance[:, None]

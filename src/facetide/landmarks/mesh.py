@@ -71,12 +71,13 @@ def locate(pixels: Pixels, window: Window) -> Landmarks:
         window = _window_around(mesh_points(pixels, _window_around(points))[0])
         passes = [mesh_points(pixels, replace(window, side=window.side * zoom)) for zoom in (0.96, 1.04)]
         points, presence = np.mean([found for found, _ in passes], 0), min(logit for _, logit in passes)
-    irises = []
+    irises: list[Floats] = []
     for lower, upper, mirrored in (
         (topology.RIGHT_LOWER_LID, topology.RIGHT_UPPER_LID, False),
         (topology.LEFT_LOWER_LID, topology.LEFT_UPPER_LID, True),
     ):
         corners = points[[lower[-1], lower[0]] if mirrored else [lower[0], lower[-1]], :2]
-        points[lower + upper[1:-1], :2], iris = _eye(pixels, corners, mirrored)
+        lids, iris = _eye(pixels, corners, mirrored)
+        points[lower + upper[1:-1], :2] = lids
         irises.append(iris)
     return Landmarks(points, np.array(irises), presence)

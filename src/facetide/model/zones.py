@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -17,6 +18,8 @@ _NOSE = [168, 193, 245, 217, 209, 129, 98, 2, 327, 358, 429, 437, 465, 417]
 _BEARD = [2, 97, 203, 206, 207, 147, 93, 132, 58, 172, 136, 150, 149, 176, 148, 152]
 _BEARD += [377, 400, 378, 379, 365, 397, 288, 361, 323, 376, 427, 426, 423, 326]
 _CHEEKS = [117, 118, 101, 36, 205, 187, 123], [346, 347, 330, 266, 425, 411, 352]
+Part = Literal["eyes", "nose", "mouth", "jaw"]
+_PARTS = {"eyes": (*_EYES, *_BROWS), "nose": (_NOSE,), "mouth": (topology.OUTER_LIPS,)}
 
 
 @dataclass(frozen=True)
@@ -89,11 +92,21 @@ class Zones:
     def frames(self) -> Floats:
         """(2, S, S) where spectacles cross smooth skin: the bridge of the nose, and the temples."""
         temples = [139, 162, 127, 234, 227, 143], [368, 389, 356, 454, 447, 372]
-        return np.array([self._region([8, 193, 122, 6, 351, 417], grow=1, feather=2), self._region(*temples, grow=0, feather=2)])
+        return np.array(
+            [self._region([8, 193, 122, 6, 351, 417], grow=1, feather=2), self._region(*temples, grow=0, feather=2)]
+        )
 
     @cached_property
     def moustache(self) -> Floats:
-        return self._region([97, 165, 40, 0, 270, 391, 326], [83, 194, 140, 175, 369, 418, 313], grow=0, feather=2) * self.plain_skin
+        return (
+            self._region([97, 165, 40, 0, 270, 391, 326], [83, 194, 140, 175, 369, 418, 313], grow=0, feather=2)
+            * self.plain_skin
+        )
+
+    @cached_property
+    def features(self) -> Floats:
+        """The eyes, nose and mouth, with the skin close to them."""
+        return self._region(*_EYES, _NOSE, topology.OUTER_LIPS, grow=5, feather=8)
 
     @cached_property
     def plain_skin(self) -> Floats:
@@ -106,6 +119,12 @@ class Zones:
         lines = [self._below(*line) for line in ((9, 2, 4), (5, -2, 6), (topology.CHIN, 10, 5))]
         levels = np.array([np.ones_like(lines[0]), *lines, np.zeros_like(lines[0])])
         return levels[:-1] - levels[1:]
+
+    def part(self, name: Part) -> Floats:
+        """Wide and soft, so that moving it bends the skin around it gently."""
+        if name == "jaw":
+            return self._below(0, -5, 22) * (1 - self.part("mouth"))
+        return self._region(*_PARTS[name], grow=12, feather=22)
 
     def blurred(self, atlas: Floats, millimetres: float) -> Floats:
         return blur(atlas, millimetres * self.size / ATLAS_MILLIMETRES)

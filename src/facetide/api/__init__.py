@@ -1,0 +1,1 @@
+"""The public verbs. They check their arguments once, and hold all the logic that the interfaces share."""

@@ -1,0 +1,84 @@
+"""A textured 3D head from one or more photos of a person."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from facetide import __version__
+from facetide.api.options import AgedPhoto, maleness, photo_age, several, with_age
+from facetide.api.sightings import FaceChoice, find, pooled
+from facetide.arrays import Floats, Indices, Pixels
+from facetide.bundle import Model, load_model
+from facetide.errors import UsageError
+from facetide.fitting.texture import completed, merge
+from facetide.io.files import AnyPath, check_output
+from facetide.io.mesh import MESH_SUFFIXES, write_mesh
+from facetide.model.colour import from_log
+
+_TEXTURE_SIZE = 1024
+
+
+@dataclass(frozen=True)
+class Head:
+    vertices: Floats
+    """(V, 3) millimetres: x to the person's left, y up, z forward. The first 468 are the landmarks."""
+    triangles: Indices
+    uv: Floats
+    """(V, 2) in 0..1, v down."""
+    texture: Pixels
+    description: str
+    inputs: list[AnyPath | None]
+
+    def save(self, path: AnyPath) -> list[Path]:
+        write_mesh(path, self.vertices, self.triangles, self.uv, self.texture, self.description, inputs=self.inputs)
+        return [Path(path)]
+
+
+def fit(
+    photos: AgedPhoto | list[AgedPhoto],
+    *,
+    from_age: float | str | None = None,
+    sex: str | None = None,
+    face: FaceChoice = None,
+    points: AnyPath | None = None,
+    model: Model | AnyPath | None = None,
+    output: AnyPath | None = None,
+) -> Head:
+    """The head with the first photo's expression, and the light divided out of its texture.
+
+    A photo has no scale, so the head gets the usual size for its age and sex.
+    `face` and `points` are the first photo's.
+    """
+    views, start, male = [with_age(photo) for photo in several(photos)], photo_age(from_age), maleness(sex)
+    if not views:
+        raise UsageError("no photo was given. Name at least one.")
+    inputs: list[AnyPath | None] = [
+        s for s in (points, model, *(source for source, _ in views)) if isinstance(s, str | Path)
+    ]
+    if output is not None:
+        check_output(output, MESH_SUFFIXES, inputs)
+    trained = load_model(model)
+    sightings = find(trained, views[0][0], face, points)
+    if len(sightings) > 1:
+        raise UsageError(f"{sightings[0].photo.name}: a head is fitted to one face. Choose one by its number.")
+    first = sightings[0].aging(start if views[0][1] is None else views[0][1], male)
+    sightings += [find(trained, source)[0] for source, _ in views[1:]]
+    others = [
+        seen.aging(first.age if years is None else years, first.male)
+        for seen, (_, years) in zip(sightings, views, strict=True)
+    ]
+    morphable, trend = trained.morphable, trained.aging.trend
+    texture = merge(morphable.template, [seen.fit.with_texture(morphable, _TEXTURE_SIZE).texture for seen in sightings])
+    person = replace(pooled(sightings, [first, *others[1:]]).face, texture=texture)
+    head = Head(
+        person.vertices(morphable) * np.exp(trend.at(trend.log_size, first.age, first.male)),
+        morphable.template.triangles,
+        morphable.template.uv,
+        from_log(completed(morphable, person)).clip(0, 255).round().astype(np.uint8),
+        f"A 3D head fitted to {len(views)} photo(s) by facetide {__version__}, model {trained.card['id']}.",
+        inputs,
+    )
+    if output is not None:
+        head.save(output)
+    return head

@@ -1,0 +1,79 @@
+"""One person, with all the evidence of them, ready to be shown at any age."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from facetide.api.sightings import Sighting, pooled
+from facetide.attributes.aging import Aging, Method
+from facetide.attributes.kinship import toward
+from facetide.fitting.texture import merge
+from facetide.io.photo import Photo
+from facetide.model.change import Change
+from facetide.model.face import Face
+from facetide.model.zones import Part
+from facetide.rendering.photo import PhotoRenderer
+
+_TEXTURE_SIZES = 512, 1024
+_SHARP = 2.0
+"""Pixels per millimetre from which a photo fills the larger texture."""
+
+
+@dataclass(frozen=True)
+class Kin:
+    relatives: list[Aging]
+    amount: float
+    parts: Collection[Part]
+
+
+@dataclass(frozen=True)
+class Subject:
+    sightings: list[Sighting]
+    """The photo to change, then any others of the same person."""
+    agings: list[Aging]
+    method: Method = "svr"
+    keep_hair: bool = False
+    kin: Kin | None = None
+
+    @property
+    def sharpness(self) -> float:
+        return self.sightings[0].fit.scene.scale
+
+    def in_photo(self, photo: Photo, age: float) -> Photo:
+        return self._renderers[0].render(photo, self._change(self._person, age))
+
+    def face_at(self, age: float) -> Face:
+        """The face at an age, with the textures of all its photos brought to that age and merged."""
+        changes = [self._change(aging, age) for aging in (self._person, *self.agings[1:])]
+        size = _TEXTURE_SIZES[self.sharpness > _SHARP]
+        textures = [
+            renderer.changed_texture(change, size) for renderer, change in zip(self._renderers, changes, strict=True)
+        ]
+        face = self._person.face
+        return replace(
+            face, fine=face.fine + changes[0].displacement, texture=merge(self._person.morphable.template, textures)
+        )
+
+    def _change(self, aging: Aging, age: float) -> Change:
+        change = aging.to(age, self.method)
+        if self._family_likeness is not None:
+            change += self._family_likeness
+        return replace(change, hair_years=0.0) if self.keep_hair else change
+
+    @cached_property
+    def _person(self) -> Aging:
+        return pooled(self.sightings, self.agings)
+
+    @cached_property
+    def _family_likeness(self) -> Change | None:
+        if self.kin is None:
+            return None
+        first, *others = (toward(self._person, relative, self.kin.parts) for relative in self.kin.relatives)
+        return sum(others, first) * (self.kin.amount / len(self.kin.relatives))
+
+    @cached_property
+    def _renderers(self) -> list[PhotoRenderer]:
+        return [
+            PhotoRenderer(aging.morphable, sighting.fit, aging.age, aging.male, aging.seed)
+            for sighting, aging in zip(self.sightings, self.agings, strict=True)
+        ]

@@ -1,0 +1,142 @@
+"""The Change that takes one person to another age."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.attributes.complexion import Complexion, transfer
+from facetide.attributes.trajectory import AgeFunction, LinearAge, RadialAge, travel
+from facetide.attributes.trend import Trend
+from facetide.attributes.wrinkles import Wrinkles, depth
+from facetide.geometry.fields import like
+from facetide.model.change import COLOUR_SIZE, Change
+from facetide.model.colour import with_colourfulness
+from facetide.model.face import Face
+from facetide.model.morphable import MorphableModel
+from facetide.model.zones import Zones, zones_of
+
+Method = Literal["svr", "linear"]
+_PEERS = 8
+"""Pairs of made-up people, as far from the average as a person is, whose trajectories calibrate a person's."""
+_MOST_INDIVIDUAL = 1.0
+"""Standard deviations by which a person's path may leave that of their peers."""
+
+
+@dataclass(frozen=True)
+class AgingModel:
+    shape: RadialAge
+    albedo: RadialAge
+    linear_shape: LinearAge
+    linear_albedo: LinearAge
+    trend: Trend
+    wrinkles: Wrinkles
+
+
+@dataclass(frozen=True)
+class Aging:
+    """One person's way through life. What does not depend on the target age is worked out once."""
+
+    morphable: MorphableModel
+    model: AgingModel
+    face: Face
+    age: float
+    male: float
+    age_is_known: bool = True
+    seed: int = 0
+
+    def to(self, age: float, method: Method = "svr") -> Change:
+        if age == self.age:
+            return Change.none(len(self.face.fine))
+        return self._linear(age) if method == "linear" else self._individual(age)
+
+    def _linear(self, to: float) -> Change:
+        """The paper's baseline, and nothing more: no trend, wrinkles or hair."""
+        pairs = (self.model.linear_shape, self.face.shape), (self.model.linear_albedo, self.face.albedo)
+        shape, albedo = (self._moves(function, own[None], to)[0] for function, own in pairs)
+        change = Change.none(len(self.face.fine))
+        return replace(change, displacement=self.morphable.geometry.offset(shape), colour=self.albedo_change(albedo))
+
+    def _individual(self, to: float) -> Change:
+        """The person's own trajectory, set to the size that the training data shows.
+
+        A gradient is the least change that satisfies its regressor. So the average change between the two ages
+        is taken whole, and the trajectory says how this person departs from it; nothing is counted twice.
+        """
+        trend, zones = self.model.trend, self._zones
+        shape = self._departure(self.model.shape, self.face.shape, trend.shape, to)
+        albedo = self._departure(self.model.albedo, self.face.albedo, trend.albedo, to)
+        average = transfer(
+            self._complexion, self._peers_complexion, Complexion.of(trend.colour(to, self.male), zones), zones
+        )
+        return Change(
+            self._drift(trend.offsets, to) + self.morphable.geometry.offset(shape),
+            with_colourfulness(average, self.face.colourfulness)
+            + self.albedo_change(albedo) * like(zones.plain_skin, average),
+            self._wrinkles * max(depth(to) - depth(self.age), 0),
+            self._smoothing(to),
+            growth=float(self._drift(trend.log_size, to)),
+            hair_years=to - self.age,
+        )
+
+    def _moves(self, function: AgeFunction, faces: Floats, to: float) -> Floats:
+        faces = faces[:, : function.size]
+        return travel(function, faces, self.male, to, self.age if self.age_is_known else None) - faces
+
+    def _drift(self, table: Floats, to: float) -> Floats:
+        return self.model.trend.at(table, to, self.male) - self.model.trend.at(table, self.age, self.male)
+
+    def _departure(self, function: AgeFunction, own: Floats, averages: Floats, to: float) -> Floats:
+        """How the person's trajectory differs from their peers', in the measure in which the peers' is true."""
+        average = self.model.trend.at(averages, self.age, self.male)
+        scatter = np.random.default_rng(0).normal(0, np.std((own - average)[: function.size]), (_PEERS, len(own)))
+        peers = average + np.vstack([scatter, -scatter])
+        moves = self._moves(function, np.vstack([own, peers]), to)
+        usual, true = moves[1:].mean(0), self._drift(averages, to)[: function.size]
+        departure = (moves[0] - usual) * np.clip(usual @ true / ((moves[1:] ** 2).sum(1).mean() + 1e-9), 0, 1)
+        # A small step in age cannot bring a large departure, even where the regressor misjudges the face.
+        most = min(_MOST_INDIVIDUAL, 0.5 * float(np.linalg.norm(true)))
+        return departure * most / max(most, float(np.linalg.norm(departure)), 1e-9)
+
+    def albedo_change(self, coefficients: Floats) -> Floats:
+        zones = self._zones
+        change = self.morphable.template.to_atlas(self.morphable.albedo.offset(coefficients), COLOUR_SIZE)
+        change -= np.tensordot(zones.cheeks / zones.cheeks.sum(), change, 2)
+        return with_colourfulness(change, self.face.colourfulness) * like(zones.face * (1 - zones.openings), change)
+
+    def _smoothing(self, to: float) -> Floats:
+        """Skin keeps the share of its grain and creases that is usual at the new age."""
+        zones = self._zones
+        creases = 1 - min(_creasing(to) / _creasing(self.age), 1.25)
+        stubble = self.male * max(_beardedness(self.age) - _beardedness(to), 0) * zones.beard
+        grain = np.maximum(0.75 * max(creases, 0), 0.9 * stubble)
+        return cv2.merge(
+            [grain * zones.plain_skin, np.maximum(creases, 0.9 * stubble - (stubble == 0)) * zones.plain_skin]
+        )
+
+    @property
+    def _zones(self) -> Zones:
+        return zones_of(self.morphable.template, COLOUR_SIZE)
+
+    @cached_property
+    def _complexion(self) -> Complexion:
+        return Complexion.of_face(self.face, self._zones)
+
+    @cached_property
+    def _peers_complexion(self) -> Complexion:
+        return Complexion.of(self.model.trend.colour(self.age, self.male), self._zones)
+
+    @cached_property
+    def _wrinkles(self) -> Floats:
+        return self.model.wrinkles.of(self.morphable.template, self.face, self.seed)
+
+
+def _creasing(age: float) -> float:
+    return float(np.interp(age, (8, 22), (0.2, 0.38))) + depth(age)
+
+
+def _beardedness(age: float) -> float:
+    return float(np.interp(age, (13, 23), (0, 1)))

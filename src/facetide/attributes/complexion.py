@@ -1,0 +1,63 @@
+"""Carrying the difference between two average textures over to one person's skin.
+
+Added as it is, the difference draws the average's brows and lips beside the person's own, and wipes off make-up
+that they never wore. So features change by a factor on their own contrast, and skin only lightens where it is dark.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.geometry.fields import fill, like, resize
+from facetide.model.colour import luma
+from facetide.model.face import Face
+from facetide.model.zones import Zones
+
+_FEATURE_FACTORS = 0.35, 1.7
+"""The most that the contrast of brows and lips may fade and grow."""
+_BROAD = 9.0
+"""Millimetres. Broader differences between a person and the average are mostly light."""
+
+
+@dataclass(frozen=True)
+class Complexion:
+    """A texture split into its skin, continued under the brows and lips, and their contrast against it."""
+
+    skin: Floats
+    features: Floats
+
+    @staticmethod
+    def of(logs: Floats, zones: Zones, known: Floats | float = 1.0) -> "Complexion":
+        features = np.maximum(zones.brows, zones.lips)
+        around = fill(logs, (1 - features) ** 3 * (1 - zones.eyes) * known + np.float32(1e-6))
+        contrast = (logs - around) * like(features, logs)
+        return Complexion(logs - contrast, contrast)
+
+    @staticmethod
+    def of_face(face: Face, zones: Zones) -> "Complexion":
+        texture, shape = face.texture, zones.face.shape
+        known = resize(texture.skin * np.minimum(4 * texture.seen, 1), shape)
+        return Complexion.of(resize(texture.logs, shape) - face.tone, zones, known)
+
+
+def _feature_change(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:
+    """The factor that best takes one average's features to the other's, channel by channel, on the person's own."""
+    overlap = zones.blurred(start.features * end.features, 4)
+    factor = (overlap + 3e-4) / (zones.blurred(start.features**2, 4) + 3e-4)
+    return (np.clip(factor, *_FEATURE_FACTORS) - 1) * np.clip(own.features, -0.8, 0)
+
+
+def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:
+    change = end.skin - start.skin
+    change -= np.tensordot(zones.cheeks / zones.cheeks.sum(), change, 2)  # the skin tone stays
+    excess = luma(own.skin - start.skin)
+    excess = zones.blurred(excess, 1) - zones.blurred(excess, _BROAD)
+    lightening = luma(change)
+    return change - like(np.clip(np.minimum(lightening, excess), 0, None), change)
+
+
+def transfer(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:
+    """The change of log albedo that does to this person what takes the `start` average to the `end` one."""
+    skin = _skin_change(own, start, end, zones) * like(zones.face, own.skin)
+    return (skin + _feature_change(own, start, end, zones)) * like(1 - zones.openings, skin)

@@ -1,0 +1,43 @@
+"""The average face of each age and sex."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.attributes.maturity import maturity
+
+
+@dataclass(frozen=True)
+class Trend:
+    """Tables of shape (2, A, ...): female and male, at each of `ages`."""
+
+    ages: Floats
+    shape: Floats
+    albedo: Floats
+    """Coefficients of the morphable model."""
+    offsets: Floats
+    """(V, 3) from the model's mean, with what the shape basis misses and with growth set to the norms."""
+    log_size: Floats
+    """Of the head, beside an adult's."""
+    half_colour: Floats
+    """The left half of the symmetric atlas of log albedo."""
+    half_smile: Floats
+    """What a broad smile adds to that half atlas, at any age."""
+    shape_covariance: Floats
+    albedo_covariance: Floats
+    """(2, K, K) of the coefficients of women and of men, about the average of their age."""
+
+    def at(self, table: Floats, age: float, male: float) -> Floats:
+        """One of the tables, between its ages and sexes."""
+        weights = np.outer([1 - male, male], age_weights(self.ages, np.array([age]))[0]).astype(np.float32)
+        return np.tensordot(weights[weights != 0], table[weights != 0], 1)
+
+    def colour(self, age: float, male: float) -> Floats:
+        half = self.at(self.half_colour, age, male)
+        return np.hstack([half, half[:, ::-1]])
+
+
+def age_weights(knots: Floats, ages: Floats) -> Floats:
+    """(N, A) weights that interpolate linearly in maturity between the knots."""
+    return np.column_stack([np.interp(maturity(ages), maturity(knots), hat) for hat in np.eye(len(knots))])

@@ -1,0 +1,66 @@
+"""Wrinkles, folds and spots: adding them with age, and smoothing a face's own away."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.geometry.fields import resize, weighted_blur
+from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE
+from facetide.model.colour import luma
+from facetide.model.face import Face
+from facetide.model.template import ATLAS_MILLIMETRES, Template
+from facetide.model.zones import Zones, zones_of
+
+CREASE_WIDTH = 4.0
+"""Millimetres. Finer relief is a crease; broader is the colour and shape of the face."""
+_LEVELS = 256
+"""Of the stored layers, per unit of log brightness."""
+_AGES, _DEPTHS = (0, 22, 32, 42, 52, 62, 75, 90), (0, 0, 0.14, 0.36, 0.6, 0.82, 1.05, 1.25)
+"""How deep wrinkles are at each age, beside those of the layers' donors."""
+_CHOOSINESS = 4.0
+"""How firmly a face prefers one layer. Firmer is crisper, but lets two photos of one person disagree."""
+
+
+def creases(brightness: Floats, skin: Floats, zones: Zones) -> Floats:
+    """The fine band of an atlas of log brightness, unaffected by what is not plain skin."""
+    weight = skin * zones.plain_skin + 1e-2
+    return brightness - weighted_blur(brightness, weight, CREASE_WIDTH * zones.size / ATLAS_MILLIMETRES)
+
+
+def depth(age: float) -> float:
+    return float(np.interp(age, _AGES, _DEPTHS))
+
+
+@dataclass(frozen=True)
+class Wrinkles:
+    layers: np.ndarray
+    """(L, 512, 512) int8."""
+
+    @staticmethod
+    def packed(layers: Floats) -> "Wrinkles":
+        return Wrinkles(np.rint(layers * _LEVELS).clip(-127, 127).astype(np.int8))
+
+    def of(self, template: Template, face: Face, seed: int) -> Floats:
+        """One person's wrinkles at full depth: in each part of the face, the layer that best continues their creases.
+
+        Where the skin is still smooth, the shape of the face and the seed decide, so a person keeps their wrinkles.
+        """
+        pattern = np.zeros((DETAIL_SIZE, DETAIL_SIZE), np.float32)
+        if not len(self.layers):
+            return pattern
+        zones, skin = zones_of(template, COLOUR_SIZE), face.texture.seen * face.texture.skin
+        own = creases(resize(luma(face.texture.logs), zones.face.shape), resize(skin, zones.face.shape), zones)
+        own = (own.clip(-0.1, 0.1) * resize(skin, own.shape) * zones.plain_skin)[::2, ::2].ravel()
+        small, storeys = self.layers[:, 1::4, 1::4].reshape(len(self.layers), -1) / _LEVELS, zones.storeys[:, ::2, ::2]
+        storeys = storeys.reshape(len(storeys), -1)
+        agreement = (storeys * own) @ small.T / np.sqrt((storeys @ own**2)[:, None] * (storeys @ small.T**2) + 1e-3)
+        taste = np.random.default_rng(seed).normal(size=(*agreement.shape, 13)) @ np.append(face.shape[:12] / 6, 0.7)
+        scores = _CHOOSINESS * (taste + 5 * agreement)
+        weights = np.exp(scores - scores.max(1, keepdims=True))
+        weights /= np.linalg.norm(weights, axis=1, keepdims=True) * _LEVELS
+        for storey, mix in zip(zones_of(template, DETAIL_SIZE).storeys, weights.astype(np.float32), strict=True):
+            rows = np.flatnonzero(storey[:, 0])
+            band = slice(rows[0], rows[-1] + 1)
+            pattern[band] += storey[band] * np.tensordot(mix, self.layers[:, band], 1)
+        return pattern

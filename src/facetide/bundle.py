@@ -1,0 +1,44 @@
+"""A trained model: everything that `facetide train` learns, in one file."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from facetide.arrays import Pixels
+from facetide.attributes.aging import AgingModel
+from facetide.attributes.estimator import Estimator
+from facetide.io.archive import read_archive, write_archive
+from facetide.io.files import AnyPath, check_input
+from facetide.model.morphable import MorphableModel
+
+BUNDLED = Path(__file__).with_name("model.npz")
+PORTRAIT_AGE = 7
+_LABEL, _VERSION = "facetide model", 1
+
+
+@dataclass(frozen=True)
+class Model:
+    morphable: MorphableModel
+    aging: AgingModel
+    estimator: Estimator
+    portrait: Pixels
+    """The average of many girls of about PORTRAIT_AGE, for the demo."""
+    card: dict[str, Any]
+    """What it was trained on, and its cross-validated errors."""
+
+    def save(self, path: AnyPath) -> None:
+        write_archive(self, path, _LABEL, _VERSION)
+
+
+@lru_cache(2)
+def _load(path: Path, changed: int) -> Model:
+    return read_archive(Model, path, _LABEL, _VERSION)
+
+
+def load_model(source: Model | AnyPath | None = None) -> Model:
+    """The model in a file, or the bundled one. A file is read again only once it has changed."""
+    if isinstance(source, Model):
+        return source
+    path = check_input(BUNDLED if source is None else source)
+    return _load(path.absolute(), path.stat().st_mtime_ns)

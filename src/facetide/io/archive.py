@@ -1,0 +1,72 @@
+"""Nested dataclasses of arrays in a NumPy .npz file. It holds no pickles, so a stranger's file cannot run code."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar, get_origin, get_type_hints
+
+import numpy as np
+
+from facetide.errors import FacetideError
+from facetide.io.files import AnyPath, check_input, writing
+
+MOST_MEGABYTES = 1000
+"""Unpacked."""
+Record = TypeVar("Record")
+
+
+def _flattened(record: Any, prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
+    for field in fields(record):
+        value = getattr(record, field.name)
+        if is_dataclass(value):
+            yield from _flattened(value, f"{prefix}{field.name}.")
+        elif isinstance(value, np.ndarray):
+            with np.errstate(over="ignore"):
+                halves = value.dtype == np.float32 and np.array_equal(value.astype(np.float16), value)
+            yield prefix + field.name, value.astype(np.float16) if halves else value
+        else:
+            yield prefix + field.name, np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def _built(kind: Any, arrays: Mapping[str, np.ndarray], name: str) -> Any:
+    if is_dataclass(kind) and isinstance(kind, type):
+        hints = get_type_hints(kind)
+        return kind(*(_built(hints[field.name], arrays, f"{name}.{field.name}".lstrip(".")) for field in fields(kind)))
+    array, origin = arrays[name], get_origin(kind) or kind
+    if origin in (int, float, str, bool, tuple, dict):
+        return origin(json.loads(array.tobytes()))
+    return array.astype(np.float32) if array.dtype == np.float16 else array
+
+
+def write_archive(record: Any, path: AnyPath, label: str, version: int) -> None:
+    """Floats that half precision holds exactly are stored in it."""
+    entries = dict(_flattened(record), format=np.array(label), version=np.array(version))
+    with writing(path) as temporary, temporary.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **entries)
+
+
+def read_archive(kind: type[Record], path: AnyPath, label: str, version: int) -> Record:
+    try:
+        with zipfile.ZipFile(check_input(path)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MOST_MEGABYTES * 1e6:
+                raise FacetideError(f"{path}: unpacks to more than {MOST_MEGABYTES} MB, so it is not a {label}.")
+        with np.load(path, allow_pickle=False) as arrays:
+            if str(arrays["format"]) != label:
+                raise FacetideError(f"{path}: this is not a {label}. Check that it is the right file.")
+            if int(arrays["version"]) > version:
+                raise FacetideError(f"{path}: this {label} was written by a newer facetide. Upgrade to open it.")
+            return _built(kind, arrays, "")
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        ValueError,
+        TypeError,
+        OSError,
+        RuntimeError,
+        MemoryError,
+    ) as error:
+        raise FacetideError(f"{path}: this is not a {label}, or it is damaged. Copy or make it again.") from error

@@ -1,0 +1,72 @@
+"""Applying a Change to a photo's own pixels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from facetide.arrays import Floats, Pixels
+from facetide.fitting.photo import PhotoFit
+from facetide.fitting.texture import lift
+from facetide.geometry.box import Box
+from facetide.io.photo import Photo
+from facetide.model.change import Change
+from facetide.model.face import Texture
+from facetide.model.morphable import MorphableModel
+from facetide.rendering.hair import Hair, prepare_hair, recolour_hair
+from facetide.rendering.skin import Skin
+from facetide.rendering.warp import flow_to, reach_of, reframed, warped
+
+
+@dataclass(frozen=True)
+class PhotoRenderer:
+    """Draws any number of changes into one fitted photo."""
+
+    model: MorphableModel
+    fit: PhotoFit
+    age: float
+    male: float
+    seed: int = 0
+
+    def render(self, photo: Photo, change: Change) -> Photo:
+        """`photo` is the fitted one, in which other faces may have been changed since."""
+        if not change:
+            return photo
+        moved = reframed(self.model, self._vertices + change.displacement, change.growth)
+        flow = flow_to(self.model, self.fit, self.fit.scene.project(moved), self._box)
+        return photo.edited(warped(self._recoloured(photo.pixels, change), flow), self._box.left, self._box.top, flow)
+
+    def changed_texture(self, change: Change, size: int) -> Texture:
+        """The person's skin and hair after the change, in an atlas, for drawing them from another side."""
+        pixels = self.fit.pixels.copy()
+        pixels[self._box.slices()] = self._recoloured(pixels, change).clip(0, 255).round()
+        return lift(self.model.template, pixels, self.fit.mattes, self.fit.view, size)
+
+    def _recoloured(self, pixels: Pixels, change: Change) -> Floats:
+        patch = pixels[self._box.slices()].astype(np.float32)
+        face = self._skin.box.slices(self._box)
+        patch[face] = self._skin.changed(patch[face], change)
+        later = self.age + change.hair_years
+        return (
+            recolour_hair(patch, self._hair, self.age, later)
+            if change.hair_years and max(self.age, later) > 30
+            else patch
+        )
+
+    @cached_property
+    def _hair(self) -> Hair | None:
+        fit, box = self.fit, self._box
+        patch = fit.pixels[box.slices()].astype(np.float32)
+        return prepare_hair(patch, (box.left, box.top), fit.mattes, fit.landmarks, self.seed, beardless=self.male < 0.5)
+
+    @cached_property
+    def _box(self) -> Box:
+        return reach_of(self.fit)
+
+    @cached_property
+    def _skin(self) -> Skin:
+        return Skin.of(self.model.template, self.fit)
+
+    @cached_property
+    def _vertices(self) -> Floats:
+        return self.fit.face.vertices(self.model)

@@ -1,0 +1,129 @@
+"""The labelled photos that a model learns from, and what is found in each."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats, Pixels
+from facetide.errors import FacetideError
+from facetide.fitting.landmarks import misses
+from facetide.fitting.photo import PhotoFit, fit_photo
+from facetide.geometry.fields import resize
+from facetide.io.photo import read_photo
+from facetide.landmarks.mesh import Landmarks
+from facetide.landmarks.search import find_faces
+from facetide.model.morphable import MorphableModel
+from facetide.model.scene import Scene
+from facetide.segmentation.mattes import Mattes, segment
+from facetide.training.stages import Stages
+
+REVISIONS = {"landmarks": 1, "estimator": 1, "mattes": 1, "fits": 1}
+"""Raise one when its stage would now give another result, so that caches are not reused."""
+_MATTE_SIZE, WEIGHT_SIZE = 144, 64
+_LOG_LEVELS, _LOG_ZERO = 80, 170
+"""Textures are cached as JPEG, with this many levels per unit of log albedo and the skin tone at this level."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A row of a training table. Its text identifies it in the cache."""
+
+    path: Path
+    stamp: tuple[int, int]
+    """The file's size and time of change."""
+    age: float
+    male: float
+    """1, 0, or NaN where unknown."""
+    group: str
+    source: str
+    landmarks: Landmarks = field(default=None, repr=False)  # type: ignore[assignment]
+    packed_mattes: Mattes = field(default=None, repr=False)  # type: ignore[assignment]
+
+    def pixels(self) -> Pixels:
+        return read_photo(self.path).pixels
+
+    def fit(self, model: MorphableModel, *, pixel_term: bool = True) -> PhotoFit:
+        mattes = _each_matte(self.packed_mattes, lambda matte: matte / np.float32(255))
+        return fit_photo(model, self.pixels(), self.landmarks, mattes, pixel_term=pixel_term)
+
+
+def _each_matte(mattes: Mattes, function: Callable[[np.ndarray], np.ndarray]) -> Mattes:
+    return Mattes(mattes.window, *map(function, (mattes.person, mattes.hair, mattes.skin, mattes.glasses)))
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """What the statistics need of one fit, small enough to hold for a whole corpus."""
+
+    coefficients: Floats
+    misses: Floats
+    """(468, 3) millimetres, on the template's axes, from the fit to the detected landmarks."""
+    scene: Scene
+    tone: Floats
+    albedo: Floats
+    colourfulness: float
+    jpeg: np.ndarray
+    weight: np.ndarray
+    """A coarse uint8 atlas of where bare skin was seen."""
+
+    def logs(self) -> Floats:
+        """The atlas of log albedo, relative to the skin tone."""
+        return (cv2.imdecode(self.jpeg, cv2.IMREAD_COLOR_RGB) - np.float32(_LOG_ZERO)) / np.float32(_LOG_LEVELS)
+
+
+def _largest_face(example: Example) -> Landmarks | str:
+    try:
+        faces = find_faces(example.pixels())
+    except FacetideError as error:
+        return str(error)
+    return max(faces, key=lambda face: face.size) if faces else f"{example.path}: no face was found."
+
+
+def _packed_mattes(example: Example) -> Mattes:
+    mattes = segment(example.pixels(), example.landmarks)
+    small = _each_matte(mattes, lambda matte: cv2.convertScaleAbs(resize(matte, (_MATTE_SIZE,) * 2), alpha=255))
+    return replace(small, window=replace(mattes.window, size=_MATTE_SIZE))
+
+
+def survey(examples: Sequence[Example], stages: Stages) -> tuple[list[Example], list[str]]:
+    """The examples that show a face, with their landmarks, and why each other one was skipped."""
+    faces = stages.map("Finding faces", REVISIONS["landmarks"], _largest_face, examples)
+    found = [replace(e, landmarks=face) for e, face in zip(examples, faces, strict=True) if not isinstance(face, str)]
+    return found, [face for face in faces if isinstance(face, str)]
+
+
+def with_mattes(examples: Sequence[Example], stages: Stages) -> list[Example]:
+    mattes = stages.map(
+        "Telling skin from hair", (REVISIONS["landmarks"], REVISIONS["mattes"]), _packed_mattes, examples
+    )
+    return [replace(example, packed_mattes=packed) for example, packed in zip(examples, mattes, strict=True)]
+
+
+def _fitted(example: Example, model: MorphableModel) -> Fitted:
+    fit = example.fit(model, pixel_term=len(model.albedo) > 0)
+    face, texture = fit.face, fit.face.texture
+    coefficients = np.concatenate([face.shape, face.expression])
+    offsets = misses(model, example.landmarks.points, model.landmark_geometry(coefficients), fit.scene)
+    levels = np.clip((texture.logs - face.tone) * _LOG_LEVELS + _LOG_ZERO + 0.5, 0, 255).astype(np.uint8)
+    return Fitted(
+        coefficients,
+        (offsets @ fit.scene.unroll * (1, -1, 0) @ fit.scene.rotation).astype(np.float32),
+        fit.scene,
+        face.tone,
+        face.albedo,
+        face.colourfulness,
+        cv2.imencode(".jpg", levels[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 93])[1],
+        cv2.convertScaleAbs(resize(texture.seen * texture.skin, (WEIGHT_SIZE,) * 2), alpha=255),
+    )
+
+
+def fingerprint(model: MorphableModel) -> list[int]:
+    """Tells models apart in the cache."""
+    return [round(float(np.abs(basis.modes).sum(dtype=float))) for basis in (model.geometry, model.albedo)]
+
+
+def fit_all(name: str, examples: Sequence[Example], model: MorphableModel, stages: Stages) -> list[Fitted]:
+    return stages.map(name, (REVISIONS, fingerprint(model)), _fitted, examples, model)

@@ -1,0 +1,30 @@
+"""Reading a table of training photos."""
+
+import logging
+
+from facetide.errors import FacetideError
+from facetide.io.files import AnyPath, check_input
+from facetide.io.table import Row, read_table
+from facetide.training.corpus import Example
+
+_log = logging.getLogger("facetide")
+
+
+def _example(row: Row) -> Example:
+    path, age, sex = check_input(str(row.path("file"))).resolve(), row.number("age"), row.sex("sex")
+    if age is None or not 0 <= age <= 120:
+        raise row.error(f"{age} is not an age. Give years, from 0 to 120.", "age")
+    male, status = float("nan") if sex is None else float(sex == "male"), path.stat()
+    group, source = ((row.text(column) or "").lower() for column in ("group", "source"))
+    return Example(path, (status.st_size, status.st_mtime_ns), age, male, group, source)
+
+
+def read_labels(table: AnyPath) -> list[Example]:
+    """The sound rows; the user is told of each that is skipped."""
+    examples = []
+    for row in read_table(table, ("file", "age")):
+        try:
+            examples.append(_example(row))
+        except FacetideError as error:
+            _log.warning("Skipped %s", error)
+    return examples

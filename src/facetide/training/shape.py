@@ -1,0 +1,34 @@
+"""Redoing the shape PCA with the corpus, so that it covers every age."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.model.morphable import Basis, MorphableModel
+from facetide.training.corpus import Example
+from facetide.training.prior import SYMMETRIC_MODES, importance, normal_basis, principal_axes
+
+SHAPE_MODES = 100
+_UNCERTAINTY_PHOTOS = 40
+
+
+def learn_shape(prior: MorphableModel, examples: Sequence[Example], shapes: Floats) -> tuple[MorphableModel, Floats]:
+    """The new model, and the (N, K) neutral `shapes` in its basis.
+
+    One step of expectation-maximisation: the covariance is that of the fits plus what each photo left unknown,
+    without which the model would forget all variation in depth.
+    """
+    unknown = np.mean([np.linalg.inv(e.fit(prior).shape_precision) for e in examples[:_UNCERTAINTY_PHOTOS]], axis=0)
+    symmetric = np.arange(prior.shape_size) < SYMMETRIC_MODES  # each face's mirror image is as likely as itself
+    mean = shapes.mean(0) * symmetric
+    covariance = ((shapes - mean).T @ (shapes - mean) / len(shapes) + unknown) * (symmetric[:, None] == symmetric)
+    root = np.linalg.cholesky(covariance)
+    shape_modes, expression_modes = np.split(prior.geometry.modes, [prior.shape_size], axis=2)
+    axes = principal_axes(np.moveaxis(shape_modes @ root, 2, 0), importance(prior.template), SHAPE_MODES)
+    modes = np.concatenate([shape_modes @ (root @ axes.T), expression_modes], axis=2).astype(np.float32)
+    geometry = Basis(prior.geometry(mean), modes)
+    normals = normal_basis(geometry, prior.template, prior.samples)
+    model = replace(prior, geometry=geometry, shape_size=SHAPE_MODES, sample_normals=normals)
+    return model, (axes @ np.linalg.solve(root, (shapes - mean).T)).T
