@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from facetide.api.estimate import estimate, estimate_all
     from facetide.api.fit import fit
     from facetide.api.train import train
+    from facetide.api.transform import transform
     from facetide.bundle import load_model
 
 __version__ = "0.1.0"
@@ -27,6 +28,7 @@ __all__ = [
     "fit",
     "load_model",
     "train",
+    "transform",
 ]
 _HOMES = {"estimate_all": "api.estimate", "load_model": "bundle"}
 

@@ -128,4 +128,7 @@ class Progression(Sequence[Picture]):
         ages = sorted({picture.age for picture in pictures})
         targets = ", ".join(f"{age:g}" for age in ages) if len(ages) <= _MOST_COLUMNS else f"{ages[0]:g}..{ages[-1]:g}"
         start = f"{self.original.age:.3g}" + ("" if self.age_is_known else " (estimated)")
-        return f"Age progression from {start} to {targets}; {self.settings}. {CAUTION}"
+        what = (
+            f"Transform at age {start}" if ages == [self.original.age] else f"Age progression from {start} to {targets}"
+        )
+        return f"{what}; {self.settings}. {CAUTION}"

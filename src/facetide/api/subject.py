@@ -4,8 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from facetide.api.edit import Edit
+from facetide.api.request import Style
 from facetide.api.sightings import Sighting, pooled
-from facetide.attributes.aging import Aging, Method
+from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
 from facetide.fitting.texture import merge
 from facetide.io.photo import Photo
@@ -31,44 +33,49 @@ class Subject:
     sightings: list[Sighting]
     """The photo to change, then any others of the same person."""
     agings: list[Aging]
-    method: Method = "svr"
-    keep_hair: bool = False
+    style: Style
+    edit: Edit
     kin: Kin | None = None
 
     @property
     def sharpness(self) -> float:
         return self.sightings[0].fit.scene.scale
 
-    def in_photo(self, photo: Photo, age: float) -> Photo:
-        return self._renderers[0].render(photo, self._change(self._person, age))
+    def change_to(self, age: float | None) -> Change:
+        """None keeps the age."""
+        return self._change(self.person, self.person.age if age is None else age)
+
+    def in_photo(self, photo: Photo, age: float | None) -> Photo:
+        return self._renderers[0].render(photo, self.change_to(age))
 
     def face_at(self, age: float) -> Face:
         """The face at an age, with the textures of all its photos brought to that age and merged."""
-        changes = [self._change(aging, age) for aging in (self._person, *self.agings[1:])]
+        changes = [self._change(aging, age) for aging in (self.person, *self.agings[1:])]
         size = _TEXTURE_SIZES[self.sharpness > _SHARP]
         textures = [
             renderer.changed_texture(change, size) for renderer, change in zip(self._renderers, changes, strict=True)
         ]
-        face = self._person.face
+        face = self.person.face
         return replace(
-            face, fine=face.fine + changes[0].displacement, texture=merge(self._person.morphable.template, textures)
+            face, fine=face.fine + changes[0].displacement, texture=merge(self.person.morphable.template, textures)
         )
 
     def _change(self, aging: Aging, age: float) -> Change:
-        change = aging.to(age, self.method)
+        change = aging.to(age, self.style.method)
         if self._family_likeness is not None:
             change += self._family_likeness
-        return replace(change, hair_years=0.0) if self.keep_hair else change
+        change = self.edit.after(change, aging, age)
+        return replace(change, hair_years=0.0) if self.style.keep_hair else change
 
     @cached_property
-    def _person(self) -> Aging:
+    def person(self) -> Aging:
         return pooled(self.sightings, self.agings)
 
     @cached_property
     def _family_likeness(self) -> Change | None:
         if self.kin is None:
             return None
-        first, *others = (toward(self._person, relative, self.kin.parts) for relative in self.kin.relatives)
+        first, *others = (toward(self.person, relative, self.kin.parts) for relative in self.kin.relatives)
         return sum(others, first) * (self.kin.amount / len(self.kin.relatives))
 
     @cached_property

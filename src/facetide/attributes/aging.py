@@ -111,7 +111,7 @@ class Aging:
         """Skin keeps the share of its grain and creases that is usual at the new age."""
         zones = self._zones
         creases = 1 - min(_creasing(to) / _creasing(self.age), 1.25)
-        stubble = self.male * max(_beardedness(self.age) - _beardedness(to), 0) * zones.beard
+        stubble = self.male * max(beardedness(self.age) - beardedness(to), 0) * zones.beard
         grain = np.maximum(0.75 * max(creases, 0), 0.9 * stubble)
         return cv2.merge(
             [grain * zones.plain_skin, np.maximum(creases, 0.9 * stubble - (stubble == 0)) * zones.plain_skin]
@@ -138,5 +138,5 @@ def _creasing(age: float) -> float:
     return float(np.interp(age, (8, 22), (0.2, 0.38))) + depth(age)
 
 
-def _beardedness(age: float) -> float:
+def beardedness(age: float) -> float:
     return float(np.interp(age, (13, 23), (0, 1)))

@@ -1,0 +1,60 @@
+"""The Change that makes a face more masculine or more feminine."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.attributes.aging import Aging, beardedness
+from facetide.attributes.complexion import Complexion, transfer
+from facetide.attributes.gaussian import Mapping, covariance_move
+from facetide.geometry.fields import blur
+from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
+from facetide.model.colour import with_colourfulness
+from facetide.model.zones import zones_of
+
+_STUBBLE = 0.05
+"""The standard deviation in log brightness of a shaved beard's grain, which averages wash out."""
+_COARSER, _SMOOTHER = 0.3, 0.45
+"""The shares by which a man's skin has more grain and creases than a woman's, and hers fewer than his."""
+
+
+def masculinised(person: Aging, age: float, amount: float, mapping: Mapping = "mean") -> Change:
+    """`amount` times the difference between the average man and woman of this age; negative feminises."""
+    source, target = (0, 1) if amount > 0 else (1, 0)
+    trend, zones = person.model.trend, zones_of(person.morphable.template, COLOUR_SIZE)
+    start, end = (Complexion.of(trend.colour(age, sex), zones) for sex in (source, target))
+    colour = transfer(Complexion.of_face(person.face, zones), start, end, zones)
+    change = Change(
+        trend.at(trend.offsets, age, target) - trend.at(trend.offsets, age, source),
+        with_colourfulness(colour, person.face.colourfulness),
+        *_texture(person, age, target),
+        growth=float(trend.at(trend.log_size, age, target) - trend.at(trend.log_size, age, source)),
+    )
+    if mapping == "covariance":
+        change += _individual(person, source, target) * beardedness(age)  # the covariances are those of adults
+    return change * abs(amount)
+
+
+def _texture(person: Aging, age: float, target: int) -> tuple[Floats, Floats]:
+    """Detail and smoothing: stubble comes or goes."""
+    coarse, fine = (zones_of(person.morphable.template, size) for size in (COLOUR_SIZE, DETAIL_SIZE))
+    grain = blur(np.random.default_rng(person.seed).standard_normal(fine.beard.shape, np.float32), 0.6)
+    stubble = grain * (target * _STUBBLE / grain.std()) * fine.beard * fine.plain_skin
+    smoothing = coarse.plain_skin * (-_COARSER if target else np.maximum(_SMOOTHER, 0.9 * coarse.beard))
+    return stubble * beardedness(age), cv2.merge([smoothing, smoothing]) * beardedness(age)
+
+
+def _individual(person: Aging, source: int, target: int) -> Change:
+    """The person's departure from their group's mean, rotated and scaled to the other group's spread."""
+    trend, face = person.model.trend, person.face
+    shape, albedo = (
+        covariance_move(own - trend.at(means, person.age, person.male), covariances[source], covariances[target])
+        for own, means, covariances in (
+            (face.shape, trend.shape, trend.shape_covariance),
+            (face.albedo, trend.albedo, trend.albedo_covariance),
+        )
+    )
+    displacement = person.morphable.geometry.offset(shape)
+    return replace(Change.none(len(face.fine)), displacement=displacement, colour=person.albedo_change(albedo))

@@ -1,0 +1,25 @@
+"""The options that verbs share. Values go to the API as typed, so that each is checked in one place."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+
+def option(metavar: str, help: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+Text = str | None
+Texts = list[str] | None
+From = Annotated[Text, option("AGE", "The age in the photo; estimated if left out.", "--from")]
+Sex = Annotated[Text, option("female|male", "Estimated if left out.")]
+Face = Annotated[Text, option("N|all", "Which face, counted from the left; the largest if left out.")]
+Points = Annotated[Text, option("FILE", "Landmarks (.pts, .tem, .json) that correct the detector's.")]
+ModelFile = Annotated[Text, option("FILE", "A model from `train`, instead of the bundled one.", "--model")]
+Hair = Annotated[Text, option("age|keep", "Whether hair turns grey. Default age.")]
+Seed = Annotated[Text, option("N", "Another variant of the wrinkles and grey hair.")]
+Method = Annotated[Text, option("svr|linear", "linear is the plain baseline. Default svr.")]
+
+
+def given(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None}

@@ -1,0 +1,33 @@
+"""`facetide transform`."""
+
+from typing import Annotated
+
+from typer import Argument
+
+import facetide
+from facetide.cli.options import Face, From, Hair, Method, ModelFile, Points, Seed, Sex, Text, Texts, given, option
+
+_EMOTIONS = "happy, sad, angry, surprised, fearful or disgusted, by -2 to 2. Can be repeated."
+
+
+def transform(
+    source: Annotated[str, Argument(metavar="INPUT")],
+    output: Annotated[str, option("FILE", "A picture or a clip, as the input is.", "--output", "-o")],
+    masculine: Annotated[Text, option("-3..3", "1 is the difference between women and men; below 0 feminises.")] = None,
+    emotion: Annotated[Texts, option("NAME[=AMOUNT]", _EMOTIONS)] = None,
+    to: Annotated[Text, option("AGE", "Change the age too.")] = None,
+    shape: Annotated[Text, option("-3..3", "The amount of the change in shape. Default 1.")] = None,
+    colour: Annotated[Text, option("-3..3", "The amount of the change in colour. Default 1.")] = None,
+    texture: Annotated[Text, option("-3..3", "The amount of wrinkles, stubble and smoothing. Default 1.")] = None,
+    mapping: Annotated[Text, option("mean|covariance", "What is mapped between groups. Default mean.")] = None,
+    from_age: From = None,
+    sex: Sex = None,
+    face: Face = None,
+    points: Points = None,
+    hair: Hair = None,
+    seed: Seed = None,
+    method: Method = None,
+    model: ModelFile = None,
+) -> None:
+    """Make a face more masculine or feminine, or add an emotion."""
+    print(*facetide.transform(**given(locals())).saved, sep="\n")
