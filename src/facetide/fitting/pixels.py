@@ -77,7 +77,7 @@ def _explain(
     return design, deviations, values, inliers
 
 
-def _pixel_term(model: MorphableModel, evidence: Evidence, solution: Solution, blur: float) -> Quadratic:
+def pixel_term(model: MorphableModel, evidence: Evidence, solution: Solution, blur: float) -> Quadratic:
     """`sum_n w_n (log photo(project(vertex_n)) - log albedo_n - log shading(normal_n))^2`, over geometry alone."""
     scene, basis, window = solution.scene, model.sample_geometry, evidence.window
     image = cv2.GaussianBlur(luma(evidence.logs), (0, 0), blur)
@@ -99,7 +99,7 @@ def _pixel_term(model: MorphableModel, evidence: Evidence, solution: Solution, b
 def fit_pixels(model: MorphableModel, evidence: Evidence, points: Floats, solution: Solution) -> Solution:
     """Refine a landmark fit on both terms together."""
     for blur in _BLURS:
-        solution = step(solution, landmark_term(model, points, solution) + _pixel_term(model, evidence, solution, blur))
+        solution = step(solution, landmark_term(model, points, solution) + pixel_term(model, evidence, solution, blur))
     return solution
 
 

@@ -66,6 +66,13 @@ class Similarity:
     def __call__(self, points: Floats) -> Floats:
         return self.scale * points @ self.rotation.T + self.translation
 
+    @property
+    def inverse(self) -> "Similarity":
+        return Similarity(1 / self.scale, self.rotation.T, -self.translation @ self.rotation / self.scale)
+
+    def then(self, other: "Similarity") -> "Similarity":
+        return Similarity(self.scale * other.scale, other.rotation @ self.rotation, other(self.translation))
+
 
 def similarity(source: Floats, target: Floats, weights: Floats | None = None) -> Similarity:
     """The scale, rotation and translation that take `source` closest to `target` (Umeyama), in 2D or 3D."""
