@@ -38,7 +38,7 @@ class PhotoFit:
         return replace(self.face, texture=lift(model.template, self.pixels, self.mattes, self.view, size))
 
 
-def _fine_shape(model: MorphableModel, points: Floats, solution: Solution) -> Floats:
+def fine_shape(model: MorphableModel, points: Floats, solution: Solution) -> Floats:
     """Offsets, across the line of sight, that put the lids and lips exactly on their landmarks."""
     scene = solution.scene
     misses = (points - scene.project(model.landmark_geometry(solution.coefficients))) * (1, -1, 0) / scene.scale
@@ -58,7 +58,7 @@ def fit_photo(
     if pixel_term:
         solution = fit_pixels(model, evidence, landmarks.points, solution)
     appearance = fit_appearance(model, evidence, solution)
-    scene, fine = replace(solution.scene, light=appearance.light), _fine_shape(model, landmarks.points, solution)
+    scene, fine = replace(solution.scene, light=appearance.light), fine_shape(model, landmarks.points, solution)
     view = View.of(model.template, model.geometry(solution.coefficients) + fine, scene)
     shape, expression = np.split(solution.coefficients, [model.shape_size])
     texture = lift(model.template, pixels, mattes, view, TEXTURE_SIZE)

@@ -27,7 +27,7 @@ class Landmarks:
     @property
     def window(self) -> Window:
         """The upright crop in which the mesh network sees this face best."""
-        return _window_around(self.points)
+        return window_around(self.points)
 
     @property
     def size(self) -> float:
@@ -35,7 +35,7 @@ class Landmarks:
         return self.window.side / MESH_MARGIN
 
 
-def _window_around(points: Floats) -> Window:
+def window_around(points: Floats) -> Window:
     across, down = points[topology.LEFT_EYE_OUTER, :2] - points[topology.RIGHT_EYE_OUTER, :2]
     axes = np.array([[across, down], [-down, across]]) / np.hypot(across, down)
     upright = points[:, :2] @ axes.T
@@ -68,7 +68,7 @@ def locate(pixels: Pixels, window: Window) -> Landmarks:
     points, presence = mesh_points(pixels, window)
     if presence > -4:
         # The network is only accurate in the crop that its own answer implies; two such crops halve its jitter.
-        window = _window_around(mesh_points(pixels, _window_around(points))[0])
+        window = window_around(mesh_points(pixels, window_around(points))[0])
         passes = [mesh_points(pixels, replace(window, side=window.side * zoom)) for zoom in (0.96, 1.04)]
         points, presence = np.mean([found for found, _ in passes], 0), min(logit for _, logit in passes)
     irises: list[Floats] = []

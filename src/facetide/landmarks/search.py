@@ -1,6 +1,6 @@
 """Finding every face in a photo."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -44,25 +44,26 @@ def _rounds(width: int, height: int) -> Iterator[list[Search]]:
     yield [(detector, Window(centre, side, angle, detector.size)) for angle in turns for detector in (NEAR, FAR)]
 
 
-def _covers(face: Window, other: Window) -> bool:
+def covers(face: Window, other: Window) -> bool:
     return bool(np.linalg.norm(face.centre - other.centre) < 0.25 * max(face.side, other.side))
 
 
-def find_faces(pixels: Pixels) -> list[Landmarks]:
-    """The landmarks of every face, from left to right."""
+def find_faces(pixels: Pixels, known: Sequence[Window] = (), *, quick: bool = False) -> list[Landmarks]:
+    """The landmarks of every face but the `known` ones, from left to right. `quick` sees only large, upright faces."""
     shrink = max(1, round(max(pixels.shape) / _OVERVIEW)) if min(pixels.shape[:2]) >= SMALLEST_FACE else 1
     overview = pixels if shrink == 1 else cv2.resize(pixels, None, None, 1 / shrink, 1 / shrink, cv2.INTER_AREA)
     faces: list[Landmarks] = []
     for searches in _rounds(overview.shape[1], overview.shape[0]):
-        proposals = [proposal for search in searches for proposal in propose(overview, *search)]
+        proposals = [proposal for search in searches[: 2 if quick else None] for proposal in propose(overview, *search)]
         for logit, crop in sorted(proposals, key=lambda proposal: -proposal[0]):
             crop = Window(crop.centre * shrink, crop.side * shrink, crop.angle, crop.size)
-            if any(_covers(face.window, crop) for face in faces):
+            taken = [*known, *(face.window for face in faces)]
+            if any(covers(window, crop) for window in taken):
                 continue
             found = locate(pixels, crop)
             agreed = found.presence > (0 if logit > _SURE_PROPOSAL else _SURE_PRESENCE)
-            if agreed and found.size >= SMALLEST_FACE and not any(_covers(f.window, found.window) for f in faces):
+            if agreed and found.size >= SMALLEST_FACE and not any(covers(window, found.window) for window in taken):
                 faces.append(found)
-        if faces:
+        if faces or known or quick:
             break
     return sorted(faces, key=lambda face: face.window.centre[0])
