@@ -5,10 +5,13 @@ import numpy as np
 
 from facetide.arrays import Floats
 
+LUMA = np.array([0.3, 0.59, 0.11], np.float32)
+"""The share of red, green and blue in brightness."""
+
 
 def ramp(values: Floats | float, start: float, end: float) -> Floats:
     """0 at `start`, 1 at `end` and smooth between; `end` may be the smaller."""
-    share = np.clip((values - start) / (end - start), 0, 1)
+    share = np.clip((values - float(start)) / float(end - start), 0, 1)
     return share * share * (3 - 2 * share)
 
 

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.geometry.fields import LUMA
 
 FLARE = 8.0
 """Grey levels added before the logarithm, so that noise in the shadows is not blown up."""
-LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 
 
 def to_log(colours: np.ndarray) -> Floats:

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.closeup import Closeup, close_in
 from facetide.segmentation.colours import luma, tones_of
 from facetide.segmentation.coverage import unmix
-from facetide.segmentation.filters import blur, local_mean, ramp, resized, weighted_mean
+from facetide.segmentation.filters import blur, local_mean, resized, weighted_mean
 from facetide.segmentation.head import lay_out
 from facetide.segmentation.lighting import Lighting, measure_lighting
 from facetide.segmentation.mattes import Mattes

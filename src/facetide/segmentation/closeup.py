@@ -55,7 +55,7 @@ def close_in(patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landma
     box = slice(low[1], high[1]), slice(low[0], high[0])
     fine_size, size = min(_FINE, landmarks.size), min(_COARSE, landmarks.size)
     fine_shape, shape = (
-        np.rint((high - low)[::-1] * (face / landmarks.size)).astype(int) for face in (fine_size, size)
+        tuple(round(side * face / landmarks.size) for side in (high - low)[::-1]) for face in (fine_size, size)
     )
     fine = resized(np.array(cv2.split(patch[box])), fine_shape)
     step = (high - low) / shape[::-1]

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Indices
+from facetide.geometry.fields import LUMA
 from facetide.segmentation.filters import weighted_mean
 
 _BINS = 22
@@ -18,7 +19,7 @@ _FINE_CHROMA = 0.09
 
 
 def luma(planes: Floats) -> Floats:
-    return 0.3 * planes[0] + 0.55 * planes[1] + 0.15 * planes[2]
+    return np.einsum("c,c...->...", LUMA, planes)
 
 
 def tones_of(planes: Floats) -> Floats:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
 from facetide.segmentation.closeup import Closeup
-from facetide.segmentation.filters import blur, local_mean, ramp, resized, signed_distance, weighted_mean
+from facetide.segmentation.filters import blur, local_mean, resized, signed_distance, weighted_mean
 
 _LEAST_CONTRAST = 35.0
 """RGB distance. Hair that is nearer than this to what lies behind it cannot be told from it by colour."""

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
 from facetide.segmentation.colours import off_colour
-from facetide.segmentation.filters import blur, ramp, touching, weighted_mean
+from facetide.segmentation.filters import blur, touching, weighted_mean
 from facetide.segmentation.head import Head
 from facetide.segmentation.strands import grain
 from facetide.segmentation.verdicts import verdict

@@ -6,12 +6,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Mask
-
-
-def ramp(values: Floats | float, zero: float, one: float) -> Floats:
-    """A smooth step that is 0 at `zero` and 1 at `one`, which may be either way round."""
-    along = np.clip((values - float(zero)) / float(one - zero), 0, 1)
-    return along * along * (3 - 2 * along)
+from facetide.geometry.fields import resize
 
 
 def blur(image: Floats, sigma: float) -> Floats:
@@ -79,9 +74,5 @@ def guided_filter(guide: Floats, radius: int, softness: float) -> Callable[[Floa
 
 
 def resized(planes: Floats, shape: tuple[int, ...]) -> Floats:
-    """An (H, W) or (C, H, W) image with the last two lengths of `shape`, without aliasing."""
-    result = np.empty((*planes.shape[:-2], *shape[-2:]), np.float32)
-    method = cv2.INTER_AREA if planes.shape[-1] > 1.5 * shape[-1] else cv2.INTER_LINEAR
-    for plane in np.ndindex(planes.shape[:-2]):
-        cv2.resize(planes[plane], (shape[-1], shape[-2]), result[plane], interpolation=method)
-    return result
+    """`resize` for (H, W) or (C, H, W) planes, to the last two lengths of `shape`."""
+    return np.array(resize(planes, shape[-2:]) if planes.ndim == 2 else [resize(p, shape[-2:]) for p in planes])

@@ -5,8 +5,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facetide.arrays import Floats, Indices
+from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
-from facetide.segmentation.filters import blur, polygon, ramp, weighted_mean
+from facetide.segmentation.filters import blur, polygon, weighted_mean
 from facetide.segmentation.verdicts import verdict
 
 _ANGLES = np.linspace(-np.pi / 2, 3 * np.pi / 2, 40, endpoint=False)

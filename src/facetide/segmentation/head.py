@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
 from facetide.geometry.frames import Window
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
-from facetide.segmentation.filters import blur, polygon, ramp, signed_distance
+from facetide.segmentation.filters import blur, polygon, signed_distance
 
 _RIGHT_EAR, _LEFT_EAR = 234, 454
 _RIGHT_JAW, _LEFT_JAW = 172, 397

@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
 from facetide.segmentation.closeup import Closeup
 from facetide.segmentation.colours import luma
-from facetide.segmentation.filters import local_mean, ramp, resized, weighted_mean
+from facetide.segmentation.filters import local_mean, resized, weighted_mean
 
 _PALEST, _DEEPEST = np.array([[1.1, 0.95, 0.88], [1.36, 0.9, 0.66]])
 """Complexions in white light, as RGB over luma. Anything beyond them is the colour of the light."""

@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
+from facetide.geometry.fields import ramp
 from facetide.geometry.frames import Window
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.colours import roughness_of, tones_of
 from facetide.segmentation.covering import uncover
-from facetide.segmentation.filters import blur, ramp, resized
+from facetide.segmentation.filters import blur, resized
 from facetide.segmentation.glasses import find_glasses
 from facetide.segmentation.head import Head, lay_out
 from facetide.segmentation.parts import sort_pixels

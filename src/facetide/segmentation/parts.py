@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
 from facetide.segmentation.colours import bin_looks, off_colour
-from facetide.segmentation.filters import blur, guided_filter, ramp, touching, weighted_mean
+from facetide.segmentation.filters import blur, guided_filter, touching, weighted_mean
 from facetide.segmentation.head import Head
 from facetide.segmentation.strands import grain
 

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.segmentation.filters import blur, local_mean, ramp
+from facetide.geometry.fields import ramp
+from facetide.segmentation.filters import blur, local_mean
 
 _LOCKS = 0.006, 0.02
 """Mean contrast in log lightness, at the scale of a lock, of hair that is blank and of hair that is clearly seen."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facetide.segmentation.filters import ramp
+from facetide.geometry.fields import ramp
 
 
 def verdict(bias: float, *cues: tuple[float, float]) -> float:

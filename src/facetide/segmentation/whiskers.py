@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
 from facetide.segmentation.colours import roughness_of
-from facetide.segmentation.filters import blur, local_mean, polygon, ramp
+from facetide.segmentation.filters import blur, local_mean, polygon
 from facetide.segmentation.verdicts import verdict
 
 _MOUSTACHE = [2, 326, 423, 426, 436, 410, 270, 269, 267, 0, 37, 39, 40, 186, 216, 206, 203, 97]
