@@ -64,7 +64,7 @@ def fit_perceptron(features: Floats, ages: Floats, male: Floats, weights: Floats
     ]
     network, velocities = Perceptron(*parameters), [np.zeros_like(parameter) for parameter in parameters]
     size = min(_BATCH, count)
-    steps = max(_LEAST_STEPS, _EPOCHS * np.count_nonzero(weights) // size)
+    steps = max(_LEAST_STEPS, _EPOCHS * int(np.count_nonzero(weights)) // size)
     masks = _dropout((8 * size, width), _INPUT_DROPOUT, random)  # drawing them anew would take half of the time
     for step, batch in enumerate(random.choice(count, (steps, size), p=weights / weights.sum())):
         # Each half comes from a view of its own, and they mix unevenly: far more variety than the views alone hold.
