@@ -50,9 +50,8 @@ def target_ages(ages: Ages) -> list[float]:
     if isinstance(ages, str) and ".." in ages:
         first, last = (maturity(_target(end)) for end in ages.split("..", 1))
         return years(np.linspace(first, last, _SWEEP_FRAMES)).round(2).tolist()
-    given: Any = (
-        re.findall(r"[^,;\s]+", ages) if isinstance(ages, str) else ages if isinstance(ages, Iterable) else [ages]
-    )
+    given: Any = re.findall(r"[^,;\s]+", ages) if isinstance(ages, str) else ages
+    given = given if np.iterable(given) else np.ravel(given)
     targets = [_target(age) for age in given]
     if not 1 <= len(targets) <= MOST_AGES:
         raise UsageError(f"{len(targets)} target ages were given. Give 1 to {MOST_AGES}.")
@@ -91,8 +90,9 @@ def maleness(sex: str | None) -> float | None:
 
 
 def several(value: Any) -> list[Any]:
-    """A list as it is, None as no items, and anything else as one."""
-    return [] if value is None else value if isinstance(value, list) else [value]
+    """The items of a list or tuple, none for None, and anything else as one. So is a `(photo, age)` pair."""
+    is_pair = isinstance(value, tuple) and len(value) == 2 and isinstance(value[1], Real | None)
+    return [] if value is None else list(value) if isinstance(value, list | tuple) and not is_pair else [value]
 
 
 def with_age(photo: AgedPhoto) -> tuple[PhotoSource, float | None]:
