@@ -1,0 +1,95 @@
+"""A face is rendered from known coefficients, pose and light, and the fit has to find them again."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from facetide.fitting.landmarks import fit_landmarks
+from facetide.fitting.photo import fit_photo
+from facetide.geometry.frames import similarity
+from facetide.geometry.raster import sample
+from facetide.geometry.surface import vertex_normals
+from facetide.landmarks import topology
+from facetide.landmarks.search import find_faces
+from facetide.model.colour import to_log
+from facetide.model.scene import Scene, rotation
+from facetide.segmentation.mattes import segment
+
+LIGHT = np.array([0.25, 0.15, 0.2, 0, 0, 0, 0, 0])
+
+
+@pytest.fixture(scope="module")
+def heads(model):
+    """The model, without its allowance for the network's errors, for landmarks that have none."""
+    errors = model.morphable.landmark_errors
+    return replace(model.morphable, landmark_errors=replace(errors, bias=0 * errors.bias, modes=0 * errors.modes))
+
+
+def any_head(morphable, seed):
+    coefficients = np.random.default_rng(seed).normal(size=len(morphable.geometry))
+    coefficients[morphable.shape_size :] *= 0.3
+    return morphable.geometry(coefficients)
+
+
+def scene_at(yaw, pitch=0, roll=0):
+    return Scene(rotation(yaw, pitch, roll), np.array([190.0, 200]), 1.2, light=LIGHT)
+
+
+def millimetres(morphable, vertices, truth):
+    """The mean distance between corresponding vertices of the face, after similarity alignment."""
+    weights = morphable.template.face
+    return np.average(np.linalg.norm(similarity(vertices, truth, weights)(vertices) - truth, axis=1), weights=weights)
+
+
+def fitted(model, pixels):
+    (landmarks,) = find_faces(pixels)
+    return fit_photo(model.morphable, pixels, landmarks, segment(pixels, landmarks))
+
+
+@pytest.mark.parametrize("pose", [(0, 0, 0), (30, -10, 20), (-45, 10, -100)])
+def test_true_landmarks_give_the_head_closely(heads, pose):
+    truth, scene = any_head(heads, 0), scene_at(*pose)
+    found = fit_landmarks(heads, scene.project(truth[: topology.COUNT]))
+    error = millimetres(heads, heads.geometry(found.coefficients), truth)
+    assert error < min(1.0, 0.35 * millimetres(heads, heads.geometry.mean, truth))
+    assert found.scene.yaw_and_pitch == pytest.approx(pose[:2], abs=2)
+    assert found.scene.scale == pytest.approx(scene.scale, rel=0.04)
+
+
+def test_a_few_wild_landmarks_are_ignored(heads):
+    truth = any_head(heads, 1)
+    points = scene_at(15).project(truth[: topology.COUNT])
+    points[::25, :2] += 60
+    assert millimetres(heads, heads.geometry(fit_landmarks(heads, points).coefficients), truth) < 1.2
+
+
+@pytest.mark.parametrize("yaw", [0, 45, -45])
+def test_a_photo_gives_the_head_its_pose_and_its_light_roughly(model, photograph, yaw):
+    morphable, scene, errors = model.morphable, scene_at(yaw, -5, 8), []
+    for seed in range(3):
+        truth = any_head(morphable, seed)
+        fit = fitted(model, photograph(truth, scene))
+        errors.append(
+            [millimetres(morphable, v, truth) for v in (fit.face.vertices(morphable), morphable.geometry.mean)]
+        )
+        assert fit.scene.yaw_and_pitch == pytest.approx([yaw, -5], abs=7)
+        normals = vertex_normals(truth, morphable.template.triangles)[morphable.samples]
+        normals = normals[normals @ scene.rotation[2] > 0.4]
+        assert np.corrcoef(fit.scene.shading(normals), scene.shading(normals))[0, 1] > 0.85
+        assert fit.face.tone == pytest.approx(to_log(np.array([205, 160, 135])), abs=0.15)
+    error, of_the_average_head = np.mean(errors, 0)
+    assert error < 0.85 * of_the_average_head
+
+
+def test_an_occluder_hardly_moves_the_fit_and_is_not_taken_for_skin(model, photograph):
+    morphable, scene, cheek = model.morphable, scene_at(10), 425
+    truth = any_head(morphable, 0)
+    pixels = photograph(truth, scene)
+    place = scene.project(truth)[cheek, :2].round().astype(int)
+    clear, hidden = fitted(model, pixels), fitted(model, cv2.circle(pixels.copy(), place, 22, (40, 150, 60), -1))
+    assert millimetres(morphable, hidden.face.vertices(morphable), clear.face.vertices(morphable)) < 1.5
+    assert hidden.face.tone == pytest.approx(clear.face.tone, abs=0.05)
+    texel = morphable.template.texels(len(clear.face.texture.skin))[[cheek]]
+    assert sample(hidden.face.texture.skin, texel) < 0.5 < sample(clear.face.texture.skin, texel)

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from scipy.spatial import Delaunay
+
+from facetide.geometry.fields import pixel_grid
+from facetide.geometry.raster import rasterise, sample, unhidden
+
+SQUARE, HALVES = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), np.array([[0, 1, 2], [0, 2, 3]])
+NEAR_AND_FAR = np.vstack([np.c_[SQUARE * 30, np.zeros(4)], np.c_[SQUARE * 30 + 15, np.full(4, 20)]])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_mesh_interpolates_a_linear_field_without_holes(seed):
+    random = np.random.default_rng(seed)
+    shape = tuple(random.integers(20, 90, 2).tolist())
+    points = np.vstack([SQUARE * 100 - 5, random.integers(0, 90, (40, 2))]).astype(float)
+    slopes = random.normal(size=(2, 3))
+    with_depth = np.c_[points, random.uniform(0, 50, len(points))]
+    image, covered = rasterise(with_depth, Delaunay(points).simplices, points @ slopes, shape)
+    assert covered.all()
+    assert image == pytest.approx(pixel_grid(shape) @ slopes, abs=0.1)
+
+
+def test_only_pixels_whose_centres_are_inside_are_drawn():
+    image, covered = rasterise(SQUARE * (6, 3) + (2.5, 4.5), HALVES, np.full((4, 1), 7.0), (12, 16), fill=-1)
+    expected = np.zeros((12, 16), bool)
+    expected[5:8, 3:9] = True
+    assert (covered == expected).all()
+    assert image[..., 0] == pytest.approx(np.where(expected, 7, -1), abs=1e-4)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_nearer_surface_wins_in_any_order(order):
+    image, _ = rasterise(NEAR_AND_FAR, np.vstack([HALVES, HALVES + 4])[::order], NEAR_AND_FAR[:, 2:], (50, 50))
+    assert image[[20, 40], [20, 40], 0] == pytest.approx([0, 20], abs=1e-3)
+
+
+def test_a_vertex_behind_a_surface_is_hidden():
+    assert np.flatnonzero(~unhidden(NEAR_AND_FAR, np.vstack([HALVES, HALVES + 4]), 1)).tolist() == [4]
+
+
+def test_sampling_is_bilinear_with_centres_on_integers():
+    points = np.random.default_rng(0).uniform(0, 19, (50, 2))
+    assert sample(pixel_grid((20, 20)), points) == pytest.approx(points, abs=0.02)
