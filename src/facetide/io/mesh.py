@@ -1,86 +1,101 @@
-"""Writing a textured mesh as GLB, OBJ or PLY."""
+"""Writing a mesh or a point cloud as GLB, OBJ, PLY, STL or PCD."""
 
 import re
+from contextlib import ExitStack
+from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PIL import Image
 
 from facetide.arrays import Floats, Indices, Pixels
+from facetide.errors import UsageError
 from facetide.io.encoding import encode_png
 from facetide.io.files import AnyPath, Inputs, check_output, writing
-from facetide.io.provenance import SOURCE_TYPE, comment, notice, xmp_packet
+from facetide.io.gltf import Morphs, glb_bytes
+from facetide.io.obj import obj_text
+from facetide.io.provenance import comment, xmp_packet
 from facetide.io.raster import Raster
-
-if TYPE_CHECKING:
-    from trimesh import Trimesh
+from facetide.io.scan import SCAN_SUFFIXES, Scan, Skinning
 
 MESH_SUFFIXES = (".glb", ".obj", ".ply")
-_SKIN_ROUGHNESS = 0.8
-"""Nearly matt, since a texture from a photo has highlights of its own."""
+"""Those that hold both triangles and colour."""
+_STL_HEADER = 80
 
 
-def _smooth_mesh(vertices: Floats, triangles: Indices) -> "Trimesh":
-    """A mesh whose normals are smooth even where vertices are doubled along a seam of the texture."""
+def _ply(scan: Scan, mark: str, texture: Path) -> bytes:
+    """Binary, with texture coordinates by corner, as MeshLab has them. trimesh writes neither those nor doubles."""
+    header = ["ply", "format binary_little_endian 1.0", f"comment {mark}"]
+    header += [] if scan.texture is None else [f"comment TextureFile {texture.name}"]
+    header += [f"element vertex {len(scan.vertices)}", *(f"property double {axis}" for axis in "xyz")]
+    points, faces = [scan.vertices.astype("<f8")], [np.full((len(scan.triangles), 1), 3, np.uint8)]
+    if scan.colours is not None:
+        header += [f"property uchar {channel}" for channel in ("red", "green", "blue")]
+        points.append(scan.colours)
+    if len(scan.triangles):
+        header += [f"element face {len(scan.triangles)}", "property list uchar int vertex_indices"]
+        faces.append(scan.triangles.astype("<i4"))
+    if scan.skinning is not None and scan.texture is not None:
+        header.append("property list uchar float texcoord")
+        uv = (scan.skinning.uv * (1, -1) + (0, 1))[scan.skinning.corners]
+        faces += [2 * faces[0], uv.reshape(-1, 6).astype("<f4")]
+    tables = (np.hstack([np.ascontiguousarray(part).view(np.uint8) for part in parts]) for parts in (points, faces))
+    return "\n".join([*header, "end_header\n"]).encode() + b"".join(table.tobytes() for table in tables)
+
+
+def _stl(scan: Scan, mark: str) -> bytes:
     from trimesh import Trimesh
+    from trimesh.exchange.stl import export_stl
 
-    distinct, welded = np.unique(vertices, axis=0, return_inverse=True)
-    normals = Trimesh(distinct, welded[triangles], process=False).vertex_normals[welded]
-    normals[~normals.any(1)] = (0, 0, 1)  # glTF demands unit normals even of unused vertices
-    return Trimesh(vertices, triangles, vertex_normals=normals, process=False)
-
-
-def _ascii_comment(description: str) -> str:
-    return comment(description).encode("ascii", "backslashreplace").decode()
+    solid = export_stl(Trimesh(scan.vertices, scan.triangles, process=False))
+    return mark.encode()[:_STL_HEADER] + solid[_STL_HEADER:]
 
 
-def _glb(mesh: "Trimesh", uv: Floats, texture: Pixels, description: str) -> bytes:
-    from trimesh.visual import TextureVisuals
-    from trimesh.visual.material import PBRMaterial
+def _pcd(scan: Scan, mark: str) -> bytes:
+    from pypcd4 import PointCloud
 
-    def mark(tree: dict[str, Any]) -> None:
-        tree["asset"]["generator"] = "facetide"
-        tree["asset"]["extras"] = {"description": notice(description), "digitalSourceType": SOURCE_TYPE}
-
-    skin = PBRMaterial(
-        "skin", baseColorTexture=Image.fromarray(texture), metallicFactor=0, roughnessFactor=_SKIN_ROUGHNESS
-    )
-    mesh.visual = TextureVisuals(uv, skin)
-    return mesh.export(file_type="glb", include_normals=True, tree_postprocessor=mark)  # type: ignore[return-value]
+    file, points = BytesIO(), scan.vertices.astype(np.float32)
+    if scan.has_colour:
+        PointCloud.from_xyzrgb_points(np.c_[points, PointCloud.encode_rgb(scan.vertex_colours())]).save(file)
+    else:
+        PointCloud.from_xyz_points(points).save(file)
+    return f"# {mark}\n".encode() + file.getvalue()
 
 
-def _ply(mesh: "Trimesh", uv: Floats, texture: Pixels, description: str) -> bytes:
-    from trimesh.exchange.ply import export_ply
-    from trimesh.visual import ColorVisuals
-
-    size = np.array(texture.shape[1::-1])
-    x, y = np.clip(np.column_stack([uv[:, 0], 1 - uv[:, 1]]) * size, 0, size - 1).astype(int).T
-    mesh.visual = ColorVisuals(mesh, vertex_colors=texture[y, x])
-    magic, encoding, rest = export_ply(mesh, vertex_normal=True).split(b"\n", 2)
-    return b"\n".join([magic, encoding, f"comment {_ascii_comment(description)}".encode(), rest])
-
-
-def _write_obj(mesh: "Trimesh", uv: Floats, texture: Pixels, description: str, path: Path, inputs: Inputs) -> None:
-    from trimesh.exchange.obj import export_obj
-    from trimesh.visual import TextureVisuals
-    from trimesh.visual.material import SimpleMaterial
-
+def _contents(path: Path, scan: Scan, description: str, morphs: Morphs) -> dict[Path, bytes | Pixels]:
     # OBJ splits file names at spaces and ends them at #. A bare STEM.png is too likely to be somebody's photo.
-    stem = re.sub(r"^-|[\s#]", "_", path.stem)
-    material_path, texture_path = path.with_name(f"{stem}.mtl"), path.with_name(f"{stem}_texture.png")
-    mesh.visual = TextureVisuals(uv, SimpleMaterial(name="skin"))
-    mark = _ascii_comment(description)
-    geometry = export_obj(mesh, include_normals=True, mtl_name=material_path.name, header=mark, digits=6)
-    material = f"# {mark}\nnewmtl skin\nKd 1 1 1\nKs 0 0 0\nillum 1\nmap_Kd {texture_path.name}\n"
-    with (
-        writing(path) as obj,
-        writing(material_path, inputs=inputs) as mtl,
-        writing(texture_path, inputs=inputs) as png,
-    ):
-        obj.write_text(geometry, encoding="utf-8")
-        mtl.write_text(material, encoding="utf-8")
-        encode_png(Raster(texture), png, xmp_packet(description))
+    stem, suffix = re.sub(r"^-|[\s#]", "_", path.stem), path.suffix.lower()
+    library, texture = path.with_name(f"{stem}.mtl"), path.with_name(f"{stem}_texture.png")
+    mark = comment(description).encode("ascii", "backslashreplace").decode()
+    if suffix == ".glb":
+        return {path: glb_bytes(scan, description, morphs)}
+    if suffix in (".stl", ".pcd"):
+        return {path: (_stl if suffix == ".stl" else _pcd)(scan, mark)}
+    beside: dict[Path, bytes | Pixels] = {} if scan.texture is None else {texture: scan.texture}
+    if suffix == ".ply":
+        return {path: _ply(scan, mark, texture), **beside}
+    header = f"# {mark}\n"
+    if beside:
+        beside[library] = f"{header}newmtl skin\nKd 1 1 1\nKs 0 0 0\nillum 1\nmap_Kd {texture.name}\n".encode()
+        header += f"mtllib {library.name}\nusemtl skin\n"
+    return {path: (header + obj_text(scan)).encode(), **beside}
+
+
+def write_scan(
+    path: AnyPath, scan: Scan, description: str, *, morphs: Morphs | None = None, inputs: Inputs = ()
+) -> None:
+    """Write a scan in the format of the suffix, in its own unit and order, marked as synthetic."""
+    inputs = [*inputs, *scan.files]
+    output = check_output(path, (".glb",) if morphs else SCAN_SUFFIXES, inputs)
+    if output.suffix.lower() == ".stl" and not len(scan.triangles):
+        raise UsageError(f"{path}: STL cannot hold a point cloud. Write a .ply or a .pcd.")
+    with ExitStack() as files:
+        for file, content in _contents(output, scan, description, morphs or {}).items():
+            temporary = files.enter_context(writing(file, inputs=inputs))
+            if isinstance(content, bytes):
+                temporary.write_bytes(content)
+            else:
+                encode_png(Raster(content), temporary, xmp_packet(description))
 
 
 def write_mesh(
@@ -98,12 +113,8 @@ def write_mesh(
     y is up and z toward the viewer, triangles run counter-clockwise from outside, and `uv` is in 0..1 with v down.
     """
     inputs = list(inputs)
-    output = check_output(path, MESH_SUFFIXES, inputs)
-    suffix = output.suffix.lower()
-    mesh = _smooth_mesh(vertices_mm / 1000 if suffix == ".glb" else vertices_mm, triangles)
-    uv_up = np.column_stack([uv[:, 0], 1 - uv[:, 1]])  # trimesh's convention
-    if suffix == ".obj":
-        _write_obj(mesh, uv_up, texture, description, output, inputs)
-        return
-    with writing(path) as temporary:
-        temporary.write_bytes((_glb if suffix == ".glb" else _ply)(mesh, uv_up, texture, description))
+    suffix = check_output(path, MESH_SUFFIXES, inputs).suffix.lower()
+    mesh = Scan(vertices_mm / (1000 if suffix == ".glb" else 1), triangles, skinning=Skinning(texture, uv, triangles))
+    if suffix == ".ply":
+        mesh = replace(mesh, colours=mesh.vertex_colours(), skinning=None)
+    write_scan(path, mesh, description, inputs=inputs)

@@ -15,7 +15,7 @@ from facetide.model.face import Texture
 from facetide.model.morphable import MorphableModel
 from facetide.rendering.hair import Hair, prepare_hair, recolour_hair
 from facetide.rendering.skin import Skin
-from facetide.rendering.warp import flow_to, reach_of, reframed, warped
+from facetide.rendering.warp import flow_to, reach_of, reframed, resize_irises, warped
 
 
 @dataclass(frozen=True)
@@ -34,18 +34,25 @@ class PhotoRenderer:
             return photo
         moved = reframed(self.model, self._vertices + change.displacement, change.growth)
         flow = flow_to(self.model, self.fit, self.fit.scene.project(moved), self._box)
-        return photo.edited(warped(self._recoloured(photo.pixels, change), flow), self._box.left, self._box.top, flow)
+        return photo.edited(warped(self.recoloured(photo.pixels, change), flow), self._box.left, self._box.top, flow)
+
+    def unmoved(self, change: Change) -> Pixels:
+        """The fitted photo with the skin and hair of the change, and nothing warped."""
+        pixels = self.fit.pixels.copy()
+        pixels[self._box.slices()] = self.recoloured(pixels, change).clip(0, 255).round()
+        return pixels
 
     def changed_texture(self, change: Change, size: int) -> Texture:
         """The person's skin and hair after the change, in an atlas, for drawing them from another side."""
-        pixels = self.fit.pixels.copy()
-        pixels[self._box.slices()] = self._recoloured(pixels, change).clip(0, 255).round()
-        return lift(self.model.template, pixels, self.fit.mattes, self.fit.view, size)
+        return lift(self.model.template, self.unmoved(change), self.fit.mattes, self.fit.view, size)
 
-    def _recoloured(self, pixels: Pixels, change: Change) -> Floats:
+    def recoloured(self, pixels: Pixels, change: Change) -> Floats:
+        """The pixels in `reach_of` the fit, with the change's skin and hair but not yet its shape."""
         patch = pixels[self._box.slices()].astype(np.float32)
         face = self._skin.box.slices(self._box)
         patch[face] = self._skin.changed(patch[face], change)
+        if change.growth:
+            resize_irises(patch, self._box, self.fit.landmarks, change.growth)
         later = self.age + change.hair_years
         return (
             recolour_hair(patch, self._hair, self.age, later)

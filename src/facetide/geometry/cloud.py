@@ -1,0 +1,60 @@
+"""Giving a point cloud a surface, thinning it, and taking it apart."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from facetide.arrays import Floats, Indices
+from facetide.geometry.closest import dot
+from facetide.geometry.surface import unit
+
+_NEIGHBOURS, _FAN = 16, 8
+_LONGEST_EDGE = 2.5
+"""In the spacings of the points around it. Longer edges would bridge holes and jumps in depth."""
+
+
+def skin_cloud(points: Floats) -> tuple[Floats, Floats, Indices]:
+    """How far to move each point to even out the noise, normals of either sign, and a fan of triangles round each."""
+    distances, near = KDTree(points, balanced_tree=False).query(points, min(_NEIGHBOURS, len(points)))
+    around = points[near] - points[:, None]
+    centred = around - around.mean(1, keepdims=True)
+    axes = np.linalg.eigh(centred.transpose(0, 2, 1) @ centred)[1]
+    normals = axes[..., 0]
+    normals = unit(np.einsum("nk,nkc->nc", dot(normals[near], normals[:, None]), normals[near]))
+    # Measured along the mean of two points' normals, a curved surface has no height, so it does not shrink.
+    theirs = normals[near] * np.sign(dot(normals[near], normals[:, None]))[..., None]
+    heights = dot(around, unit(theirs + normals[:, None])).mean(1)
+
+    flat = around[:, 1 : _FAN + 1] @ axes[..., 1:]
+    angles = np.arctan2(flat[..., 1], flat[..., 0])
+    order = angles.argsort(1)
+    ring, angles, lengths = (np.take_along_axis(a, order, 1) for a in (near[:, 1:], angles, distances[:, 1:]))
+    short = lengths <= _LONGEST_EDGE * distances[:, 4][near].min(1, keepdims=True)
+    kept = short & np.roll(short, -1, 1) & ((np.roll(angles, -1, 1) - angles) % (2 * np.pi) < 0.8 * np.pi)
+    triangles = np.stack([np.broadcast_to(near[:, :1], ring.shape), ring, np.roll(ring, -1, 1)], 2)[kept]
+    return heights[:, None] * normals, normals, triangles
+
+
+def cells(points: Floats, side: float) -> Indices:
+    """For each point, the number of the cube of this side that holds it, counting only those in use."""
+    places = np.rint((points - points.min(0)) / side).astype(np.int64)
+    return np.unique(places @ np.array([1, 2**21, 2**42]), return_inverse=True)[1]
+
+
+def averaged(values: np.ndarray, groups: Indices) -> Floats:
+    return np.column_stack([np.bincount(groups, column) for column in values.T]) / np.bincount(groups)[:, None]
+
+
+def clusters(points: Floats, most: int) -> Indices:
+    """Cells as small as will leave no more than `most` of them."""
+    side = float(np.ptp(np.percentile(points[::7], [2, 98], axis=0), axis=0).max()) / np.sqrt(most) / 2
+    while (groups := cells(points, side)).max() >= most:
+        side *= 1.05 * np.sqrt((groups.max() + 1) / most)
+    return groups
+
+
+def pieces(count: int, triangles: Indices) -> Indices:
+    """For each vertex, the number of the connected piece that it belongs to."""
+    ends = triangles.ravel(), np.roll(triangles, 1, 1).ravel()
+    return connected_components(sparse.coo_array((np.ones(triangles.size, bool), ends), (count, count)), False)[1]

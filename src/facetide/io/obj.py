@@ -1,0 +1,106 @@
+"""Wavefront OBJ. trimesh renumbers the vertices of a textured one and splits its quads, so it is parsed here."""
+
+import logging
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from facetide.arrays import Indices, Pixels
+from facetide.errors import FacetideError
+from facetide.io.files import check_input
+from facetide.io.photo import read_photo
+from facetide.io.scan import Scan, fans, side_by_side
+
+_PLAIN = np.full((2, 2, 3), 200, np.uint8)
+_log = logging.getLogger("facetide")
+
+
+def _statements(path: Path) -> list[list[str]]:
+    text = check_input(path).read_text("utf-8-sig", errors="replace").replace("\\\n", " ")
+    return [words for line in text.splitlines() if len(words := line.split(None, 1)) == 2]
+
+
+def _beside(path: Path, name: str) -> Path:
+    """A file that another names. Only its folder is searched: exporters write paths from their own computers."""
+    relative = Path(name.strip().strip('"').replace("\\", "/"))
+    within = not relative.is_absolute() and ".." not in relative.parts and (path.parent / relative).exists()
+    return path.parent / (relative if within else relative.name)
+
+
+def _textures(library: Path) -> dict[str, Path]:
+    textures, material = {}, ""
+    for keyword, rest in _statements(library):
+        if keyword == "newmtl":
+            material = rest.strip()
+        elif keyword.lower() == "map_kd":
+            textures[material] = _beside(library, re.sub(r"^(-\w+(\s+([-\d.]+|on|off)(?=\s))+\s+)+", "", rest))
+    return textures
+
+
+def _pages(libraries: list[Path], materials: list[str]) -> tuple[list[Pixels], Indices, list[Path]]:
+    """The textures, the number of each material's, and the files that were read."""
+    textures = {name: file for library in libraries for name, file in _textures(library).items()}
+    wanted = [textures.get(name or next(iter(textures), "")) for name in materials]
+    files = list(dict.fromkeys(wanted))
+    images = [_PLAIN if file is None else read_photo(file).pixels for file in files]
+    return images if any(files) else [], np.array([files.index(file) for file in wanted]), [*filter(None, files)]
+
+
+def read_obj(path: Path) -> Scan:
+    points: list[list[str]] = []
+    places: list[list[str]] = []
+    corners, sizes, owners, libraries = [], [], [], []
+    materials, material = dict[str, int](), ""
+    for keyword, rest in _statements(path):
+        words = rest.partition("#")[0].split()
+        if keyword == "v":
+            points.append(words)
+        elif keyword == "vt":
+            places.append(words[:2])
+        elif keyword == "f" and len(words) > 2:
+            for word in words:
+                vertex, place, *_ = (*word.split("/"), "")
+                corners.append((int(vertex), int(place or 0), len(points), len(places)))
+            sizes.append(len(words))
+            owners.append(materials.setdefault(material, len(materials)))
+        elif keyword == "usemtl":
+            material = rest.strip()
+        elif keyword == "mtllib":
+            libraries.append(_beside(path, rest))
+    table = np.array([row[: 6 if len(points[0]) >= 6 else 3] for row in points], float)
+    colours = table[:, 3:] * (255 if table[:, 3:].max(initial=0) <= 1 else 1)
+    scan = Scan(table[:, :3], colours=colours.clip(0, 255).round().astype(np.uint8) if colours.size else None)
+    if not sizes:
+        return scan
+    numbers, counts = np.hsplit(np.array(corners), 2)
+    triangles, on_texture = np.where(numbers < 0, numbers + counts, numbers - 1).T[:, fans(np.array(sizes))]
+    scan = replace(scan, triangles=triangles, polygon_sizes=np.array(sizes), files=tuple(libraries))
+    if not places:
+        return scan
+    try:
+        images, pages, files = _pages(libraries, list(materials))
+    except FacetideError as error:
+        _log.warning("%s is read without its texture. %s", path, error)
+        images, pages, files = [], np.zeros(len(materials), int), []
+    uv, pages = np.array(places, float) * (1, -1) + (0, 1), np.repeat(pages[owners], np.array(sizes) - 2)
+    skinning = side_by_side(images or [_PLAIN[:0]], uv, on_texture.clip(0), pages)
+    return replace(scan, skinning=skinning, colours=None if images else scan.colours, files=(*libraries, *files))
+
+
+def obj_text(scan: Scan) -> str:
+    """The vertices, their normals, texture coordinates and polygons."""
+    table = scan.vertices if scan.colours is None else np.hstack([scan.vertices, (scan.colours / 255).round(4)])
+    lines = ["v " + " ".join(f"{value:.9g}" for value in row) for row in table.tolist()]
+    lines += [f"vn {x:.4f} {y:.4f} {z:.4f}" for x, y, z in scan.normals().tolist() if len(scan.triangles)]
+    numbers = (scan.triangles + 1).astype(str)
+    if scan.skinning is not None:
+        lines += [f"vt {u:.7g} {1 - v:.7g}" for u, v in scan.skinning.uv.tolist()]
+    corners = numbers + "/" + ("" if scan.skinning is None else (scan.skinning.corners + 1).astype(str)) + "/" + numbers
+    sizes = np.full(len(corners), 3) if scan.polygon_sizes is None else scan.polygon_sizes
+    listed = np.empty(sizes.sum(), corners.dtype)
+    listed[fans(sizes)] = corners
+    words = listed.tolist()
+    lines += ["f " + " ".join(words[end - size : end]) for size, end in zip(sizes, np.cumsum(sizes), strict=True)]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,80 @@
+"""Pictures of a registered scan, fitted as photos are, so that all that is done to a photo can be done to it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.fitting.photo import TEXTURE_SIZE, PhotoFit
+from facetide.fitting.pixels import Evidence, fit_appearance
+from facetide.fitting.solver import Solution
+from facetide.fitting.texture import View, lift, merge
+from facetide.geometry.fields import resize
+from facetide.geometry.frames import Window
+from facetide.geometry.raster import sample
+from facetide.landmarks import topology
+from facetide.landmarks.mesh import Landmarks
+from facetide.model.face import Face, Texture
+from facetide.model.morphable import MorphableModel
+from facetide.registration.register import Registration
+from facetide.registration.search import front_camera
+from facetide.registration.surface import Picture, Placed
+from facetide.segmentation.mattes import Mattes, segment
+
+_FRAME = 420.0
+"""Millimetres across a portrait: room for the hair."""
+_IRIS_RADIUS = 5.9
+_TEXTURE_VIEWS = (0, 0), (60, 0), (-60, 0), (0, 45), (0, -45)
+
+
+def take_picture(scan: Placed, scale: float, yaw: float = 0, pitch: float = 0) -> Picture:
+    """In the scan's own colours, at `scale` pixels to the millimetre."""
+    side = round(_FRAME * scale)
+    return scan.draw(front_camera(side, _FRAME, yaw, pitch), side, lit=False)
+
+
+def _landmarks(view: View) -> Landmarks:
+    points = view.points[: topology.COUNT]
+    eyes = [[*points[eye, :2].mean(0), _IRIS_RADIUS * view.scale] for eye in (topology.RIGHT_EYE, topology.LEFT_EYE)]
+    return Landmarks(points - (0, 0, points[:, 2].mean()), np.array(eyes), presence=1.0)
+
+
+def _coverage(picture: Picture) -> Mattes:
+    """Mattes in which all that was drawn is skin."""
+    side = len(picture.covered)
+    drawn = resize(picture.covered.astype(np.float32), (side // 2,) * 2) ** 4
+    return Mattes(Window(np.full(2, (side - 1) / 2), side, 0, side // 2), drawn, 0 * drawn, drawn, 0 * drawn)
+
+
+def fit_picture(model: MorphableModel, registration: Registration, picture: Picture) -> PhotoFit:
+    """The geometry is known, which leaves the mattes, the light that is baked into the colours, and the albedo."""
+    template, coefficients, pixels = model.template, registration.coefficients, picture.pixels
+    view = View.of(template, registration.vertices, picture.camera)
+    landmarks, mattes = _landmarks(view), _coverage(picture)
+    if registration.scans[0].surface.paint is not None:
+        mattes = segment(pixels, landmarks)
+    usable: Floats = sample(
+        mattes.skin * (1 - mattes.glasses), mattes.window.from_photo(view.points[model.samples, :2])
+    )
+    solution = Solution(picture.camera, coefficients, np.zeros(0))
+    appearance = fit_appearance(model, Evidence.of(pixels, landmarks, usable), solution)
+    scene = replace(picture.camera, light=appearance.light)
+    view = View.of(template, registration.vertices, scene)
+    shape, expression = np.split(coefficients, [model.shape_size])
+    fine, texture = (
+        registration.vertices - model.geometry(coefficients),
+        lift(template, pixels, mattes, view, TEXTURE_SIZE),
+    )
+    face = Face(shape, expression, appearance.albedo, appearance.tone, fine, texture, appearance.colourfulness)
+    return PhotoFit(pixels, landmarks, mattes, face, scene, view, np.eye(model.shape_size))
+
+
+def scan_texture(model: MorphableModel, registration: Registration, size: int) -> Texture | None:
+    """The scans' own colours in the atlas, from all round, by the weights of the views."""
+    textures = []
+    for scan in registration.scans:
+        for angles in _TEXTURE_VIEWS if scan.surface.paint is not None else ():
+            picture = take_picture(scan, size / _FRAME, *angles)
+            view = View.of(model.template, registration.vertices, picture.camera)
+            textures.append(lift(model.template, picture.pixels, _coverage(picture), view, size))
+    return merge(model.template, textures) if textures else None

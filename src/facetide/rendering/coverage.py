@@ -1,0 +1,38 @@
+"""The picture of a registration: the scan, the head, how far apart they are, and what was measured."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from facetide.arrays import Floats, Pixels
+from facetide.geometry.surface import vertex_normals
+from facetide.io.sheets import labelled_strip
+from facetide.model.template import Template
+from facetide.registration.depth import STILL
+from facetide.registration.register import Registration
+from facetide.registration.search import front_camera
+from facetide.registration.surface import Placed, Surface
+
+_SIDE, _FRAME, _YAWS = 384, 330, (0, 50, -50)
+_FARTHEST = 2.0
+"""Millimetres at the end of the colour scale."""
+_SCALE = np.array([(60, 110, 200), (240, 240, 225), (215, 70, 40)])
+"""Blue, white and red, which colour-blind readers can tell apart."""
+
+
+def _painted(head: Surface, shares: Floats) -> Placed:
+    paint = np.column_stack([np.interp(shares, (0, 0.5, 1), channel) for channel in _SCALE.T])
+    return Placed(replace(head, paint=paint), STILL)
+
+
+def draw_registration(template: Template, registration: Registration, distances: Floats) -> Pixels:
+    vertices = registration.vertices
+    head = Surface(vertices, template.triangles, vertex_normals(vertices, template.triangles))
+    columns = {
+        "Scan": registration.scans[0],
+        "Registered": Placed(head, STILL),
+        f"Blue 0 mm, red {_FARTHEST:g} or more": _painted(head, distances / _FARTHEST),
+        "Blue measured, red fitted": _painted(head, 1 - registration.measured),
+    }
+    tiles = [part.draw(front_camera(_SIDE, _FRAME, yaw), _SIDE).pixels for yaw in _YAWS for part in columns.values()]
+    return labelled_strip(tiles, list(columns) * len(_YAWS), len(columns))
