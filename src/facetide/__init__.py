@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from facetide.api.demo import demo
     from facetide.api.estimate import estimate, estimate_all
     from facetide.api.fit import fit
+    from facetide.api.track import track
     from facetide.api.train import train
+    from facetide.api.train_motion import train_motion
     from facetide.api.transform import transform
     from facetide.bundle import load_model
 
@@ -27,7 +29,9 @@ __all__ = [
     "estimate_all",
     "fit",
     "load_model",
+    "track",
     "train",
+    "train_motion",
     "transform",
 ]
 _HOMES = {"estimate_all": "api.estimate", "load_model": "bundle"}

@@ -1,13 +1,15 @@
 """The main verb: a face at other ages."""
 
+from facetide.api.clip import ClipOptions
 from facetide.api.media import Result, carry_out
 from facetide.api.options import AgedPhoto, Ages, Date, maleness, span
 from facetide.api.photo import PhotoOptions
-from facetide.api.request import Request, Style
+from facetide.api.request import Progress, Request, Style, silently
 from facetide.api.sightings import FaceChoice
 from facetide.bundle import Model
 from facetide.io.files import AnyPath
 from facetide.io.photo import PhotoSource
+from facetide.tracking.track import Track
 
 
 def age(
@@ -30,8 +32,10 @@ def age(
     hair: str = "age",
     seed: int | str = 0,
     method: str = "svr",
+    track: Track | AnyPath | None = None,
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
+    progress: Progress = silently,
 ) -> Result:
     """The face in a photo at one or more other ages, or in a clip at one. See docs/commands.md.
 
@@ -41,4 +45,5 @@ def age(
     request = Request(
         photo, start, targets, maleness(sex), face, points, Style.checked(method, hair, seed), model, output
     )
-    return carry_out(request, PhotoOptions.checked(into, also, relative, relative_amount, relative_region, turn))
+    for_photo = PhotoOptions.checked(into, also, relative, relative_amount, relative_region, turn)
+    return carry_out(request, for_photo, ClipOptions(track, progress=progress))

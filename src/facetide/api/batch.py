@@ -17,9 +17,11 @@ from facetide.io.files import AnyPath
 from facetide.io.table import Row, read_table
 
 _RENAMED = {"photo": "input", "from_age": "from"}
-_ARGUMENTS = {_RENAMED.get(name, name.replace("_", "-")): name for name in inspect.signature(age).parameters}
+_ARGUMENTS = {
+    _RENAMED.get(name, name.replace("_", "-")): name for name in inspect.signature(age).parameters if name != "progress"
+}
 """The argument of `age` that each column fills."""
-_ONE_FILE, _SEVERAL_FILES = ("input", "output", "points", "model"), ("into", "also", "relative")
+_ONE_FILE, _SEVERAL_FILES = ("input", "output", "points", "track", "model"), ("into", "also", "relative")
 _NUMBERS = ("from", "relative-amount", "turn", "seed")
 
 
@@ -67,7 +69,7 @@ def batch(table: AnyPath, *, model: Model | AnyPath | None = None) -> Iterator[O
 
 
 def _run(rows: list[Row], model: Model) -> Iterator[Outcome]:
-    in_use = {file for row in rows for file in _files(row, "input", "points", "model", *_SEVERAL_FILES)}
+    in_use = {file for row in rows for file in _files(row, "input", "points", "track", "model", *_SEVERAL_FILES)}
     for row in rows:
         try:
             arguments: dict[str, Any] = {"model": model} | {

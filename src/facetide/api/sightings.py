@@ -1,8 +1,11 @@
 """Finding the faces that the user means in a photo, and what is known of each."""
 
 import logging
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from facetide.api.options import OLDEST, YOUNGEST, number_between
 from facetide.attributes.aging import Aging
@@ -44,22 +47,28 @@ class Sighting:
         mattes = segment(self.photo.pixels, self.landmarks, self.everyone)
         return fit_photo(self.model.morphable, self.photo.pixels, self.landmarks, mattes)
 
-    def aging(self, age: float | None, male: float | None, seed: int = 0) -> Aging:
-        """The user is told of whatever had to be estimated."""
+    def aging(self, age: float | None, male: float | None, seed: int = 0, views: Sequence["Sighting"] = ()) -> Aging:
+        """The user is told of whatever had to be estimated, from this and any other `views` of the same moment."""
+        if age is not None and male is not None:
+            return Aging(self.model.morphable, self.model.aging, self.fit.face, age, male, True, seed)
+        estimate = mean_estimate([self, *views])
         guesses = []
         if age is None:
-            guesses.append(f"age {self.estimate.age:.0f} (likely {self.estimate.low:.0f} to {self.estimate.high:.0f})")
+            guesses.append(f"age {estimate.age:.0f} (likely {estimate.low:.0f} to {estimate.high:.0f})")
         if male is None:
-            male = self.estimate.male
+            male = estimate.male
             guesses.append(f"{'male' if male > 0.5 else 'female'} ({max(male, 1 - male):.0%})")
-        if guesses:
-            _log.warning("%s: estimated %s. Give what you know, for a truer result.", self.name, " and ".join(guesses))
-        start = min(max(self.estimate.age, YOUNGEST), OLDEST) if age is None else age
+        _log.warning("%s: estimated %s. Give what you know, for a truer result.", self.name, " and ".join(guesses))
+        start = min(max(estimate.age, YOUNGEST), OLDEST) if age is None else age
         return Aging(self.model.morphable, self.model.aging, self.fit.face, start, male, age is not None, seed)
 
 
-def _face_number(face: FaceChoice) -> int | None:
-    if face is None or face == "all":
+def mean_estimate(sightings: Sequence[Sighting]) -> Estimate:
+    return Estimate(*np.mean([astuple(sighting.estimate) for sighting in sightings], 0).tolist())
+
+
+def face_number(face: FaceChoice) -> int | None:
+    if face is None or str(face).strip().lower() == "all":
         return None
     number = number_between(face, 1, 999, "the face's number")
     if not number.is_integer():
@@ -69,8 +78,7 @@ def _face_number(face: FaceChoice) -> int | None:
 
 def find(model: Model, source: PhotoSource, face: FaceChoice = None, points: AnyPath | None = None) -> list[Sighting]:
     """At least one sighting."""
-    face = face.strip().lower() if isinstance(face, str) else face
-    number = _face_number(face)
+    number = face_number(face)
     if points is not None and face is not None:
         raise UsageError("a points file already says which face is meant. Leave out the face's number.")
     photo = read_photo(source)
@@ -86,7 +94,7 @@ def find(model: Model, source: PhotoSource, face: FaceChoice = None, points: Any
         raise NoFaceError(f"{photo.name}: there is no face {number}; {len(faces)} found. Count from the left, from 1.")
     names = [f"{photo.name}, face {n}" for n in range(1, len(faces) + 1)] if len(faces) > 1 else [photo.name]
     sightings = [Sighting(model, photo, found, faces, name) for found, name in zip(faces, names, strict=True)]
-    if face == "all":
+    if face is not None and number is None:
         return sightings
     if number is None:
         number = 1 + max(range(len(faces)), key=lambda index: faces[index].size)

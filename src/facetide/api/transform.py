@@ -1,15 +1,19 @@
 """A face with another sex or emotion, and if wanted another age."""
 
+from facetide.api.clip import ClipOptions
 from facetide.api.edit import Amount, Edit, Emotions
+from facetide.api.manner import Manner
 from facetide.api.media import Result, carry_out
 from facetide.api.options import Ages, maleness, photo_age, target_ages
 from facetide.api.photo import PhotoOptions
-from facetide.api.request import Request, Style
+from facetide.api.request import Progress, Request, Style, silently
 from facetide.api.sightings import FaceChoice
 from facetide.bundle import Model
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
 from facetide.io.photo import PhotoSource
+from facetide.motion.model import MotionModel
+from facetide.tracking.track import Track
 
 
 def transform(
@@ -29,18 +33,24 @@ def transform(
     hair: str = "age",
     seed: int | str = 0,
     method: str = "svr",
+    track: Track | AnyPath | None = None,
+    groups: str | None = None,
+    level: str | None = None,
+    retime: bool = False,
+    motion: MotionModel | AnyPath | None = None,
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
+    progress: Progress = silently,
 ) -> Result:
     """The face in a photo or a clip, changed. The arguments are described in docs/transform.md and docs/video.md.
 
     With `output`, the result is saved too, and `saved` lists the files.
     """
-    if masculine is None and not emotion and to is None:
+    if masculine is None and not emotion and to is None and groups is None:
         raise UsageError("no change was asked for. Add --masculine AMOUNT, --emotion NAME or --to AGE.")
     edit = Edit.checked(
         0 if masculine is None else masculine, emotion, mapping, shape=shape, colour=colour, texture=texture
     )
     targets, style = [] if to is None else target_ages(to), Style.checked(method, hair, seed)
     request = Request(source, photo_age(from_age), targets, maleness(sex), face, points, style, model, output, edit)
-    return carry_out(request, PhotoOptions())
+    return carry_out(request, PhotoOptions(), ClipOptions(track, Manner(groups, level, retime, motion), progress))

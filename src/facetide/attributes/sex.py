@@ -9,13 +9,11 @@ from facetide.arrays import Floats
 from facetide.attributes.aging import Aging, beardedness
 from facetide.attributes.complexion import Complexion, transfer
 from facetide.attributes.gaussian import Mapping, covariance_move
-from facetide.geometry.fields import blur
-from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
+from facetide.attributes.wrinkles import stubble
+from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.zones import zones_of
 
-_STUBBLE = 0.05
-"""The standard deviation in log brightness of a shaved beard's grain, which averages wash out."""
 _COARSER, _SMOOTHER = 0.3, 0.45
 """The shares by which a man's skin has more grain and creases than a woman's, and hers fewer than his."""
 
@@ -39,11 +37,10 @@ def masculinised(person: Aging, age: float, amount: float, mapping: Mapping = "m
 
 def _texture(person: Aging, age: float, target: int) -> tuple[Floats, Floats]:
     """Detail and smoothing: stubble comes or goes."""
-    coarse, fine = (zones_of(person.morphable.template, size) for size in (COLOUR_SIZE, DETAIL_SIZE))
-    grain = blur(np.random.default_rng(person.seed).standard_normal(fine.beard.shape, np.float32), 0.6)
-    stubble = grain * (target * _STUBBLE / grain.std()) * fine.beard * fine.plain_skin
+    coarse = zones_of(person.morphable.template, COLOUR_SIZE)
+    grain = target * stubble(person.morphable.template, person.seed)
     smoothing = coarse.plain_skin * (-_COARSER if target else np.maximum(_SMOOTHER, 0.9 * coarse.beard))
-    return stubble * beardedness(age), cv2.merge([smoothing, smoothing]) * beardedness(age)
+    return grain * beardedness(age), cv2.merge([smoothing, smoothing]) * beardedness(age)
 
 
 def _individual(person: Aging, source: int, target: int) -> Change:

@@ -1,6 +1,7 @@
 """The command line: a thin caller of the public verbs."""
 
 import logging
+import signal
 import sys
 
 from facetide.cli.verbs import app
@@ -10,6 +11,7 @@ from facetide.errors import FacetideError, UsageError
 def main() -> None:
     """Exit status: 0 done, 1 an input failed, 2 wrong usage."""
     logging.basicConfig(format="%(message)s", handlers=[_ToStderr()])
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-written file is removed
     try:
         app()
     except FacetideError as error:

@@ -5,7 +5,22 @@ from typing import Annotated
 from typer import Argument
 
 import facetide
-from facetide.cli.options import Face, From, Hair, Method, ModelFile, Points, Seed, Sex, Text, Texts, given, option
+from facetide.cli.options import (
+    Face,
+    From,
+    Hair,
+    Method,
+    ModelFile,
+    Points,
+    Seed,
+    Sex,
+    Text,
+    Texts,
+    TrackFile,
+    given,
+    option,
+)
+from facetide.cli.progress import stage_progress
 
 
 def age(
@@ -30,7 +45,11 @@ def age(
     hair: Hair = None,
     seed: Seed = None,
     method: Method = None,
+    track: TrackFile = None,
     model: ModelFile = None,
 ) -> None:
-    """Show the face in a photo at other ages."""
-    print(*facetide.age(**given(locals())).saved, sep="\n")
+    """Show the face in a photo or a clip at other ages."""
+    arguments = given(locals())
+    with stage_progress() as progress:
+        result = facetide.age(**arguments, progress=progress)
+    print(*result.saved, sep="\n")

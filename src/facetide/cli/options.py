@@ -19,6 +19,7 @@ ModelFile = Annotated[Text, option("FILE", "A model from `train`, instead of the
 Hair = Annotated[Text, option("age|keep", "Whether hair turns grey. Default age.")]
 Seed = Annotated[Text, option("N", "Another variant of the wrinkles and grey hair.")]
 Method = Annotated[Text, option("svr|linear", "linear is the plain baseline. Default svr.")]
+TrackFile = Annotated[Text, option("FILE", "The clip's track, from `track`.", "--track")]
 
 
 def given(arguments: dict[str, Any]) -> dict[str, Any]:

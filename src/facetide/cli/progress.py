@@ -2,24 +2,33 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any
 
 
 @contextmanager
 def stage_progress() -> Iterator[Callable[[str, float], None]]:
-    from rich.console import Console
-    from rich.progress import Progress, TaskID, TimeElapsedColumn
+    """Nothing is loaded or shown until a stage reports, and a photo has none."""
+    tasks: dict[str, Any] = {}
+    with ExitStack() as stack:
 
-    console, tasks = Console(stderr=True), dict[str, TaskID]()
-    columns = *Progress.get_default_columns(), TimeElapsedColumn()
-    with Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False) as bars:
+        @cache
+        def bars() -> Any:
+            from rich.console import Console
+            from rich.progress import Progress, TimeElapsedColumn
+
+            console, columns = Console(stderr=True), (*Progress.get_default_columns(), TimeElapsedColumn())
+            return stack.enter_context(
+                Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False)
+            )
 
         def report(stage: str, share: float) -> None:
             if stage not in tasks:
-                tasks[stage] = bars.add_task(stage, total=1)
-            before = bars.tasks[tasks[stage]].completed
-            bars.update(tasks[stage], completed=share)
-            if not console.is_terminal and int(4 * share) > int(4 * before):
+                tasks[stage] = bars().add_task(stage, total=1)
+            before = bars().tasks[tasks[stage]].completed
+            bars().update(tasks[stage], completed=share)
+            if bars().disable and int(4 * share) > int(4 * before):
                 print(f"{stage}: {share:.0%}", file=sys.stderr, flush=True)
 
         yield report

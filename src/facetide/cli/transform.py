@@ -2,10 +2,25 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import facetide
-from facetide.cli.options import Face, From, Hair, Method, ModelFile, Points, Seed, Sex, Text, Texts, given, option
+from facetide.cli.options import (
+    Face,
+    From,
+    Hair,
+    Method,
+    ModelFile,
+    Points,
+    Seed,
+    Sex,
+    Text,
+    Texts,
+    TrackFile,
+    given,
+    option,
+)
+from facetide.cli.progress import stage_progress
 
 _EMOTIONS = "happy, sad, angry, surprised, fearful or disgusted, by -2 to 2. Can be repeated."
 
@@ -27,7 +42,15 @@ def transform(
     hair: Hair = None,
     seed: Seed = None,
     method: Method = None,
+    track: TrackFile = None,
+    groups: Annotated[Text, option("FROM:TO[=AMOUNT]", "Clips: from one group of the motion model to another.")] = None,
+    level: Annotated[Text, option("LEVEL", "Clips: identity, expression or dynamics. Default identity.")] = None,
+    retime: Annotated[bool, Option("--retime", help="Clips: play at the other group's speed, with the sound.")] = False,
+    motion: Annotated[Text, option("FILE", "Clips: a motion model from `train`, instead of the bundled one.")] = None,
     model: ModelFile = None,
 ) -> None:
     """Make a face more masculine or feminine, or add an emotion."""
-    print(*facetide.transform(**given(locals())).saved, sep="\n")
+    arguments = given(locals())
+    with stage_progress() as progress:
+        result = facetide.transform(**arguments, progress=progress)
+    print(*result.saved, sep="\n")

@@ -6,10 +6,19 @@ import typer
 from typer import Option
 
 import facetide
-from facetide.cli import age, batch, demo, estimate, fit, train, transform
+from facetide.cli import age, batch, demo, estimate, fit, track, train, transform
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False, rich_markup_mode=None)
-for verb in (demo.demo, age.age, transform.transform, estimate.estimate, fit.fit, batch.batch, train.train):
+for verb in (
+    demo.demo,
+    age.age,
+    transform.transform,
+    estimate.estimate,
+    fit.fit,
+    track.track,
+    batch.batch,
+    train.train,
+):
     app.command()(verb)
 
 

@@ -77,7 +77,7 @@ class Row:
         return self.table.parent / (path.expanduser() if path.parts[:1] == ("~",) else path)
 
 
-def _column(heading: str) -> str:
+def column_name(heading: str) -> str:
     return re.sub(r"[\s_-]+", "-", heading.lower()).strip("-")
 
 
@@ -87,7 +87,7 @@ def _header(path: AnyPath, text: str, required: Collection[str]) -> tuple[int, s
     for number, line in enumerate(islice(StringIO(text), _HEADER_WITHIN), 1):
         splits = {mark: next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True)) for mark in ",;\t"}
         delimiter = max(splits, key=lambda mark: len(splits[mark]))
-        columns = [_column(heading) for heading in splits[delimiter]]
+        columns = [column_name(heading) for heading in splits[delimiter]]
         missing = min(missing, set(required) - set(columns), key=len)
         if any(columns) and not missing:
             return number, delimiter, columns

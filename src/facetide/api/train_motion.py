@@ -1,0 +1,45 @@
+"""Learning a motion model from clips."""
+
+from facetide.api.options import several
+from facetide.api.request import Progress, silently
+from facetide.errors import UsageError
+from facetide.io.files import AnyPath, check_output
+from facetide.io.photo import PHOTO_SUFFIXES, read_photo, write_photo
+from facetide.io.table import column_name, read_table
+from facetide.io.video import is_clip
+from facetide.motion.model import MotionModel
+from facetide.training.motion import learn_motion
+from facetide.training.pose_sheet import pose_sheet
+from facetide.training.takes import read_takes
+
+
+def lists_clips(table: AnyPath) -> bool:
+    return any(is_clip(file) for row in read_table(table, ("file",)) for file in row.cells.get("file", ()))
+
+
+def train_motion(
+    tables: AnyPath | list[AnyPath],
+    output: AnyPath,
+    *,
+    group: str | None = None,
+    poses: AnyPath | None = None,
+    progress: Progress = silently,
+) -> MotionModel:
+    """Learn from tables with the columns file, person and `group` (by default "group", or else "sex"), and write it.
+
+    `poses` names a picture of the matched poses to write too. See docs/video.md.
+    """
+    if not several(tables):
+        raise UsageError("no table was given. Name at least one.")
+    check_output(output, (".npz",), several(tables))
+    if poses is not None:
+        check_output(poses, PHOTO_SUFFIXES, several(tables))
+    if group is None:
+        group = "group" if any("group" in row.cells for row in read_table(several(tables)[0], ("file",))) else "sex"
+    takes, stills = read_takes(several(tables), column_name(group), progress)
+    model, tensor = learn_motion(takes)
+    model.save(output)
+    if poses is not None:
+        sheet = pose_sheet(takes, stills, tensor @ model.multilinear.basis)
+        write_photo(read_photo(sheet), poses, "Poses matched between people, at two standard deviations.")
+    return model

@@ -1,0 +1,138 @@
+"""Writing a changed clip: H.264 with the original's timestamps, tags and sound, or a PNG for each frame."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from facetide.arrays import Pixels
+from facetide.errors import FacetideError, UsageError
+from facetide.io.files import AnyPath, Inputs, check_output, writing
+from facetide.io.photo import read_photo, write_photo
+from facetide.io.provenance import comment
+from facetide.io.sound import sound_packets
+from facetide.io.video import Clip, Frame, opened
+
+Edited = tuple[Frame, Pixels | None]
+"""A frame and its new pixels; None passes it through."""
+_CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
+_NUMBER = "{frame}"
+_X264 = {"crf": "18", "preset": "veryfast"}
+_THREADS = 4
+"""Fixed, since the bytes depend on it."""
+_LIMITED, _FULL = 1, 2
+_FINE_TIME = Fraction(1, 90000)
+
+
+def check_clip_output(path: AnyPath, inputs: Inputs) -> Path:
+    numbered = _NUMBER in str(path)
+    if not numbered and Path(path).suffix.lower() == ".png":
+        raise UsageError(f"{path}: a clip has many frames. Put {_NUMBER} in the name, or write an .mp4.")
+    return check_output(path, [".png"] if numbered else _CONTAINERS, inputs)
+
+
+class _Pictures:
+    """The video stream of an output."""
+
+    def __init__(self, clip: Clip, output: Any, tempo: float) -> None:
+        from av.video.reformatter import VideoReformatter
+
+        self.clip, self.converters = clip, (VideoReformatter(), VideoReformatter())
+        self.time_base = clip.time_base if tempo == 1 else _FINE_TIME
+        self.ticks = float(clip.time_base / self.time_base) / tempo
+        rate = Fraction(float(clip.rate) * tempo).limit_denominator(1001)
+        self.stream = output.add_stream("libx264", rate, _X264, time_base=self.time_base)
+        self.stream.set_display_matrix(clip.display)
+        codec, first = self.stream.codec_context, clip.first
+        codec.width, codec.height = clip.size
+        # The usual 4:2:0 cannot hold an odd side.
+        codec.pix_fmt = "yuv444p" if codec.width % 2 or codec.height % 2 else "yuv420p"
+        codec.colorspace, codec.color_primaries, codec.color_trc = clip.matrix, first.color_primaries, first.color_trc
+        codec.color_range = _FULL if first.color_range == _FULL and not first.format.is_rgb else _LIMITED
+        codec.sample_aspect_ratio = clip.pixel_aspect
+        codec.thread_count, codec.thread_type = _THREADS, "FRAME"
+        self.codec = codec
+
+    def _planes(self, frame: Any, converter: Any) -> Any:
+        """In the output's format, with the planes one under another."""
+        from av.video.reformatter import Colorspace
+
+        codec = self.codec
+        matrices = {1: Colorspace.ITU709, 4: Colorspace.FCC, 7: Colorspace.SMPTE240M, 9: Colorspace.BT2020}
+        converted = converter.reformat(
+            frame,
+            *self.clip.size,
+            codec.pix_fmt,
+            dst_colorspace=matrices.get(self.clip.matrix, Colorspace.ITU601),
+            dst_color_range=codec.color_range,
+            threads=1,
+        )
+        return converted.to_ndarray().reshape(-1, codec.width)
+
+    def _picture(self, frame: Frame, pixels: Pixels | None) -> Any:
+        """Only the difference goes through RGB, so that what was not changed keeps its exact value."""
+        from av import VideoFrame
+
+        planes, (width, height) = self._planes(frame.stored, self.converters[0]), self.clip.size
+        if pixels is not None:
+            before, after = (
+                self._planes(VideoFrame.from_numpy_buffer(self.clip.as_stored(rgb), "rgb24"), self.converters[1])
+                for rgb in (frame.pixels, pixels)
+            )
+            planes = cv2.subtract(cv2.add(planes, cv2.subtract(after, before)), cv2.subtract(before, after))
+        shape = (3, height, width) if self.codec.pix_fmt == "yuv444p" else planes.shape
+        return VideoFrame.from_ndarray(planes.reshape(shape), self.codec.pix_fmt)
+
+    def packets(self, frames: Iterable[Edited]) -> Iterator[Any]:
+        durations: dict[int, int] = {}
+
+        def encoded(picture: Any) -> Iterator[Any]:
+            for packet in self.stream.encode(picture):
+                packet.duration = durations.pop(packet.pts)
+                yield packet
+
+        for frame, pixels in frames:
+            picture = self._picture(frame, pixels)
+            picture.pts, picture.time_base = round(frame.stored.pts * self.ticks), self.time_base
+            durations[picture.pts] = round(frame.stored.duration * self.ticks)
+            yield from encoded(picture)
+        yield from encoded(None)
+
+
+def _write_movie(clip: Clip, frames: Iterable[Edited], path: Path, description: str, tempo: float) -> None:
+    import av
+
+    with opened(clip.path) as source, writing(path) as temporary:
+        # The edit list that holds a late start counts in the movie's own timescale.
+        options = {"fflags": "+bitexact"} | ({} if path.suffix.lower() == ".mkv" else {"movie_timescale": "90000"})
+        try:
+            with av.open(
+                f"file:{temporary}", "w", _CONTAINERS[path.suffix.lower()], container_options=options
+            ) as output:
+                output.metadata["comment"] = comment(description)
+                streams = _Pictures(clip, output, tempo).packets(frames), sound_packets(source, output, tempo)
+                for packet in heapq.merge(*streams, key=lambda packet: packet.dts * packet.time_base):
+                    output.mux(packet)
+        except av.FFmpegError as error:
+            advice = "Check the input and the free space, or write an .mkv."
+            raise FacetideError(f"{path}: cannot be made from {clip.path} ({error.strerror}). {advice}") from error
+
+
+def write_clip(
+    clip: Clip, frames: Iterable[Edited], path: AnyPath, description: str, *, tempo: float = 1.0, inputs: Inputs = ()
+) -> list[Path]:
+    """Write the frames, marked as synthetic, and return the files. `tempo` above 1 plays picture and sound faster."""
+    inputs = [clip.path, *inputs]
+    output = check_clip_output(path, inputs)
+    if _NUMBER not in str(path):
+        _write_movie(clip, frames, output, description, tempo)
+        return [output]
+    files = []
+    for frame, pixels in frames:
+        files.append(Path(str(path).replace(_NUMBER, f"{frame.number:06d}")))
+        photo = read_photo(frame.pixels if pixels is None else pixels)
+        write_photo(photo, files[-1], f"Frame at {frame.time / tempo:.6f} s. {description}", inputs=inputs)
+    return files

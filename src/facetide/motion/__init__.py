@@ -1,0 +1,1 @@
+"""How faces move: the multilinear model of identity and pose, and the dynamics of each group."""

@@ -1,0 +1,56 @@
+"""The multilinear model, which splits a frame into identity and pose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetide.arrays import Floats
+
+_NOISE = 4.0
+"""The standard deviation of what the model cannot explain, along one axis of the global PCA."""
+_ROUNDS, _SAMPLES = 6, 32
+
+
+def _most_probable(axes: Floats, values: Floats) -> Floats:
+    """The weights of (N, G) axes that explain (..., G) values, under a standard normal prior."""
+    return values @ np.linalg.solve(axes @ axes.T + _NOISE**2 * np.eye(len(axes)), axes).T
+
+
+@dataclass(frozen=True)
+class Multilinear:
+    """`code = [1, pose] (fibre_means + pose_axes (identity x core))`, with identity and pose in standard deviations."""
+
+    mean: Floats
+    basis: Floats
+    """(G, D) the global PCA, in which a frame's vector becomes its code."""
+    fibre_means: Floats
+    """(1 + K, G) over people: of the mean face, and of each matched pose."""
+    pose_axes: Floats
+    """(1 + K, P)."""
+    core: Floats
+    """(I, P, G)."""
+
+    def encode(self, vectors: Floats) -> Floats:
+        return (vectors - self.mean) @ self.basis.T
+
+    def slices(self, identity: Floats) -> Floats:
+        """(1 + K, G) this person's mean, and what each pose adds to it."""
+        return self.fibre_means + self.pose_axes @ np.tensordot(identity, self.core, 1)
+
+    def split(self, code: Floats) -> tuple[Floats, Floats]:
+        """The identity and pose of one frame by itself, by alternating least squares."""
+        pose = np.zeros(len(self.fibre_means) - 1)
+        for _ in range(_ROUNDS):
+            weights = np.append(1, pose)
+            identity = _most_probable(weights @ self.pose_axes @ self.core, code - weights @ self.fibre_means)
+            slices = self.slices(identity)
+            pose = _most_probable(slices[1:], code - slices[0])
+        return identity, pose
+
+    def split_clip(self, codes: Floats) -> tuple[Floats, Floats]:
+        """One identity for (T, G) frames, and their (T, K) poses.
+
+        Poses are measured from the person's own mean, or whatever the model misses of a stranger would pass for one.
+        """
+        identity = np.mean([self.split(code)[0] for code in codes[:: -(-len(codes) // _SAMPLES)]], 0)
+        return identity, _most_probable(self.slices(identity)[1:], codes - codes.mean(0))

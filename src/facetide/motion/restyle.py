@@ -1,0 +1,55 @@
+"""Taking a performance from one group to another, at one of the paper's three levels."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.attributes.gaussian import Mapping, covariance_move
+from facetide.motion.dynamics import transferred
+from facetide.motion.model import MotionModel
+
+Level = Literal["identity", "expression", "dynamics"]
+_FURTHEST = 3.0
+"""Standard deviations. A linear model says nothing of a pose far beyond those that it was learned from."""
+_TEMPI = 0.5, 2.0
+
+
+@dataclass(frozen=True)
+class Restyled:
+    """Differences, as codes of the global PCA."""
+
+    identity: Floats
+    """(G,) in the mean pose."""
+    frames: Floats
+    """(T, G) what each frame adds to that."""
+
+
+@dataclass(frozen=True)
+class Restyle:
+    model: MotionModel
+    source: int
+    target: int
+    amount: float
+    level: Level
+    mapping: Mapping = "mean"
+
+    @property
+    def tempo(self) -> float:
+        """The factor on time that gives the source group the target's mean speed."""
+        speeds = self.model.speeds
+        return float(np.clip((speeds[self.target] / speeds[self.source]) ** self.amount, *_TEMPI))
+
+    def of(self, codes: Floats, times: Floats) -> Restyled:
+        model, source, target = self.model, self.source, self.target
+        identity, poses = model.multilinear.split_clip(codes)
+        poses = poses.clip(-_FURTHEST, _FURTHEST)
+        move = model.identity_means[target] - model.identity_means[source]
+        if self.mapping == "covariance":
+            deviation = identity - model.identity_means[source]
+            move = move + covariance_move(deviation, *model.identity_covariances[[source, target]])
+        before, after = model.multilinear.slices(identity), model.multilinear.slices(identity + move)
+        made = transferred(poses, times, model.lags[source], model.lags[target]) if self.level == "dynamics" else poses
+        frames = (made @ after[1:] - poses @ before[1:]) * (self.level != "identity")
+        return Restyled(self.amount * (after[0] - before[0]), self.amount * frames)

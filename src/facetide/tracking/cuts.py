@@ -1,0 +1,31 @@
+"""Telling a cut from motion."""
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats, Pixels
+
+_SIZE = 32
+_LEAST, _SUDDEN = 7.0, 4.0
+"""A cut changes the picture by this many grey levels, and by this many times as much as frames lately did."""
+_MEMORY = 0.7
+
+
+class Cuts:
+    def __init__(self) -> None:
+        self._last: Floats | None = None
+        self._usual = _LEAST
+
+    def starts_shot(self, pixels: Pixels) -> bool:
+        """Call it with each frame in turn."""
+        coarse = cv2.resize(pixels, (4 * _SIZE, 4 * _SIZE), interpolation=cv2.INTER_NEAREST)
+        last, self._last = (
+            self._last,
+            cv2.resize(coarse, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA).astype(np.float32),
+        )
+        if last is None:
+            return True
+        change = float(np.abs(self._last - last).mean())
+        cut = change > max(_LEAST, _SUDDEN * self._usual)
+        self._usual += (1 - _MEMORY) * (change - self._usual)
+        return cut

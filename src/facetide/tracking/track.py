@@ -1,0 +1,126 @@
+"""A clip's track, and its file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetide.arrays import Floats, Indices
+from facetide.errors import FacetideError
+from facetide.io.archive import read_archive, write_archive
+from facetide.io.files import AnyPath
+from facetide.io.spool import Spool
+from facetide.landmarks import topology
+from facetide.model.colour import to_log
+
+MARKS = np.dtype([("points", np.float32, (topology.COUNT, 3)), ("look", np.uint8, (topology.COUNT, 3))])
+"""One face in one frame: its landmarks, and the colour at each."""
+_LABEL, _VERSION = "facetide track", 1
+_SAMPLES = 25
+
+
+def look_distance(first: Floats, second: Floats) -> float:
+    """Between two (468, 3) looks in log colour. A change of exposure counts for a third."""
+    difference = first - second
+    return float(np.sqrt(difference.var() + difference.mean() ** 2 / 9))
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """One person in one shot. The arrays have an entry for each frame that shows them."""
+
+    shot: int
+    frames: Indices
+    rows: Indices
+    """In `marks`."""
+    presence: Floats
+    """The mesh network's logit that this is a face."""
+    marks: Spool
+
+    def points(self, index: int) -> Floats:
+        return self.marks[self.rows[index]]["points"]
+
+    def look(self, index: int) -> Floats:
+        """(468, 3) log colour."""
+        return to_log(self.marks[self.rows[index]]["look"])
+
+    def index_of(self, frame: int) -> int | None:
+        index = int(np.searchsorted(self.frames, frame))
+        return index if index < len(self.frames) and self.frames[index] == frame else None
+
+    def spread(self, count: int = _SAMPLES) -> list[int]:
+        """At most this many indices, evenly over the person's time."""
+        return np.unique(np.linspace(0, len(self.frames) - 1, count).round().astype(int)).tolist()
+
+    def usual_look(self) -> Floats:
+        return np.median([self.look(index) for index in self.spread()], 0)
+
+    def usual_points(self) -> Floats:
+        return np.median([self.points(index) for index in self.spread()], 0)
+
+
+@dataclass(frozen=True)
+class Correction:
+    frame: int
+    points: Floats
+
+
+@dataclass(frozen=True)
+class Track:
+    source: str
+    """The clip's fingerprint."""
+    times: Floats
+    """Of every frame, in seconds."""
+    cuts: Indices
+    """The first frame of each shot."""
+    people: list[Person]
+    """By shot, and in a shot from left to right."""
+    corrections: list[Correction]
+
+    def shots(self) -> list[tuple[range, list[Person]]]:
+        shots: list[tuple[range, list[Person]]] = [
+            (range(start, stop), []) for start, stop in zip(self.cuts, [*self.cuts[1:], len(self.times)], strict=True)
+        ]
+        for person in self.people:
+            shots[person.shot][1].append(person)
+        return shots
+
+
+@dataclass(frozen=True)
+class _Saved:
+    source: str
+    times: Floats
+    cuts: Indices
+    table: Indices
+    """(N, 3): shot, person and frame."""
+    presence: Floats
+    marks: np.ndarray
+    corrected_frames: Indices
+    corrected_points: Floats
+
+
+def write_track(track: Track, path: AnyPath) -> None:
+    people, corrections = track.people, track.corrections
+    saved = _Saved(
+        track.source,
+        track.times,
+        track.cuts,
+        np.array([(person.shot, number, frame) for number, person in enumerate(people) for frame in person.frames]),
+        np.concatenate([person.presence for person in people]),
+        np.fromiter((person.marks[row] for person in people for row in person.rows), MARKS),
+        np.array([correction.frame for correction in corrections], int),
+        np.array([correction.points for correction in corrections], np.float32),
+    )
+    write_archive(saved, path, _LABEL, _VERSION)
+
+
+def read_track(path: AnyPath) -> Track:
+    saved, marks = read_archive(_Saved, path, _LABEL, _VERSION), Spool(MARKS)
+    if saved.marks.dtype != MARKS or saved.table.shape != (len(saved.marks), 3):
+        raise FacetideError(f"{path}: this {_LABEL} is damaged. Make it again.")
+    for record in saved.marks:
+        marks.append(record.item())
+    shots, numbers, frames = saved.table.T
+    groups = np.split(np.arange(len(marks)), np.flatnonzero(np.diff(numbers)) + 1)
+    people = [Person(int(shots[rows[0]]), frames[rows], rows, saved.presence[rows], marks) for rows in groups]
+    corrections = [Correction(int(f), p) for f, p in zip(saved.corrected_frames, saved.corrected_points, strict=True)]
+    return Track(saved.source, saved.times, saved.cuts, people, corrections)

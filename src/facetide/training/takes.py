@@ -1,0 +1,69 @@
+"""Reading a table of training clips, and tracking them."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetide.arrays import Floats, Pixels
+from facetide.errors import FacetideError, NoFaceError
+from facetide.io.files import AnyPath, check_input
+from facetide.io.table import Row, read_table
+from facetide.io.video import frames_at, read_clip
+from facetide.landmarks.mesh import window_around
+from facetide.motion.dynamics import even_times, resampled
+from facetide.motion.vectors import vector_of
+from facetide.tracking.follow import follow
+from facetide.training.motion import Take
+from facetide.training.stages import Report
+
+_FEWEST_FRAMES, _MOST_SECONDS = 12, 60
+"""Of one clip. Its first minute says enough, and all of them are held in memory."""
+_log = logging.getLogger("facetide")
+
+
+@dataclass(frozen=True)
+class Still:
+    """The frame of a take that is nearest to its mean, cut round the face."""
+
+    pixels: Pixels
+    points: Floats
+    vector: Floats
+
+
+def _take(row: Row, column: str) -> tuple[Take, Still]:
+    """The longest unbroken sighting in the clip."""
+    clip = read_clip(check_input(str(row.path("file"))))
+    track = follow(frame for frame, _ in zip(clip.frames(), range(int(_MOST_SECONDS * clip.rate)), strict=False))
+    runs = [
+        (person, indices)
+        for person in track.people
+        for indices in np.split(np.arange(len(person.frames)), np.flatnonzero(np.diff(person.frames) > 1) + 1)
+    ]
+    person, indices = max(runs, key=lambda run: len(run[1]), default=(None, np.arange(0)))
+    if person is None or len(indices) < _FEWEST_FRAMES:
+        raise NoFaceError(f"{clip.path}: no face was followed for {_FEWEST_FRAMES} frames.")
+    vectors, times = np.array([vector_of(person, index) for index in indices]), track.times[person.frames[indices]]
+    typical = int(np.linalg.norm(vectors - vectors.mean(0), axis=1).argmin())
+    number, points = int(person.frames[indices[typical]]), person.points(indices[typical])
+    window = window_around(points)
+    still = Still(
+        window.cut(frames_at(clip.frames(), {number})[number].pixels),
+        window.from_photo(points[:, :2]),
+        vectors[typical],
+    )
+    evenly = resampled(vectors, times, even_times(times)).astype(np.float32)
+    return Take(str(row.text("person")), str(row.text(column)).lower(), evenly), still
+
+
+def read_takes(tables: list[AnyPath], column: str, report: Report) -> tuple[list[Take], list[Still]]:
+    """The sound rows; the user is told of each row that is skipped."""
+    rows = [row for table in tables for row in read_table(table, ("file", "person", column))]
+    found = []
+    for done, row in enumerate(rows, 1):
+        try:
+            found.append(_take(row, column))
+        except FacetideError as error:
+            _log.warning("Skipped %s", error)
+        report("Tracking clips", done / len(rows))
+    return [take for take, _ in found], [still for _, still in found]
