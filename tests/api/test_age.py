@@ -153,3 +153,13 @@ def test_awkward_framing_still_ages(photo):
     for picture in facetide.age(photo, (4, 85), **KNOWN):
         assert picture.to_array().shape == photo.shape
         assert 0 < difference(picture.to_array(), photo) < 35
+
+
+def test_one_age_can_be_saved_as_a_gif(tmp_path):
+    facetide.age(WOMAN, 60, **KNOWN, output=tmp_path / "one.gif")
+    assert Image.open(tmp_path / "one.gif").n_frames == 1
+
+
+def test_the_file_behind_a_pillow_image_is_not_written_over(folder):
+    with Image.open(folder / "woman.png") as image, pytest.raises(facetide.UsageError, match="this is an input"):
+        facetide.age(image, 60, **KNOWN, output=folder / "woman.png")

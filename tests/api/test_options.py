@@ -24,7 +24,7 @@ def test_a_sweep_runs_either_way_in_finer_steps_through_childhood():
     assert target_ages("85..3") == ages[::-1]
 
 
-@pytest.mark.parametrize("ages", [0, 91, "-4", "old", "", [], "3..", "3..200", float("nan"), [None], [5] * 501])
+@pytest.mark.parametrize("ages", [0, 91, "-4", "+10", "old", "", [], "3..", "3..200", float("nan"), [None], [5] * 501])
 def test_a_wrong_target_is_refused(ages):
     with pytest.raises(UsageError):
         target_ages(ages)
@@ -44,6 +44,7 @@ def test_dates_stand_for_ages():
         ((20, 5, "2010-01-01", "2015-01-01", None), "both"),
         ((20, None, "2010-01-01", "2009-01-01", None), "before"),
         ((20, None, "01/02/2010", "2015-01-01", None), "could be"),
+        ((20, None, 2010, "2015-01-01", None), "not a full date"),
         ((20, 130, None, None, None), "0 to 120"),
     ],
 )

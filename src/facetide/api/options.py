@@ -42,6 +42,8 @@ def one_of(value: str, choices: Collection[Choice], name: str) -> Choice:
 
 
 def _target(age: float | str) -> float:
+    if str(age).startswith("+"):
+        raise UsageError(f"the target age {age} looks like a number of years to add. Give the age to show.")
     return number_between(age, YOUNGEST, OLDEST, "the target age")
 
 
@@ -63,7 +65,7 @@ def photo_age(age: float | str | None) -> float | None:
 
 
 def _years_between(born: Date, day: Date) -> float:
-    start, end = (parse_date(date) if isinstance(date, str) else date for date in (born, day))
+    start, end = (date if isinstance(date, datetime.date) else parse_date(str(date)) for date in (born, day))
     if end.toordinal() < start.toordinal():
         raise UsageError(f"{end} is before the date of birth, {start}. Check the dates.")
     return round((end.toordinal() - start.toordinal()) / _DAYS_A_YEAR, 2)
@@ -86,7 +88,7 @@ def span(
 
 
 def maleness(sex: str | None) -> float | None:
-    return None if sex is None else float(parse_sex(sex) == "male")
+    return None if sex is None else float(parse_sex(str(sex)) == "male")
 
 
 def several(value: Any) -> list[Any]:

@@ -55,7 +55,8 @@ class Request:
 
     def inputs(self, *more: Any) -> list[AnyPath | None]:
         """The files among the sources, which must not be written over."""
-        sources = self.source, self.points, self.model, *more
+        given = self.source, self.points, self.model, *more
+        sources = [getattr(source, "filename", None) or source for source in given]  # Pillow remembers its file
         return [s.path if isinstance(s, Photo) else s for s in sources if isinstance(s, str | Path | Photo)]
 
     def settings(self, model: Model, more: dict[str, Any]) -> str:

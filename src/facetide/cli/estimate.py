@@ -20,7 +20,8 @@ def estimate(
     model: ModelFile = None,
 ) -> None:
     """Say how old each face looks, with an 80% interval."""
-    trained, failed, every = facetide.load_model(model), False, face == "all" and points is None
+    trained, failed = facetide.load_model(model), False
+    every = str(face).strip().lower() == "all" and points is None
     for path in inputs:
         try:
             one = None if every else facetide.estimate(path, face=face, points=points, model=trained)

@@ -46,7 +46,8 @@ def _gif(frames: list[Pixels], path: Path, mark: str, fps: float) -> None:
     # GIF counts in hundredths of a second: round the times, not the durations, so that errors do not add up.
     durations = (10 * np.diff(np.rint(np.arange(len(frames) + 1) * 100 / fps))).astype(int).tolist()
     colours = bytes(palette.getpalette() or ())
-    images[0].save(path, "GIF", append_images=images[1:], duration=durations, loop=0, comment=mark, palette=colours)
+    duration = durations if len(frames) > 1 else durations[0]  # Pillow takes no list for a single frame
+    images[0].save(path, "GIF", append_images=images[1:], duration=duration, loop=0, comment=mark, palette=colours)
 
 
 def _mp4(frames: Iterator[Pixels], size: tuple[int, int], path: Path, mark: str, fps: float) -> None:
