@@ -18,6 +18,7 @@ from facetide.io.photo import read_photo
 from facetide.io.video import Frame, frames_at
 from facetide.landmarks.mesh import locate, window_around
 from facetide.model.change import Change
+from facetide.model.coarse import coarse_model
 from facetide.rendering.clip import ClipRenderer
 from facetide.rendering.photo import PhotoRenderer
 from facetide.tracking.corrections import nearest
@@ -100,8 +101,10 @@ class Role:
     def __init__(self, person: Person, shot: range, subject: Subject, change: Change, acting: Acting | None) -> None:
         aging, fit = subject.person, subject.sightings[0].fit
         self.person, self._acting, self._confidence = person, acting, _confidence(person, shot)
-        self._actor = Actor(aging.morphable, replace(fit, face=aging.face))
-        self._renderer = ClipRenderer(PhotoRenderer(aging.morphable, fit, aging.age, aging.male, aging.seed), change)
+        self._model, kept = coarse_model(aging.morphable)
+        change = replace(change, displacement=change.displacement[kept])
+        self._actor = Actor(self._model, replace(fit, face=aging.face))
+        self._renderer = ClipRenderer(PhotoRenderer(self._model, fit, aging.age, aging.male, aging.seed), change)
 
     def draw(self, pixels: Pixels | None, frame: Frame, shot: list[Person]) -> Pixels | None:
         """`pixels` is the frame as changed so far, or None if it is unchanged; and so is the result."""
@@ -115,5 +118,7 @@ class Role:
         shown = ((other, other.index_of(frame.number)) for other in shot if other is not self.person)
         others = [landmarks_at(other.points(at)) for other, at in shown if at is not None]
         pixels = frame.pixels.copy() if pixels is None else pixels
-        self._renderer.draw(pixels, moment, frame.time, amount, others, self._acting and self._acting.at(index))
+        self._renderer.draw(
+            pixels, moment, frame.time, amount, others, self._acting and self._acting.at(self._model, index)
+        )
         return pixels

@@ -96,9 +96,9 @@ class ChangedClip:
                 _log.warning("%s: took the largest of %d faces. Choose with --face.", sightings[0].name, len(everyone))
             subject = subject_of(sightings, request)
             change = subject.change_to(request.targets[0] if request.targets else None)
-            acting = restyle and Acting(self.model.morphable, restyle, request.edit, person, self.track.times)
+            acting = restyle and Acting(restyle, request.edit, person, self.track.times)
             if acting and self.options.manner.groups:  # the look of sex comes from the photos, which are many more
-                change += acting.identity()
+                change += acting.identity(self.model.morphable)
             if change or (acting and acting.moves):
                 yield Role(person, shot, subject, change, acting)
 

@@ -58,32 +58,28 @@ class Manner:
 class Acting:
     """One person's restyled performance, on the template."""
 
-    def __init__(self, model: MorphableModel, restyle: Restyle, edit: Edit, person: Person, times: Floats) -> None:
-        multilinear, zones = restyle.model.multilinear, zones_of(model.template, COLOUR_SIZE)
+    def __init__(self, restyle: Restyle, edit: Edit, person: Person, times: Floats) -> None:
+        multilinear = restyle.model.multilinear
         codes = np.array([multilinear.encode(vector_of(person, index)) for index in range(len(person.frames))])
-        self._model, self._edit, self._basis = model, edit, multilinear.basis
-        self._restyled = restyle.of(codes, times[person.frames])
-        self._skin = sample(
-            zones.inner_face * (1 - zones.eyes) * (1 - zones.openings), model.template.texels(COLOUR_SIZE)
-        )
-
-    def _gesture(self, code: Floats) -> Gesture:
-        """The lips part exactly as they did, which keeps them in time with the sound."""
-        template, (moves, logs) = self._model.template, shape_and_colour((code @ self._basis).astype(np.float32))
-        displacement = with_lip_gap_kept(self._model, template.spread(moves @ np.diag([1, -1, 0])[:2]))
-        return Gesture(
-            displacement * self._edit.shape, template.spread(logs) * (self._skin * self._edit.colour)[:, None]
-        )
-
-    def identity(self) -> Change:
-        gesture = self._gesture(self._restyled.identity)
-        colour = self._model.template.to_atlas(gesture.colour, COLOUR_SIZE)
-        return replace(Change.none(len(gesture.colour)), displacement=gesture.displacement, colour=colour)
+        self._edit, self._basis, self._restyled = edit, multilinear.basis, restyle.of(codes, times[person.frames])
 
     @property
     def moves(self) -> bool:
         return bool(self._restyled.frames.any())
 
-    def at(self, index: int) -> Gesture | None:
+    def identity(self, model: MorphableModel) -> Change:
+        gesture = self._gesture(model, self._restyled.identity)
+        colour = model.template.to_atlas(gesture.colour, COLOUR_SIZE)
+        return replace(Change.none(len(gesture.colour)), displacement=gesture.displacement, colour=colour)
+
+    def at(self, model: MorphableModel, index: int) -> Gesture | None:
         code = self._restyled.frames[index]
-        return self._gesture(code) if code.any() else None
+        return self._gesture(model, code) if code.any() else None
+
+    def _gesture(self, model: MorphableModel, code: Floats) -> Gesture:
+        """The lips part exactly as they did, which keeps them in time with the sound."""
+        template, zones = model.template, zones_of(model.template, COLOUR_SIZE)
+        moves, logs = shape_and_colour((code @ self._basis).astype(np.float32))
+        displacement = with_lip_gap_kept(model, template.spread(moves @ np.diag([1, -1, 0])[:2]))
+        skin = sample(zones.inner_face * (1 - zones.eyes) * (1 - zones.openings), template.texels(COLOUR_SIZE))
+        return Gesture(displacement * self._edit.shape, template.spread(logs) * (skin * self._edit.colour)[:, None])

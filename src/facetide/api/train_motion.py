@@ -41,5 +41,5 @@ def train_motion(
     model.save(output)
     if poses is not None:
         sheet = pose_sheet(takes, stills, tensor @ model.multilinear.basis)
-        write_photo(read_photo(sheet), poses, "Poses matched between people, at two standard deviations.")
+        write_photo(read_photo(sheet), poses, "Poses matched between people, at three standard deviations.")
     return model

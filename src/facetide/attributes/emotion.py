@@ -18,10 +18,10 @@ from facetide.model.zones import zones_of
 EMOTIONS: dict[str, dict[str, float]] = {
     "happy": {"mouthSmile": 0.8, "cheekSquint": 0.5, "eyeSquint": 0.25},
     "sad": {"browInnerUp": 1.0, "browDown": 0.5, "mouthFrown": 1.0, "mouthShrugLower": 0.4, "eyeBlink": 0.15},
-    "angry": {"browDown": 1.2, "eyeSquint": 0.4, "eyeWide": 0.3, "noseSneer": 0.25, "mouthPress": 0.6, "mouthFrown": 0.4},
+    "angry": {"browDown": 1.4, "eyeWide": 0.2, "noseSneer": 0.25, "mouthPress": 0.6, "mouthFrown": 0.4},
     "surprised": {"browInnerUp": 0.9, "browOuterUp": 1.0, "eyeWide": 0.9, "jawOpen": 0.15, "mouthPucker": 0.2},
     "fearful": {"browInnerUp": 1.2, "browDown": 0.3, "eyeWide": 1.0, "mouthStretch": 0.6, "mouthFrown": 0.3},
-    "disgusted": {"noseSneer": 1.0, "mouthUpperUp": 0.5, "browDown": 0.6, "cheekSquint": 0.5, "mouthFrown": 0.6},
+    "disgusted": {"noseSneer": 0.6, "mouthUpperUp": 0.35, "browDown": 0.6, "cheekSquint": 0.4, "mouthFrown": 0.6},
 }  # fmt: skip
 """The strength of each named movement, after the action units of the six basic emotions."""
 _LIP_REACH = 9.0

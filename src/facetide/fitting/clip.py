@@ -24,7 +24,7 @@ class Moment:
     """One person in one frame."""
 
     fit: PhotoFit
-    """Its mattes and texture are still those of the frame that the person was learned from."""
+    """Its mattes and texture are still those of the frame that the person was learned from, and it has no light."""
     vertices: Floats
 
 
@@ -59,7 +59,9 @@ class Actor:
         self._last = solution = self._solved(points)
         scene, fine = solution.scene, fine_shape(self._model, points, solution)
         vertices = self._model.geometry(solution.coefficients) + fine
-        view = View(scene.project(vertices), scene.facing(vertices, self._normals), self._fit.view.shading, scene.scale)
+        view = View(
+            scene.project(vertices), scene.facing(vertices, self._normals), np.zeros(len(vertices)), scene.scale
+        )
         face = replace(self._fit.face, expression=solution.coefficients, fine=fine)
         landmarks = landmarks_at(points)
         return Moment(

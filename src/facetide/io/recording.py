@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -68,6 +69,7 @@ class _Pictures:
             codec.pix_fmt,
             dst_colorspace=matrices.get(self.clip.matrix, Colorspace.ITU601),
             dst_color_range=codec.color_range,
+            interpolation="AREA" if frame.format.name != "rgb24" else "POINT",  # quick, and only the difference is kept
             threads=1,
         )
         return converted.to_ndarray().reshape(-1, codec.width)
@@ -102,6 +104,16 @@ class _Pictures:
         yield from encoded(None)
 
 
+def _drawn_ahead(frames: Iterable[Edited]) -> Iterator[Edited]:
+    """The next frame is drawn in another thread while this one is written."""
+    with ThreadPoolExecutor(1) as pool:
+        rest = iter(frames)
+        coming = pool.submit(next, rest, None)
+        while (edited := coming.result()) is not None:
+            coming = pool.submit(next, rest, None)
+            yield edited
+
+
 def _write_movie(clip: Clip, frames: Iterable[Edited], path: Path, description: str, tempo: float) -> None:
     import av
 
@@ -126,7 +138,7 @@ def write_clip(
 ) -> list[Path]:
     """Write the frames, marked as synthetic, and return the files. `tempo` above 1 plays picture and sound faster."""
     inputs = [clip.path, *inputs]
-    output = check_clip_output(path, inputs)
+    output, frames = check_clip_output(path, inputs), _drawn_ahead(frames)
     if _NUMBER not in str(path):
         _write_movie(clip, frames, output, description, tempo)
         return [output]

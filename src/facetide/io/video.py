@@ -1,5 +1,6 @@
 """Reading clips, one frame at a time."""
 
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ _BT709, _UNSPECIFIED, _BT601 = 1, 2, 6
 """Colour matrices, as ITU-T H.273 numbers them."""
 _UPRIGHT = 65536, 0, 0, 0, 65536, 0, 0, 0, 1 << 30
 """The display matrix that does nothing."""
+_CONVERTING = threading.Lock()  # a converter serves one frame at a time
 
 
 def is_clip(source: object) -> bool:
@@ -60,7 +62,8 @@ class Frame:
     def pixels(self) -> Pixels:
         """Upright, in the clip's own RGB."""
         width, height = self.clip.size
-        rgb = self.clip.to_rgb.reformat(self.stored, width, height, "rgb24", threads=1)
+        with _CONVERTING:
+            rgb = self.clip.to_rgb.reformat(self.stored, width, height, "rgb24", threads=1)
         return self.clip.upright(rgb.to_ndarray())
 
 
@@ -118,7 +121,9 @@ class Clip:
         """A frame whose timestamp is missing, or does not rise, follows the one before."""
         usual, last = max(round(1 / (self.rate * self.time_base)), 1), None
         with opened(self.path) as file:
-            for number, stored in enumerate(file.decode(file.streams.best("video"))):
+            stream = file.streams.best("video")
+            stream.thread_type = "AUTO"
+            for number, stored in enumerate(file.decode(stream)):
                 if stored.pts is None or (last is not None and stored.pts <= last):
                     stored.pts = 0 if last is None else last + usual
                 stored.duration, last = stored.duration or usual, stored.pts

@@ -44,8 +44,12 @@ def window_around(points: Floats) -> Window:
 
 
 def mesh_points(pixels: Pixels, window: Window) -> tuple[Floats, float]:
+    return mesh_in_crop(window.cut(pixels), window)
+
+
+def mesh_in_crop(crop: Pixels, window: Window) -> tuple[Floats, float]:
     """One pass of the mesh network: the (468, 3) points and the logit that they lie on a face."""
-    points, presence = run_network("face_landmark", window.cut(pixels) / np.float32(255))
+    points, presence = run_network("face_landmark", crop / np.float32(255))
     points = points.reshape(-1, 3)
     return np.column_stack([window.to_photo(points[:, :2] - 0.5), points[:, 2] * window.step]), presence.item()
 

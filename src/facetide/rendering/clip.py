@@ -14,15 +14,20 @@ from facetide.geometry.fields import blur, resize
 from facetide.geometry.raster import rasterise
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.change import Change
-from facetide.rendering.keyframe import CELL, Carried, Keyframe, blended, layer_of, with_layer
+from facetide.rendering.keyframe import CELL, FADE, Carried, Keyframe
+from facetide.rendering.layer import Layer
 from facetide.rendering.photo import PhotoRenderer
 from facetide.rendering.warp import flow_to, reach_of, reframed, warped
 from facetide.segmentation.mattes import segment
 
-_FADE = 0.2
-"""Seconds over which one key frame gives way to the next, and the least between two."""
 _MOST_TURN, _MOST_ZOOM, _MOST_STALE = 9.0, 0.15, 0.08
 """A new key frame is due after these degrees, this log zoom, or when this share of the old one no longer fits."""
+_URGENT = 2.5
+"""How far past one of those limits a key frame is replaced before it has faded in."""
+_MARGIN = 14.0
+"""Millimetres round a layer, into which it may move; and round the face, within which the warp is cubic."""
+_WARP_CELL = 3.5
+"""Millimetres."""
 
 
 @dataclass(frozen=True)
@@ -55,40 +60,49 @@ class ClipRenderer:
     ) -> None:
         """In place, on the moment's frame, in which other faces may have been changed since."""
         fit, change, box = moment.fit, self._change, reach_of(moment.fit)
-        layer, exposure = self._layer(fit, moment.vertices, box, time, others)
-        patch, displacement = with_layer(pixels[box.slices()], layer, amount * exposure), change.displacement
+        face = Box.around(fit.landmarks.points[:, :2], _MARGIN * fit.scene.scale, box)
+        patch, displacement = cv2.cvtColor(pixels[box.slices()], cv2.COLOR_RGB2RGBA), change.displacement
+        layer, exposure = self._layer(moment, box, time, others)
+        layer.add_to(patch, box, amount * exposure)
         if gesture is not None:
             displacement = displacement + gesture.displacement
-            self._tint(patch, fit, box, gesture.colour * amount)
+            self._tint(patch[face.slices(box)], fit, face, gesture.colour * amount)
         moved = reframed(self._model, moment.vertices + displacement * amount, change.growth * amount)
-        pixels[box.slices()] = warped(patch, flow_to(self._model, fit, fit.scene.project(moved), box, CELL))
+        flow = flow_to(self._model, fit, fit.scene.project(moved), box, _WARP_CELL)
+        result, part = warped(patch, flow, cv2.INTER_LINEAR), face.slices(box)
+        result[part] = warped(patch, cv2.add(flow[part], (part[1].start, part[0].start)))
+        cv2.cvtColor(result, cv2.COLOR_RGBA2RGB, dst=pixels[box.slices()])
 
-    def _layer(
-        self, fit: PhotoFit, vertices: Floats, box: Box, time: float, others: list[Landmarks]
-    ) -> tuple[Pixels, float]:
-        """The change of skin and hair over the box, and the factor by which the light has changed since it was drawn."""
-        key = self._key
-        carried = None if key is None else key.faded_in((time - key.time) / _FADE).carried(self._model, fit, box)
-        if key is not None and carried is not None and not _is_due(key, carried, fit, time):
-            return blended(carried.layer, None, carried.agreement), carried.exposure
-        view = View.of(self._model.template, vertices, fit.scene)
-        fitted = replace(fit, mattes=segment(fit.pixels, fit.landmarks, others), view=view)
-        # Gaze moves from frame to frame, so irises keep their size.
-        recoloured = replace(self._photo, fit=fitted).recoloured(fit.pixels, replace(self._change, growth=0.0))
-        layer = layer_of(fit.pixels[box.slices()], recoloured)
-        earlier = layer if carried is None else blended(carried.layer, layer, carried.agreement)
-        self._key = Keyframe.of(fit, time, box, layer, earlier)
+    def _layer(self, moment: Moment, box: Box, time: float, others: list[Landmarks]) -> tuple[Layer, float]:
+        """The change of skin and hair, and the factor by which the light has changed since it was drawn."""
+        key, fit = self._key, moment.fit
+        if key is not None:
+            carried = key.carried(self._model, fit, time, key.box_in(fit, box))
+            if _strain(key, carried, fit) < (1 if time - key.time >= FADE else _URGENT):
+                return carried.layer.giving_way(carried.agreement), carried.exposure
+        earlier = layer = self._drawn(moment, box, others)
+        if key is not None:
+            carried = key.carried(self._model, fit, time, layer.box)
+            earlier = carried.layer.giving_way(carried.agreement, layer)
+        self._key = Keyframe.of(fit, time, layer, earlier)
         return earlier, 1.0
 
+    def _drawn(self, moment: Moment, box: Box, others: list[Landmarks]) -> Layer:
+        fit, view = moment.fit, View.of(self._model.template, moment.vertices, moment.fit.scene)
+        renderer = replace(self._photo, fit=replace(fit, mattes=segment(fit.pixels, fit.landmarks, others), view=view))
+        # Gaze moves from frame to frame, so irises keep their size.
+        recoloured = renderer.recoloured(fit.pixels, replace(self._change, growth=0.0))
+        return Layer.between(fit.pixels[box.slices()], recoloured, box, _MARGIN * fit.scene.scale)
+
     def _tint(self, patch: Pixels, fit: PhotoFit, box: Box, logs: Floats) -> None:
-        face = Box.around(fit.landmarks.points[:, :2], 4 * CELL * fit.scene.scale, box)
-        grid, part = face.with_cells(CELL * fit.scene.scale), face.slices(box)
+        grid = box.with_cells(CELL * fit.scene.scale)
         drawn, _ = rasterise(grid.from_photo(fit.view.points), self._model.template.triangles, logs, grid.shape)
-        patch[part] = cv2.multiply(patch[part], resize(np.exp(blur(drawn, 0.8)), face.shape), dtype=cv2.CV_8U)
+        gain = cv2.cvtColor(np.exp(blur(drawn, 0.8)), cv2.COLOR_RGB2RGBA)
+        cv2.multiply(patch, resize(gain, box.shape), dst=patch, dtype=cv2.CV_8U)
 
 
-def _is_due(key: Keyframe, carried: Carried, fit: PhotoFit, time: float) -> bool:
+def _strain(key: Keyframe, carried: Carried, fit: PhotoFit) -> float:
+    """From 1, the key frame has served its time."""
     turn = np.hypot(*fit.scene.yaw_and_pitch - key.fit.scene.yaw_and_pitch)
     zoom = abs(np.log(fit.scene.scale / key.fit.scene.scale))
-    strain = max(turn / _MOST_TURN, zoom / _MOST_ZOOM, carried.stale / _MOST_STALE)
-    return bool(strain > (1 if time - key.time >= _FADE else 2.5))
+    return max(turn / _MOST_TURN, zoom / _MOST_ZOOM, carried.stale / _MOST_STALE)

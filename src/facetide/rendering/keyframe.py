@@ -1,6 +1,6 @@
 """What a change does to the skin and hair of one frame, carried to the frames that follow it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -14,44 +14,24 @@ from facetide.geometry.raster import sample
 from facetide.landmarks import topology
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
+from facetide.rendering.layer import Layer
 from facetide.rendering.warp import head_flow
 
 CELL = 2.8
 """Millimetres; the grid on which a frame's motion is worked out."""
-_ZERO, _STEP = 100, 1.25
-"""A layer is a difference in bytes, which warp fastest: the byte for none, and the grey levels in a step."""
-_DOUBT = 0.16, 0.34
-"""The differences in log colour from the key frame at which its layer starts to fade, and is gone."""
+FADE = 0.2
+"""Seconds over which one key frame gives way to the next."""
+_DOUBT = 0.34, 0.16
+"""The differences in log colour from the key frame at which its layer is gone, and starts to fade."""
 _FLOW_NOISE = 0.12
 """Cells; the optical flow of still hair, under a sensor's noise."""
 
 
-def layer_of(before: Pixels, after: Floats) -> Pixels:
-    return cv2.addWeighted(after, 1 / _STEP, before.astype(np.float32), -1 / _STEP, _ZERO, dtype=cv2.CV_8U)
-
-
-def with_layer(patch: Pixels, layer: Pixels, amount: float) -> Pixels:
-    return cv2.addWeighted(patch, 1, layer, _STEP * amount, -_ZERO * _STEP * amount)
-
-
-def blended(layer: Pixels, other: Pixels | None, share: Floats) -> Pixels:
-    """The layer where the coarse `share` is 1, and the other, or no change, where it is 0. It works in place."""
-    x, y, width, height = cv2.boundingRect(cv2.dilate((share < 0.99).astype(np.uint8), None))
-    if width:
-        across, down = np.divide(layer.shape[1::-1], share.shape[::-1])
-        part = np.s_[round(y * down) : round((y + height) * down), round(x * across) : round((x + width) * across)]
-        weight = resize(share[y : y + height, x : x + width], layer[part].shape)
-        rest = np.full_like(layer[part], _ZERO) if other is None else other[part]
-        layer[part] = cv2.blendLinear(layer[part], rest, weight, 1 - weight)
-    return layer
-
-
 @dataclass(frozen=True)
 class Carried:
-    layer: Pixels
-    """Over the new frame's box."""
+    layer: Layer
     agreement: Floats
-    """On its grid: 1 where the frame shows what the key frame did, and 0 where a hand or the like is in the way."""
+    """On a grid: 1 where the frame shows what the key frame did, and 0 where a hand or the like is in the way."""
     exposure: float
     """The face's brightness, beside the key frame's."""
     stale: float
@@ -62,53 +42,57 @@ class Carried:
 class Keyframe:
     fit: PhotoFit
     time: float
-    box: Box
-    layer: Pixels
-    earlier: Pixels
+    layer: Layer
+    earlier: Layer
     """The last key frame's layer as it lay on this frame, from which this one fades in."""
+    grid: Box
     picture: Pixels
-    """The box on its grid."""
     touched: Floats
-    """Where on that grid the layer changes anything."""
+    """Where on the grid the layer changes anything."""
 
     @staticmethod
-    def of(fit: PhotoFit, time: float, box: Box, layer: Pixels, earlier: Pixels) -> "Keyframe":
-        grid = box.with_cells(CELL * fit.scene.scale)
-        strength = resize(cv2.absdiff(layer, (_ZERO,) * 3), grid.shape)[..., 1].astype(np.float32)
-        return Keyframe(fit, time, box, layer, earlier, _coarse(fit.pixels, grid), ramp(blur(strength, 1), 0.3, 3))
+    def of(fit: PhotoFit, time: float, layer: Layer, earlier: Layer) -> "Keyframe":
+        grid = layer.box.with_cells(CELL * fit.scene.scale)
+        touched = ramp(blur(layer.strength(grid.shape), 1), 0.3, 3)
+        return Keyframe(fit, time, layer, earlier, grid, _on_grid(fit.pixels, grid), touched)
 
-    def faded_in(self, share: float) -> "Keyframe":
-        return (
-            self if share >= 1 else replace(self, layer=cv2.addWeighted(self.layer, share, self.earlier, 1 - share, 0))
+    def box_in(self, fit: PhotoFit, within: Box) -> Box:
+        """Where the layer lies in a later frame. The shift is rounded up, so that a still face keeps its grid."""
+        own, step = self.grid, 4 * CELL * self.fit.scene.scale
+        shift = step * np.rint((fit.scene.centre - self.fit.scene.centre) / step)
+        corners = np.array([[own.left, own.top], [own.left + own.width, own.top + own.height]])
+        return Box.around(
+            np.vstack([corners, corners + shift]) if abs(shift).max() < own.width / 4 else corners + shift, 0, within
         )
 
-    def carried(self, model: MorphableModel, fit: PhotoFit, box: Box) -> Carried:
+    def carried(self, model: MorphableModel, fit: PhotoFit, time: float, box: Box) -> Carried:
         """The face follows the mesh, which keeps wrinkles on the skin. Hair has no mesh, and follows the pixels."""
-        grid, own = box.with_cells(CELL * fit.scene.scale), replace(self.box, shape=self.picture.shape[:2])
-        flow, _ = head_flow(model, self.fit.view.points, fit.view.points, fit.view.facing, grid)
-        cells, picture = pixel_grid(grid.shape), _coarse(fit.pixels, grid)
-        places = _stretched(cells, grid.cell, np.subtract((box.left, box.top), (own.left, own.top))) + flow
-        face = np.zeros(grid.shape, np.float32)
+        grid = box.with_cells(CELL * self.fit.scene.scale)
+        picture, face = _on_grid(fit.pixels, grid), np.zeros(grid.shape, np.float32)
         cv2.fillPoly(face, [grid.from_photo(fit.view.points[topology.OVAL, :2]).astype(np.int32)], 1)
+        flow, _ = head_flow(model, self.fit.view.points, fit.view.points, fit.view.facing, grid)
+        cells, corner = pixel_grid(grid.shape), np.array([box.left - self.grid.left, box.top - self.grid.top])
 
-        slip = blur(optical_flow(picture, sample(self.picture, _stretched(places, 1 / own.cell))), 1.5)
+        def in_layer(at: Floats) -> Floats:
+            return _stretched(at, grid.cell, corner) + sample(flow, at)
+
+        slip = optical_flow(picture, sample(self.picture, _stretched(in_layer(cells), 1 / self.grid.cell)))
+        slip = blur(slip, 1.5)
         trust = ramp(cv2.magnitude(*cv2.split(slip)), _FLOW_NOISE, 3 * _FLOW_NOISE) * ramp(blur(face, 3), 0.6, 0.1)
-        places += (
-            sample(flow, cells + slip * like(trust, slip))
-            - flow
-            + _stretched(slip * like(trust, slip), grid.cell, (1 - grid.cell) / 2)
-        )
-        on_key = _stretched(places, 1 / own.cell)
+        places = in_layer(cells + slip * like(trust, slip))
+        share = (time - self.time) / FADE
+        layer = self.layer if share >= 1 else self.layer.mixed(self.earlier, share)
+        return self._compared(layer.seen_at(places, box), picture, face, _stretched(places, 1 / self.grid.cell))
 
-        difference = to_log(blur(picture, 1)) - to_log(blur(sample(self.picture, on_key), 1))
+    def _compared(self, layer: Layer, picture: Pixels, face: Floats, places: Floats) -> Carried:
+        difference = to_log(blur(picture, 1)) - to_log(blur(sample(self.picture, places), 1))
         light = cv2.mean(difference, face.astype(np.uint8))
-        miss = cv2.transform(np.abs(cv2.subtract(difference, light)), np.full((1, 3), 1 / 3))
-        agreement = blur(cv2.erode(ramp(blur(miss, 1.2), *_DOUBT[::-1]), None), 1)
-        touched = sample(self.touched, on_key, cv2.BORDER_CONSTANT)
-        agreement = 1 - (1 - agreement) * (cv2.dilate(touched, None, iterations=2) > 0)
-        stale = float(np.vdot(touched, 1 - agreement) / (touched.sum() + 1))
-        layer = cv2.remap(self.layer, _enlarged(places, box), None, cv2.INTER_LINEAR, borderValue=(_ZERO,) * 3)
-        return Carried(layer, agreement, float(np.exp(np.mean(light[:3]))), stale)
+        miss = cv2.transform(cv2.absdiff(difference, light), np.full((1, 3), 1 / 3))
+        touched = sample(self.touched, places, cv2.BORDER_CONSTANT)
+        doubt = blur(cv2.dilate(1 - ramp(blur(miss, 1.2), *_DOUBT), None), 1) * (cv2.dilate(touched, None) > 0)
+        return Carried(
+            layer, 1 - doubt, float(np.exp(np.mean(light[:3]))), float(np.vdot(touched, doubt) / (touched.sum() + 1))
+        )
 
 
 def _stretched(points: Floats, factors: Floats, shift: Floats | float = 0.0) -> Floats:
@@ -116,11 +100,7 @@ def _stretched(points: Floats, factors: Floats, shift: Floats | float = 0.0) -> 
     return cv2.transform(points, np.column_stack([np.diag(factors), (factors - 1) / 2 + shift]))
 
 
-def _enlarged(places: Floats, box: Box) -> Floats:
-    return cv2.resize(places, box.shape[::-1])
-
-
-def _coarse(pixels: Pixels, grid: Box) -> Pixels:
+def _on_grid(pixels: Pixels, grid: Box) -> Pixels:
     """Averaging is only quick by a whole factor."""
     height, width = grid.shape
     return resize(cv2.resize(pixels[grid.slices()], (2 * width, 2 * height)), grid.shape)

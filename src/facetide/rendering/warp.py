@@ -3,31 +3,38 @@
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Mask
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, fill, like, pixel_grid, ramp, resize
 from facetide.geometry.raster import rasterise
 from facetide.landmarks import topology
+from facetide.landmarks.mesh import Landmarks
 from facetide.model.morphable import MorphableModel
 
 _REACH = 125.0
 """Millimetres from the head at which the photo is no longer touched."""
 _CELL = 1.8
 """Millimetres; the flow is smooth below this."""
-_HEAD_SHRINK = 0.22
+_HEAD_SHRINK = 0.35
 """Of the head's growth, the share by which it shrinks in the picture instead, since the body grows more."""
-_NECK_HOLD = 0.02
+_IRIS_LAG = 0.7
+"""The share of the head's growth by which the iris falls behind the eye."""
+_NECK_HOLD = 0.25
 """The neck of the fit is a guess, so it only steers the flow at large."""
 _BORDER = 45.0
 """Millimetres from the photo's edge within which the flow turns to run along it."""
 
 
+def _under_jaw(model: MorphableModel) -> Floats:
+    """(V,) millimetres below the line of the jaw."""
+    _, y, z = model.geometry.mean.T
+    return -45 - 0.42 * z - y
+
+
 def _hold(model: MorphableModel) -> Floats:
     """(V,) how firmly the picture follows each vertex. Just under the jaw it is free, so that nothing folds there."""
-    _, y, z = model.geometry.mean.T
-    under_jaw = -45 - 0.42 * z - y
-    return np.maximum(ramp(under_jaw, 2, -8), _NECK_HOLD * ramp(under_jaw, 20, 35)).astype(np.float32)
+    return np.maximum(ramp(_under_jaw(model), 2, -8), _NECK_HOLD * ramp(_under_jaw(model), 15, 30))
 
 
 def reach_of(fit: PhotoFit) -> Box:
@@ -35,19 +42,24 @@ def reach_of(fit: PhotoFit) -> Box:
     return Box.around(fit.view.points[:, :2], _REACH * fit.scene.scale, Box.whole(fit.pixels))
 
 
-def flow_to(model: MorphableModel, fit: PhotoFit, points: Floats, box: Box) -> Floats:
+def head_flow(model: MorphableModel, start: Floats, end: Floats, facing: Floats, grid: Box) -> tuple[Floats, Mask]:
+    """For each cell, the offset back from the head's (V, 3) image `end` to `start`, and whether it is on the head."""
+    values = np.column_stack([(start - end)[:, :2], _hold(model) * ramp(facing, -0.2, 0.25)])
+    drawn, on_head = rasterise(grid.from_photo(end), model.template.triangles, values, grid.shape)
+    hold = drawn[..., 2].clip(0, 1) * on_head
+    return blur(fill(np.ascontiguousarray(drawn[..., :2]), hold**2 * 0.8), 0.6), on_head
+
+
+def flow_to(model: MorphableModel, fit: PhotoFit, points: Floats, box: Box, cell: float = _CELL) -> Floats:
     """(h, w, 2) for each pixel of the box, the offset to its source, when the head's (V, 3) image moves to `points`."""
     scale = fit.scene.scale
-    grid = box.with_cells(_CELL * scale)
-    values = np.column_stack([(fit.view.points - points)[:, :2], _hold(model) * ramp(fit.view.facing, -0.2, 0.25)])
-    drawn, on_head = rasterise(grid.from_photo(points), model.template.triangles, values, grid.shape)
-    hold = drawn[..., 2].clip(0, 1) * on_head
-    flow = blur(fill(np.ascontiguousarray(drawn[..., :2]), hold**2 * 0.8), 0.6)
-    away = cv2.distanceTransform((~on_head).astype(np.uint8), cv2.DIST_L2, 5) * _CELL
+    grid = box.with_cells(cell * scale)
+    flow, on_head = head_flow(model, fit.view.points, points, fit.view.facing, grid)
+    away = cv2.distanceTransform((~on_head).astype(np.uint8), cv2.DIST_L2, 5) * cell
     flow *= like(blur(ramp(away, _REACH - 25, 12), 2), flow)
 
     # Nothing can come in from beyond the photo, but a face at its very edge must still move whole.
-    on_face = np.zeros_like(hold)
+    on_face = np.zeros(grid.shape, np.float32)
     cv2.fillPoly(on_face, [grid.from_photo(points[topology.OVAL, :2]).astype(np.int32)], 1)
     places = (pixel_grid(grid.shape) + 0.5) * grid.cell + np.array([box.left, box.top], np.float32)
     beyond = np.where(flow < 0, places, np.array(fit.pixels.shape[1::-1], np.float32) - places)
@@ -58,9 +70,22 @@ def flow_to(model: MorphableModel, fit: PhotoFit, points: Floats, box: Box) -> F
 def reframed(model: MorphableModel, vertices: Floats, growth: float) -> Floats:
     """A grown head as a photo of the same framing shows it: a little smaller, on a neck that stays where it was."""
     throat = vertices[topology.CHIN] * (0, 1, 0.5)
-    shrink = np.expm1(-_HEAD_SHRINK * growth) * (_hold(model) > 2 * _NECK_HOLD)
-    return vertices + (vertices - throat) * shrink[:, None].astype(np.float32)
+    shrink = np.expm1(-_HEAD_SHRINK * growth) * ramp(_under_jaw(model), 20, 0)
+    return (vertices + (vertices - throat) * shrink[:, None]).astype(np.float32)
 
 
-def warped(patch: Floats, flow: Floats) -> Floats:
-    return cv2.remap(patch, pixel_grid(flow.shape) + flow, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+def resize_irises(patch: Floats, box: Box, landmarks: Landmarks, growth: float) -> None:
+    """In place. An iris is full grown in infancy, so it narrows within an eye that grows. The lids set its height."""
+    for lids, (x, y, radius) in zip((topology.RIGHT_EYE, topology.LEFT_EYE), landmarks.irises, strict=True):
+        eye = Box.around(landmarks.points[lids, :2], radius, box)
+        opening = np.zeros(eye.shape, np.float32)
+        cv2.fillPoly(opening, [np.rint(eye.from_photo(landmarks.points[lids, :2])).astype(np.int32)], 1)
+        along = np.array([np.cos(landmarks.window.angle), np.sin(landmarks.window.angle)], np.float32)
+        across = (pixel_grid(eye.shape) - eye.from_photo(np.array([[x, y]]))) @ along
+        shift = np.expm1(_IRIS_LAG * growth) * across * ramp(np.abs(across), 2.2 * radius, radius)
+        flow = (shift * blur(opening, 0.1 * radius + 0.3))[..., None] * along
+        patch[eye.slices(box)] = warped(patch[eye.slices(box)], flow.astype(np.float32))
+
+
+def warped(patch: np.ndarray, flow: Floats, interpolation: int = cv2.INTER_CUBIC) -> np.ndarray:
+    return cv2.remap(patch, flow, None, interpolation | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)

@@ -12,7 +12,7 @@ from facetide.geometry.frames import Window
 from facetide.geometry.raster import sample
 from facetide.io.spool import Spool
 from facetide.landmarks import topology
-from facetide.landmarks.mesh import mesh_points, window_around
+from facetide.landmarks.mesh import mesh_in_crop, window_around
 from facetide.tracking.track import Person
 
 _REACH, _WIDTH = 7, 3.5
@@ -49,6 +49,11 @@ def steadied(samples: list[Sample], middle: int) -> Floats:
     return own.points + np.einsum("tl,tlc->lc", weights / weights.sum(0), offsets)
 
 
+def _seen(pixels: Pixels, window: Window) -> tuple[Floats, float, Glimpse]:
+    glimpse = Glimpse.of(pixels, window)
+    return *mesh_in_crop(glimpse.pixels, window), glimpse
+
+
 class Run:
     """An unbroken sighting. Its marks are written a few frames behind the last one that it saw."""
 
@@ -61,7 +66,7 @@ class Run:
     def advance(self, pixels: Pixels, known: Floats | None = None) -> bool:
         """Find the face in the next frame; False if it is gone. `known` points stand in where the network fails."""
         window = self.window if known is None else window_around(known)
-        points, presence = mesh_points(pixels, window)
+        points, presence, glimpse = _seen(pixels, window)
         for _ in range(2):
             better = window_around(points)
             if (
@@ -70,12 +75,12 @@ class Run:
             ):
                 break
             window = better
-            points, presence = mesh_points(pixels, window)
+            points, presence, glimpse = _seen(pixels, window)
         if presence < _LOST:
             if known is None:
                 return False
-            points, presence, window = known, _LOST, window_around(known)
-        glimpse, path = Glimpse.of(pixels, window), np.zeros_like(points)
+            points, presence, glimpse = known, _LOST, Glimpse.of(pixels, window_around(known))
+        path = np.zeros_like(points)
         if self._recent:
             last = self._recent[-1]
             path = last.path.copy()

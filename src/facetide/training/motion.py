@@ -19,8 +19,8 @@ _IDENTITIES, _POSE_AXES = 4, 6
 """The ranks of the core. Fewer identity axes than people also keeps any one of them from being rebuilt."""
 _FAINT = 0.05
 """Of a person's strongest movement. Fainter ones are noise, which the match must not draw on."""
-_PULL = 10.0
-"""Frames' worth of evidence that a group moves as everybody does; a tenth of it, that a face holds still."""
+_PULL = 50.0
+"""Frames' worth of evidence that a group moves as everybody does; one frame's worth, that a face holds still."""
 _LARGEST_POLE = 0.98
 FEWEST_IN_GROUP = 2
 
@@ -106,7 +106,7 @@ def learn_motion(takes: Sequence[Take]) -> tuple[MotionModel, Floats]:
 
     poses = [multilinear.split_clip(multilinear.encode(take.vectors))[1] for take in takes]
     still = np.eye(ORDER, 1)[..., None] * np.eye(poses[0].shape[1])
-    everybody = autoregression(poses, still, _PULL / 10)
+    everybody = autoregression(poses, still, 1)
     statistics = []
     for group in sizes:
         members = identities[[row[0] == group for row in rows]]

@@ -15,7 +15,7 @@ from facetide.rendering.warp import warped
 from facetide.training.motion import Take, by_person
 from facetide.training.takes import Still
 
-_DEVIATIONS = 2.0
+_DEVIATIONS = 3.0
 _MOST_PEOPLE = 40
 
 

@@ -1,0 +1,73 @@
+"""The time and memory of the whole `facetide age` command on a looped clip, beside plain transcoding.
+
+uv run python benchmarks/video_speed.py CLIP SECONDS [WIDTH HEIGHT]
+
+With a size, the clip's edges are first extended to it.
+"""
+
+import resource
+import subprocess
+import sys
+import sysconfig
+import time
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import av
+import numpy as np
+
+from facetide.io.video import read_clip
+
+X264 = {"crf": "18", "preset": "veryfast"}
+
+
+def encode(frames: Iterable[av.VideoFrame], size: tuple[int, int], path: Path) -> None:
+    with av.open(path, "w") as file:
+        stream = file.add_stream("libx264", 25, X264, width=size[0], height=size[1])
+        stream.thread_type = "AUTO"
+        for number, frame in enumerate(frames):
+            frame.pts, frame.time_base, frame.pict_type = number, Fraction(1, 25), 0
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+
+
+def write_loop(clip: str, count: int, size: tuple[int, int], path: Path) -> None:
+    """The clip is encoded once, and its packets repeated."""
+    pixels = (frame.pixels for frame in read_clip(clip).frames())
+    wide = (np.pad(p, ((0, size[1] - p.shape[0]), (0, size[0] - p.shape[1]), (0, 0)), "edge") for p in pixels)
+    encode((av.VideoFrame.from_ndarray(picture, "rgb24") for picture in wide), size, path.with_stem("once"))
+    with av.open(path.with_stem("once")) as once, av.open(path, "w") as file:
+        source = once.streams.video[0]
+        stream, packets = file.add_stream_from_template(source), [p for p in once.demux(source) if p.size]
+        for index, packet in enumerate(islice(cycle(packets), count)):
+            copy, shift = av.Packet(bytes(packet)), index // len(packets) * source.duration
+            copy.stream, copy.time_base, copy.is_keyframe = stream, packet.time_base, packet.is_keyframe
+            copy.pts, copy.dts, copy.duration = packet.pts + shift, packet.dts + shift, packet.duration
+            file.mux(copy)
+
+
+def main(clip: str, seconds: str, *given: str) -> None:
+    size, count = tuple(map(int, given)) or read_clip(clip).size, 25 * int(seconds)
+    with TemporaryDirectory() as folder:
+        loop = Path(folder, "loop.mp4")
+        write_loop(clip, count, size, loop)
+        start = np.array([time.perf_counter(), time.process_time()])
+        with av.open(loop) as file:
+            file.streams.video[0].thread_type = "AUTO"
+            encode(file.decode(video=0), size, Path(folder, "plain.mp4"))
+        plain, began = np.array([time.perf_counter(), time.process_time()]) - start, time.perf_counter()
+        program = Path(sysconfig.get_path("scripts"), "facetide")
+        command = [program, "age", loop, "--from", "30", "--to", "70", "-o", Path(folder, "aged.mp4")]
+        subprocess.run(command, check=True, capture_output=True)
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        ours = np.array([time.perf_counter() - began, used.ru_utime + used.ru_stime])
+    print(f"{count} frames of {size[0]} x {size[1]}; peak memory {used.ru_maxrss / 1024:.0f} MB")
+    for name, theirs, own in zip(("clock", "processor"), plain, ours, strict=True):
+        print(f"{name} time: plain {theirs:.1f} s, aged {own:.1f} s, ratio {own / theirs:.2f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
