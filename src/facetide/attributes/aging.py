@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.attributes.attribute import Attribute
 from facetide.attributes.complexion import Complexion, transfer
+from facetide.attributes.lips import rolled_in
 from facetide.attributes.trajectory import AgeFunction, LinearAge, RadialAge, travel
 from facetide.attributes.trend import Trend
-from facetide.attributes.wrinkles import Wrinkles, depth
+from facetide.attributes.wrinkles import Wrinkles, depth, stubble
 from facetide.geometry.fields import like
 from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import with_colourfulness
@@ -34,6 +36,8 @@ class AgingModel:
     linear_albedo: LinearAge
     trend: Trend
     wrinkles: Wrinkles
+    attributes: tuple[Attribute, ...] = ()
+    """Those learned from a user's own table."""
 
 
 @dataclass(frozen=True)
@@ -72,11 +76,15 @@ class Aging:
         average = transfer(
             self._complexion, self._peers_complexion, Complexion.of(trend.colour(to, self.male), zones), zones
         )
+        thinning = 1 - _lip_fullness(to) / _lip_fullness(self.age)
+        average -= (
+            1.2 * thinning * self._complexion.features.clip(-0.5, 0) * like(zones.lips * (1 - zones.openings), average)
+        )
         return Change(
-            self._drift(trend.offsets, to) + self.morphable.geometry.offset(shape),
+            self._drift(trend.offsets, to) + self.morphable.geometry.offset(shape) + self._lips * thinning,
             with_colourfulness(average, self.face.colourfulness)
             + self.albedo_change(albedo) * like(zones.plain_skin, average),
-            self._wrinkles * max(depth(to) - depth(self.age), 0),
+            self._detail(to),
             self._smoothing(to),
             growth=float(self._drift(trend.log_size, to)),
             hair_years=to - self.age,
@@ -107,15 +115,18 @@ class Aging:
         change -= np.tensordot(zones.cheeks / zones.cheeks.sum(), change, 2)
         return with_colourfulness(change, self.face.colourfulness) * like(zones.face * (1 - zones.openings), change)
 
+    def _detail(self, to: float) -> Floats:
+        detail = self._wrinkles * max(depth(to) - depth(self.age), 0)
+        shaving = self.male * (beardedness(to) - beardedness(self.age))
+        return detail + shaving * stubble(self.morphable.template, self.seed) if shaving > 0 else detail
+
     def _smoothing(self, to: float) -> Floats:
         """Skin keeps the share of its grain and creases that is usual at the new age."""
         zones = self._zones
         creases = 1 - min(_creasing(to) / _creasing(self.age), 1.25)
-        stubble = self.male * max(beardedness(self.age) - beardedness(to), 0) * zones.beard
-        grain = np.maximum(0.75 * max(creases, 0), 0.9 * stubble)
-        return cv2.merge(
-            [grain * zones.plain_skin, np.maximum(creases, 0.9 * stubble - (stubble == 0)) * zones.plain_skin]
-        )
+        shaven = 0.9 * self.male * max(beardedness(self.age) - beardedness(to), 0) * zones.beard
+        kept = [np.float32(1 - 0.6 * max(creases, 0)), np.float32(1 - creases) + creases * 0.6 * zones.nose]
+        return cv2.merge([(1 - share * (1 - shaven)) * zones.plain_skin for share in kept])
 
     @property
     def _zones(self) -> Zones:
@@ -130,12 +141,21 @@ class Aging:
         return Complexion.of(self.model.trend.colour(self.age, self.male), self._zones)
 
     @cached_property
+    def _lips(self) -> Floats:
+        return rolled_in(self.morphable.template, self.face.vertices(self.morphable))
+
+    @cached_property
     def _wrinkles(self) -> Floats:
         return self.model.wrinkles.of(self.morphable.template, self.face, self.seed)
 
 
+def _lip_fullness(age: float) -> float:
+    """Beyond what the averages show: the landmark network draws every lip near the usual size."""
+    return float(np.interp(age, (30, 90), (1, 0.72)))
+
+
 def _creasing(age: float) -> float:
-    return float(np.interp(age, (8, 22), (0.2, 0.38))) + depth(age)
+    return float(np.interp(age, (8, 22), (0.25, 0.4))) + depth(age)
 
 
 def beardedness(age: float) -> float:

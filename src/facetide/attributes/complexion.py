@@ -9,27 +9,32 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import fill, like, resize
+from facetide.geometry.fields import fill, like, resize, weighted_blur
 from facetide.model.colour import luma
 from facetide.model.face import Face
+from facetide.model.template import ATLAS_MILLIMETRES
 from facetide.model.zones import Zones
 
 _FEATURE_FACTORS = 0.35, 1.7
 """The most that the contrast of brows and lips may fade and grow."""
-_BROAD = 9.0
+_FOLD_WIDTH, _FOLD_GAIN = 7.0, 1.7
+"""Averaging flattens folds finer than this many millimetres, since they lie differently in each face."""
+_PAINTED = 0.5
+"""Round the eyes and lips, the share of any lightening that is only make-up going out of use."""
+_BROAD = 18.0
 """Millimetres. Broader differences between a person and the average are mostly light."""
 
 
 @dataclass(frozen=True)
 class Complexion:
-    """A texture split into its skin, continued under the brows and lips, and their contrast against it."""
+    """A texture split into its skin, continued under the brows, lashes and lips, and their contrast against it."""
 
     skin: Floats
     features: Floats
 
     @staticmethod
     def of(logs: Floats, zones: Zones, known: Floats | float = 1.0) -> "Complexion":
-        features = np.maximum(zones.brows, zones.lips)
+        features = np.maximum.reduce([zones.brows, zones.lips, zones.eyes])
         around = fill(logs, (1 - features) ** 3 * (1 - zones.eyes) * known + np.float32(1e-6))
         contrast = (logs - around) * like(features, logs)
         return Complexion(logs - contrast, contrast)
@@ -51,10 +56,15 @@ def _feature_change(own: Complexion, start: Complexion, end: Complexion, zones: 
 def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:
     change = end.skin - start.skin
     change -= np.tensordot(zones.cheeks / zones.cheeks.sum(), change, 2)  # the skin tone stays
+    # But for the beard's shadow, broad differences come from fringes and hats that were taken for skin.
+    broad = weighted_blur(change, zones.inner_face * (1 - zones.beard), _BROAD * zones.size / ATLAS_MILLIMETRES)
+    change -= broad
+    change += (_FOLD_GAIN - 1) * (change - zones.blurred(change, _FOLD_WIDTH)) * like(1 - zones.eyes, change)
     excess = luma(own.skin - start.skin)
     excess = zones.blurred(excess, 1) - zones.blurred(excess, _BROAD)
-    lightening = luma(change)
-    return change - like(np.clip(np.minimum(lightening, excess), 0, None), change)
+    lightening = np.maximum(luma(change), 0)
+    unwanted = np.maximum(np.minimum(lightening, excess), _PAINTED * lightening * zones.features)
+    return change - like(unwanted, change)
 
 
 def transfer(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:

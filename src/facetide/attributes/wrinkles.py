@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import resize, weighted_blur
+from facetide.geometry.fields import blur, resize, weighted_blur
+from facetide.geometry.surface import unit
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE
 from facetide.model.colour import luma
 from facetide.model.face import Face
@@ -14,18 +15,27 @@ from facetide.model.zones import Zones, zones_of
 
 CREASE_WIDTH = 4.0
 """Millimetres. Finer relief is a crease; broader is the colour and shape of the face."""
+_STUBBLE = 0.04
+"""A standard deviation of log brightness."""
 _LEVELS = 256
 """Of the stored layers, per unit of log brightness."""
-_AGES, _DEPTHS = (0, 22, 32, 42, 52, 62, 75, 90), (0, 0, 0.14, 0.36, 0.6, 0.82, 1.05, 1.25)
+_AGES, _DEPTHS = (13, 22, 32, 42, 52, 62, 75, 90), (0, 0.2, 0.42, 0.72, 1.05, 1.38, 1.75, 2.0)
 """How deep wrinkles are at each age, beside those of the layers' donors."""
 _CHOOSINESS = 4.0
 """How firmly a face prefers one layer. Firmer is crisper, but lets two photos of one person disagree."""
 
 
-def creases(brightness: Floats, skin: Floats, zones: Zones) -> Floats:
+def creases(brightness: Floats, skin: Floats, zones: Zones, width: float = CREASE_WIDTH) -> Floats:
     """The fine band of an atlas of log brightness, unaffected by what is not plain skin."""
     weight = skin * zones.plain_skin + 1e-2
-    return brightness - weighted_blur(brightness, weight, CREASE_WIDTH * zones.size / ATLAS_MILLIMETRES)
+    return brightness - weighted_blur(brightness, weight, width * zones.size / ATLAS_MILLIMETRES)
+
+
+def stubble(template: Template, seed: int) -> Floats:
+    """The grain of a shaved beard, which averages wash out, as a detail layer."""
+    zones = zones_of(template, DETAIL_SIZE)
+    grain = blur(np.random.default_rng(seed).standard_normal(zones.beard.shape, np.float32), 0.6)
+    return grain * (_STUBBLE / grain.std()) * zones.beard * zones.plain_skin
 
 
 def depth(age: float) -> float:
@@ -55,7 +65,7 @@ class Wrinkles:
         small, storeys = self.layers[:, 1::4, 1::4].reshape(len(self.layers), -1) / _LEVELS, zones.storeys[:, ::2, ::2]
         storeys = storeys.reshape(len(storeys), -1)
         agreement = (storeys * own) @ small.T / np.sqrt((storeys @ own**2)[:, None] * (storeys @ small.T**2) + 1e-3)
-        taste = np.random.default_rng(seed).normal(size=(*agreement.shape, 13)) @ np.append(face.shape[:12] / 6, 0.7)
+        taste = np.random.default_rng(seed).normal(size=(*agreement.shape, 9)) @ unit(np.append(face.shape[:8], 0.7))
         scores = _CHOOSINESS * (taste + 5 * agreement)
         weights = np.exp(scores - scores.max(1, keepdims=True))
         weights /= np.linalg.norm(weights, axis=1, keepdims=True) * _LEVELS

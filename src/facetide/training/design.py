@@ -27,7 +27,7 @@ class Design:
     """(N, P): the weight of each sex at each knot, then the nuisances."""
     penalty: Floats
     posing: slice
-    """The columns that describe the moment and not the person: four of the expression, then two of the pose."""
+    """The columns that describe the moment and not the person: four of the expression, then the turn."""
 
     def solve(self, values: Floats) -> Floats:
         """(P, ...) effects on (N, ...) values."""
@@ -41,7 +41,7 @@ class Design:
         return np.tensordot(broadest[:4], effects[self.posing][:4], 1)
 
     def unposed(self, values: Floats) -> Floats:
-        """The values as they would be with a neutral face and a level camera."""
+        """The values as they would be with a neutral face seen from the front."""
         return values - self.columns[:, self.posing] @ self.solve(values)[self.posing]
 
 
@@ -67,9 +67,9 @@ def _indicators(labels: list[str]) -> Floats:
 
 def build_design(model: MorphableModel, examples: Sequence[Example], fits: Sequence[Fitted], male: Floats) -> Design:
     hats = age_weights(KNOTS, np.array([example.age for example in examples]))
-    yaw, pitch = np.transpose([fit.scene.yaw_and_pitch / 30 for fit in fits])
+    yaw = np.array([fit.scene.yaw_and_pitch[0] / 30 for fit in fits])
     smile, gape = smile_and_gape(model, fits).T
-    posing = np.column_stack([smile, smile**2, gape, smile * gape, yaw**2, pitch - pitch.mean()])
+    posing = np.column_stack([smile, smile**2, gape, smile * gape, yaw**2])
     origins = [
         _indicators([example.group for example in examples]),
         _indicators([example.source for example in examples]),

@@ -30,7 +30,7 @@ from facetide.training.regression import balanced, learn_linear, learn_radial
 from facetide.training.shape import learn_shape
 from facetide.training.stages import Stages
 from facetide.training.trend import learn_trend
-from facetide.training.wrinkles import as_donor, choose_donors, learn_wrinkles
+from facetide.training.wrinkles import REVISION, as_donor, choose_donors, learn_wrinkles
 
 FEWEST_PHOTOS = 40
 _MOST_FITTED = 8000
@@ -124,7 +124,9 @@ def learn_model(examples: Sequence[Example], heads: Path, growth: Path, stages: 
     corpus = fit_corpus(found, held_out, heads, stages)
     model, ages = corpus.model, corpus.ages
     old = with_mattes(choose_donors(found), stages)
-    lifted = stages.map("Lifting wrinkles", (REVISIONS, fingerprint(corpus.prior)), as_donor, old, corpus.prior)
+    lifted = stages.map(
+        "Lifting wrinkles", (REVISIONS, REVISION, fingerprint(corpus.prior)), as_donor, old, corpus.prior
+    )
     donors = [donor for donor in lifted if donor is not None]
     with stages.step("Learning trajectories"):
         shape, albedo = (learn_radial(faces, ages, corpus.male) for faces in (corpus.shapes, corpus.albedos))

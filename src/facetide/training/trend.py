@@ -7,9 +7,9 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
 from facetide.geometry.fields import blur
-from facetide.geometry.frames import similarity
 from facetide.model.change import COLOUR_SIZE
 from facetide.model.morphable import Basis, MorphableModel
+from facetide.model.scene import PIVOT, rotation
 from facetide.model.template import Template
 from facetide.model.zones import zones_of
 from facetide.training.corpus import WEIGHT_SIZE, Fitted
@@ -17,6 +17,9 @@ from facetide.training.design import KNOTS, Design, by_sex_and_age
 from facetide.training.growth import GROWN, Norms, follow_norms
 from facetide.training.prior import SYMMETRIC_MODES, mirrored
 
+_NETWORK_SEES = 0.8, 0.7
+"""The shares of growth, and of later aging, that the landmark network sees: it leans toward an average face.
+Measured by warping photos by the trend and detecting them again."""
 _BATCH = 256
 _BLOCK = COLOUR_SIZE // WEIGHT_SIZE
 
@@ -32,7 +35,14 @@ def _mean_heads(prior: MorphableModel, fits: Sequence[Fitted], design: Design) -
             for sex in zip(coefficients, misses, strict=True)
         ]
     )
-    return (heads + mirrored(prior.template, heads)) / 2
+    heads = (heads + mirrored(prior.template, heads)) / 2
+    # A short nose can pass for a raised head, so the usual pitch of a child is taken to be part of its shape.
+    pitches = by_sex_and_age(design.solve(np.array([fit.scene.yaw_and_pitch[1] for fit in fits])))
+    adult = np.searchsorted(KNOTS, GROWN)
+    for knot, pitch in enumerate((pitches[:, :adult] - pitches[:, [adult]]).mean(0)):
+        heads[:, knot] = (heads[:, knot] - PIVOT) @ rotation(pitch=pitch).T + PIVOT
+    grown = heads[:, [adult]]
+    return grown + (heads - grown) / np.where(KNOTS < GROWN, *_NETWORK_SEES)[:, None, None]
 
 
 def _mean_colours(fits: Sequence[Fitted], design: Design) -> Floats:
@@ -68,16 +78,22 @@ def _covariances(values: Floats, design: Design) -> Floats:
     return np.array([np.cov(scatter.T, aweights=weights) for weights in sexes], np.float32)
 
 
+def _centre_and_size(head: Floats, template: Template) -> tuple[Floats, float]:
+    centre = np.average(head, 0, template.face)
+    return centre, float(np.sqrt(np.average(((head - centre) ** 2).sum(1), weights=template.face)))
+
+
 def learn_trend(
     prior: MorphableModel, model: MorphableModel, fits: Sequence[Fitted], shapes: Floats, design: Design, norms: Norms
 ) -> Trend:
     """`fits` are in the basis of `prior`, and their `shapes` in that of `model`."""
     symmetric = Basis(prior.geometry.mean, np.ascontiguousarray(prior.geometry.modes[..., :SYMMETRIC_MODES]))
     heads, log_sizes = follow_norms(_mean_heads(prior, fits, design), KNOTS, symmetric, norms)
+    centre, size = _centre_and_size(model.geometry.mean, model.template)
     for index in np.ndindex(log_sizes.shape):
-        onto_mean = similarity(heads[index], model.geometry.mean, model.template.face)
-        heads[index] = onto_mean(heads[index])
-        log_sizes[index] -= np.log(onto_mean.scale)
+        own_centre, own_size = _centre_and_size(heads[index], model.template)
+        heads[index] = centre + (heads[index] - own_centre) * (size / own_size)
+        log_sizes[index] += np.log(own_size / size)
     log_sizes -= log_sizes[:, np.searchsorted(KNOTS, 30)].mean()
     colours = _calmed(_mean_colours(fits, design), model.template)
     albedos = np.array([fit.albedo for fit in fits])
@@ -85,7 +101,7 @@ def learn_trend(
         KNOTS,
         by_sex_and_age(design.solve(shapes)),
         by_sex_and_age(design.solve(albedos)),
-        heads - model.geometry.mean,
+        (heads - model.geometry.mean).astype(np.float32),
         log_sizes,
         by_sex_and_age(colours),
         design.broad_smile(colours),

@@ -1,0 +1,26 @@
+"""Thinning the lips in proportion to their own fullness, which a displacement of the average face cannot do."""
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
+from facetide.landmarks import topology
+from facetide.model.template import ATLAS_MILLIMETRES, Template
+
+_FOLLOW = 20.0
+"""Millimetres of skin beyond the lip that follow it."""
+
+
+def rolled_in(template: Template, vertices: Floats) -> Floats:
+    """The (V, 3) displacement that would roll both lips wholly into the mouth."""
+    across, down = template.uv.T * ATLAS_MILLIMETRES
+    displacement = np.zeros_like(vertices)
+    upper, lower = np.arange(11), np.r_[0, 19:9:-1]
+    for half, outward in ((upper, -1), (lower, 1)):
+        outer, inner = np.array(topology.OUTER_LIPS)[half], np.array(topology.INNER_LIPS)[half]
+        edge, rim = (np.interp(across, across[line], down[line]) for line in (outer, inner))
+        on_lip = np.clip(outward * (down - rim) / (np.abs(edge - rim) + 0.5), 0, 1)
+        share = on_lip * ramp(outward * (down - edge), _FOLLOW, 0)
+        heights = np.append(0, np.append((vertices[inner] - vertices[outer])[1:-1, 1], 0))
+        displacement[:, 1] += share * np.interp(across, across[outer], heights)
+    return displacement
