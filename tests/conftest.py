@@ -1,7 +1,9 @@
 import subprocess
 import sysconfig
+from fractions import Fraction
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -55,3 +57,47 @@ def photograph(model):
         return cv2.GaussianBlur(picture, (0, 0), 0.5).clip(0, 255).round().astype(np.uint8)
 
     return render
+
+
+@pytest.fixture(scope="session")
+def film():
+    """Writes RGB frames as a clip, at 25 a second or at the given milliseconds, with a 440 Hz tone if asked."""
+
+    def write(path, frames, times=None, codec="ffv1", pix_fmt="bgr0", sound=None, rotation=0, matrix=None):
+        times = 40 * np.arange(len(frames)) if times is None else times
+        with av.open(path, "w") as file:
+            height, width = frames[0].shape[:2]
+            stream = file.add_stream(codec, 25, width=width, height=height, pix_fmt=pix_fmt)
+            if path.suffix != ".mpg":  # which has only fixed rates
+                stream.codec_context.time_base = Fraction(1, 1000)
+            if rotation:
+                stream.set_display_rotation(rotation)
+            if matrix:
+                stream.codec_context.colorspace = matrix
+            tone = sound and file.add_stream(sound, 48000, layout="mono")
+            for pixels, time in zip(frames, times, strict=True):
+                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+                frame = frame.reformat(format=pix_fmt, dst_colorspace=matrix) if matrix else frame
+                frame.pts, frame.time_base = int(time), Fraction(1, 1000)
+                file.mux(stream.encode(frame))
+            file.mux(stream.encode())
+            if tone:
+                wave = 0.5 * np.sin(2 * np.pi * 440 / 48000 * np.arange(48 * (times[-1] + 40)))
+                samples = av.AudioFrame.from_ndarray(wave[None].astype(np.float32), "flt", "mono")
+                samples.sample_rate, samples.pts = 48000, 0
+                file.mux([*tone.encode(samples), *tone.encode()])
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def woman():
+    """The astronaut's head and shoulders, moved by pixels and turned by degrees about her nose."""
+    photo = astronaut()
+
+    def moved(across=0.0, down=0.0, degrees=0.0):
+        matrix = cv2.getRotationMatrix2D((224, 126), degrees, 1) + np.array([[0, 0, across - 96], [0, 0, down]])
+        return cv2.warpAffine(photo, matrix, (256, 256), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+    return moved

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from facetide.api.cast import Role, chosen, sightings_of, subject_of
+from facetide.api.cast import chosen, sightings_of, subject_of
 from facetide.api.manner import Acting, Manner
 from facetide.api.progression import CAUTION
 from facetide.api.request import Progress, Request, silently
+from facetide.api.role import Role
 from facetide.api.sightings import face_number
 from facetide.api.track import track_of
 from facetide.arrays import Pixels
@@ -96,7 +97,7 @@ class ChangedClip:
                 _log.warning("%s: took the largest of %d faces. Choose with --face.", sightings[0].name, len(everyone))
             subject = subject_of(sightings, request)
             change = subject.change_to(request.targets[0] if request.targets else None)
-            acting = restyle and Acting(restyle, request.edit, person, self.track.times)
+            acting = None if restyle is None else Acting(restyle, request.edit, person, self.track.times)
             if acting and self.options.manner.groups:  # the look of sex comes from the photos, which are many more
                 change += acting.identity(self.model.morphable)
             if change or (acting and acting.moves):

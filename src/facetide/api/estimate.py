@@ -1,23 +1,33 @@
 """How old a face looks."""
 
-from facetide.api.sightings import FaceChoice, find
+from facetide.api.cast import first_seen
+from facetide.api.sightings import FaceChoice, find, mean_estimate
 from facetide.attributes.estimator import Estimate
 from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
 from facetide.io.photo import PhotoSource
+from facetide.io.video import is_clip
+
+
+def _estimates(model: Model, source: PhotoSource, face: FaceChoice, points: AnyPath | None = None) -> list[Estimate]:
+    if not is_clip(source):
+        return [sighting.estimate for sighting in find(model, source, face, points)]
+    if points is not None:
+        raise UsageError(f"{source}: points mark a photo. Leave them out, or export a frame with `facetide track`.")
+    return [mean_estimate(views) for views in first_seen(model, str(source), face)]
 
 
 def estimate(
     photo: PhotoSource, *, face: FaceChoice = None, points: AnyPath | None = None, model: Model | AnyPath | None = None
 ) -> Estimate:
     """The age of one face, with an 80% interval, and the probability that it looks male."""
-    sightings = find(load_model(model), photo, face, points)
-    if len(sightings) > 1:
+    estimates = _estimates(load_model(model), photo, face, points)
+    if len(estimates) > 1:
         raise UsageError("estimate answers for one face. Use estimate_all for every face.")
-    return sightings[0].estimate
+    return estimates[0]
 
 
 def estimate_all(photo: PhotoSource, *, model: Model | AnyPath | None = None) -> list[Estimate]:
     """The estimate of every face, from left to right."""
-    return [sighting.estimate for sighting in find(load_model(model), photo, "all")]
+    return _estimates(load_model(model), photo, "all")

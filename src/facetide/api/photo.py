@@ -110,7 +110,7 @@ def _in_own_photo(subjects: list[Subject], years: float | None) -> Photo:
 
 def _in_hosts(subject: Subject, hosts: list[Sighting], targets: list[float]) -> list[Picture]:
     def draw(host: Sighting, years: float) -> Photo:
-        return Host(host.model.morphable, host.photo, host.fit).render(subject.face_at(years), subject.sharpness)
+        return Host(host.model.morphable, host.photo, host.fit).render(subject.face_at(years))
 
     return [
         Picture(years, number, partial(draw, host, years), _head([host]))

@@ -37,21 +37,13 @@ class Subject:
     edit: Edit
     kin: Kin | None = None
 
-    @property
-    def sharpness(self) -> float:
-        return self.sightings[0].fit.scene.scale
-
-    def change_to(self, age: float | None) -> Change:
-        """None keeps the age."""
-        return self._change(self.person, self.person.age if age is None else age)
-
     def in_photo(self, photo: Photo, age: float | None) -> Photo:
         return self._renderers[0].render(photo, self.change_to(age))
 
     def face_at(self, age: float) -> Face:
         """The face at an age, with the textures of all its photos brought to that age and merged."""
         changes = [self._change(aging, age) for aging in (self.person, *self.agings[1:])]
-        size = _TEXTURE_SIZES[self.sharpness > _SHARP]
+        size = _TEXTURE_SIZES[self.sightings[0].fit.scene.scale > _SHARP]
         textures = [
             renderer.changed_texture(change, size) for renderer, change in zip(self._renderers, changes, strict=True)
         ]

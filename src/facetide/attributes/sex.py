@@ -14,7 +14,7 @@ from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.zones import zones_of
 
-_COARSER, _SMOOTHER = 0.3, 0.45
+_COARSER, _SMOOTHER = 0.3, 0.3
 """The shares by which a man's skin has more grain and creases than a woman's, and hers fewer than his."""
 
 

@@ -7,12 +7,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-import cv2
-
 from facetide.arrays import Pixels
 from facetide.errors import FacetideError, UsageError
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.photo import read_photo, write_photo
+from facetide.io.planes import add_difference, difference_matrix
 from facetide.io.provenance import comment
 from facetide.io.sound import sound_packets
 from facetide.io.video import Clip, Frame, opened
@@ -41,7 +40,7 @@ class _Pictures:
     def __init__(self, clip: Clip, output: Any, tempo: float) -> None:
         from av.video.reformatter import VideoReformatter
 
-        self.clip, self.converters = clip, (VideoReformatter(), VideoReformatter())
+        self.clip, self.converter = clip, VideoReformatter()
         self.time_base = clip.time_base if tempo == 1 else _FINE_TIME
         self.ticks = float(clip.time_base / self.time_base) / tempo
         rate = Fraction(float(clip.rate) * tempo).limit_denominator(1001)
@@ -57,36 +56,22 @@ class _Pictures:
         codec.thread_count, codec.thread_type = _THREADS, "FRAME"
         self.codec = codec
 
-    def _planes(self, frame: Any, converter: Any) -> Any:
-        """In the output's format, with the planes one under another."""
+    def _picture(self, frame: Frame, pixels: Pixels | None) -> Any:
+        from av import VideoFrame
         from av.video.reformatter import Colorspace
 
-        codec = self.codec
-        matrices = {1: Colorspace.ITU709, 4: Colorspace.FCC, 7: Colorspace.SMPTE240M, 9: Colorspace.BT2020}
-        converted = converter.reformat(
-            frame,
-            *self.clip.size,
-            codec.pix_fmt,
-            dst_colorspace=matrices.get(self.clip.matrix, Colorspace.ITU601),
-            dst_color_range=codec.color_range,
-            interpolation="AREA" if frame.format.name != "rgb24" else "POINT",  # quick, and only the difference is kept
-            threads=1,
-        )
-        return converted.to_ndarray().reshape(-1, codec.width)
-
-    def _picture(self, frame: Frame, pixels: Pixels | None) -> Any:
-        """Only the difference goes through RGB, so that what was not changed keeps its exact value."""
-        from av import VideoFrame
-
-        planes, (width, height) = self._planes(frame.stored, self.converters[0]), self.clip.size
+        clip, codec = self.clip, self.codec
+        names = {1: Colorspace.ITU709, 4: Colorspace.FCC, 7: Colorspace.SMPTE240M, 9: Colorspace.BT2020}
+        tags = {"dst_colorspace": names.get(clip.matrix, Colorspace.ITU601), "dst_color_range": codec.color_range}
+        # A copy, since the decoder still predicts other frames from its own.
+        data = self.converter.reformat(frame.stored, *clip.size, codec.pix_fmt, threads=1, **tags).to_ndarray().copy()
         if pixels is not None:
-            before, after = (
-                self._planes(VideoFrame.from_numpy_buffer(self.clip.as_stored(rgb), "rgb24"), self.converters[1])
-                for rgb in (frame.pixels, pixels)
-            )
-            planes = cv2.subtract(cv2.add(planes, cv2.subtract(after, before)), cv2.subtract(before, after))
-        shape = (3, height, width) if self.codec.pix_fmt == "yuv444p" else planes.shape
-        return VideoFrame.from_ndarray(planes.reshape(shape), self.codec.pix_fmt)
+            height = codec.height
+            halves = codec.pix_fmt == "yuv420p"
+            planes = [data[:height], *data[height:].reshape(2, height // 2, -1)] if halves else list(data)
+            matrix = difference_matrix(clip.matrix, codec.color_range == _FULL)
+            add_difference(planes, clip.as_stored(frame.pixels), clip.as_stored(pixels), matrix)
+        return VideoFrame.from_ndarray(data, codec.pix_fmt)
 
     def packets(self, frames: Iterable[Edited]) -> Iterator[Any]:
         durations: dict[int, int] = {}

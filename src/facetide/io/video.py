@@ -2,7 +2,7 @@
 
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
@@ -117,7 +117,7 @@ class Clip:
         swapped, down, across = self._turn
         return np.ascontiguousarray(upright[::down, ::across].swapaxes(0, 1) if swapped else upright[::down, ::across])
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self) -> Generator[Frame]:
         """A frame whose timestamp is missing, or does not rise, follows the one before."""
         usual, last = max(round(1 / (self.rate * self.time_base)), 1), None
         with opened(self.path) as file:

@@ -17,7 +17,7 @@ from facetide.model.change import Change
 from facetide.rendering.keyframe import CELL, FADE, Carried, Keyframe
 from facetide.rendering.layer import Layer
 from facetide.rendering.photo import PhotoRenderer
-from facetide.rendering.warp import flow_to, reach_of, reframed, warped
+from facetide.rendering.warp import REACH, flow_to, reach_of, reframed, warped
 from facetide.segmentation.mattes import segment
 
 _MOST_TURN, _MOST_ZOOM, _MOST_STALE = 9.0, 0.15, 0.08
@@ -25,9 +25,11 @@ _MOST_TURN, _MOST_ZOOM, _MOST_STALE = 9.0, 0.15, 0.08
 _URGENT = 2.5
 """How far past one of those limits a key frame is replaced before it has faded in."""
 _MARGIN = 14.0
-"""Millimetres round a layer, into which it may move; and round the face, within which the warp is cubic."""
-_WARP_CELL = 3.5
+"""Millimetres round a layer, into which it may move."""
+_WARP_CELL, _LEAST_REACH = 3.5, 50.0
 """Millimetres."""
+_REACH_PER_MOVE = 8
+"""The warp fades out over this many times the distance that it moves the head, so a slight one is quick."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ class ClipRenderer:
     def __init__(self, photo: PhotoRenderer, change: Change) -> None:
         self._photo, self._model, self._change = photo, photo.model, change
         self._key: Keyframe | None = None
+        rest = photo.model.geometry.mean
+        moves = np.linalg.norm(reframed(photo.model, rest + change.displacement, change.growth) - rest, axis=1)
+        self._reach = float(np.clip(_REACH_PER_MOVE * np.quantile(moves, 0.98), _LEAST_REACH, REACH))
 
     def forget(self) -> None:
         """The next frame does not follow the last."""
@@ -59,19 +64,23 @@ class ClipRenderer:
         gesture: Gesture | None,
     ) -> None:
         """In place, on the moment's frame, in which other faces may have been changed since."""
-        fit, change, box = moment.fit, self._change, reach_of(moment.fit)
-        face = Box.around(fit.landmarks.points[:, :2], _MARGIN * fit.scene.scale, box)
-        patch, displacement = cv2.cvtColor(pixels[box.slices()], cv2.COLOR_RGB2RGBA), change.displacement
-        layer, exposure = self._layer(moment, box, time, others)
-        layer.add_to(patch, box, amount * exposure)
+        fit, change = moment.fit, self._change
+        layer, exposure = self._layer(moment, reach_of(fit), time, others)
+        layer.add_to(pixels, amount * exposure)
+        displacement, box = change.displacement, reach_of(fit, self._reach)
+        face = Box.around(fit.landmarks.points[:, :2], 2 * _WARP_CELL * fit.scene.scale, box)
         if gesture is not None:
             displacement = displacement + gesture.displacement
-            self._tint(patch[face.slices(box)], fit, face, gesture.colour * amount)
+            self._tint(pixels[face.slices()], fit, face, gesture.colour * amount)
         moved = reframed(self._model, moment.vertices + displacement * amount, change.growth * amount)
-        flow = flow_to(self._model, fit, fit.scene.project(moved), box, _WARP_CELL)
-        result, part = warped(patch, flow, cv2.INTER_LINEAR), face.slices(box)
-        result[part] = warped(patch, cv2.add(flow[part], (part[1].start, part[0].start)))
-        cv2.cvtColor(result, cv2.COLOR_RGBA2RGB, dst=pixels[box.slices()])
+        flow = flow_to(self._model, fit, fit.scene.project(moved), box, _WARP_CELL, self._reach)
+        # Only the face gets the cubic warp, which is four times as slow as a linear one on four channels.
+        patch, part = pixels[box.slices()], face.slices(box)
+        sharp = warped(patch, cv2.add(flow[part], (part[1].start, part[0].start)))
+        cv2.cvtColor(
+            warped(cv2.cvtColor(patch, cv2.COLOR_RGB2RGBA), flow, cv2.INTER_LINEAR), cv2.COLOR_RGBA2RGB, dst=patch
+        )
+        patch[part] = sharp
 
     def _layer(self, moment: Moment, box: Box, time: float, others: list[Landmarks]) -> tuple[Layer, float]:
         """The change of skin and hair, and the factor by which the light has changed since it was drawn."""
@@ -97,8 +106,7 @@ class ClipRenderer:
     def _tint(self, patch: Pixels, fit: PhotoFit, box: Box, logs: Floats) -> None:
         grid = box.with_cells(CELL * fit.scene.scale)
         drawn, _ = rasterise(grid.from_photo(fit.view.points), self._model.template.triangles, logs, grid.shape)
-        gain = cv2.cvtColor(np.exp(blur(drawn, 0.8)), cv2.COLOR_RGB2RGBA)
-        cv2.multiply(patch, resize(gain, box.shape), dst=patch, dtype=cv2.CV_8U)
+        cv2.multiply(patch, resize(np.exp(blur(drawn, 0.8)), box.shape), dst=patch, dtype=cv2.CV_8U)
 
 
 def _strain(key: Keyframe, carried: Carried, fit: PhotoFit) -> float:

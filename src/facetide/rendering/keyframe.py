@@ -85,7 +85,9 @@ class Keyframe:
         return self._compared(layer.seen_at(places, box), picture, face, _stretched(places, 1 / self.grid.cell))
 
     def _compared(self, layer: Layer, picture: Pixels, face: Floats, places: Floats) -> Carried:
-        difference = to_log(blur(picture, 1)) - to_log(blur(sample(self.picture, places), 1))
+        difference = np.subtract(
+            *(to_log(cv2.GaussianBlur(seen, (0, 0), 1)) for seen in (picture, sample(self.picture, places)))
+        )
         light = cv2.mean(difference, face.astype(np.uint8))
         miss = cv2.transform(cv2.absdiff(difference, light), np.full((1, 3), 1 / 3))
         touched = sample(self.touched, places, cv2.BORDER_CONSTANT)

@@ -52,7 +52,7 @@ class Layer:
         steps[part] = cv2.blendLinear(steps[part], rest, weight, 1 - weight)
         return replace(self, steps=steps)
 
-    def add_to(self, patch: Pixels, box: Box, amount: float) -> None:
-        """In place, on the RGBA pixels of a box that holds this layer's."""
-        part = patch[self.box.slices(box)]
-        cv2.addWeighted(part, 1, self.steps, _STEP * amount, -_ZERO * _STEP * amount, dst=part)
+    def add_to(self, pixels: Pixels, amount: float) -> None:
+        """In place, on a whole frame."""
+        part, steps = pixels[self.box.slices()], cv2.cvtColor(self.steps, cv2.COLOR_RGBA2RGB)
+        cv2.addWeighted(part, 1, steps, _STEP * amount, -_ZERO * _STEP * amount, dst=part)

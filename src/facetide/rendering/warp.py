@@ -12,7 +12,7 @@ from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.morphable import MorphableModel
 
-_REACH = 125.0
+REACH = 125.0
 """Millimetres from the head at which the photo is no longer touched."""
 _CELL = 1.8
 """Millimetres; the flow is smooth below this."""
@@ -37,9 +37,9 @@ def _hold(model: MorphableModel) -> Floats:
     return np.maximum(ramp(_under_jaw(model), 2, -8), _NECK_HOLD * ramp(_under_jaw(model), 15, 30))
 
 
-def reach_of(fit: PhotoFit) -> Box:
+def reach_of(fit: PhotoFit, reach: float = REACH) -> Box:
     """The pixels that a change to this head may touch."""
-    return Box.around(fit.view.points[:, :2], _REACH * fit.scene.scale, Box.whole(fit.pixels))
+    return Box.around(fit.view.points[:, :2], reach * fit.scene.scale, Box.whole(fit.pixels))
 
 
 def head_flow(model: MorphableModel, start: Floats, end: Floats, facing: Floats, grid: Box) -> tuple[Floats, Mask]:
@@ -50,13 +50,15 @@ def head_flow(model: MorphableModel, start: Floats, end: Floats, facing: Floats,
     return blur(fill(np.ascontiguousarray(drawn[..., :2]), hold**2 * 0.8), 0.6), on_head
 
 
-def flow_to(model: MorphableModel, fit: PhotoFit, points: Floats, box: Box, cell: float = _CELL) -> Floats:
+def flow_to(
+    model: MorphableModel, fit: PhotoFit, points: Floats, box: Box, cell: float = _CELL, reach: float = REACH
+) -> Floats:
     """(h, w, 2) for each pixel of the box, the offset to its source, when the head's (V, 3) image moves to `points`."""
     scale = fit.scene.scale
     grid = box.with_cells(cell * scale)
     flow, on_head = head_flow(model, fit.view.points, points, fit.view.facing, grid)
     away = cv2.distanceTransform((~on_head).astype(np.uint8), cv2.DIST_L2, 5) * cell
-    flow *= like(blur(ramp(away, _REACH - 25, 12), 2), flow)
+    flow *= like(blur(ramp(away, 0.8 * reach, 12), 2), flow)
 
     # Nothing can come in from beyond the photo, but a face at its very edge must still move whole.
     on_face = np.zeros(grid.shape, np.float32)

@@ -17,7 +17,7 @@ from facetide.tracking.people import joined
 from facetide.tracking.run import Run
 from facetide.tracking.track import MARKS, Correction, Person, Track
 
-_GLANCE, _SEARCH = 0.3, 3.0
+_GLANCE, _SEARCH = 0.4, 4.0
 """Seconds between quick looks for faces that have come, and between searches for small and sideways ones."""
 
 
@@ -44,7 +44,7 @@ class _Follower:
         for points in marked:
             self._start(frame, window_around(points), points)
         thorough = frame.time - self.searched >= _SEARCH
-        if thorough or len(self.runs) < len(runs) or frame.time - self.glanced >= _GLANCE * (1 if self.runs else 0.2):
+        if thorough or len(self.runs) < len(runs) or frame.time - self.glanced >= _GLANCE * (1 if self.runs else 0.15):
             self.glanced, self.searched = frame.time, frame.time if thorough else self.searched
             for face in find_faces(frame.pixels, [run.window for run in self.runs], quick=not thorough):
                 self._start(frame, face.window)

@@ -33,6 +33,6 @@ def joined(runs: list[Person]) -> list[Person]:
             people.append(run)
             continue
         person = people.pop(int(np.argmin(unlike)))
-        parts = {name: np.append(getattr(person, name), getattr(run, name)) for name in ("frames", "rows", "presence")}
-        people.append(replace(person, **parts))
+        frames, rows = np.append(person.frames, run.frames), np.append(person.rows, run.rows)
+        people.append(replace(person, frames=frames, rows=rows, presence=np.append(person.presence, run.presence)))
     return sorted(people, key=lambda person: person.usual_points()[:, 0].mean())

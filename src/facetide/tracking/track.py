@@ -47,9 +47,9 @@ class Person:
         index = int(np.searchsorted(self.frames, frame))
         return index if index < len(self.frames) and self.frames[index] == frame else None
 
-    def spread(self, count: int = _SAMPLES) -> list[int]:
-        """At most this many indices, evenly over the person's time."""
-        return np.unique(np.linspace(0, len(self.frames) - 1, count).round().astype(int)).tolist()
+    def spread(self, within: float = np.inf) -> list[int]:
+        """A few indices, evenly over the person's time, or over this many of their first frames."""
+        return np.unique(np.linspace(0, min(len(self.frames), within) - 1, _SAMPLES).round().astype(int)).tolist()
 
     def usual_look(self) -> Floats:
         return np.median([self.look(index) for index in self.spread()], 0)

@@ -9,6 +9,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from facetide.arrays import Floats
 from facetide.errors import FacetideError
+from facetide.geometry.fields import ramp
 from facetide.motion.dynamics import RATE, histories, stabilised
 from facetide.motion.model import MotionModel
 from facetide.motion.multilinear import Multilinear
@@ -19,6 +20,8 @@ _IDENTITIES, _POSE_AXES = 4, 6
 """The ranks of the core. Fewer identity axes than people also keeps any one of them from being rebuilt."""
 _FAINT = 0.05
 """Of a person's strongest movement. Fainter ones are noise, which the match must not draw on."""
+_MATCHED = 0.5
+"""The cosine with an axis below which a person never made that pose, and their nearest to it fades out."""
 _PULL = 50.0
 """Frames' worth of evidence that a group moves as everybody does; one frame's worth, that a face holds still."""
 _LARGEST_POLE = 0.98
@@ -58,8 +61,10 @@ def matched_poses(people: Sequence[Sequence[Floats]]) -> Floats:
         _, strengths, span = np.linalg.svd(own, full_matrices=False)
         span = span[strengths > _FAINT * strengths[0]]
         directions = axes @ span.T @ span
-        directions /= np.linalg.norm(directions, axis=1, keepdims=True) + 1e-12
-        tensor.append(np.vstack([np.vstack(clips).mean(0), directions * (own @ directions.T).std(0)[:, None]]))
+        cosines = np.linalg.norm(directions, axis=1)
+        directions /= cosines[:, None] + 1e-12
+        lengths = (own @ directions.T).std(0) * ramp(cosines, 0, _MATCHED)
+        tensor.append(np.vstack([np.vstack(clips).mean(0), directions * lengths[:, None]]))
     return np.array(tensor)
 
 
