@@ -37,6 +37,10 @@ class Subject:
     edit: Edit
     kin: Kin | None = None
 
+    def change_to(self, age: float | None) -> Change:
+        """None keeps the age."""
+        return self._change(self.person, self.person.age if age is None else age)
+
     def in_photo(self, photo: Photo, age: float | None) -> Photo:
         return self._renderers[0].render(photo, self.change_to(age))
 
