@@ -26,8 +26,9 @@ class Box:
             np.array([within.left, within.top]),
             np.array([within.left + within.width, within.top + within.height]),
         )
-        left, top = np.clip(np.floor(points.min(0) - margin), start, stop - 1).astype(int).tolist()
-        right, bottom = np.clip(np.ceil(points.max(0) + margin), (left + 1, top + 1), stop).astype(int).tolist()
+        axes = np.ascontiguousarray(points.T)  # NumPy is slow to reduce along a long, narrow array
+        left, top = np.clip(np.floor(axes.min(1) - margin), start, stop - 1).astype(int).tolist()
+        right, bottom = np.clip(np.ceil(axes.max(1) + margin), (left + 1, top + 1), stop).astype(int).tolist()
         return Box(left, top, right - left, bottom - top, (bottom - top, right - left))
 
     @staticmethod

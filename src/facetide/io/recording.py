@@ -2,13 +2,13 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from facetide.arrays import Pixels
 from facetide.errors import FacetideError, UsageError
+from facetide.io.ahead import one_ahead
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.photo import read_photo, write_photo
 from facetide.io.planes import add_difference, difference_matrix
@@ -89,16 +89,6 @@ class _Pictures:
         yield from encoded(None)
 
 
-def _drawn_ahead(frames: Iterable[Edited]) -> Iterator[Edited]:
-    """The next frame is drawn in another thread while this one is written."""
-    with ThreadPoolExecutor(1) as pool:
-        rest = iter(frames)
-        coming = pool.submit(next, rest, None)
-        while (edited := coming.result()) is not None:
-            coming = pool.submit(next, rest, None)
-            yield edited
-
-
 def _write_movie(clip: Clip, frames: Iterable[Edited], path: Path, description: str, tempo: float) -> None:
     import av
 
@@ -123,7 +113,7 @@ def write_clip(
 ) -> list[Path]:
     """Write the frames, marked as synthetic, and return the files. `tempo` above 1 plays picture and sound faster."""
     inputs = [clip.path, *inputs]
-    output, frames = check_clip_output(path, inputs), _drawn_ahead(frames)
+    output, frames = check_clip_output(path, inputs), one_ahead(frames)
     if _NUMBER not in str(path):
         _write_movie(clip, frames, output, description, tempo)
         return [output]

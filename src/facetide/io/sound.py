@@ -7,6 +7,8 @@ from typing import Any
 
 _RATE, _BITS_A_CHANNEL = 48000, 96000
 """Of converted sound, a second."""
+_UNPLAYABLE_IN_MP4 = "mp2", "pcm", "vorbis"
+"""FFmpeg would write these, but few players read them."""
 
 
 class _Copy:
@@ -60,7 +62,9 @@ def sound_packets(source: Any, output: Any, tempo: float) -> Iterator[Any]:
     """Add every sound stream of one container to another now, and give their packets in the order of the file."""
 
     def carrier(stream: Any) -> _Copy | _Conversion:
-        fits = tempo == 1 and stream.codec.canonical_name in output.supported_codecs
+        name = stream.codec.canonical_name
+        fits = tempo == 1 and name in output.supported_codecs
+        fits &= not (output.format.name == "mp4" and name.startswith(_UNPLAYABLE_IN_MP4))
         return _Copy(stream, output) if fits else _Conversion(stream, output, tempo)
 
     streams = [stream for stream in source.streams.audio if stream.codec_context and stream.sample_rate]

@@ -7,6 +7,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.geometry.frames import Window
+from facetide.io.ahead import one_ahead
 from facetide.io.spool import Spool
 from facetide.io.video import Frame
 from facetide.landmarks.mesh import window_around
@@ -60,8 +61,8 @@ class _Follower:
 
 def follow(frames: Iterable[Frame], corrections: Sequence[Correction] = ()) -> Track:
     follower, cuts, starts, times = _Follower(), Cuts(), [], []
-    for frame in frames:
-        if cuts.starts_shot(frame.pixels):
+    for frame, is_cut in one_ahead((frame, cuts.starts_shot(frame.pixels)) for frame in frames):
+        if is_cut:
             follower.cut()
             starts.append(frame.number)
         follower.advance(frame, [correction.points for correction in corrections if correction.frame == frame.number])
