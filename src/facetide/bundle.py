@@ -8,6 +8,8 @@ from typing import Any
 from facetide.arrays import Pixels
 from facetide.attributes.aging import AgingModel
 from facetide.attributes.estimator import Estimator
+from facetide.attributes.soundness import find_fault
+from facetide.errors import FacetideError
 from facetide.io.archive import read_archive, write_archive
 from facetide.io.files import AnyPath, check_input
 from facetide.model.morphable import MorphableModel
@@ -33,7 +35,12 @@ class Model:
 
 @lru_cache(2)
 def _load(path: Path, changed: int) -> Model:
-    return read_archive(Model, path, _LABEL, _VERSION)
+    model = read_archive(Model, path, _LABEL, _VERSION)
+    if path != BUNDLED and (fault := find_fault(model.morphable, model.aging, model.estimator, model.portrait)):
+        raise FacetideError(f"{path}: this {_LABEL} is damaged ({fault}). Copy or make it again.")
+    if not isinstance(model.card.get("id"), str):
+        raise FacetideError(f"{path}: this {_LABEL} is damaged (its card has no id). Copy or make it again.")
+    return model
 
 
 def load_model(source: Model | AnyPath | None = None) -> Model:

@@ -123,11 +123,11 @@ def _paths(path: AnyPath, ages: list[float], inputs: list[AnyPath | None]) -> li
     return [check_output(path, SCAN_SUFFIXES, inputs)]
 
 
-def change_scan(request: Request, source: ScanSource, intrinsics: AnyPath | None = None) -> ScanProgression:
+def change_scan(request: Request, source: ScanSource) -> ScanProgression:
     if request.output is not None:
         _paths(request.output, request.targets, request.inputs())
     trained = load_model(request.model)
-    sighting = find_on_scans(trained, [source], request.face, request.points, intrinsics)
+    sighting = find_on_scans(trained, [source], request.face, request.points)
     person = sighting.aging(request.start, request.male, request.style.seed)
     subject = Subject([sighting], [person], request.style, request.edit)
     renderer = ScanRenderer(

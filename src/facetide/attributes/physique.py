@@ -16,7 +16,7 @@ _SIZE_DEVIATION = 0.05
 
 def estimate_from_shape(trend: Trend, shape: Floats, size: float | None) -> Estimate:
     """Bayes' rule over age and sex, with the average face of each. `size` is beside the template's, if known."""
-    maturities, kept = np.linspace(*maturity(trend.ages[[0, -1]]), 200), slice(_COMPONENTS)
+    maturities, kept = np.linspace(maturity(trend.ages[0]), maturity(trend.ages[-1]), 200), slice(_COMPONENTS)
     hats = age_weights(trend.ages, years(maturities))
     gaps = shape[kept] - hats @ trend.shape[..., kept]
     precision = np.linalg.pinv(_DOUBT * trend.shape_covariance.mean(0)[kept, kept], hermitian=True)

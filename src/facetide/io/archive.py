@@ -4,8 +4,8 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar, get_origin, get_type_hints
+from dataclasses import MISSING, fields, is_dataclass
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -22,6 +22,10 @@ def _flattened(record: Any, prefix: str = "") -> Iterator[tuple[str, np.ndarray]
         value = getattr(record, field.name)
         if is_dataclass(value):
             yield from _flattened(value, f"{prefix}{field.name}.")
+        elif isinstance(value, tuple) and any(map(is_dataclass, value)):
+            yield prefix + field.name, np.frombuffer(json.dumps(list(range(len(value)))).encode(), np.uint8)
+            for number, item in enumerate(value):
+                yield from _flattened(item, f"{prefix}{field.name}.{number}.")
         elif isinstance(value, np.ndarray):
             with np.errstate(over="ignore"):
                 halves = value.dtype == np.float32 and np.array_equal(value.astype(np.float16), value)
@@ -32,9 +36,16 @@ def _flattened(record: Any, prefix: str = "") -> Iterator[tuple[str, np.ndarray]
 
 def _built(kind: Any, arrays: Mapping[str, np.ndarray], name: str) -> Any:
     if is_dataclass(kind) and isinstance(kind, type):
-        hints = get_type_hints(kind)
-        return kind(*(_built(hints[field.name], arrays, f"{name}.{field.name}".lstrip(".")) for field in fields(kind)))
+        hints, stored = get_type_hints(kind), {}
+        for field in fields(kind):
+            key = f"{name}.{field.name}".lstrip(".")
+            # A field with a default may be newer than the file.
+            if field.default is MISSING or any(f"{entry}.".startswith(f"{key}.") for entry in arrays):
+                stored[field.name] = _built(hints[field.name], arrays, key)
+        return kind(**stored)
     array, origin = arrays[name], get_origin(kind) or kind
+    if origin is tuple and is_dataclass(item := get_args(kind)[0]):
+        return tuple(_built(item, arrays, f"{name}.{n}") for n in range(len(json.loads(array.tobytes()))))
     if origin in (int, float, str, bool, tuple, dict):
         return origin(json.loads(array.tobytes()))
     return array.astype(np.float32) if array.dtype == np.float16 else array
@@ -68,5 +79,6 @@ def read_archive(kind: type[Record], path: AnyPath, label: str, version: int) ->
         OSError,
         RuntimeError,
         MemoryError,
+        OverflowError,
     ) as error:
         raise FacetideError(f"{path}: this is not a {label}, or it is damaged. Copy or make it again.") from error

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Indices, Pixels
+from facetide.arrays import Floats, Indices, Mask, Pixels
 from facetide.geometry.surface import area_normals, unit
 
 SCAN_SUFFIXES = (".glb", ".obj", ".ply", ".stl", ".pcd")
@@ -38,6 +38,10 @@ class Scan:
     name: str = "scan"
     files: tuple[Path, ...] = ()
     """All that were read for it, so that none is written over."""
+
+    @property
+    def measured(self) -> Mask:
+        return np.asarray(np.isfinite(self.vertices).all(1))
 
     @property
     def texture(self) -> Pixels | None:

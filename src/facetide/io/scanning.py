@@ -65,7 +65,9 @@ def _read_with_trimesh(path: Path) -> Scan:
     faces = [getattr(part, "faces", np.zeros((0, 3), int)) + start for part, start in zip(parts, starts, strict=False)]
     scan, pictures = Scan(vertices, np.vstack(faces).astype(int)), [_picture(part) for part in parts]
     if all(picture is None for picture in pictures):
-        colours = [part.visual.vertex_colors if part.visual.kind in ("vertex", "face") else [] for part in parts]
+        colours: list[Any] = [
+            part.visual.vertex_colors if part.visual.kind in ("vertex", "face") else [] for part in parts
+        ]
         coloured = sum(map(len, colours)) == len(vertices) and np.ptp(np.vstack(colours)[:, :3], axis=0).any()
         return replace(scan, colours=np.vstack(colours)[:, :3] if coloured else None)
     images = [np.full((2, 2, 3), 200, np.uint8) if picture is None else picture for picture in pictures]
@@ -86,7 +88,7 @@ def _read_with_trimesh(path: Path) -> Scan:
 def _checked(scan: Scan) -> Scan:
     if len(scan.vertices) > MOST_VERTICES:
         raise _too_large(scan.name)
-    finite = np.isfinite(scan.vertices).all(1)
+    finite = scan.measured
     if finite.sum() < _FEWEST_VERTICES or not np.ptp(scan.vertices[finite], axis=0).all():
         raise FacetideError(f"{scan.name}: it is flat, or has under {_FEWEST_VERTICES} points. Give a scan of a face.")
     if scan.triangles.min(initial=0) < 0 or scan.triangles.max(initial=0) >= len(finite):

@@ -11,7 +11,9 @@ from facetide.fitting.solver import cauchy
 from facetide.geometry.closest import dot
 from facetide.geometry.fields import ramp
 from facetide.geometry.surface import unit, vertex_normals
-from facetide.model.template import Template
+from facetide.landmarks import topology
+from facetide.model.morphable import MorphableModel
+from facetide.model.template import ATLAS_MILLIMETRES, Template
 from facetide.registration.surface import Placed
 
 _STAGES = ((60.0, 8.0), (8.0, 4.0), (1.0, 2.0), (0.12, 1.2))
@@ -24,6 +26,8 @@ _SHORTEST_EDGE = 0.5
 _MOST_TURN = 0.15
 """The least cosine between a triangle's normals before and after; beyond it the triangle is folding."""
 _UNFOLDINGS = 6
+_NOSTRIL_REACH, _SQUEEZED = 40.0, 0.2
+"""A nostril lies within these millimetres of the nose's tip, and has less than this share of its area in the atlas."""
 
 
 def _membrane(vertices: Floats, triangles: Indices) -> sparse.csr_array:
@@ -44,12 +48,33 @@ def _smoothed(membrane: sparse.csr_array, stiffness: float, targets: Floats, wei
 
 def _facing(vertices: Floats, triangles: Indices) -> Floats:
     first, second, third = vertices[triangles.T]
-    return unit(np.cross(second - first, third - first))
+    return np.cross(second - first, third - first)
+
+
+def _areas(vertices: Floats, triangles: Indices) -> Floats:
+    return np.linalg.norm(_facing(vertices, triangles), axis=1) / 2
+
+
+def nostrils(model: MorphableModel) -> Indices:
+    """The vertices on their walls."""
+    mean, triangles = model.geometry.mean, model.template.triangles
+    flat = np.pad(model.template.uv * ATLAS_MILLIMETRES, ((0, 0), (0, 1)))
+    in_atlas, on_head = (np.bincount(triangles.ravel(), _areas(at, triangles).repeat(3)) for at in (flat, mean))
+    near = np.linalg.norm(mean - mean[topology.NOSE_TIP], axis=1) < _NOSTRIL_REACH
+    return np.flatnonzero(near & (in_atlas < _SQUEEZED * on_head))
+
+
+def without_nostrils(model: MorphableModel, vertices: Floats) -> Floats:
+    """The head with skin stretched over its nostrils. Scanners do not see into them, and their walls would tangle."""
+    inside, closed = nostrils(model), vertices.astype(float)
+    membrane = _membrane(np.zeros_like(closed), model.template.triangles)[inside]
+    closed[inside] -= np.linalg.solve(membrane[:, inside].toarray(), membrane @ closed)
+    return closed
 
 
 def folded(template: Template, fitted: Floats, vertices: Floats) -> Mask:
     """The triangles of skin that have turned over."""
-    turned = dot(_facing(fitted, template.triangles), _facing(vertices, template.triangles)) < _MOST_TURN
+    turned = dot(*(unit(_facing(head, template.triangles)) for head in (fitted, vertices))) < _MOST_TURN
     turned[template.caps] = False
     return turned
 
@@ -62,8 +87,9 @@ def _measured(scans: Sequence[Placed], vertices: Floats, normals: Floats, reach:
     return np.column_stack([offsets, weights.sum(0)])
 
 
-def conform(template: Template, fitted: Floats, scans: Sequence[Placed]) -> tuple[Floats, Floats]:
+def conform(model: MorphableModel, head: Floats, scans: Sequence[Placed]) -> tuple[Floats, Floats]:
     """The (V, 3) vertices on the scans, and for each how far it was measured, from 0 to 1."""
+    template, fitted = model.template, without_nostrils(model, head)
     membrane, vertices = _membrane(fitted, template.triangles), fitted.astype(float)
     noise = min(scan.surface.noise * scan.placement.scale for scan in scans)
     for least, reach in _STAGES:

@@ -4,30 +4,44 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from facetide.arrays import Floats, Indices
 from facetide.fitting.landmarks import landmark_term
 from facetide.fitting.pixels import Evidence, pixel_term
 from facetide.fitting.solver import Quadratic, Solution, cauchy
 from facetide.geometry.closest import dot
+from facetide.geometry.fields import ramp
 from facetide.geometry.frames import Similarity
 from facetide.geometry.raster import sample
 from facetide.geometry.surface import vertex_normals
+from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import PIVOT, POSE_SIZE
-from facetide.registration.surface import Picture, Placed
+from facetide.model.template import ATLAS_MILLIMETRES
+from facetide.registration.conform import nostrils
+from facetide.registration.surface import Match, Picture, Placed
 
 STILL = Similarity(1.0, np.eye(3), np.zeros(3))
-_REACHES = (8.0, 5.0, 3.0, 2.0, 1.5, 1.2)
+_REACHES = (8.0, 5.0, 3.0, 2.0, 1.5, 1.2, 1.0, 1.0)
 """Millimetres at which a distance counts half, in each step: hair, glasses and debris drop out as the fit closes in."""
-_ROUGH_REACHES = (25.0, 25.0, 18.0, 18.0, 12.0, 12.0, 8.0, 8.0)
+_ROUGH_REACHES = (25.0, 25.0, 18.0, 18.0, 12.0, 12.0, 8.0)
 """The steps before those, for a start that may be 30 degrees off."""
-_DEPTH_ERROR = 0.8
+_DEPTH_ERROR = 0.45
 """Of that reach. It is set above the true error, since neighbouring samples err together."""
 _OFF_FACE = 0.15
 """The weight of the scalp, ears and neck, which hair and collars cover."""
 _COLOUR_STEPS = 2
+_CLAY_TRUST = 0.25
+"""The weight of landmarks that were found on clay, which shows neither brows nor lips."""
+_FEATURES = topology.RIGHT_BROW + topology.LEFT_BROW + topology.RIGHT_EYE + topology.LEFT_EYE + topology.OUTER_LIPS
+_FEATURE_REACH = 8.0
+"""Millimetres."""
+_HIT, _MISS_COST, _ODDNESS_COST = 2.5, 0.7, 0.001
+"""Millimetres within which a vertex lies on a scan; the cost of one that does not, and of a squared deviation."""
+_RELIEF_WIDTH, _RELIEFS = 18.0, (0.15, 0.45)
+"""Millimetres below which shape is relief, and the shares of it that no face has and that every face has."""
 _POSE_DAMPING = np.array([50, 50, 50, 0.01, 0.01, 300, 0.01])
 """Keeps a step short where little of the face was seen."""
 
@@ -53,9 +67,9 @@ def pose_step(step: Floats) -> Similarity:
 
 
 def probes(model: MorphableModel, count: int) -> Indices:
-    """About `count` vertices, evenly chosen, that lie neither in the eyes nor between the lips."""
+    """About `count` vertices, evenly chosen, that lie outside the eyes, the nostrils and the mouth."""
     template = model.template
-    skin = np.setdiff1d(np.arange(len(template.uv)), template.triangles[template.caps])
+    skin = np.setdiff1d(np.arange(len(template.uv)), np.append(template.triangles[template.caps], nostrils(model)))
     return np.random.default_rng(0).permutation(skin)[:count]
 
 
@@ -95,16 +109,43 @@ def fit_depth(
         jacobian = np.hstack([pose_columns(points, match.normals), by_modes]) * roots[:, None]
         term = Quadratic.of(jacobian.astype(np.float32), dot(match.offsets, match.normals) * roots)
         if sight is not None:
-            colour = placed.surface.paint is not None and left < _COLOUR_STEPS
-            term += _seen_terms(model, sight, pose, coefficients, colour)
+            painted = placed.surface.paint is not None
+            colour = painted and left < _COLOUR_STEPS
+            seen, trust = _seen_terms(model, sight, pose, coefficients, colour), 1 if painted else _CLAY_TRUST
+            term += Quadratic(trust * seen.curvature, trust * seen.slope)
         move = np.linalg.solve(term.curvature + prior, term.slope - np.append(np.zeros(POSE_SIZE), coefficients))
         pose, coefficients = pose_step(move).then(pose), coefficients + move[POSE_SIZE:]
     return placed.moved(pose.inverse), coefficients
 
 
+def feature_offsets(model: MorphableModel, placed: Placed, coefficients: Floats, sight: Sight, seen: Placed) -> Floats:
+    """(V, 3) moves along the skin that put brows, lids and lips where the portrait of the scan, as `seen`, shows them.
+
+    Depth says little of where they lie.
+    """
+    to_portrait, camera = placed.placement.inverse.then(seen.placement), sight.picture.camera
+    misses = sight.landmarks.points - camera.project(to_portrait(model.landmark_geometry(coefficients)))
+    misses = misses * (1, -1, 0) / (camera.scale * to_portrait.scale) @ to_portrait.rotation
+    # The landmarks between those features follow them, by their nearness in the atlas.
+    places = model.template.uv[: topology.COUNT] * ATLAS_MILLIMETRES
+    weights = np.exp(-((places[:, None] - places[_FEATURES]) ** 2).sum(2) / _FEATURE_REACH**2)
+    offsets = weights @ misses[_FEATURES] / (weights.sum(1, keepdims=True) + 0.3)
+    return model.template.spread(offsets)
+
+
+def _relief(points: Floats, normals: Floats, match: Match) -> float:
+    """The share of the head's nose, lips and eye sockets that the scan has too: about 0 on an egg."""
+    around = np.exp(-cdist(points, points, "sqeuclidean") / _RELIEF_WIDTH**2) * match.overlap + 1e-12
+    ours, theirs = (field - around @ field / around.sum(1, keepdims=True) for field in (normals, match.normals))
+    return float(match.overlap @ dot(ours, theirs) / (match.overlap @ dot(ours, ours) + 1e-9))
+
+
 def likeness(model: MorphableModel, placed: Placed, coefficients: Floats) -> float:
     """The share of a fitted face that lies on the scan, less charges for what misses it and for an odd face."""
-    face, vertices = np.flatnonzero(model.template.face > 0.5)[::4], model.geometry(coefficients)
-    match = placed.match(vertices[face], vertex_normals(vertices, model.template.triangles)[face])
-    hits = match.agreement * np.exp(-((match.distances / 2.5) ** 2))
-    return float(np.mean(hits - 0.7 * (match.overlap - hits)) - 0.001 * coefficients @ coefficients)
+    chosen, vertices = probes(model, 1200), model.geometry(coefficients)
+    face = chosen[model.template.face[chosen] > 0.5]
+    points, normals = vertices[face], vertex_normals(vertices, model.template.triangles)[face]
+    match = placed.match(points, normals)
+    hits = match.agreement * np.exp(-((match.distances / _HIT) ** 2))
+    share = np.mean(hits - _MISS_COST * (match.overlap - hits)) - _ODDNESS_COST * coefficients @ coefficients
+    return float(share - 0.5 * ramp(_relief(points, normals, match), *_RELIEFS[::-1]))

@@ -16,7 +16,7 @@ from facetide.io.scan import Scan
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import POSE_SIZE
 from facetide.registration.conform import conform
-from facetide.registration.depth import fit_depth, pose_columns, pose_step, probes
+from facetide.registration.depth import feature_offsets, fit_depth, pose_columns, pose_step, probes
 from facetide.registration.search import find_face, look
 from facetide.registration.surface import Placed, Surface
 
@@ -27,6 +27,8 @@ _HEAD_CENTRE, _HEAD_RADIUS = np.array([0, 0, 20]), 220.0
 _MILLIMETRES_IN_UNITS = np.array([1, 10, 25.4, 1000])
 _LIKELY_SIZES = 0.62, 1.18
 """Of a real head beside the template, from an infant's to a large man's."""
+_LEAST_SHOWN = 0.8
+"""The share of the landmarks that must lie on the scan; on half a face the network guesses."""
 _MEASURING_ERROR = 1.5
 """Millimetres, with room for neighbouring vertices to err together."""
 
@@ -53,7 +55,8 @@ class Registration:
         return np.min(nearest, 0) * (self.size or 1)
 
 
-def _fitted(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[Placed, Floats]:
+def _fitted(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[Placed, Floats, Floats | float]:
+    """The scan in place, its coefficients, and what its colours add to where the vertices lie."""
     mean = model.landmark_geometry.mean
     placement = find_face(model, scan) if marks is None else similarity(marks[1], mean[marks[0]])
     if placement is None:
@@ -64,9 +67,10 @@ def _fitted(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[Pla
     placed = Placed(Surface.of(scan, head, _HEAD_VERTICES), placement)
     sight = look(model, placed)
     shown = sample(sight.picture.covered.astype(np.float32), sight.landmarks.points[:, :2]).mean()
-    if sight.landmarks.presence > 0 and shown > 0.8:
-        return fit_depth(model, placed, sight)
-    return fit_depth(model, placed, rough=True)
+    if sight.landmarks.presence <= 0 or shown < _LEAST_SHOWN:
+        return *fit_depth(model, placed, rough=True), 0
+    fitted, coefficients = fit_depth(model, placed, sight)
+    return fitted, coefficients, feature_offsets(model, fitted, coefficients, sight, placed) if scan.has_colour else 0
 
 
 def _aligned(model: MorphableModel, scan: Placed, vertices: Floats, measured: Floats) -> Placed:
@@ -93,11 +97,11 @@ def register(model: MorphableModel, scans: Sequence[Scan], marks: Marks | None =
 
     `marks` are on the first scan.
     """
-    first, coefficients = _fitted(model, scans[0], marks)
+    first, coefficients, fine = _fitted(model, scans[0], marks)
     placed = [first]
-    vertices, measured = conform(model.template, model.geometry(coefficients), placed)
+    vertices, measured = conform(model, model.geometry(coefficients) + fine, placed)
     for scan in scans[1:]:
         placed.append(_aligned(model, _fitted(model, scan, None)[0], vertices, measured))
-        coefficients = _explained(model, *conform(model.template, model.geometry(coefficients), placed))
-        vertices, measured = conform(model.template, model.geometry(coefficients), placed)
+        coefficients = _explained(model, *conform(model, model.geometry(coefficients) + fine, placed))
+        vertices, measured = conform(model, model.geometry(coefficients) + fine, placed)
     return Registration(placed, coefficients, vertices.astype(np.float32), measured.astype(np.float32))

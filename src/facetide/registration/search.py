@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import tee
+from itertools import product
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -19,7 +19,7 @@ from facetide.model.scene import PIVOT, Scene, rotation
 from facetide.registration.depth import Sight, fit_depth, likeness, pose_step
 from facetide.registration.surface import Picture, Placed, Surface
 
-_SEARCH_SIDE, _PORTRAIT_SIDE = 160, 288
+_SEARCH_SIDE, _PORTRAIT_SIDE = 320, 480
 _FRAME = 300.0
 """Millimetres across a portrait. A piece of unknown size is drawn as if it were this large."""
 _DIRECTIONS = (
@@ -63,7 +63,7 @@ def _framed(surface: Surface) -> Placed:
 
 def _subjects(scan: Scan) -> Iterator[Surface]:
     """What may be a person: the largest connected pieces, and then everything."""
-    finite = np.isfinite(scan.vertices).all(1)
+    finite = scan.measured
     whole = Surface.of(scan, finite, _MOST_SEARCHED)
     welded = cells(whole.vertices, 2e-6 * np.ptp(whole.vertices, axis=0).max())
     labels = np.full(len(finite), -1)
@@ -87,14 +87,18 @@ def _onto_template(model: MorphableModel, picture: Picture, points: Floats) -> S
     return similarity(points * (1, -1, -1) / camera.scale @ camera.rotation + PIVOT, model.landmark_geometry.mean)
 
 
-def _glimpses(model: MorphableModel, placed: Placed, far: bool) -> Iterator[tuple[float, Placed]]:
+def _glimpses(model: MorphableModel, placed: Placed) -> Iterator[tuple[float, Placed]]:
     """The likeliest face from each direction that shows one, with the mesh network's logit."""
-    detector, side = (FAR, 3 * _SEARCH_SIDE) if far else (NEAR, _SEARCH_SIDE)
     for yaw, pitch in _DIRECTIONS:
-        picture = placed.draw(front_camera(side, _FRAME, yaw, pitch), side)
-        windows = [Window(picture.camera.centre, side, roll, detector.size) for roll in _ROLLS]
-        proposals = [found for window in windows for found in propose(picture.pixels, detector, window)]
-        crops = [crop for _, crop in sorted(proposals, key=lambda found: -found[0])[:2]]
+        picture = placed.draw(front_camera(_SEARCH_SIDE, _FRAME, yaw, pitch), _SEARCH_SIDE)
+        proposals = [
+            proposal
+            for detector, roll in product((NEAR, FAR), _ROLLS)
+            for proposal in propose(
+                picture.pixels, detector, Window(picture.camera.centre, _SEARCH_SIDE, roll, detector.size)
+            )
+        ]
+        crops = [crop for _, crop in sorted(proposals, key=lambda found: -found[0])[:3]]
         if crops:
             points, presence = max((mesh_points(picture.pixels, crop) for crop in crops), key=lambda found: found[1])
             if (move := _onto_template(model, picture, points)) is not None:
@@ -106,7 +110,7 @@ def look(model: MorphableModel, placed: Placed) -> Sight:
     camera = front_camera(_PORTRAIT_SIDE)
     picture = placed.draw(camera, _PORTRAIT_SIDE)
     points = camera.project(model.landmark_geometry.mean)[:, :2]
-    window = Window((points.min(0) + points.max(0)) / 2, 1.5 * np.ptp(points[:, 1]), 0, 192)
+    window = Window((points.min(0) + points.max(0)) / 2, 1.5 * float(np.ptp(points[:, 1])), 0, 192)
     return Sight(picture, locate(picture.pixels, window))
 
 
@@ -116,9 +120,9 @@ def _tried(model: MorphableModel, placed: Placed) -> Find:
     return Find(placed, likeness(model, placed, coefficients))
 
 
-def _best_in(model: MorphableModel, subject: Placed, far: bool) -> Find:
+def _best_in(model: MorphableModel, subject: Placed) -> Find:
     finds, doubtful = [Find(subject, -1)], []
-    for presence, placed in _glimpses(model, subject, far):
+    for presence, placed in _glimpses(model, subject):
         if presence < _SURE_PRESENCE:
             doubtful.append((presence, placed))
             continue
@@ -134,16 +138,11 @@ def _best_in(model: MorphableModel, subject: Placed, far: bool) -> Find:
 
 
 def find_face(model: MorphableModel, scan: Scan) -> Similarity | None:
-    """The rough move that takes the scan's face to the template's.
-
-    Faces that fill much of a piece are sought first, and then small ones, as on a whole body.
-    """
-    finds = []
-    for far, subjects in zip((False, True), tee(_subjects(scan)), strict=True):
-        for surface in subjects:
-            if surface.triangles.size:
-                finds.append(_best_in(model, _framed(surface), far))
-                if finds[-1].likeness > _HALF_FACE:
-                    return finds[-1].placed.placement
-    best = max(finds, key=lambda find: find.likeness, default=None)
-    return best.placed.placement if best and best.likeness > _LEAST_LIKENESS else None
+    """The rough move that takes the scan's face to the template's."""
+    best = None
+    for surface in (subject for subject in _subjects(scan) if subject.triangles.size):
+        find = _best_in(model, _framed(surface))
+        best = find if find.likeness > (best.likeness if best else _LEAST_LIKENESS) else best
+        if find.likeness > _HALF_FACE:
+            break
+    return best.placed.placement if best else None

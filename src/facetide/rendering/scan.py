@@ -100,7 +100,7 @@ class ScanRenderer:
     @cached_property
     def _places(self) -> tuple[Floats, Floats, Floats, Pixels]:
         """Images of the texels, or of the vertices in rows: where each is, its normal, 1 if in use, its colour."""
-        normals = self.scan.normals() @ self.registration.scans[0].placement.rotation.T
+        normals: Floats = self.scan.normals() @ self.registration.scans[0].placement.rotation.T
         sources, split = self.scan.split_at_seams()
         if split.skinning is None or split.texture is None:
             shape = -(-len(normals) // _ROW), _ROW, 3

@@ -11,6 +11,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Indices
 from facetide.io.table import read_table
+from facetide.landmarks import topology
 from facetide.model.morphable import Basis
 
 Norms = dict[tuple[str, int], Floats]
@@ -22,9 +23,9 @@ ANTHROPOMETRIC = {
     "Lex": 263, "Rex": 33, "Len": 362, "Ren": 133, "n": 168, "prn": 4, "sn": 2, "gn": 152,
     "Lzy": 454, "Rzy": 234, "Lgo": 397, "Rgo": 172, "Lft": 251, "Rft": 21, "Lch": 291, "Rch": 61,
     "Lal": 278, "Ral": 48, "Lac": 358, "Lsbal": 460, "Rsbal": 240, "Lcph": 267, "Rcph": 37,
-    "ls": 0, "sts": 13, "sti": 14, "li": 17, "sl": 200,
+    "ls": 0, "sts": 13, "sti": 14, "li": 17, "sl": 200, "pg": 199, "fh": 10,
 }  # fmt: skip
-"""Our landmark nearest to each of Farkas's."""
+"""Our landmark nearest to each of Farkas's, and `fh` high on the forehead."""
 _SKULL_AND_NECK = {
     "Leu": (78, 70, 5), "Reu": (-78, 70, 5), "v": (0, 145, 5), "Lt": (72, 10, 25),
     "Lnk": (57, -85, -5), "Rnk": (-57, -85, -5),
@@ -34,7 +35,19 @@ _GIRTH_AGES = (1, 3, 6, 10, 14, 19)
 _HEAD_GIRTH = (450, 485, 505, 523, 540, 548), (461, 495, 515, 531, 547, 565)
 _NECK_GIRTH = (225, 240, 253, 277, 305, 318), (230, 246, 262, 287, 332, 372)
 """Rounded typical circumferences in millimetres, of girls and of boys. Only their ratios are used."""
-_TOLERANCE_SHARE, _TOLERANCE_MILLIMETRES = 0.008, 0.25
+_DEPTHS = {
+    "Lt n": ((93, 101, 107, 113, 117, 118), (96, 104, 110, 116, 122, 126)),
+    "Lt sn": ((93, 102, 108, 115, 120, 122), (96, 105, 112, 119, 127, 131)),
+    "Lt gn": ((98, 110, 119, 129, 135, 137), (100, 113, 122, 133, 144, 151)),
+}
+"""Likewise from the ear to the root of the nose, its base and the chin. The table of norms has no depth beyond the
+nose, and a photo shows none, so without these the chin would not come forward."""
+_TOLERANCE_SHARE, _TOLERANCE_MILLIMETRES = 0.015, 0.2
+_FRONT_TOLERANCE = 3.0
+"""Millimetres, for each landmark as seen from the front. The photos measured that view, and real later photos
+agree with them better than with the smoothed norms, so the norms should act mostly on depth."""
+_EAR_HOLD = 60
+"""The ear is held as firmly as this many landmarks."""
 
 
 def read_norms(path: Path) -> Norms:
@@ -47,7 +60,8 @@ def read_norms(path: Path) -> Norms:
 
 
 def _with_girths(norms: Norms) -> Norms:
-    girths = {"Leu Reu": _HEAD_GIRTH, "v Lt": _HEAD_GIRTH, "Lnk Rnk": _NECK_GIRTH}
+    girths = {"Leu Reu": _HEAD_GIRTH, "v Lt": _HEAD_GIRTH, "Lt fh": _HEAD_GIRTH, "Lnk Rnk": _NECK_GIRTH}
+    girths |= _DEPTHS | {"Lt pg": _DEPTHS["Lt gn"]}
     return norms | {(pair, sex): np.c_[_GIRTH_AGES, girth[sex]] for pair, girth in girths.items() for sex in (0, 1)}
 
 
@@ -59,6 +73,9 @@ def _nudge(head: Floats, basis: Basis, pairs: Indices, lengths: Floats) -> tuple
     """The most probable offsets, and the log size, that give a head these lengths."""
     weights = 1 / (_TOLERANCE_SHARE + _TOLERANCE_MILLIMETRES / lengths)
     unknowns, pull = np.zeros(len(basis) + 1), np.diag(np.append(np.ones(len(basis)), 0))
+    ear = np.linalg.norm(basis.mean - _SKULL_AND_NECK["Lt"], axis=1).argmin()  # the depths are measured from it
+    front = basis.modes[[*range(topology.COUNT), *[ear] * _EAR_HOLD], :2].reshape(-1, len(basis)) / _FRONT_TOLERANCE
+    pull[:-1, :-1] += front.T @ front
     for _ in range(3):
         vectors = spans(head + basis.offset(unknowns[:-1]), pairs)
         squares = (vectors**2).sum(1)

@@ -10,7 +10,7 @@ from facetide.training.corpus import Example
 _log = logging.getLogger("facetide")
 
 
-def _example(row: Row) -> Example:
+def read_example(row: Row) -> Example:
     path, age, sex = check_input(str(row.path("file"))).resolve(), row.number("age"), row.sex("sex")
     if age is None or not 0 <= age <= 120:
         raise row.error(f"{age} is not an age. Give years, from 0 to 120.", "age")
@@ -24,7 +24,7 @@ def read_labels(table: AnyPath) -> list[Example]:
     examples = []
     for row in read_table(table, ("file", "age")):
         try:
-            examples.append(_example(row))
+            examples.append(read_example(row))
         except FacetideError as error:
             _log.warning("Skipped %s", error)
     return examples

@@ -27,7 +27,7 @@ def balanced(ages: Floats, count: int) -> Indices:
     return np.argsort(keys)[:count]
 
 
-def _with_sex(faces: Floats, male: Floats | float) -> Floats:
+def with_sex(faces: Floats, male: Floats | float) -> Floats:
     return np.column_stack([faces, _SEX_GAP * np.broadcast_to(male, len(faces))])
 
 
@@ -41,14 +41,14 @@ def learn_radial(faces: Floats, ages: Floats, male: Floats) -> RadialAge:
     """Epsilon-SVR on the leading coefficients and sex, then refitted onto a few hundred centres."""
     chosen = balanced(ages, _SUPPORT_FACES)
     faces, target = faces[chosen, :COMPONENTS], maturity(ages[chosen])
-    inputs = _with_sex(faces, male[chosen])
+    inputs = with_sex(faces, male[chosen])
     grid = {"gamma": np.divide(_GRID["gamma"], inputs.var(0).sum()), "C": _GRID["C"]}
     search = GridSearchCV(SVR(epsilon=_EPSILON), grid, cv=KFold(3, shuffle=True, random_state=0), refit=False)
     best = search.fit(inputs[:_SEARCH_FACES], target[:_SEARCH_FACES]).best_params_
     machine = SVR(epsilon=_EPSILON, **best).fit(inputs, target)
     centres, gamma = _centres(faces), float(best["gamma"])
     kernels = RadialAge(centres, np.zeros(0), np.zeros(0), gamma).kernels(faces)
-    refit = Ridge(1e-4).fit(kernels, np.column_stack([machine.predict(_with_sex(faces, sex)) for sex in (0, 1)]))
+    refit = Ridge(1e-4).fit(kernels, np.column_stack([machine.predict(with_sex(faces, sex)) for sex in (0, 1)]))
     return RadialAge(centres, refit.coef_, refit.intercept_, gamma)
 
 

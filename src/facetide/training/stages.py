@@ -36,6 +36,8 @@ class Stages:
     cache: Path
     """The user's own folder; never a stranger's, since it holds pickles."""
     report: Report
+    chunk: int = _CHUNK
+    """Items are cached this many at a time."""
 
     def _file(self, *key: Any) -> Path:
         return self.cache / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.pickle"
@@ -55,7 +57,7 @@ class Stages:
 
     def map(self, name: str, key: Any, function: Callable[..., Result], items: Sequence, *context: Any) -> list[Result]:
         """`function(item, *context)` for each item."""
-        chunks = [items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK)]
+        chunks = [items[start : start + self.chunk] for start in range(0, len(items), self.chunk)]
         files = [self._file(name, key, chunk) for chunk in chunks]
         missing = [(chunk, file) for chunk, file in zip(chunks, files, strict=True) if not file.exists()]
         self.report(name, 1 - len(missing) / max(len(chunks), 1))

@@ -1,0 +1,97 @@
+"""Bringing each of a user's scans and photos onto the template."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.attributes.physique import estimate_from_shape
+from facetide.bundle import Model
+from facetide.errors import FacetideError, NoFaceError
+from facetide.fitting.photo import PhotoFit, fit_photo
+from facetide.geometry.fields import blur
+from facetide.geometry.raster import sample
+from facetide.io.photo import read_photo
+from facetide.io.points import read_points
+from facetide.io.scanning import is_scan, read_scan, read_scan_points
+from facetide.landmarks.corrections import landmarks_from_points
+from facetide.landmarks.search import find_faces
+from facetide.model.morphable import MorphableModel
+from facetide.registration.conform import without_nostrils
+from facetide.registration.portraits import fit_picture, take_picture
+from facetide.registration.register import register
+from facetide.segmentation.mattes import segment
+from facetide.training.roster import Source
+
+REVISION = 1
+"""Raise it when a file would now give another specimen, so that caches are not reused."""
+_PASSING_MOVEMENTS = "mouthSmile", "jawOpen", "eyeBlink"
+"""What a sitter may do for a moment. Whatever else a scan's fit calls expression may be the shape of the face."""
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """One neutral face."""
+
+    shape: Floats
+    missed_shape: Floats
+    """(V, 3) what the shape coefficients do not explain; 0 for a photo, which cannot tell."""
+    albedo: Floats
+    missed_albedo: Floats
+    has_colour: bool
+    is_photo: bool
+    log_size: float
+    """NaN where the unit is unknown."""
+    male: float
+    """As estimated."""
+
+
+def _missed_albedo(model: MorphableModel, fit: PhotoFit) -> Floats:
+    texture = fit.face.texture
+    texels = model.template.texels(len(texture.logs))
+    weights = sample(texture.seen * texture.skin, texels) * model.template.face
+    return (sample(blur(texture.logs, 1.0), texels) - fit.face.modelled_albedo(model)) * weights[:, None]
+
+
+def _lasting(model: MorphableModel, expression: Floats) -> Floats:
+    """The (V, 3) offsets of an expression without its passing movements."""
+    modes = model.geometry.modes[..., model.shape_size :].reshape(-1, model.expression_size)
+    passing = modes @ model.named_expressions[[n.startswith(_PASSING_MOVEMENTS) for n in model.expression_names]].T
+    offsets = modes @ expression
+    return (offsets - passing @ np.linalg.lstsq(passing, offsets)[0]).reshape(-1, 3)
+
+
+def _of_scan(source: Source, trained: Model) -> Specimen:
+    model, scan = trained.morphable, read_scan(source.path, source.intrinsics)
+    registration = register(model, [scan], None if source.points is None else read_scan_points(source.points))
+    fit = fit_picture(model, registration, take_picture(registration.scans[0], 1.3))
+    face, size = fit.face, registration.size
+    # Beyond the face a scan shows hair and collars.
+    fine = registration.vertices - without_nostrils(model, model.geometry(registration.coefficients))
+    missed = fine * model.template.face[:, None] + _lasting(model, face.expression)
+    male = estimate_from_shape(trained.aging.trend, face.shape, size).male
+    if scan.has_colour:
+        male = trained.estimator.estimate(fit.pixels, fit.landmarks).male
+    albedo = face.albedo, _missed_albedo(model, fit)
+    return Specimen(
+        face.shape, missed.astype(np.float32), *albedo, scan.has_colour, False, np.log(size or np.nan), male
+    )
+
+
+def _of_photo(source: Source, trained: Model) -> Specimen:
+    model, pixels = trained.morphable, read_photo(source.path).pixels
+    faces = [landmarks_from_points(pixels, read_points(source.points))] if source.points else find_faces(pixels)
+    if not faces:
+        raise NoFaceError(f"{source.path}: no face was found. Crop closer to it, or add a points column.")
+    landmarks = max(faces, key=lambda face: face.size)
+    fit = fit_photo(model, pixels, landmarks, segment(pixels, landmarks, faces))
+    face, male = fit.face, trained.estimator.estimate(pixels, landmarks).male
+    return Specimen(face.shape, 0 * face.fine, face.albedo, _missed_albedo(model, fit), True, True, np.nan, male)
+
+
+def measure(source: Source, trained: Model) -> Specimen | str:
+    """The specimen, or why there is none."""
+    try:
+        return (_of_scan if is_scan(source.path, source.intrinsics) else _of_photo)(source, trained)
+    except FacetideError as error:
+        return str(error)
