@@ -6,8 +6,10 @@ from typing import get_args
 
 from facetide.api.options import number_between, one_of, several
 from facetide.attributes.aging import Aging
+from facetide.attributes.attribute import Attribute
 from facetide.attributes.emotion import EMOTIONS, emotional
 from facetide.attributes.gaussian import Mapping
+from facetide.attributes.own import along
 from facetide.attributes.sex import masculinised
 from facetide.errors import UsageError
 from facetide.model.change import Change
@@ -24,8 +26,12 @@ def named_amount(text: str) -> tuple[str, Amount]:
     return name, amount if equals else 1
 
 
+def named_amounts(given: Emotions | None) -> list[tuple[str, Amount]]:
+    return list(given.items()) if isinstance(given, Table) else [named_amount(text) for text in several(given)]
+
+
 def _emotions(given: Emotions | None) -> dict[str, float]:
-    pairs = list(given.items()) if isinstance(given, Table) else [named_amount(text) for text in several(given)]
+    pairs = named_amounts(given)
     emotions = {
         one_of(name, EMOTIONS, "the emotion"): number_between(amount, -_MOST_EMOTION, _MOST_EMOTION, name)
         for name, amount in pairs
@@ -43,6 +49,7 @@ class Edit:
     shape: float = 1.0
     colour: float = 1.0
     texture: float = 1.0
+    attributes: list[tuple[Attribute, float]] = field(default_factory=list, kw_only=True)
 
     @staticmethod
     def checked(masculine: Amount, emotion: Emotions | None, mapping: str, **parts: Amount) -> "Edit":
@@ -59,6 +66,8 @@ class Edit:
             change += masculinised(person, age, self.masculine, self.mapping)
         for emotion, amount in self.emotions.items():
             change += emotional(person, age, emotion, amount)
+        for attribute, amount in self.attributes:
+            change += along(person, attribute, amount)
         return Change(
             change.displacement * self.shape,
             change.colour * self.colour,
@@ -72,5 +81,6 @@ class Edit:
         """Those that are not at their defaults."""
         amounts = {name: amount for name, amount in ({"masculine": self.masculine} | self.emotions).items() if amount}
         amounts |= {name: getattr(self, name) for name in ("shape", "colour", "texture") if getattr(self, name) != 1}
+        amounts |= {attribute.name: amount for attribute, amount in self.attributes}
         mapping = {} if self.mapping == "mean" else {"mapping": self.mapping}
         return {name: f"{amount:g}" for name, amount in amounts.items()} | mapping

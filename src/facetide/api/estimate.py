@@ -7,10 +7,15 @@ from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
 from facetide.io.photo import PhotoSource
+from facetide.io.scanning import is_scan
 from facetide.io.video import is_clip
 
 
 def _estimates(model: Model, source: PhotoSource, face: FaceChoice, points: AnyPath | None = None) -> list[Estimate]:
+    if is_scan(source):
+        from facetide.api.scan import find_on_scans  # it needs SciPy, which a photo does not
+
+        return [find_on_scans(model, [source], face, points).estimate]  # type: ignore[list-item]
     if not is_clip(source):
         return [sighting.estimate for sighting in find(model, source, face, points)]
     if points is not None:

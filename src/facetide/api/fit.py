@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,7 +15,11 @@ from facetide.errors import UsageError
 from facetide.fitting.texture import completed, merge
 from facetide.io.files import AnyPath, check_output
 from facetide.io.mesh import MESH_SUFFIXES, write_mesh
+from facetide.io.scanning import is_scan
 from facetide.model.colour import from_log
+
+if TYPE_CHECKING:
+    from facetide.api.register import RegisteredHead
 
 _TEXTURE_SIZE = 1024
 
@@ -42,17 +47,26 @@ def fit(
     sex: str | None = None,
     face: FaceChoice = None,
     points: AnyPath | None = None,
+    intrinsics: AnyPath | None = None,
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
-) -> Head:
+) -> "Head | RegisteredHead":
     """The head with the first photo's expression, and the light divided out of its texture.
 
     A photo has no scale, so the head gets the usual size for its age and sex.
-    `face` and `points` are the first photo's.
+    `face` and `points` are the first photo's. If any input is a scan, it is registered: see docs/scans.md.
     """
     views, start, male = [with_age(photo) for photo in several(photos)], photo_age(from_age), maleness(sex)
     if not views:
         raise UsageError("no photo was given. Name at least one.")
+    scans: list[Any] = [source for source, _ in views if is_scan(source, intrinsics)]
+    if scans:
+        from facetide.api.register import fit_scans  # it needs SciPy, which a photo does not
+
+        textures = [source for source, _ in views if not is_scan(source, intrinsics)]
+        return fit_scans(scans, textures, face, points, intrinsics, model, output)
+    if intrinsics is not None:
+        raise UsageError("intrinsics are for depth images, which have one channel of 16 bits. Leave them out.")
     inputs: list[AnyPath | None] = [
         s for s in (points, model, *(source for source, _ in views)) if isinstance(s, str | Path)
     ]

@@ -1,22 +1,33 @@
 """Sending a request to the medium that its input is in."""
 
+from typing import TYPE_CHECKING, Union
+
 from facetide.api.clip import ChangedClip, ClipOptions, change_clip
 from facetide.api.photo import PhotoOptions, change_photo
 from facetide.api.progression import Progression
 from facetide.api.request import Request
 from facetide.errors import UsageError
+from facetide.io.scanning import is_scan
 from facetide.io.video import is_clip
 
-Result = Progression | ChangedClip
+if TYPE_CHECKING:
+    from facetide.api.scan import ScanProgression
+
+Result = Union[Progression, ChangedClip, "ScanProgression"]
 
 
 def _changed(request: Request, for_photo: PhotoOptions, for_clip: ClipOptions) -> Result:
+    of_scan = is_scan(request.source)
+    if for_photo and (of_scan or is_clip(request.source)):
+        raise UsageError(f"{request.source}: into, also, relative and turn are for photos. Leave them out.")
     if is_clip(request.source):
-        if for_photo:
-            raise UsageError(f"{request.source}: into, also, relative and turn are for photos. Leave them out.")
         return change_clip(request, for_clip)
     if for_clip:
         raise UsageError("track, groups, level, retime and motion are for clips. Leave them out.")
+    if of_scan:
+        from facetide.api.scan import change_scan  # it needs SciPy, which a photo does not
+
+        return change_scan(request, request.source)  # type: ignore[arg-type]
     return change_photo(request, for_photo)
 
 

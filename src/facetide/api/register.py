@@ -33,9 +33,13 @@ class RegisteredHead:
     description: str
     inputs: list[AnyPath | None]
 
+    def paths(self, path: AnyPath) -> list[Path]:
+        """The files that `save` would write, checked."""
+        return _paths(path, self.inputs)
+
     def save(self, path: AnyPath) -> list[Path]:
         """Write the mesh, and beside it STEM_report.json and STEM_report.png."""
-        mesh, figures, picture = paths = _paths(path, self.inputs)
+        mesh, figures, picture = paths = self.paths(path)
         write_scan(mesh, self.mesh, self.description, inputs=self.inputs)
         with writing(figures) as temporary:
             temporary.write_text(json.dumps(self.report, indent=2) + "\n", encoding="utf-8")

@@ -1,12 +1,15 @@
-"""Learning a model file from labelled photos."""
+"""Learning a model file from labelled photos or scans."""
 
 from pathlib import Path
 
 from facetide.api.options import several
-from facetide.bundle import Model
+from facetide.bundle import Model, load_model
+from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
 from facetide.training.labels import read_labels
+from facetide.training.own import extend_model
 from facetide.training.pipeline import learn_model
+from facetide.training.roster import read_roster
 from facetide.training.stages import Report, Stages
 
 CACHE = Path("~/.cache/facetide")
@@ -14,16 +17,29 @@ CACHE = Path("~/.cache/facetide")
 
 def train(
     tables: AnyPath | list[AnyPath],
-    heads: AnyPath,
-    output: AnyPath,
+    heads: AnyPath | None = None,
+    output: AnyPath | None = None,
     *,
+    model: Model | AnyPath | None = None,
     cache: AnyPath | None = None,
     progress: Report = lambda stage, share: None,
 ) -> Model:
-    """Learn a model from tables of photos and a folder of head statistics, and write it. See docs/training.md."""
-    statistics, norms = Path(heads, "ict-facekit.npz"), Path(heads, "growth-norms.csv")
-    check_output(output, (".npz",), [statistics, *several(tables)])
-    examples = [example for table in several(tables) for example in read_labels(table)]
-    model = learn_model(examples, statistics, norms, Stages(Path(cache or CACHE).expanduser(), progress))
-    model.save(output)
-    return model
+    """Learn a model from tables, and with `output` write it.
+
+    With `heads`, a folder of head statistics, it is learned anew from photos: see docs/training.md. Without, the
+    scans and photos extend `model`, or else the bundled one: see docs/own-models.md.
+    """
+    if heads is not None and model is not None:
+        raise UsageError("heads start a new model, so there is none to extend. Leave out one of them.")
+    statistics = None if heads is None else Path(heads, "ict-facekit.npz")
+    if output is not None:
+        check_output(output, (".npz",), [statistics, None if isinstance(model, Model) else model, *several(tables)])
+    stages = Stages(Path(cache or CACHE).expanduser(), progress)
+    if statistics is None:
+        learned = extend_model(load_model(model), *read_roster(several(tables)), stages)
+    else:
+        examples = [example for table in several(tables) for example in read_labels(table)]
+        learned = learn_model(examples, statistics, statistics.with_name("growth-norms.csv"), stages)
+    if output is not None:
+        learned.save(output)
+    return learned

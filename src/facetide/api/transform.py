@@ -1,10 +1,13 @@
 """A face with another sex or emotion, and if wanted another age."""
 
+from dataclasses import replace
+
 from facetide.api.clip import ClipOptions
-from facetide.api.edit import Amount, Edit, Emotions
+from facetide.api.edit import Amount, Edit, Emotions, named_amounts
 from facetide.api.manner import Manner
 from facetide.api.media import Result, carry_out
 from facetide.api.options import Ages, maleness, photo_age, target_ages
+from facetide.api.own_attributes import own_attributes
 from facetide.api.photo import PhotoOptions
 from facetide.api.request import Progress, Request, Style, silently
 from facetide.api.sightings import FaceChoice
@@ -21,6 +24,7 @@ def transform(
     *,
     masculine: Amount | None = None,
     emotion: Emotions | None = None,
+    attribute: Emotions | None = None,
     to: Ages | None = None,
     shape: Amount = 1,
     colour: Amount = 1,
@@ -46,11 +50,12 @@ def transform(
 
     With `output`, the result is saved too, and `saved` lists the files.
     """
-    if masculine is None and not emotion and to is None and groups is None:
+    if masculine is None and not emotion and not attribute and to is None and groups is None:
         raise UsageError("no change was asked for. Add --masculine AMOUNT, --emotion NAME or --to AGE.")
     edit = Edit.checked(
         0 if masculine is None else masculine, emotion, mapping, shape=shape, colour=colour, texture=texture
     )
+    edit = replace(edit, attributes=own_attributes(named_amounts(attribute), model))
     targets, style = [] if to is None else target_ages(to), Style.checked(method, hair, seed)
     request = Request(source, photo_age(from_age), targets, maleness(sex), face, points, style, model, output, edit)
     return carry_out(request, PhotoOptions(), ClipOptions(track, Manner(groups, level, retime, motion), progress))

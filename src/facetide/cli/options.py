@@ -14,7 +14,9 @@ Texts = list[str] | None
 From = Annotated[Text, option("AGE", "The age in the photo; estimated if left out.", "--from")]
 Sex = Annotated[Text, option("female|male", "Estimated if left out.")]
 Face = Annotated[Text, option("N|all", "Which face, counted from the left; the largest if left out.")]
-Points = Annotated[Text, option("FILE", "Landmarks (.pts, .tem, .json) that correct the detector's.")]
+Points = Annotated[
+    Text, option("FILE", "Landmarks (.pts, .tem, .json) that correct the detector's; x,y,z rows for a scan.")
+]
 ModelFile = Annotated[Text, option("FILE", "A model from `train`, instead of the bundled one.", "--model")]
 Hair = Annotated[Text, option("age|keep", "Whether hair turns grey. Default age.")]
 Seed = Annotated[Text, option("N", "Another variant of the wrinkles and grey hair.")]

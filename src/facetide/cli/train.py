@@ -15,30 +15,29 @@ def train(
     tables: Annotated[
         list[str],
         Argument(
-            metavar="LABELS.csv...", help="Of photos: file, age; sex, group, source. Of clips: file, person, group."
+            metavar="LABELS.csv...", help="Of scans or photos: file, age, and more. Of clips: file, person, group."
         ),
     ],
     output: Annotated[str, option("MODEL.npz", "The model file to write.", "--output", "-o")],
-    heads: Annotated[Text, option("DIR", "Photos: the folder with ict-facekit.npz and growth-norms.csv.")] = None,
+    heads: Annotated[
+        Text, option("DIR", "Learn anew from photos, with this folder of ict-facekit.npz and growth-norms.csv.")
+    ] = None,
+    model: Annotated[Text, option("FILE", "The model to extend, instead of the bundled one.", "--model")] = None,
     cache: Annotated[Text, option("DIR", "Where finished stages are kept. Default ~/.cache/facetide.")] = None,
     group: Annotated[
         Text, option("COLUMN", "Clips: the column that holds the groups. Default group, or else sex.")
     ] = None,
     poses: Annotated[Text, option("PICTURE", "Clips: write a picture of the matched poses too.")] = None,
 ) -> None:
-    """Learn a model from labelled photos, or a motion model from labelled clips."""
+    """Learn a model from labelled scans and photos, or a motion model from labelled clips."""
     from facetide.api.train_motion import lists_clips
 
     of_clips = lists_clips(tables[0])
-    if (
-        (heads is not None or cache is not None)
-        if of_clips
-        else (heads is None or group is not None or poses is not None)
-    ):
-        raise UsageError(f"{tables[0]}: photos need --heads and take --cache; clips take --group and --poses.")
+    if any(given is not None for given in ((heads, model, cache) if of_clips else (group, poses))):
+        raise UsageError(f"{tables[0]}: scans and photos take --heads, --model and --cache; clips --group and --poses.")
     with stage_progress() as progress:
-        if heads is None:
+        if of_clips:
             card = facetide.train_motion(list(tables), output, group=group, poses=poses, progress=progress).card
         else:
-            card = facetide.train(list(tables), heads, output, cache=cache, progress=progress).card
+            card = facetide.train(list(tables), heads, output, model=model, cache=cache, progress=progress).card
     print(json.dumps(card, indent=2))

@@ -27,9 +27,10 @@ _EMOTIONS = "happy, sad, angry, surprised, fearful or disgusted, by -2 to 2. Can
 
 def transform(
     source: Annotated[str, Argument(metavar="INPUT")],
-    output: Annotated[str, option("FILE", "A picture or a clip, as the input is.", "--output", "-o")],
+    output: Annotated[str, option("FILE", "A picture, a clip or a mesh, as the input is.", "--output", "-o")],
     masculine: Annotated[Text, option("-3..3", "1 is the difference between women and men; below 0 feminises.")] = None,
     emotion: Annotated[Texts, option("NAME[=AMOUNT]", _EMOTIONS)] = None,
+    attribute: Annotated[Texts, option("NAME=AMOUNT", "A column that --model has learned. Can be repeated.")] = None,
     to: Annotated[Text, option("AGE", "Change the age too.")] = None,
     shape: Annotated[Text, option("-3..3", "The amount of the change in shape. Default 1.")] = None,
     colour: Annotated[Text, option("-3..3", "The amount of the change in colour. Default 1.")] = None,

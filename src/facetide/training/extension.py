@@ -27,8 +27,8 @@ class Extension:
         return self.from_old.T @ old @ self.from_old
 
 
-def unextended(modes: Floats, count: int) -> Extension:
-    return Extension(modes, np.eye(modes.shape[2]), np.zeros((count, modes.shape[2])))
+def unextended(modes: Floats) -> Extension:
+    return Extension(modes, np.eye(modes.shape[2]), np.zeros((0, modes.shape[2])))
 
 
 def extend(modes: Floats, coefficients: Floats, missed: Floats, weights: Floats) -> Extension:

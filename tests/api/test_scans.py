@@ -1,0 +1,96 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import facetide
+from facetide.errors import UsageError
+from facetide.geometry.raster import sample
+from facetide.io.mesh import write_scan
+from facetide.io.scan import Scan, Skinning
+from facetide.io.scanning import read_scan
+from facetide.model.colour import from_log, to_log
+
+
+def mean_head(model, age):
+    """A boy's, textured, in centimetres, lying on his back."""
+    trend, template = model.aging.trend, model.morphable.template
+    head = (model.morphable.geometry.mean + trend.at(trend.offsets, age, 1)) * np.exp(trend.at(trend.log_size, age, 1))
+    skin = from_log(trend.colour(age, 1) + to_log(np.array([205, 160, 135]))).clip(0, 255).astype(np.uint8)
+    return Scan(
+        head[:, [0, 2, 1]] * (0.1, 0.1, -0.1), template.triangles, None, Skinning(skin, template.uv, template.triangles)
+    )
+
+
+def length(vertices, first, second):
+    return np.linalg.norm(vertices[first] - vertices[second])
+
+
+@pytest.fixture
+def boy(model, folder):
+    write_scan(folder / "boy.obj", mean_head(model, 5), "")
+    return folder / "boy.obj"
+
+
+def test_a_mesh_grows_into_the_older_head_vertex_for_vertex(model, boy):
+    facetide.age(boy, 17, from_age=5, sex="male", output=boy.with_name("older.obj"))
+    before, after, truth = read_scan(boy), read_scan(boy.with_name("older.obj")), mean_head(model, 17)
+    np.testing.assert_array_equal(after.triangles, before.triangles)
+    for ends in ((168, 152), (234, 454), (2, 4)):
+        assert length(after.vertices, *ends) == pytest.approx(length(truth.vertices, *ends), rel=0.04)
+    assert length(after.vertices, 168, 152) > 1.15 * length(before.vertices, 168, 152)
+
+
+def test_old_age_wrinkles_a_texture_and_vertex_colours_alike(model):
+    textured = mean_head(model, 25)
+    painted = replace(textured, colours=textured.vertex_colours(), skinning=None)
+    old = [facetide.age(scan, 80, from_age=25, sex="male")[0].draw() for scan in (textured, painted)]
+    changes = [
+        (scan.vertex_colours() - painted.colours.astype(float))[model.morphable.template.face > 0.9] for scan in old
+    ]
+    assert 2 < changes[0].std() < 30
+    assert np.corrcoef(changes[0].ravel(), changes[1].ravel())[0, 1] > 0.5
+
+
+def test_no_change_returns_the_scan_and_unmeasured_points_stay_so(model):
+    points = np.vstack([np.full((1, 3), np.nan), mean_head(model, 30).vertices])
+    same, younger = facetide.age(Scan(points), [30, 8], from_age=30, sex="male")
+    np.testing.assert_array_equal(same.draw().vertices, points)
+    assert np.isnan(younger.vertices()).any(1).tolist() == [True] + [False] * (len(points) - 1)
+
+
+def test_a_sweep_is_one_glb_and_nothing_else(boy, command):
+    command("age", boy, "--from", 5, "--sex", "m", "--to", "8,12", "-o", "ages.glb", cwd=boy.parent)
+    assert b'"targetNames":["age 8","age 12"]' in boy.with_name("ages.glb").read_bytes()
+    with pytest.raises(UsageError, match=r"only a \.glb"):
+        facetide.age(boy, "8,12", output=boy.with_name("ages.obj"))
+    with pytest.raises(UsageError, match="for photos"):
+        facetide.age(boy, 8, turn=20)
+    with pytest.raises(UsageError, match="is an input"):
+        facetide.age(boy, 8, from_age=5, sex="m", output=boy.with_suffix(".ply"))  # its texture would be the OBJ's
+
+
+def test_a_child_is_told_from_an_adult_with_and_without_colour(model):
+    child, adult = mean_head(model, 5), mean_head(model, 35)
+    for scans in ((child, adult), (replace(child, skinning=None), replace(adult, skinning=None))):
+        young, old = map(facetide.estimate, scans)
+        assert young.low < young.age < 11 < old.age < old.high
+
+
+def test_fit_lies_on_the_scan_with_its_colours_and_a_report(model, boy, command):
+    done = command("fit", boy.name, "-o", "head.glb", cwd=boy.parent)
+    assert done.stdout.split() == ["head.glb", "head_report.json", "head_report.png"]
+    scan, head = read_scan(boy), read_scan(boy.with_name("head.glb"))
+    assert np.linalg.norm(head.vertices - scan.vertices, axis=1)[:468].mean() < 0.2
+    assert np.abs(head.vertex_colours()[:468] - scan.vertex_colours()[:468].astype(float)).mean() < 10
+    report = json.loads(boy.with_name("head_report.json").read_text())
+    assert report["mm per unit"] == 10
+    assert report["share of the face measured"] > 0.95 and report["median distance in mm"] < 0.1
+
+
+def test_a_photo_supplies_the_texture(model, boy):
+    photo, cheeks = boy.with_name("woman.png"), model.morphable.template.texels(1024)[[205, 425]]
+    head, hers = facetide.fit([boy, photo]).mesh, facetide.fit(photo)
+    np.testing.assert_allclose(sample(head.texture, cheeks), sample(hers.texture, cheeks), atol=2)
+    assert np.linalg.norm(head.vertices - read_scan(boy).vertices, axis=1)[:468].mean() < 0.2
