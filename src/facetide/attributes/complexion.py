@@ -19,6 +19,8 @@ _FEATURE_FACTORS = 0.35, 1.7
 """The most that the contrast of brows and lips may fade and grow."""
 _FOLD_WIDTH, _FOLD_GAIN = 7.0, 1.7
 """Averaging flattens folds finer than this many millimetres, since they lie differently in each face."""
+_FRINGE = 0.8
+"""On the forehead, the share of the change that is only the shadow of a fringe."""
 _PAINTED = 0.5
 """Round the eyes and lips, the share of any lightening that is only make-up going out of use."""
 _BROAD = 18.0
@@ -60,6 +62,7 @@ def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zon
     broad = weighted_blur(change, zones.inner_face * (1 - zones.beard), _BROAD * zones.size / ATLAS_MILLIMETRES)
     change -= broad
     change += (_FOLD_GAIN - 1) * (change - zones.blurred(change, _FOLD_WIDTH)) * like(1 - zones.eyes, change)
+    change -= _FRINGE * zones.blurred(change, 3) * like(zones.storeys[0] * (1 - zones.around_eyes), change)
     excess = luma(own.skin - start.skin)
     excess = zones.blurred(excess, 1) - zones.blurred(excess, _BROAD)
     lightening = np.maximum(luma(change), 0)

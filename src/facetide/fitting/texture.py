@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.geometry.fields import blur, fill, like, resize
+from facetide.geometry.fields import blur, fill, like, resize, weighted_blur
 from facetide.geometry.frames import Window
 from facetide.geometry.raster import sample, unhidden
 from facetide.geometry.surface import vertex_normals
@@ -104,11 +104,20 @@ def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Float
     With `bare`, hair and whatever else covers the skin count as unseen.
     """
     texture, size = face.texture, len(face.texture.logs)
-    weight = np.minimum(2.5 * texture.seen, 1) * (texture.skin if bare else 1)
+    zones, coarse = zones_of(model.template, 256), (256, 256)
+    weight = np.minimum(4 * texture.seen, 1) * (texture.skin if bare else 1)
     weight = blur(cv2.erode(weight, np.ones((3, 3)), iterations=size // 256), size / 400)
     estimate = resize(model.template.to_atlas(face.modelled_albedo(model), 256, face.tone.mean()), weight.shape)
     own = texture.logs - estimate
-    # The broad part of what the model misses continues into the gaps, so that they have no edge.
-    broad = fill(blur(own * like(weight, own), size / 100) / like(blur(weight, size / 100) + 1e-3, own), weight)
-    fine = (own - broad) * like(weight, own)
-    return estimate + broad + fine + fine[:, ::-1] * like(1 - weight, own)
+    # What the model misses continues into the gaps, so that they have no edge: hair on the scalp, skin elsewhere.
+    known, skin, small = resize(weight, coarse), resize(texture.skin, coarse), resize(own, coarse)
+    gaps = _continued(small, known * skin * resize(np.minimum(2 * texture.seen, 1), coarse) ** 2)
+    if not bare:
+        gaps += (_continued(small, known * zones.scalp * (1.01 - skin)) - gaps) * like(zones.scalp, gaps)
+    gaps = resize(gaps, own.shape)
+    seen = (own - gaps) * like(weight, own)
+    return estimate + gaps + seen + seen[:, ::-1] * like(1 - weight, own)
+
+
+def _continued(image: Floats, weight: Floats) -> Floats:
+    return fill(weighted_blur(image, weight, 2.5), weight)

@@ -84,6 +84,12 @@ class Zones:
         return np.maximum(self.face, self._region([10, 332, 9, 103], grow=20, feather=16))
 
     @cached_property
+    def scalp(self) -> Floats:
+        """Where hair usually grows: above the ears, beyond the forehead and temples."""
+        bare = np.maximum(self.face_and_forehead, self._region(topology.OVAL, grow=8, feather=12))
+        return (1 - bare) * (1 - self._below(127, -8, 8))
+
+    @cached_property
     def inner_face(self) -> Floats:
         """Clear of the hair and the outline on nearly everybody."""
         return self._region(topology.OVAL, grow=-5, feather=16)

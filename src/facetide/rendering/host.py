@@ -8,7 +8,7 @@ from facetide.arrays import Floats
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import View, completed, known_skin
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, fill, like, ramp, resize, weighted_blur
+from facetide.geometry.fields import blur, like, ramp, resize
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import sample
 from facetide.io.photo import Photo
@@ -16,16 +16,17 @@ from facetide.model.colour import from_log, luma, to_log, with_colourfulness
 from facetide.model.face import Face
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
+from facetide.rendering.matching import matched, seamless
 from facetide.rendering.model import atlas_places, draw_head, from_atlas
 from facetide.rendering.warp import flow_to, reach_of, warped
 
 _ZONE_SIZE = 256
 _FINEST = 0.25
 """Millimetres; the face is drawn no finer than this."""
-_LIGHT_WIDTH, _SEAM_WIDTH = 16.0, 3.0
-"""Millimetres over which the face takes on the host's colour: everywhere, and where it meets the host's skin."""
-_SHARP = 2.5
-"""Pixels per millimetre from which a subject's photo has a grain of its own."""
+_GRAIN_WIDTH = 0.7
+"""Millimetres."""
+_SKIN_HUE = np.array([0.09, -0.025, -0.1], np.float32)
+"""How much redder skin is than eyes and teeth, in log colour."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ class Host:
     photo: Photo
     fit: PhotoFit
 
-    def render(self, face: Face, sharpness: float) -> Photo:
-        """The host's photo with this face, whose texture came from `sharpness` pixels per millimetre."""
+    def render(self, face: Face) -> Photo:
+        """The host's photo with this face."""
         model, fit, box = self.model, self.fit, reach_of(self.fit)
         view = View.of(model.template, self._grafted(face), fit.scene)
         flow = flow_to(model, fit, view.points, box)
@@ -44,7 +45,7 @@ class Host:
         bare = warped(box.view(fit.mattes.skin * (1 - fit.mattes.glasses), fit.mattes.window), flow)
         part = head.slices(box)
         host = to_log(resize(patch[part], head.shape).clip(0))
-        drawn, cover = self._drawn(face, view, head, host, resize(bare[part], head.shape).clip(0, 1), sharpness)
+        drawn, cover = self._drawn(face, view, head, host, resize(bare[part], head.shape).clip(0, 1))
         patch[part] += (resize(from_log(drawn), patch[part].shape) - patch[part]) * like(
             resize(cover, patch[part].shape), patch
         )
@@ -59,9 +60,7 @@ class Host:
         own = ramp(sample(zones.blurred(zones.face, 10), texels), 0.02, 0.55)
         return (host + own[:, None] * (subject - host)).astype(np.float32)
 
-    def _drawn(
-        self, face: Face, view: View, box: Box, host: Floats, bare: Floats, sharpness: float
-    ) -> tuple[Floats, Floats]:
+    def _drawn(self, face: Face, view: View, box: Box, host: Floats, bare: Floats) -> tuple[Floats, Floats]:
         """The face's log colour, matched to the host's, and how far it covers each cell."""
         template, millimetre = self.model.template, view.scale / float(box.cell[0])
         zones = zones_of(template, _ZONE_SIZE)
@@ -69,23 +68,19 @@ class Host:
         known = np.maximum(resize(known_skin(face.texture), zones.face.shape), zones.features)
         wanted = from_atlas(zones.face * ramp(zones.blurred(known, 2.5), 0.4, 0.95), places)
         cover = wanted * blur(ramp(facing, 0.1, 0.4), millimetre) ** 2 * bare
-        plain = cover * from_atlas(zones.plain_skin, places) + np.float32(1e-5)
+        plain = from_atlas(zones.plain_skin, places)
 
-        drawn, _ = draw_head(template, view, completed(self.model, face, bare=True), box)
-        # Where either photo is grey, only the host can say what colour anything is.
-        hue = min(face.colourfulness, self.fit.face.colourfulness)
-        tint = host - with_colourfulness(host, 0)
-        drawn = with_colourfulness(drawn, hue) + (1 - hue) * blur(tint, millimetre)
-        drawn += weighted_blur(host - drawn, plain, _LIGHT_WIDTH * millimetre)
-        seam = (
-            bare
-            * ramp(wanted, 0.95, 0.6)
-            * ramp(wanted, 0, 0.2)
-            * ramp(facing, 0.1, 0.3)
-            * from_atlas(zones.plain_skin, places)
-        )
-        step = fill(weighted_blur(host - drawn, seam, _SEAM_WIDTH * millimetre), 0.5 * seam)
-        drawn += step * like(ramp(blur(wanted, 9 * millimetre), 1, 0.6), step)
+        drawn, _ = draw_head(template, view, self._albedo(face), box)
+        drawn = matched(drawn, host, cover, cover * plain + np.float32(1e-5), millimetre, self.fit.face.colourfulness)
+        drawn = seamless(drawn, host, wanted, bare * plain * ramp(facing, 0.1, 0.3), millimetre)
+        # A soft snapshot in a sharp photo looks pasted on, unless its skin gets that photo's grain.
+        own, theirs = (luma(logs - blur(logs, _GRAIN_WIDTH * millimetre)).clip(-0.04, 0.04) for logs in (drawn, host))
+        lacking = np.sqrt(max(1 - np.vdot(own**2, cover * plain) / (np.vdot(theirs**2, cover * plain) + 1e-9), 0))
+        return drawn + like(theirs * plain * float(lacking) ** 2, drawn), cover
 
-        grain = luma(host - blur(host, 0.6 * millimetre)).clip(-0.03, 0.03)
-        return drawn + like(grain * plain * float(ramp(sharpness, _SHARP, _SHARP / 3)), drawn), cover
+    def _albedo(self, face: Face) -> Floats:
+        """Where the subject's photo was grey, lips and cheeks get the usual hues, and eyes and teeth stay neutral."""
+        albedo, template = completed(self.model, face, bare=True), self.model.template
+        usual = template.to_atlas(self.model.albedo.mean, _ZONE_SIZE)
+        usual -= (usual + _SKIN_HUE) * like(zones_of(template, _ZONE_SIZE).openings, usual)
+        return albedo + (1 - face.colourfulness) * resize(usual - with_colourfulness(usual, 0), albedo.shape)

@@ -45,14 +45,13 @@ def draw_head(template: Template, view: View, albedo: Floats, box: Box) -> tuple
 
 
 def draw_turned(model: MorphableModel, face: Face, scene: Scene, degrees: float) -> Pixels:
-    """The head alone on a plain ground, turned to its left from where `scene` has it. Its light turns with it."""
+    """The head alone on a plain ground, turned to its left from where `scene` has it. The light stays."""
     vertices, template = face.vertices(model), model.template
     scale = min(scene.scale, _TURNED_PIXELS / _TURNED_MILLIMETRES)
     side = round(_TURNED_MILLIMETRES * scale)
     camera = replace(scene, rotation=scene.rotation @ rotation(degrees), scale=2 * scale, centre=np.zeros(2))
     middle = camera.project(np.array([[0, 5, 45]]))[0, :2]
     view = View.of(template, vertices, replace(camera, centre=side - middle))
-    view = replace(view, shading=View.of(template, vertices, scene).shading)
     box = Box(0, 0, 2 * side, 2 * side, (2 * side, 2 * side))  # twice the size, for a smooth outline
     logs, covered = draw_head(template, view, completed(model, face), box)
     inside = ramp(blur(template.to_atlas(np.ones(len(vertices)), 128), 2.5), 0.6, 0.98)

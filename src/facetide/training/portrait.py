@@ -11,15 +11,19 @@ from facetide.fitting.texture import View
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, fill, like, ramp
 from facetide.geometry.frames import Window, similarity
+from facetide.geometry.raster import sample
+from facetide.landmarks import topology
 from facetide.model.colour import from_log, to_log
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene, rotation
 from facetide.rendering.warp import flow_to, warped
 from facetide.training.corpus import Example
 
-_SIZE, _FACES = 512, 120
-_CAMERA = Scene(rotation(pitch=-5), np.array([255.5, 270]), 1.45)
+_SIZE, _FACES = 512, 240
+_CAMERA = Scene(rotation(pitch=-5), np.array([255.5, 305]), 1.7)
 _GROUND = np.array([208, 212, 216], np.float32)
+_SHIRT = np.array([-0.75, -0.35, 0.0], np.float32)
+"""Log colour, beside the skin's. Everybody is given the same."""
 
 
 def _aligned(example: Example, model: MorphableModel, target: View) -> tuple[Floats, Floats, float]:
@@ -31,10 +35,15 @@ def _aligned(example: Example, model: MorphableModel, target: View) -> tuple[Flo
     pixels = window.cut(fit.pixels)
     view = replace(fit.view, points=np.c_[window.from_photo(fit.view.points[:, :2]), fit.view.points[:, 2]])
     flow = flow_to(model, replace(fit, pixels=pixels, view=view, scene=_CAMERA), target.points, Box.whole(pixels))
-    person = cv2.warpAffine(fit.mattes.person, fit.mattes.window.onto(window), (_SIZE, _SIZE))
-    unlike = ((fit.scene.yaw_and_pitch - (0, -5)) ** 2).sum() / 15**2 + (fit.face.expression[:3] ** 2).sum()
-    suits = fit.face.colourfulness / (1 + unlike)
-    return warped(to_log(pixels), flow) - fit.face.tone, warped(person, flow).clip(0, 1), float(suits)
+    mattes = cv2.merge([fit.mattes.person, fit.mattes.hair, fit.mattes.skin])
+    mattes = warped(cv2.warpAffine(mattes, fit.mattes.window.onto(window), (_SIZE, _SIZE)), flow).clip(0, 1)
+    person, hair, skin = cv2.split(mattes)
+    logs = warped(to_log(pixels), flow) - fit.face.tone
+    logs += (_SHIRT - logs) * like(np.clip(1 - hair - skin, 0, 1), logs)
+    unlike = ((fit.scene.yaw_and_pitch - (0, -5)) ** 2).sum() / 15**2 + (fit.face.expression[:3] ** 2).sum() / 3
+    forehead = sample(skin, target.points[topology.OVAL[-3:] + topology.OVAL[:4], :2]).mean()
+    crown = sample(hair, target.points[[topology.FOREHEAD], :2] - (0, 40 * target.scale)).item()
+    return logs, person, float(fit.face.colourfulness * forehead**2 * crown / (1 + unlike) + 1e-3)
 
 
 def average_portrait(model: MorphableModel, examples: Sequence[Example], vertices: Floats, tone: Floats) -> Pixels:
