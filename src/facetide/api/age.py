@@ -29,6 +29,7 @@ def age(
     relative_amount: float | str = 0.3,
     relative_region: str | list[str] | None = None,
     turn: float | str | None = None,
+    protect: PhotoSource | None = None,
     hair: str = "age",
     seed: int | str = 0,
     method: str = "svr",
@@ -45,5 +46,5 @@ def age(
     request = Request(
         photo, start, targets, maleness(sex), face, points, Style.checked(method, hair, seed), model, output
     )
-    for_photo = PhotoOptions.checked(into, also, relative, relative_amount, relative_region, turn)
+    for_photo = PhotoOptions.checked(into, also, relative, relative_amount, relative_region, turn, protect)
     return carry_out(request, for_photo, ClipOptions(track, progress=progress))

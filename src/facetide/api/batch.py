@@ -21,7 +21,8 @@ _ARGUMENTS = {
     _RENAMED.get(name, name.replace("_", "-")): name for name in inspect.signature(age).parameters if name != "progress"
 }
 """The argument of `age` that each column fills."""
-_ONE_FILE, _SEVERAL_FILES = ("input", "output", "points", "track", "model"), ("into", "also", "relative")
+_ONE_FILE = ("input", "output", "points", "protect", "track", "model")
+_SEVERAL_FILES = ("into", "also", "relative")
 _NUMBERS = ("from", "relative-amount", "turn", "seed")
 
 

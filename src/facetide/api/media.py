@@ -19,7 +19,7 @@ Result = Union[Progression, ChangedClip, "ScanProgression"]
 def _changed(request: Request, for_photo: PhotoOptions, for_clip: ClipOptions) -> Result:
     of_scan = is_scan(request.source)
     if for_photo and (of_scan or is_clip(request.source)):
-        raise UsageError(f"{request.source}: into, also, relative and turn are for photos. Leave them out.")
+        raise UsageError(f"{request.source}: into, also, relative, protect and turn are for photos. Leave them out.")
     if is_clip(request.source):
         return change_clip(request, for_clip)
     if for_clip:

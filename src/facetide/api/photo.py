@@ -1,5 +1,6 @@
 """Changing the faces in a photo."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import get_args
@@ -11,15 +12,19 @@ from facetide.api.progression import OUTPUT_SUFFIXES, Picture, Progression
 from facetide.api.request import Request
 from facetide.api.sightings import Sighting, find
 from facetide.api.subject import Kin, Subject
+from facetide.arrays import Pixels
 from facetide.bundle import load_model
 from facetide.errors import UsageError
 from facetide.geometry.box import Box
-from facetide.io.files import check_output
+from facetide.geometry.fields import resize
+from facetide.io.files import AnyPath, check_output
 from facetide.io.photo import Photo, PhotoSource, read_photo
 from facetide.model.zones import Part
 from facetide.rendering.host import Host
 from facetide.rendering.model import draw_turned
 
+Seen = Callable[[PhotoSource], Sighting]
+"""Finds the face in a host, or in another photo of the person or of a relative."""
 _PORTRAIT_MARGIN = 0.22
 """Of the head's height, round it in a strip."""
 
@@ -34,6 +39,7 @@ class PhotoOptions:
     amount: float = 0.0
     parts: list[Part] = field(default_factory=list)
     degrees: float | None = None
+    protect: PhotoSource | None = None
 
     @staticmethod
     def checked(
@@ -43,6 +49,7 @@ class PhotoOptions:
         amount: float | str,
         region: str | list[str] | None,
         turn: float | str | None,
+        protect: PhotoSource | None = None,
     ) -> "PhotoOptions":
         regions = [name for text in several(region) for name in text.replace(",", " ").split()]
         options = PhotoOptions(
@@ -52,6 +59,7 @@ class PhotoOptions:
             number_between(amount, 0, 1, "the relative's amount"),
             [one_of(name, get_args(Part), "a relative's region") for name in regions],
             None if turn is None else number_between(turn, -90, 90, "the turn"),
+            protect,
         )
         if options.hosts and turn is not None:
             raise UsageError("a host photo sets the pose, so the head cannot be turned too. Leave out one of them.")
@@ -60,31 +68,57 @@ class PhotoOptions:
         return options
 
     def __bool__(self) -> bool:
-        return bool(self.hosts or self.others or self.relatives or self.degrees is not None)
+        return bool(self.hosts or self.others or self.relatives or self.degrees is not None or self.protect is not None)
+
+    def inputs(self, request: Request) -> list[AnyPath | None]:
+        return request.inputs(*self.hosts, *(source for source, _ in self.others + self.relatives), self.protect)
 
 
 def change_photo(request: Request, options: PhotoOptions) -> Progression:
-    hosts, others, relatives, degrees = options.hosts, options.others, options.relatives, options.degrees
-    inputs = request.inputs(*hosts, *(source for source, _ in others + relatives))
     if request.output is not None:
-        check_output(request.output, OUTPUT_SUFFIXES, inputs)
+        check_output(request.output, OUTPUT_SUFFIXES, options.inputs(request))
+    trained = load_model(request.model)
 
-    trained, seed = load_model(request.model), request.style.seed
+    def seen(source: PhotoSource) -> Sighting:
+        return find(trained, source)[0]
+
     sightings = find(trained, request.source, request.face, request.points)
     if len(sightings) > 1 and options:
-        raise UsageError(f"{sightings[0].photo.name}: into, also, relative and turn are for one face. Choose one.")
-    family = [find(trained, source)[0].aging(years, None) for source, years in relatives]
+        name = sightings[0].photo.name
+        raise UsageError(f"{name}: into, also, relative, protect and turn are for one face. Choose one.")
+    return progression_of(request, options, subjects_of(request, options, sightings, seen), seen)
+
+
+def _protected(mask: PhotoSource, photo: Photo) -> Pixels:
+    given = read_photo(mask)
+    (height, width), (rows, columns) = photo.pixels.shape[:2], given.pixels.shape[:2]
+    if abs(columns * height / (rows * width) - 1) > 0.02:
+        raise UsageError(f"{given.name}: this mask has not the photo's shape. Make it {width} x {height} pixels.")
+    return resize(np.ascontiguousarray(given.pixels[..., 1]), (height, width))
+
+
+def subjects_of(request: Request, options: PhotoOptions, sightings: list[Sighting], seen: Seen) -> list[Subject]:
+    seed = request.style.seed
+    protected = None if options.protect is None else _protected(options.protect, sightings[0].photo)
+    family = [seen(source).aging(years, None) for source, years in options.relatives]
     kin = Kin(family, options.amount, options.parts) if family else None
     subjects = []
     for sighting in sightings:
         person = sighting.aging(request.start, request.male, seed)
-        more = [(find(trained, source)[0], years) for source, years in others]
-        agings = [person, *(seen.aging(years, person.male, seed) for seen, years in more)]
-        subjects.append(Subject([sighting, *(seen for seen, _ in more)], agings, request.style, request.edit, kin))
+        more = [(seen(source), years) for source, years in options.others]
+        agings = [person, *(other.aging(years, person.male, seed) for other, years in more)]
+        views = [sighting, *(other for other, _ in more)]
+        subjects.append(Subject(views, agings, request.style, request.edit, kin, protected))
+    return subjects
 
-    first, targets, head = subjects[0].agings[0], request.targets, _head(sightings)
+
+def progression_of(request: Request, options: PhotoOptions, subjects: list[Subject], seen: Seen) -> Progression:
+    hosts, others, family, degrees = options.hosts, options.others, options.relatives, options.degrees
+    sightings = [subject.sightings[0] for subject in subjects]
+    trained, inputs = sightings[0].model, options.inputs(request)
+    first, targets, head = subjects[0].agings[0], request.targets, head_box(sightings)
     if hosts:
-        pictures = _in_hosts(subjects[0], [find(trained, host)[0] for host in hosts], targets)
+        pictures = _in_hosts(subjects[0], [seen(host) for host in hosts], targets)
     elif degrees is not None:
         pictures = [Picture(years, None, partial(_turned, subjects[0], years, degrees), None) for years in targets]
     elif targets:
@@ -93,12 +127,13 @@ def change_photo(request: Request, options: PhotoOptions) -> Progression:
         pictures = [Picture(first.age, None, partial(_in_own_photo, subjects, None), head)]
     kinship = len(family) and f"{len(family)} by {options.amount:g} {' '.join(options.parts)}".strip()
     settings = {"male": f"{first.male:.2g}", "hosts": len(hosts), "more photos": len(others)}
+    settings["protected area"] = options.protect is not None and "yes"
     described = request.settings(trained, settings | {"relatives": kinship, "turn": degrees})
     original = Picture(first.age, None, lambda: sightings[0].photo, head)
     return Progression(original, request.start is not None, pictures, described, inputs)
 
 
-def _head(sightings: list[Sighting]) -> Box:
+def head_box(sightings: list[Sighting]) -> Box:
     points = np.vstack([sighting.fit.view.points[:, :2] for sighting in sightings])
     margin = _PORTRAIT_MARGIN * max(sighting.landmarks.size for sighting in sightings) * 1.5
     return Box.around(points, margin, Box.whole(sightings[0].photo.pixels))
@@ -113,7 +148,7 @@ def _in_hosts(subject: Subject, hosts: list[Sighting], targets: list[float]) -> 
         return Host(host.model.morphable, host.photo, host.fit).render(subject.face_at(years))
 
     return [
-        Picture(years, number, partial(draw, host, years), _head([host]))
+        Picture(years, number, partial(draw, host, years), head_box([host]))
         for number, host in enumerate(hosts, 1)
         for years in targets
     ]

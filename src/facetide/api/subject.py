@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 
 from facetide.api.edit import Edit
 from facetide.api.request import Style
 from facetide.api.sightings import Sighting, pooled
+from facetide.arrays import Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
 from facetide.fitting.texture import merge
@@ -36,6 +38,14 @@ class Subject:
     style: Style
     edit: Edit
     kin: Kin | None = None
+    protected: Pixels | None = None
+    """Of the first photo: 255 where its skin and hair stay as they are."""
+
+    def restyled(self, style: Style, edit: Edit) -> "Subject":
+        """It shares all that was worked out about the person, so the seed must stay."""
+        twin = replace(self, style=style, edit=edit)
+        vars(twin).update(person=self.person, _family_likeness=self._family_likeness, _renderers=self._renderers)
+        return twin
 
     def change_to(self, age: float | None) -> Change:
         """None keeps the age."""
@@ -77,6 +87,6 @@ class Subject:
     @cached_property
     def _renderers(self) -> list[PhotoRenderer]:
         return [
-            PhotoRenderer(aging.morphable, sighting.fit, aging.age, aging.male, aging.seed)
-            for sighting, aging in zip(self.sightings, self.agings, strict=True)
+            PhotoRenderer(aging.morphable, sighting.fit, aging.age, aging.male, aging.seed, protected)
+            for sighting, aging, protected in zip_longest(self.sightings, self.agings, [self.protected])
         ]

@@ -42,6 +42,7 @@ def age(
     relative_amount: Annotated[Text, option("0..1", "How far toward the relative. Default 0.3.")] = None,
     relative_region: Annotated[Texts, option("NAMES", "Only these: eyes, nose, mouth, jaw.")] = None,
     turn: Annotated[Text, option("DEGREES", "Show the head alone, turned to its left (or right, if negative).")] = None,
+    protect: Annotated[Text, option("MASK", "A picture, white where skin and hair are to stay as they are.")] = None,
     hair: Hair = None,
     seed: Seed = None,
     method: Method = None,

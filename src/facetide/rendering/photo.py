@@ -9,6 +9,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import lift
 from facetide.geometry.box import Box
+from facetide.geometry.fields import like
 from facetide.io.photo import Photo
 from facetide.model.change import Change
 from facetide.model.face import Texture
@@ -27,6 +28,8 @@ class PhotoRenderer:
     age: float
     male: float
     seed: int = 0
+    protected: Pixels | None = None
+    """255 where the photo keeps its own colour and detail. It still moves with the face."""
 
     def render(self, photo: Photo, change: Change) -> Photo:
         """`photo` is the fitted one, in which other faces may have been changed since."""
@@ -54,11 +57,12 @@ class PhotoRenderer:
         if change.growth:
             resize_irises(patch, self._box, self.fit.landmarks, change.growth)
         later = self.age + change.hair_years
-        return (
-            recolour_hair(patch, self._hair, self.age, later)
-            if change.hair_years and max(self.age, later) > 30
-            else patch
-        )
+        if change.hair_years and max(self.age, later) > 30:
+            patch = recolour_hair(patch, self._hair, self.age, later)
+        if self.protected is not None:
+            kept = self.protected[self._box.slices()] / np.float32(255)
+            patch += (pixels[self._box.slices()] - patch) * like(kept, patch)
+        return patch
 
     @cached_property
     def _hair(self) -> Hair | None:
