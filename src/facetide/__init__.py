@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from facetide.api.demo import demo
     from facetide.api.estimate import estimate, estimate_all
     from facetide.api.fit import fit
+    from facetide.api.layers import layers
+    from facetide.api.poster import poster
+    from facetide.api.report import report
     from facetide.api.track import track
     from facetide.api.train import train
     from facetide.api.train_motion import train_motion
@@ -28,7 +31,10 @@ __all__ = [
     "estimate",
     "estimate_all",
     "fit",
+    "layers",
     "load_model",
+    "poster",
+    "report",
     "track",
     "train",
     "train_motion",

@@ -1,6 +1,7 @@
 """The main verb: a face at other ages."""
 
 from facetide.api.clip import ClipOptions
+from facetide.api.handouts import Handouts
 from facetide.api.media import Result, carry_out
 from facetide.api.options import AgedPhoto, Ages, Date, maleness, span
 from facetide.api.photo import PhotoOptions
@@ -36,15 +37,27 @@ def age(
     track: Track | AnyPath | None = None,
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
+    poster: AnyPath | None = None,
+    layers: AnyPath | None = None,
+    report: AnyPath | None = None,
+    name: str | None = None,
+    missing_since: Date | None = None,
+    case_number: str | None = None,
+    contact: str | None = None,
+    heading: str = "MISSING",
+    paper: str = "a4",
+    font: AnyPath | None = None,
     progress: Progress = silently,
 ) -> Result:
     """The face in a photo at one or more other ages, or in a clip at one. See docs/commands.md.
 
-    With `output`, the result is saved too, and `saved` lists the files.
+    With `output`, the result is saved too, and `saved` lists the files. For those after it, see docs/outputs.md.
     """
     start, targets = span(to, from_age, born, taken, on)
     request = Request(
         photo, start, targets, maleness(sex), face, points, Style.checked(method, hair, seed), model, output
     )
     for_photo = PhotoOptions.checked(into, also, relative, relative_amount, relative_region, turn, protect)
-    return carry_out(request, for_photo, ClipOptions(track, progress=progress))
+    words = dict(heading=heading, name=name, born=born, missing_since=missing_since)
+    handouts = Handouts(poster, layers, report, words | dict(case_number=case_number, contact=contact), paper, font)
+    return carry_out(request, for_photo, ClipOptions(track, progress=progress), handouts)

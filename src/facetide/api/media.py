@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING, Union
 
 from facetide.api.clip import ChangedClip, ClipOptions, change_clip
+from facetide.api.handouts import Handouts
 from facetide.api.photo import PhotoOptions, change_photo
-from facetide.api.progression import Progression
+from facetide.api.progression import Progression, of_photo
 from facetide.api.request import Request
 from facetide.errors import UsageError
 from facetide.io.scanning import is_scan
@@ -31,8 +32,16 @@ def _changed(request: Request, for_photo: PhotoOptions, for_clip: ClipOptions) -
     return change_photo(request, for_photo)
 
 
-def carry_out(request: Request, for_photo: PhotoOptions, for_clip: ClipOptions) -> Result:
+def carry_out(
+    request: Request, for_photo: PhotoOptions, for_clip: ClipOptions, handouts: Handouts | None = None
+) -> Result:
+    if handouts and (is_scan(request.source) or is_clip(request.source)):
+        raise UsageError(f"{request.source}: a poster, layers and a report are for photos. Leave them out.")
+    if handouts is not None:
+        handouts.check(request.output, for_photo.inputs(request))
     result = _changed(request, for_photo, for_clip)
-    if request.output is not None:
+    if handouts:
+        handouts.write(of_photo(result), request.output)
+    elif request.output is not None:
         result.save(request.output)
     return result

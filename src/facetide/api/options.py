@@ -64,8 +64,12 @@ def photo_age(age: float | str | None) -> float | None:
     return None if age is None else number_between(age, 0, _OLDEST_PERSON, "the age in the photo")
 
 
+def day_of(date: Date) -> datetime.date:
+    return datetime.date.fromordinal(date.toordinal()) if isinstance(date, datetime.date) else parse_date(str(date))
+
+
 def _years_between(born: Date, day: Date) -> float:
-    start, end = (date if isinstance(date, datetime.date) else parse_date(str(date)) for date in (born, day))
+    start, end = day_of(born), day_of(day)
     if end.toordinal() < start.toordinal():
         raise UsageError(f"{end} is before the date of birth, {start}. Check the dates.")
     return round((end.toordinal() - start.toordinal()) / _DAYS_A_YEAR, 2)

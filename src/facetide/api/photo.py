@@ -19,6 +19,7 @@ from facetide.geometry.box import Box
 from facetide.geometry.fields import resize
 from facetide.io.files import AnyPath, check_output
 from facetide.io.photo import Photo, PhotoSource, read_photo
+from facetide.model.change import Step
 from facetide.model.zones import Part
 from facetide.rendering.host import Host
 from facetide.rendering.model import draw_turned
@@ -122,15 +123,15 @@ def progression_of(request: Request, options: PhotoOptions, subjects: list[Subje
     elif degrees is not None:
         pictures = [Picture(years, None, partial(_turned, subjects[0], years, degrees), None) for years in targets]
     elif targets:
-        pictures = [Picture(years, None, partial(_in_own_photo, subjects, years), head) for years in targets]
+        pictures = [_own_picture(subjects, years, head) for years in targets]
     else:
-        pictures = [Picture(first.age, None, partial(_in_own_photo, subjects, None), head)]
+        pictures = [_own_picture(subjects, None, head)]
     kinship = len(family) and f"{len(family)} by {options.amount:g} {' '.join(options.parts)}".strip()
     settings = {"male": f"{first.male:.2g}", "hosts": len(hosts), "more photos": len(others)}
     settings["protected area"] = options.protect is not None and "yes"
     described = request.settings(trained, settings | {"relatives": kinship, "turn": degrees})
     original = Picture(first.age, None, lambda: sightings[0].photo, head)
-    return Progression(original, request.start is not None, pictures, described, inputs)
+    return Progression(original, request.start is not None, pictures, described, inputs, sightings[0])
 
 
 def head_box(sightings: list[Sighting]) -> Box:
@@ -139,19 +140,25 @@ def head_box(sightings: list[Sighting]) -> Box:
     return Box.around(points, margin, Box.whole(sightings[0].photo.pixels))
 
 
-def _in_own_photo(subjects: list[Subject], years: float | None) -> Photo:
-    return reduce(lambda photo, subject: subject.in_photo(photo, years), subjects, subjects[0].sightings[0].photo)
+def _own_picture(subjects: list[Subject], years: float | None, head: Box) -> Picture:
+    original = subjects[0].sightings[0].photo
+
+    def draw(step: Step = "hair") -> Photo:
+        return reduce(lambda photo, subject: subject.in_photo(photo, years, step), subjects, original)
+
+    steps = {"original": lambda: original} | {step: partial(draw, step) for step in get_args(Step)}
+    return Picture(subjects[0].agings[0].age if years is None else years, None, draw, head, steps)
 
 
 def _in_hosts(subject: Subject, hosts: list[Sighting], targets: list[float]) -> list[Picture]:
     def draw(host: Sighting, years: float) -> Photo:
         return Host(host.model.morphable, host.photo, host.fit).render(subject.face_at(years))
 
-    return [
-        Picture(years, number, partial(draw, host, years), head_box([host]))
-        for number, host in enumerate(hosts, 1)
-        for years in targets
-    ]
+    def picture(number: int, host: Sighting, years: float) -> Picture:
+        face = partial(draw, host, years)
+        return Picture(years, number, face, head_box([host]), {"host": lambda: host.photo, "face": face})
+
+    return [picture(number, host, years) for number, host in enumerate(hosts, 1) for years in targets]
 
 
 def _turned(subject: Subject, years: float, degrees: float) -> Photo:

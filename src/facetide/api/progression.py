@@ -1,7 +1,7 @@
 """The pictures that `age` makes, and the ways to save them."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from facetide.api.sightings import Sighting
 from facetide.arrays import Pixels
 from facetide.errors import UsageError
 from facetide.geometry.box import Box
@@ -36,6 +37,8 @@ class Picture:
     draw: Callable[[], Photo]
     head: Box | None
     """The part that strips and animations show; None for all of it."""
+    steps: dict[str, Callable[[], Photo]] = field(default_factory=dict)
+    """How it comes about, by name: from the photo that it is drawn into, to the picture itself."""
 
     def to_pillow(self) -> Image.Image:
         return self.draw().to_pillow()
@@ -65,6 +68,8 @@ class Progression(Sequence[Picture]):
     settings: str
     """How they were made, for the files' metadata."""
     inputs: list[AnyPath | None]
+    sighting: Sighting
+    """The face that the ages refer to."""
     saved: list[Path] = field(default_factory=list)
     """The files written so far."""
 
@@ -100,23 +105,23 @@ class Progression(Sequence[Picture]):
         paths = self.paths(path)
         if paths[0].suffix.lower() in ANIMATION_SUFFIXES:
             fps = _SWEEP_FPS if len(self) >= _FEWEST_IN_SWEEP else _SLIDES_FPS
-            write_animation(self._frames(path), path, self._description(self), fps=fps)
+            write_animation(self._frames(path), path, self.description(self), fps=fps)
         elif len(paths) < len(self):
-            write_photo(read_photo(self.strip()), path, self._description(self))
+            write_photo(read_photo(self.strip()), path, self.description(self))
         else:
             for picture, file in zip(self, paths, strict=True):
-                write_photo(picture.draw(), file, self._description([picture]))
+                write_photo(picture.draw(), file, self.description([picture]))
         self.saved.extend(paths)
         return paths
 
-    def paths(self, path: AnyPath) -> list[Path]:
-        """The files that `save` would write, checked."""
+    def paths(self, path: AnyPath, suffixes: Collection[str] = ()) -> list[Path]:
+        """The files that `save` would write, checked. With `suffixes`, files of another kind."""
         if not _PLACEHOLDER.search(str(path)):
-            return [check_output(path, OUTPUT_SUFFIXES, self.inputs)]
+            return [check_output(path, suffixes or OUTPUT_SUFFIXES, self.inputs)]
         names = [str(path).replace("{age}", f"{p.age:g}").replace("{host}", str(p.host or 1)) for p in self]
         if len(set(names)) < len(names):
             raise UsageError(f"{path}: two pictures would get one name. Use {{age}} and {{host}}, and each age once.")
-        return [check_output(name, PHOTO_SUFFIXES, self.inputs) for name in names]
+        return [check_output(name, suffixes or PHOTO_SUFFIXES, self.inputs) for name in names]
 
     def _frames(self, path: AnyPath) -> Iterator[Pixels]:
         if len({picture.host for picture in self}) > 1:
@@ -124,11 +129,19 @@ class Progression(Sequence[Picture]):
         height = self[0].tile_height(_FRAME_HEIGHTS)
         return (labelled_strip([picture.tile(height)], [f"Age {picture.age:.0f}"]) for picture in self)
 
-    def _description(self, pictures: Sequence[Picture]) -> str:
-        ages = sorted({picture.age for picture in pictures})
-        targets = ", ".join(f"{age:g}" for age in ages) if len(ages) <= _MOST_COLUMNS else f"{ages[0]:g}..{ages[-1]:g}"
+    def description(self, pictures: Sequence[Picture]) -> str:
         start = f"{self.original.age:.3g}" + ("" if self.age_is_known else " (estimated)")
-        what = (
-            f"Transform at age {start}" if ages == [self.original.age] else f"Age progression from {start} to {targets}"
-        )
+        same_age = all(picture.age == self.original.age for picture in pictures)
+        what = f"Transform at age {start}" if same_age else f"Age progression from {start} to {ages_of(pictures)}"
         return f"{what}; {self.settings}. {CAUTION}"
+
+
+def ages_of(pictures: Sequence[Picture]) -> str:
+    ages = sorted({picture.age for picture in pictures})
+    return ", ".join(f"{age:g}" for age in ages) if len(ages) <= _MOST_COLUMNS else f"{ages[0]:g}..{ages[-1]:g}"
+
+
+def of_photo(result: object) -> Progression:
+    if not isinstance(result, Progression):
+        raise UsageError("a poster, layers and a report are made from what `age` returns for a photo. Give that.")
+    return result

@@ -13,7 +13,7 @@ from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
 from facetide.fitting.texture import merge
 from facetide.io.photo import Photo
-from facetide.model.change import Change
+from facetide.model.change import Change, Step
 from facetide.model.face import Face
 from facetide.model.zones import Part
 from facetide.rendering.photo import PhotoRenderer
@@ -51,8 +51,8 @@ class Subject:
         """None keeps the age."""
         return self._change(self.person, self.person.age if age is None else age)
 
-    def in_photo(self, photo: Photo, age: float | None) -> Photo:
-        return self._renderers[0].render(photo, self.change_to(age))
+    def in_photo(self, photo: Photo, age: float | None, step: Step = "hair") -> Photo:
+        return self._renderers[0].render(photo, self.change_to(age).up_to(step))
 
     def face_at(self, age: float) -> Face:
         """The face at an age, with the textures of all its photos brought to that age and merged."""

@@ -26,8 +26,8 @@ from facetide.cli.progress import stage_progress
 def age(
     photo: Annotated[str, Argument(metavar="INPUT")],
     output: Annotated[
-        str, option("FILE", "A picture, .gif or .mp4. {age} in the name writes one each.", "--output", "-o")
-    ],
+        Text, option("FILE", "A picture, .gif or .mp4. {age} in the name writes one each.", "--output", "-o")
+    ] = None,
     to: Annotated[Text, option("AGES", "One age (17), several (8,12,17) or a sweep (3..85).")] = None,
     from_age: From = None,
     sex: Sex = None,
@@ -48,9 +48,21 @@ def age(
     method: Method = None,
     track: TrackFile = None,
     model: ModelFile = None,
+    poster: Annotated[Text, option("FILE", "Write a poster, as .pdf, .png or .jpg.")] = None,
+    layers: Annotated[Text, option("FILE.psd", "Write layers for Photoshop.")] = None,
+    report: Annotated[Text, option("FILE.pdf", "Write a report of how the picture was made.")] = None,
+    name: Annotated[Text, option("TEXT", "Poster: the person's name, in any script.")] = None,
+    missing_since: Annotated[Text, option("DATE", "Poster: the day they were last seen.")] = None,
+    case_number: Annotated[Text, option("TEXT", "Poster: the case's number.")] = None,
+    contact: Annotated[Text, option("TEXT", "Poster: whom to tell, and how.")] = None,
+    heading: Annotated[Text, option("TEXT", "Poster: the banner. Default MISSING.")] = None,
+    paper: Annotated[Text, option("a4|letter", "Of the poster and the report. Default a4.")] = None,
+    font: Annotated[Text, option("NAME|FILE", "For the poster and the report; found by itself if left out.")] = None,
 ) -> None:
     """Show the face in a photo or a clip at other ages."""
     arguments = given(locals())
+    if not (output or poster or layers or report):
+        raise facetide.UsageError("nothing would be written. Add --output FILE (-o), or --poster FILE.")
     with stage_progress() as progress:
         result = facetide.age(**arguments, progress=progress)
     print(*result.saved, sep="\n")

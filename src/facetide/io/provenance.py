@@ -8,10 +8,14 @@ _LONGEST_DESCRIPTION = 8000
 """Characters; even escaped, they fit the 64 kB of a JPEG segment."""
 
 
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def notice(description: str) -> str:
     """One printable line that says what a result is and how it was made."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in description[:_LONGEST_DESCRIPTION])
-    return f"Synthetic prediction made by facetide, not evidence of identity. {printable}".strip()
+    how = printable(description[:_LONGEST_DESCRIPTION])
+    return f"Synthetic prediction made by facetide, not evidence of identity. {how}".strip()
 
 
 def comment(description: str) -> str:

@@ -1,12 +1,16 @@
 """A difference between two faces, on the template alone."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import Literal, get_args
 
 import numpy as np
 
 from facetide.arrays import Floats
 
 COLOUR_SIZE, DETAIL_SIZE = 256, 512
+Step = Literal["shape", "colour", "detail", "hair"]
+_PARTS = ("displacement", "growth"), ("colour",), ("detail", "smoothing"), ("hair_years",)
+"""Of a Change, for each step."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,11 @@ class Change:
         shapes = (vertex_count, 3), (COLOUR_SIZE, COLOUR_SIZE, 3), (DETAIL_SIZE,) * 2, (COLOUR_SIZE, COLOUR_SIZE, 2)
         displacement, colour, detail, smoothing = (np.zeros(shape, np.float32) for shape in shapes)
         return Change(displacement, colour, detail, smoothing)
+
+    def up_to(self, step: Step) -> "Change":
+        """Without the parts of the later steps."""
+        later = _PARTS[get_args(Step).index(step) + 1 :]
+        return replace(self, **{part: 0 * getattr(self, part) for parts in later for part in parts})
 
     def __add__(self, other: "Change") -> "Change":
         return Change(*(getattr(self, part.name) + getattr(other, part.name) for part in fields(self)))
