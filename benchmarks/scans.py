@@ -36,7 +36,7 @@ SCANS = {
     "meshmonk": "meshmonk/DemoFace_10K.obj",
     "pcl-kinect": "pcl-kinect/person.pcd",
 }
-TURNS = 5
+TURNS = 3
 JAMES_TO_IBUG = np.r_[0:17, 29:34, 43:48, 34:43, 17:29, 48:68]
 FIXED_POINTS = [30, 33, 36, 39, 42, 45, 48, 51, 54, 57, 62]
 """The tip and base of the nose, the corners of the eyes and mouth, and the middles of the lips."""

@@ -24,7 +24,7 @@ from facetide.registration.register import register
 
 YOUNGEST, OLDEST = 10, 70
 SPANS = (15, 40), (40, 65), (15, 65), (60, 30)
-NEW_PEOPLE = 3
+NEW_PEOPLE = 2
 IDENTITY_MODES = 30
 
 
@@ -96,4 +96,4 @@ def measure(count: int) -> None:
 
 
 if __name__ == "__main__":
-    measure(int(sys.argv[1]) if len(sys.argv) > 1 else 60)
+    measure(int(sys.argv[1]) if len(sys.argv) > 1 else 40)

@@ -54,7 +54,7 @@ def test_old_age_wrinkles_a_texture_and_vertex_colours_alike(model):
 
 
 def test_no_change_returns_the_scan_and_unmeasured_points_stay_so(model):
-    points = np.vstack([np.full((1, 3), np.nan), mean_head(model, 30).vertices])
+    points = np.vstack([np.full((1, 3), np.nan), np.zeros((9000, 3)), mean_head(model, 30).vertices + 40])
     same, younger = facetide.age(Scan(points), [30, 8], from_age=30, sex="male")
     np.testing.assert_array_equal(same.draw().vertices, points)
     assert np.isnan(younger.vertices()).any(1).tolist() == [True] + [False] * (len(points) - 1)

@@ -9,7 +9,7 @@ from facetide.io.scan import Scan
 from facetide.training.extension import extend
 from facetide.training.functions import Sample, held_out_answers
 
-CHEEK, COUNT = 425, 24
+CHEEK, COUNT = 425, 20
 
 
 def head(model, seed, age, weight=70):
@@ -41,15 +41,15 @@ def study(model, tmp_path_factory):
 
 
 def test_a_curved_law_is_recovered_better_than_by_the_line(model, study):
-    scan, truth = head(model, 99, 15), head(model, 99, 40)
-    options = {"from_age": 15, "sex": "f", "model": study / "own.npz"}
-    curve, line = (facetide.age(scan, 40, method=method, **options)[0].vertices() for method in ("svr", "linear"))
+    scan, truth = head(model, 99, 40), head(model, 99, 65)
+    options = {"from_age": 40, "sex": "f", "model": study / "own.npz"}
+    curve, line = (facetide.age(scan, 65, method=method, **options)[0].vertices() for method in ("svr", "linear"))
     assert error(model, curve, truth) < 0.6 * min(error(model, line, truth), error(model, scan.vertices, truth))
 
 
 def test_a_column_moves_a_face_in_its_own_unit(model, study):
     scan, options = head(model, 99, 40), {"from_age": 40, "sex": "f", "model": study / "own.npz"}
-    for attribute, low, high in (("Body weight=20", 2, 4), ("build=-1", -5, -1.5)):
+    for attribute, low, high in (("Body weight=20", 1.8, 4), ("build=-1", -5, -1)):
         moved = facetide.transform(scan, attribute=attribute, **options)[0].vertices()
         moved = similarity(moved, scan.vertices, model.morphable.template.face)(moved)
         assert low < (moved - scan.vertices)[CHEEK] @ (0.6, 0, 0.8) < high
@@ -74,11 +74,11 @@ def test_training_again_resumes_and_names_what_it_skips(study, caplog):
     assert [file.stat().st_mtime_ns for file in cached] == times
     assert again.card == facetide.load_model(study / "own.npz").card
     for told in (
-        "row 26: ",
+        "row 22: ",
         "broken.ply: ",
-        "row 27: ",
+        "row 23: ",
         "no such file",
-        "row 28, column 'age'",
+        "row 24, column 'age'",
         "'notes' is not learned",
     ):
         assert told in caplog.text

@@ -22,7 +22,7 @@ from facetide.registration.surface import Placed, Surface
 
 Marks = tuple[Indices, Floats]
 """Landmark numbers, and where the user put them on the scan."""
-_HEAD_VERTICES = 250_000
+_FEWEST_ON_HEAD, _HEAD_VERTICES = 100, 250_000
 _HEAD_CENTRE, _HEAD_RADIUS = np.array([0, 0, 20]), 220.0
 _MILLIMETRES_IN_UNITS = np.array([1, 10, 25.4, 1000])
 _LIKELY_SIZES = 0.62, 1.18
@@ -62,7 +62,7 @@ def _fitted(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[Pla
     if placement is None:
         raise NoFaceError(f"{scan.name}: no face was found. Crop the scan to the head, or mark it with --points.")
     head = np.linalg.norm(placement(scan.vertices) - _HEAD_CENTRE, axis=1) < _HEAD_RADIUS
-    if head.sum() < 100:
+    if head.sum() < _FEWEST_ON_HEAD:
         raise NoFaceError(f"{scan.name}: the points do not lie on this scan. Give them in its own coordinates.")
     placed = Placed(Surface.of(scan, head, _HEAD_VERTICES), placement)
     sight = look(model, placed)

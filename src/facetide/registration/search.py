@@ -30,7 +30,8 @@ _DIRECTIONS = (
 )  # fmt: skip
 """Yaw and pitch in degrees: along the axes first, and then so that none is 30 degrees from any face."""
 _ROLLS = np.radians(np.arange(0, 360, 45))
-_MOST_PIECES, _LEAST_PIECE = 5, 0.02
+_MOST_PIECES, _LEAST_PIECE, _FEWEST_IN_PIECE = 5, 0.02, 50
+"""The share of the points, and the distinct ones: some cameras put all that they missed at the origin."""
 _MOST_SEARCHED, _CLOUD_POINTS = 40_000, 7000
 """Vertices. A cloud is thinned further, since that averages its noise away."""
 _WHOLE_FACE, _HALF_FACE, _LEAST_LIKENESS = 0.4, 0.17, 0.1
@@ -72,7 +73,7 @@ def _subjects(scan: Scan) -> Iterator[Surface]:
     shares = np.bincount(labels[finite]) / finite.sum()
     most = _MOST_SEARCHED if len(scan.triangles) else _CLOUD_POINTS
     for label in np.argsort(-shares)[:_MOST_PIECES]:
-        if shares[label] > _LEAST_PIECE and (labels == label).sum() > 100:
+        if shares[label] > _LEAST_PIECE and len(np.unique(nearest[labels[finite] == label])) > _FEWEST_IN_PIECE:
             yield Surface.of(scan, labels == label, most)
     yield whole
 

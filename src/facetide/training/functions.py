@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from sklearn import config_context
 from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import GroupKFold
 from sklearn.svm import SVR
@@ -59,7 +60,8 @@ def radial(sample: Sample) -> RadialAge:
     def error(setting: tuple[int, float, float]) -> float:
         return sum(((_answers(_support_vectors(known, *setting), new) - new.values) ** 2).sum() for known, new in folds)
 
-    return _support_vectors(sample, *min(product(_SIZES, _GAMMAS, _COSTS), key=error))
+    with config_context(assume_finite=True, skip_parameter_validation=True):  # checking costs more than fitting
+        return _support_vectors(sample, *min(product(_SIZES, _GAMMAS, _COSTS), key=error))
 
 
 def linear(sample: Sample) -> LinearAge:

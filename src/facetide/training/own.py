@@ -25,7 +25,7 @@ from facetide.training.stages import Stages
 Errors = dict[str, Any]
 _NARROWEST_AGES = 0.05
 """The standard deviation of maturity below which a table says nothing of aging: about 1.5 years at 25."""
-_CHANCE = 2.0
+_CHANCE = 2.5
 """Squared standard errors. A vertex that moves less than this with a column is taken not to move."""
 _log = logging.getLogger("facetide")
 
@@ -42,18 +42,16 @@ def _beyond_chance(model: MorphableModel, slope: Floats, shapes: Floats, values:
     modes = model.geometry.modes[..., : model.shape_size]
     uncertainty = np.cov((shapes - np.outer(values, slope)).T) / (len(values) * values.var())
     moves, variances = modes @ slope, ((modes @ uncertainty) * modes).sum((1, 2))
-    moves *= np.maximum(1 - _CHANCE * variances / ((moves**2).sum(1) + 1e-30), 0)[:, None]
+    moves *= np.maximum(1 - (_CHANCE * variances / ((moves**2).sum(1) + 1e-12)) ** 2, 0)[:, None]
     flat, weights = modes.reshape(-1, len(slope)), np.repeat(importance(model.template), 3)
     return np.linalg.solve((flat.T * weights) @ flat + np.eye(len(slope)), flat.T @ (weights * moves.ravel()))
 
 
 def _attribute(column: Column, population: Population) -> tuple[Attribute, Errors]:
     cohort, trend, spread = population.cohort, population.trend, float(np.nanstd(column.values))
-    shapes = population.shapes - cohort.expected(trend, trend.shape)
-    albedos = population.albedos - cohort.expected(trend, trend.albedo)
-    log_sizes = population.log_sizes - cohort.expected(trend, trend.log_size)
-    shape, albedo, growth = (cohort.slope(values, column.values) for values in (shapes, albedos, log_sizes))
-    sample = population.sample(shapes, column.values / spread)
+    tables = population.shapes, population.albedos, population.log_sizes
+    shape, albedo, growth = (cohort.slope(trend.ages, values, column.values) for values in tables)
+    sample = population.sample(population.shapes - cohort.expected(trend, trend.shape), column.values / spread)
     shape = _beyond_chance(population.model, shape, sample.faces, sample.values * spread)
     attribute = Attribute(column.name, column.groups, spread, radial(sample), shape, albedo, float(growth))
     meaning = f"from {column.groups[0]} to {column.groups[1]}" if column.groups else "one unit of the column"

@@ -15,7 +15,7 @@ from facetide.model.morphable import MorphableModel
 _RIDGES = np.logspace(-1.5, 3, 10)
 _SEX_SHARE = 0.6
 """How much the sexes may differ in their departure from the old trend, beside what they share."""
-_FREE = 10.0
+_FREE = 100.0
 """The scale of a column that the ridge should hardly shrink."""
 _FEWEST_ROWS = 10
 
@@ -40,18 +40,23 @@ class Cohort:
         effects = line.coef_.reshape(flat.shape[1], -1).T[:-1]
         return effects.reshape(-1, *values.shape[1:]), np.reshape(line.intercept_, values.shape[1:])
 
-    def slope(self, values: Floats, column: Floats) -> Floats:
-        """Of (N, ...) values, per unit of a column, with age and sex held."""
-        scale = _FREE / np.nanstd(column)
-        ages = maturity(self.ages)
-        return self._regressed(np.column_stack([scale * column, 3 * ages, self.male]), values)[0][0] * scale
-
-    def curves(self, knots: Floats, values: Floats) -> Floats:
-        """(2, A, ...) a random walk over the knots through (N, ...) values. It is level beyond the cohort's ages."""
+    def _walks(self, knots: Floats) -> tuple[Floats, Floats]:
+        """What each step of a random walk adds: (2, A, P) at the knots for each sex, and (N, P) for each face."""
         steps = np.tril(np.ones((len(knots), len(knots))))
         walks = np.array([np.hstack([steps, _SEX_SHARE * side * steps]) for side in (-0.5, 0.5)])
         female, male = age_weights(knots, self.ages) @ walks
-        effects, constant = self._regressed(female + self.male[:, None] * (male - female), values)
+        return walks, female + self.male[:, None] * (male - female)
+
+    def slope(self, knots: Floats, values: Floats, column: Floats) -> Floats:
+        """Of (N, ...) values, per unit of a column, with age and sex held."""
+        scale = _FREE / np.nanstd(column)
+        columns = np.column_stack([scale * column, _FREE * maturity(self.ages), self._walks(knots)[1]])
+        return self._regressed(columns, values)[0][0] * scale
+
+    def curves(self, knots: Floats, values: Floats) -> Floats:
+        """(2, A, ...) a random walk over the knots through (N, ...) values. It is level beyond the cohort's ages."""
+        walks, columns = self._walks(knots)
+        effects, constant = self._regressed(columns, values)
         return np.tensordot(walks, effects, 1) + constant
 
 
