@@ -8,12 +8,18 @@ from facetide.errors import FacetideError, NoFaceError, UsageError
 if TYPE_CHECKING:
     from facetide.api.age import age
     from facetide.api.batch import batch
+    from facetide.api.case import new_case, open_case
+    from facetide.api.composites import average, morph, symmetrise
     from facetide.api.demo import demo
+    from facetide.api.difference import continuum
     from facetide.api.estimate import estimate, estimate_all
     from facetide.api.fit import fit
     from facetide.api.layers import layers
     from facetide.api.poster import poster
+    from facetide.api.preparation import align, delineate, mask
+    from facetide.api.render import render
     from facetide.api.report import report
+    from facetide.api.sitting import sitting
     from facetide.api.track import track
     from facetide.api.train import train
     from facetide.api.train_motion import train_motion
@@ -26,21 +32,34 @@ __all__ = [
     "NoFaceError",
     "UsageError",
     "age",
+    "align",
+    "average",
     "batch",
+    "continuum",
+    "delineate",
     "demo",
     "estimate",
     "estimate_all",
     "fit",
     "layers",
     "load_model",
+    "mask",
+    "morph",
+    "new_case",
+    "open_case",
     "poster",
+    "render",
     "report",
+    "sitting",
+    "symmetrise",
     "track",
     "train",
     "train_motion",
     "transform",
 ]
-_HOMES = {"estimate_all": "api.estimate", "load_model": "bundle"}
+_HOMES = {"estimate_all": "api.estimate", "load_model": "bundle", "new_case": "api.case", "open_case": "api.case"}
+_HOMES |= dict.fromkeys(("average", "morph", "symmetrise"), "api.composites") | {"continuum": "api.difference"}
+_HOMES |= dict.fromkeys(("align", "delineate", "mask"), "api.preparation")
 
 
 def __getattr__(name: str) -> Any:

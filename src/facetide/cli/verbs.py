@@ -6,17 +6,20 @@ import typer
 from typer import Option
 
 import facetide
-from facetide.cli import age, batch, demo, estimate, fit, track, train, transform
+from facetide.cli import age, batch, demo, estimate, fit, render, research, studio, track, train, transform
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False, rich_markup_mode=None)
 for verb in (
     demo.demo,
+    studio.studio,
     age.age,
     transform.transform,
+    *research.VERBS,
     estimate.estimate,
     fit.fit,
     track.track,
     batch.batch,
+    render.render,
     train.train,
 ):
     app.command()(verb)

@@ -1,0 +1,176 @@
+"""The case file: a ZIP of `case.json` and the untouched inputs. It holds no pickles. See docs/studio.md."""
+
+import hashlib
+import os
+import re
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from facetide.errors import FacetideError
+from facetide.io.files import AnyPath, check_input, check_output, writing
+
+CASE_SUFFIX = ".facetide"
+MOST_INPUT_MEGABYTES, _MOST_MEGABYTES, MOST_SETTINGS_MEGABYTES = 250, 1000, 2
+_FORMAT, _VERSION, _DOCUMENT = "facetide case", 1, "case.json"
+_UNSAFE = r'\x00-\x1f/\\:*?"<>|{}@'
+"""What some file system forbids in a name, or what means something in one to facetide."""
+
+Input = Annotated[str, Meta(pattern=rf"^[0-9a-f]{{16}}/[^.{_UNSAFE}][^{_UNSAFE}]{{0,79}}\Z")]
+"""The start of a file's SHA-256, a slash, and its name."""
+Text = Annotated[str, Meta(max_length=500)]
+Pixel = Annotated[float, Meta(ge=-1e5, le=1e5)]
+FrameNumber = Annotated[int, Meta(ge=0)]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A landmark that was placed by hand."""
+
+    landmark: Annotated[int, Meta(ge=0, lt=468)]
+    x: Pixel
+    y: Pixel
+    frame: FrameNumber = 0
+
+
+@dataclass(frozen=True)
+class Stroke:
+    radius: Annotated[float, Meta(gt=0, le=5000)]
+    points: Annotated[tuple[tuple[Pixel, Pixel], ...], Meta(min_length=1)]
+
+
+@dataclass(frozen=True)
+class Extra:
+    file: Input
+    age: float | None = None
+
+
+Extras = Annotated[tuple[Extra, ...], Meta(max_length=12)]
+
+
+@dataclass(frozen=True)
+class Look:
+    """The arguments of `Sitting.styled`."""
+
+    shape: float = 1
+    colour: float = 1
+    texture: float = 1
+    hair: str = "age"
+    masculine: float = 0
+    emotion: str | None = None
+    emotion_amount: float = 0.6
+    method: str = "svr"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What the poster says."""
+
+    name: Text = ""
+    missing_since: Text | None = None
+    case_number: Text = ""
+    contact: Text = ""
+    paper: Literal["a4", "letter"] = "a4"
+
+
+@dataclass(frozen=True)
+class Settings:
+    source: Input
+    frame: FrameNumber = 0
+    face: int | None = None
+    marks: tuple[Mark, ...] = ()
+    protect: tuple[Stroke, ...] = ()
+    from_age: float | None = None
+    born: Text | None = None
+    taken: Text | None = None
+    sex: str | None = None
+    to: float | None = None
+    seed: int = 0
+    also: Extras = ()
+    relatives: Extras = ()
+    relative_amount: float = 0.3
+    hosts: Extras = ()
+    host: Input | None = None
+    """The one of the hosts that is used."""
+    look: Look = Look()
+    notice: Notice = Notice()
+
+    @property
+    def inputs(self) -> list[str]:
+        extras = (extra.file for extra in (*self.also, *self.relatives, *self.hosts))
+        return list(dict.fromkeys([self.source, *extras, *filter(None, [self.host])]))
+
+
+@dataclass(frozen=True)
+class _Header:
+    format: str
+    version: int
+
+
+@dataclass(frozen=True)
+class Document(_Header):
+    model: str
+    """The id of the model with which it was last saved."""
+    settings: Settings
+
+
+def safe_name(name: str) -> str:
+    """Short enough for any file system, even in a script of four bytes to the letter."""
+    stem, suffix = os.path.splitext(re.sub(f"[{_UNSAFE}]", "_", name))  # noqa: PTH122 (Path refuses some names)
+    return (stem.strip(". ")[:48] or "unnamed") + suffix[:8].rstrip(". ")
+
+
+def store_input(stream: IO[bytes], name: str, folder: Path) -> str:
+    """Copy a file into a case's working folder, and return the name that settings know it by."""
+    data = stream.read(MOST_INPUT_MEGABYTES * 10**6 + 1)
+    if len(data) > MOST_INPUT_MEGABYTES * 10**6:
+        raise FacetideError(f"{name}: larger than the limit of {MOST_INPUT_MEGABYTES} MB. Export it smaller.")
+    stored = f"{hashlib.sha256(data).hexdigest()[:16]}/{safe_name(name)}"
+    with writing(folder / stored) as temporary:
+        temporary.write_bytes(data)
+    return stored
+
+
+def write_case(path: AnyPath, settings: Settings, model: str, folder: Path) -> None:
+    """The old file stays until the new one is whole and on the disk. Only its owner can read it."""
+    document = msgspec.json.format(msgspec.json.encode(Document(_FORMAT, _VERSION, model, settings)))
+    size = sum(check_input(folder / name).stat().st_size for name in settings.inputs)
+    if size + len(document) > _MOST_MEGABYTES * 1e6 or len(document) > MOST_SETTINGS_MEGABYTES * 1e6:
+        raise FacetideError(f"{path}: the case is too large to save. Remove some photos or brush strokes.")
+    with writing(check_output(path, [CASE_SUFFIX])) as temporary:
+        temporary.touch(0o600)
+        with temporary.open("wb") as file:
+            with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
+                archive.writestr(_DOCUMENT, document)
+                for name in settings.inputs:
+                    archive.write(folder / name, f"inputs/{name}")
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def read_case(path: AnyPath, folder: Path | None = None) -> Document:
+    """With a folder, the inputs are unpacked into it, and checked against their hashes."""
+    try:
+        with zipfile.ZipFile(check_input(path)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > _MOST_MEGABYTES * 1e6:
+                raise FacetideError(f"{path}: unpacks to more than {_MOST_MEGABYTES} MB, so it is not a case.")
+            with archive.open(_DOCUMENT) as member:
+                text = member.read(MOST_SETTINGS_MEGABYTES * 10**6)
+            header = msgspec.json.decode(text, type=_Header)
+            if header.format != _FORMAT:
+                raise FacetideError(f"{path}: this is not a {_FORMAT}. Check that it is the right file.")
+            if header.version > _VERSION:
+                raise FacetideError(f"{path}: this case was saved by a newer facetide. Upgrade to open it.")
+            document = msgspec.json.decode(text, type=Document)
+            for name in document.settings.inputs if folder else ():
+                with archive.open(f"inputs/{name}") as member:
+                    if folder and store_input(member, Path(name).name, folder) != name:
+                        raise ValueError("an input was altered")
+            return document
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OSError, RuntimeError) as error:
+        raise FacetideError(f"{path}: this is not a {_FORMAT}, or it is damaged. Copy it again.") from error

@@ -1,0 +1,1 @@
+"""The page in the browser: a thin caller of the public API, served on loopback."""

@@ -1,0 +1,82 @@
+"""What the page is told and shown of a case."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from io import BytesIO
+from typing import Any
+
+from PIL import Image
+
+from facetide.api.case import Case
+from facetide.api.options import span
+from facetide.arrays import Pixels
+from facetide.errors import UsageError
+from facetide.landmarks import topology
+from facetide.landmarks.mesh import Landmarks
+
+_LONGEST_SIDE = 2400
+"""Pixels of the whole photo in the page."""
+_OUTLINES = [
+    topology.OVAL[8:29],
+    *([*loop, loop[0]] for loop in (topology.RIGHT_EYE, topology.LEFT_EYE, topology.OUTER_LIPS, topology.INNER_LIPS)),
+    topology.RIGHT_BROW[:5],
+    topology.LEFT_BROW[:5],
+]
+_HANDLES = {
+    "Outline": [234, 58, 150, 379, 288, 454],
+    "Chin": [topology.CHIN],
+    "Brow": [70, 105, 107, 336, 334, 300],
+    "Eye": [33, 159, 133, 145, 362, 386, 263, 374],
+    "Nose": [98, topology.NOSE_TIP, 327],
+    "Mouth": [61, 0, 291, 17],
+}
+"""Few enough to drag; each takes its neighbours along."""
+
+
+def encoded(pixels: Pixels, kind: str = "JPEG") -> bytes:
+    image, file = Image.fromarray(pixels), BytesIO()
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    image.save(file, kind, quality=93, subsampling=0)
+    return file.getvalue()
+
+
+def _square(face: Landmarks) -> list[float]:
+    window = face.window
+    return [*(window.centre - window.side / 2).tolist(), float(window.side), float(window.side)]
+
+
+def survey(case: Case) -> dict[str, Any]:
+    """All that the page needs besides pictures. It raises whatever is wrong with the settings."""
+    exhibit = case.exhibit
+    facts = {
+        "medium": case.medium,
+        "size": exhibit.photo.pixels.shape[1::-1],
+        "frames": exhibit.frames,
+        "faces": [{"number": number, "box": _square(face)} for number, face in exhibit.faces.items()],
+        "other_model": case.saved_with != case.model.card["id"],
+    }
+    if (sighting := exhibit.sighting) is None:
+        return facts
+    sitting, points, today = case.sitting, sighting.landmarks.points[:, :2].astype(float).round(2), None
+    if case.host is not None:
+        case.seen(case.host)
+    with suppress(UsageError):
+        today = span(None, None, case.settings.born, None, None)[1][0]
+    box = sitting.box
+    return facts | {
+        "found": True,
+        "chosen": next((number for number, face in exhibit.faces.items() if face is sighting.landmarks), None),
+        "estimate": asdict(sighting.estimate),
+        "from_age": sitting.person.age,
+        "age_is_known": sitting.person.age_is_known,
+        "age": case.age,
+        "today": today,
+        "head": [box.left, box.top, box.width, box.height],
+        "square": _square(sighting.landmarks),
+        "outlines": [points[outline].tolist() for outline in _OUTLINES],
+        "handles": [
+            {"name": name, "landmark": landmark, "at": points[landmark].tolist()}
+            for name, landmarks in _HANDLES.items()
+            for landmark in landmarks
+        ],
+    }

@@ -1,0 +1,49 @@
+"""Starting and stopping the studio."""
+
+import logging
+import secrets
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from werkzeug.serving import make_server
+
+import facetide
+from facetide.io.files import AnyPath
+from facetide.studio.desk import Desk
+from facetide.studio.routes import create_app
+
+_LOOPBACK = "127.0.0.1"
+
+
+def _open_in_browser(address: str, folder: Path) -> None:
+    """Through a private file, since every account can read a browser's command line."""
+    page = folder / "studio.html"
+    page.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={address}">', encoding="utf-8")
+    threading.Thread(target=webbrowser.open, args=[page.absolute().as_uri()], daemon=True).start()
+
+
+def serve(cases: Path, port: int, model: AnyPath | None, *, browser: bool) -> None:
+    """Until interrupted."""
+    logging.disable(logging.WARNING)  # the page says what was estimated, and requests hold the names of cases
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.default_int_handler)  # closing the terminal also tidies up
+    with ExitStack() as stack:
+        desk, key = stack.enter_context(closing(Desk(cases, facetide.load_model(model)))), secrets.token_urlsafe(24)
+        try:
+            listener = stack.enter_context(socket.create_server((_LOOPBACK, port)))
+        except OSError as error:
+            raise facetide.FacetideError(f"port {port} is taken or not allowed. Leave out --port.") from error
+        port = listener.getsockname()[1]
+        server = make_server(_LOOPBACK, port, create_app(desk, key, port), threaded=True, fd=listener.fileno())
+        address = f"http://{_LOOPBACK}:{port}/#key={key}"
+        print(address, flush=True)
+        print(f"The studio is at this address. Cases are saved in {cases}. Ctrl+C stops it.", file=sys.stderr)
+        if browser:  # beside the cases, since a sandboxed browser cannot see the system's temporary folder
+            _open_in_browser(address, Path(stack.enter_context(TemporaryDirectory(prefix="starting-", dir=cases))))
+        server.serve_forever()
