@@ -12,12 +12,13 @@ from facetide.attributes.gaussian import Mapping
 from facetide.attributes.own import along
 from facetide.attributes.sex import masculinised
 from facetide.errors import UsageError
+from facetide.io.files import AnyPath
 from facetide.model.change import Change
 
 Amount = float | str
 Emotions = str | list[str] | Table[str, float]
 """`"happy"`, `"happy=0.5"`, a list of those, or `{"happy": 0.5}`."""
-_MOST, _MOST_EMOTION = 3, 2
+MOST_AMOUNT, _MOST_EMOTION = 3, 2
 
 
 def named_amount(text: str) -> tuple[str, Amount]:
@@ -42,6 +43,16 @@ def _emotions(given: Emotions | None) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """From one face or group to another."""
+
+    change: Change
+    name: str
+    inputs: list[AnyPath | None]
+    amount: float = 1.0
+
+
+@dataclass(frozen=True)
 class Edit:
     masculine: float = 0.0
     emotions: dict[str, float] = field(default_factory=dict)
@@ -50,14 +61,18 @@ class Edit:
     colour: float = 1.0
     texture: float = 1.0
     attributes: list[tuple[Attribute, float]] = field(default_factory=list, kw_only=True)
+    difference: Difference | None = field(default=None, kw_only=True)
 
     @staticmethod
     def checked(masculine: Amount, emotion: Emotions | None, mapping: str, **parts: Amount) -> "Edit":
         return Edit(
-            number_between(masculine, -_MOST, _MOST, "masculine"),
+            number_between(masculine, -MOST_AMOUNT, MOST_AMOUNT, "masculine"),
             _emotions(emotion),
             one_of(mapping, get_args(Mapping), "the mapping"),
-            **{name: number_between(amount, -_MOST, _MOST, f"the amount of {name}") for name, amount in parts.items()},
+            **{
+                name: number_between(amount, -MOST_AMOUNT, MOST_AMOUNT, f"the amount of {name}")
+                for name, amount in parts.items()
+            },
         )
 
     def after(self, change: Change, person: Aging, age: float) -> Change:
@@ -68,6 +83,11 @@ class Edit:
             change += emotional(person, age, emotion, amount)
         for attribute, amount in self.attributes:
             change += along(person, attribute, amount)
+        if self.difference is not None:
+            change += self.difference.change.for_colourfulness(person.face.colourfulness) * self.difference.amount
+        return self.scaled(change)
+
+    def scaled(self, change: Change) -> Change:
         return Change(
             change.displacement * self.shape,
             change.colour * self.colour,
@@ -82,5 +102,6 @@ class Edit:
         amounts = {name: amount for name, amount in ({"masculine": self.masculine} | self.emotions).items() if amount}
         amounts |= {name: getattr(self, name) for name in ("shape", "colour", "texture") if getattr(self, name) != 1}
         amounts |= {attribute.name: amount for attribute, amount in self.attributes}
+        amounts |= {} if self.difference is None else {self.difference.name: self.difference.amount}
         mapping = {} if self.mapping == "mean" else {"mapping": self.mapping}
         return {name: f"{amount:g}" for name, amount in amounts.items()} | mapping

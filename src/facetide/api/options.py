@@ -18,7 +18,7 @@ YOUNGEST, OLDEST = 1, 90
 """Target ages. A photo itself may be of any age, and counts as the nearest of these."""
 _OLDEST_PERSON = 120
 MOST_AGES = 500
-_SWEEP_FRAMES = 60
+_SWEEP_FRAMES, _MOST_STEPS = 60, 1001
 _DAYS_A_YEAR = 365.2425
 
 Ages = float | str | Iterable[float]
@@ -32,6 +32,17 @@ def number_between(value: float | str, low: float, high: float, name: str) -> fl
     if not isinstance(number, Real) or not low <= float(number) <= high:
         raise UsageError(f"{name} is {value}, which is out of range. Give a number from {low:g} to {high:g}.")
     return float(number)
+
+
+def steps_between(first: float, last: float, steps: int | str) -> dict[str, float]:
+    """Even amounts with both ends, each under its percentage."""
+    count = number_between(steps, 2, _MOST_STEPS, "the number of steps")
+    named = {
+        f"{round(100 * amount, 2) + 0:g}": amount for amount in np.linspace(first, last, int(count)).round(12).tolist()
+    }
+    if len(named) != count:
+        raise UsageError(f"{steps} different steps cannot be made. Give a whole number, and ends that lie apart.")
+    return named
 
 
 def one_of(value: str, choices: Collection[Choice], name: str) -> Choice:

@@ -22,6 +22,11 @@ def silently(stage: str, share: float) -> None:
     """The progress that shows nothing."""
 
 
+def files_among(given: list[Any]) -> list[AnyPath | None]:
+    sources = [getattr(source, "filename", None) or source for source in given]  # Pillow remembers its file
+    return [s.path if isinstance(s, Photo) else s for s in sources if isinstance(s, str | Path | Photo)]
+
+
 @dataclass(frozen=True)
 class Style:
     """How a person is aged."""
@@ -55,9 +60,8 @@ class Request:
 
     def inputs(self, *more: Any) -> list[AnyPath | None]:
         """The files among the sources, which must not be written over."""
-        given = self.source, self.points, self.model, *more
-        sources = [getattr(source, "filename", None) or source for source in given]  # Pillow remembers its file
-        return [s.path if isinstance(s, Photo) else s for s in sources if isinstance(s, str | Path | Photo)]
+        ends = [] if self.edit.difference is None else self.edit.difference.inputs
+        return files_among([self.source, self.points, self.model, *ends, *more])
 
     def settings(self, model: Model, more: dict[str, Any]) -> str:
         """How a result was made, for its metadata."""

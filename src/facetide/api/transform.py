@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from facetide.api.clip import ClipOptions
+from facetide.api.difference import difference_of
 from facetide.api.edit import Amount, Edit, Emotions, named_amounts
 from facetide.api.manner import Manner
 from facetide.api.media import Result, carry_out
@@ -11,10 +12,13 @@ from facetide.api.own_attributes import own_attributes
 from facetide.api.photo import PhotoOptions
 from facetide.api.request import Progress, Request, Style, silently
 from facetide.api.sightings import FaceChoice
-from facetide.bundle import Model
+from facetide.api.sitters import Photos, points_beside
+from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
 from facetide.io.photo import PhotoSource
+from facetide.io.scanning import is_scan
+from facetide.io.video import is_clip
 from facetide.motion.model import MotionModel
 from facetide.tracking.track import Track
 
@@ -25,6 +29,10 @@ def transform(
     masculine: Amount | None = None,
     emotion: Emotions | None = None,
     attribute: Emotions | None = None,
+    away_from: Photos | None = None,
+    toward: Photos | None = None,
+    amount: Amount | None = None,
+    detect: bool = False,
     to: Ages | None = None,
     shape: Amount = 1,
     colour: Amount = 1,
@@ -50,12 +58,18 @@ def transform(
 
     With `output`, the result is saved too, and `saved` lists the files.
     """
-    if masculine is None and not emotion and not attribute and to is None and groups is None:
+    along = away_from is not None or toward is not None or amount is not None
+    if masculine is None and not emotion and not attribute and not along and to is None and groups is None:
         raise UsageError("no change was asked for. Add --masculine AMOUNT, --emotion NAME or --to AGE.")
     edit = Edit.checked(
         0 if masculine is None else masculine, emotion, mapping, shape=shape, colour=colour, texture=texture
     )
     edit = replace(edit, attributes=own_attributes(named_amounts(attribute), model))
     targets, style = [] if to is None else target_ages(to), Style.checked(method, hair, seed)
+    if along:
+        difference = difference_of(load_model(model), away_from, toward, detect, 1 if amount is None else amount)
+        edit = replace(edit, difference=difference)
+        if points is None and face is None and not (detect or is_clip(source) or is_scan(source)):
+            points = points_beside(source)
     request = Request(source, photo_age(from_age), targets, maleness(sex), face, points, style, model, output, edit)
     return carry_out(request, PhotoOptions(), ClipOptions(track, Manner(groups, level, retime, motion), progress))

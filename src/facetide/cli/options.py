@@ -21,6 +21,10 @@ ModelFile = Annotated[Text, option("FILE", "A model from `train`, instead of the
 Hair = Annotated[Text, option("age|keep", "Whether hair turns grey. Default age.")]
 Seed = Annotated[Text, option("N", "Another variant of the wrinkles and grey hair.")]
 Method = Annotated[Text, option("svr|linear", "linear is the plain baseline. Default svr.")]
+Shape = Annotated[Text, option("-3..3", "The amount of the change in shape. Default 1.")]
+Colour = Annotated[Text, option("-3..3", "The amount of the change in colour. Default 1.")]
+Texture = Annotated[Text, option("-3..3", "The amount of wrinkles, stubble and smoothing. Default 1.")]
+Detect = Annotated[bool, Option("--detect", help="Ignore .tem and .pts files that lie beside the photos.")]
 TrackFile = Annotated[Text, option("FILE", "The clip's track, from `track`.", "--track")]
 
 

@@ -6,6 +6,8 @@ from typer import Argument, Option
 
 import facetide
 from facetide.cli.options import (
+    Colour,
+    Detect,
     Face,
     From,
     Hair,
@@ -14,8 +16,10 @@ from facetide.cli.options import (
     Points,
     Seed,
     Sex,
+    Shape,
     Text,
     Texts,
+    Texture,
     TrackFile,
     given,
     option,
@@ -32,9 +36,13 @@ def transform(
     emotion: Annotated[Texts, option("NAME[=AMOUNT]", _EMOTIONS)] = None,
     attribute: Annotated[Texts, option("NAME=AMOUNT", "A column that --model has learned. Can be repeated.")] = None,
     to: Annotated[Text, option("AGE", "Change the age too.")] = None,
-    shape: Annotated[Text, option("-3..3", "The amount of the change in shape. Default 1.")] = None,
-    colour: Annotated[Text, option("-3..3", "The amount of the change in colour. Default 1.")] = None,
-    texture: Annotated[Text, option("-3..3", "The amount of wrinkles, stubble and smoothing. Default 1.")] = None,
+    away_from: Annotated[Texts, option("PHOTO|DIR", "Where a difference starts. Repeat for a group.")] = None,
+    toward: Annotated[Texts, option("PHOTO|DIR", "Where it ends. Repeat for a group.")] = None,
+    amount: Annotated[Text, option("-3..3", "How much of that difference to add. Default 1.")] = None,
+    detect: Detect = False,
+    shape: Shape = None,
+    colour: Colour = None,
+    texture: Texture = None,
     mapping: Annotated[Text, option("mean|covariance", "What is mapped between groups. Default mean.")] = None,
     from_age: From = None,
     sex: Sex = None,
@@ -50,7 +58,7 @@ def transform(
     motion: Annotated[Text, option("FILE", "Clips: a motion model from `train`, instead of the bundled one.")] = None,
     model: ModelFile = None,
 ) -> None:
-    """Make a face more masculine or feminine, or add an emotion."""
+    """Make a face more masculine or feminine, or add an emotion or the difference of two faces."""
     arguments = given(locals())
     with stage_progress() as progress:
         result = facetide.transform(**arguments, progress=progress)

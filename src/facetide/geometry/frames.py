@@ -42,7 +42,9 @@ class Window:
         """The (2, 3) affine map from this window's coordinates to another's."""
         return cv2.invertAffineTransform(other.matrix) @ np.vstack([self.matrix, [0, 0, 1]])
 
-    def cut(self, photo: np.ndarray, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
+    def cut(
+        self, photo: np.ndarray, border: int = cv2.BORDER_REPLICATE, interpolation: int = cv2.INTER_LINEAR
+    ) -> np.ndarray:
         """The window's pixels, without aliasing, in time that follows the window and not the photo."""
         corners = self.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.size + 3.0) - 2)
         limit = np.array(photo.shape[1::-1])
@@ -53,7 +55,7 @@ class Window:
         matrix[:, 2] -= low
         while np.hypot(*matrix[:, 0]) > 1.6:
             part, matrix = cv2.pyrDown(part), matrix / 2
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        flags = interpolation | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(part, matrix, (self.size, self.size), flags=flags, borderMode=border)
 
 

@@ -12,9 +12,11 @@ from facetide.arrays import Floats, Indices
 from facetide.errors import FacetideError, UsageError
 from facetide.io.files import AnyPath, Inputs, check_output, read_text, writing
 from facetide.io.values import parse_number
+from facetide.io.webmorph import WEBMORPH_LINES
 
 Scheme = Literal["ibug68", "fgnet68", "webmorph189", "facetide"]
 
+POINT_SUFFIXES = ".tem", ".pts", ".json"
 _MOST_MEGABYTES = 1
 _FORMAT, _VERSION, _LANDMARKS = "facetide-points", 1, 468
 _EYES: dict[Scheme, tuple[slice, slice]] = {
@@ -129,10 +131,26 @@ def read_points(path: AnyPath) -> PointsFile:
         raise FacetideError(f"{path}: {error}") from error
 
 
-def write_points(path: AnyPath, points: Floats, indices: Indices | None = None, *, inputs: Inputs = ()) -> None:
-    """Write our own JSON, a point to a line. Without `indices`, the points are all 468 landmarks."""
-    numbered = zip(range(_LANDMARKS) if indices is None else indices, points[:, :2], strict=True)
+def _as_json(points: Floats, indices: Indices | None) -> str:
+    numbered = zip(range(_LANDMARKS) if indices is None else indices, points, strict=True)
     lines = ",\n".join(f'    "{index}": [{x:.3f}, {y:.3f}]' for index, (x, y) in numbered)
-    text = f'{{\n  "format": "{_FORMAT}",\n  "version": {_VERSION},\n  "points": {{\n{lines}\n  }}\n}}\n'
-    with writing(check_output(path, [".json"], inputs)) as temporary:
-        temporary.write_text(text, encoding="utf-8")
+    return f'{{\n  "format": "{_FORMAT}",\n  "version": {_VERSION},\n  "points": {{\n{lines}\n  }}\n}}\n'
+
+
+def _as_pts(points: Floats) -> str:
+    return f"version: 1\nn_points: {len(points)}\n{{\n" + "".join(f"{x:.3f} {y:.3f}\n" for x, y in points + 1) + "}\n"
+
+
+def _as_tem(points: Floats) -> str:
+    rows = [len(points), *(f"{x:.3f}\t{y:.3f}" for x, y in points), len(WEBMORPH_LINES)]
+    rows += [row for line in WEBMORPH_LINES for row in (0, len(line), " ".join(map(str, line)))]
+    return "".join(f"{row}\n" for row in rows)
+
+
+def write_points(path: AnyPath, points: Floats, indices: Indices | None = None, *, inputs: Inputs = ()) -> None:
+    """Write the points that the suffix stands for: 68, 189, or our own landmarks, all 468 or those of `indices`."""
+    output = check_output(path, POINT_SUFFIXES, inputs)
+    foreign = {".pts": _as_pts, ".tem": _as_tem}.get(output.suffix.lower())
+    with writing(output) as temporary:
+        text = foreign(points[:, :2]) if foreign else _as_json(points[:, :2], indices)
+        temporary.write_text(text, encoding="utf-8", newline="\n")

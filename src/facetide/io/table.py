@@ -3,7 +3,7 @@
 import csv
 import datetime
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from io import StringIO
@@ -22,6 +22,10 @@ _HEADER_WITHIN = 20
 Value = TypeVar("Value")
 
 
+class RowError(FacetideError):
+    """It names the table and the row."""
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """One row. Its getters give None for an empty cell, and fail for this row alone, so the others can go on."""
@@ -34,10 +38,8 @@ class Row:
     fault: str | None = None
     """Why none of the cells can be trusted, if so. Every getter raises it."""
 
-    def error(self, cause: str, column: str | None = None) -> FacetideError:
-        return FacetideError(
-            f"{self.table}, row {self.line}" + (f", column {column!r}" if column else "") + f": {cause}"
-        )
+    def error(self, cause: str, column: str | None = None) -> RowError:
+        return RowError(f"{self.table}, row {self.line}" + (f", column {column!r}" if column else "") + f": {cause}")
 
     def texts(self, column: str) -> tuple[str, ...]:
         if self.fault:
@@ -81,13 +83,15 @@ def column_name(heading: str) -> str:
     return re.sub(r"[\s_-]+", "-", heading.lower()).strip("-")
 
 
-def _header(path: AnyPath, text: str, required: Collection[str]) -> tuple[int, str, list[str]]:
+def _header(
+    path: AnyPath, text: str, required: Collection[str], aliases: Mapping[str, str]
+) -> tuple[int, str, list[str]]:
     """The line number, delimiter and columns of the first line that names every required column."""
     missing = set(required)
     for number, line in enumerate(islice(StringIO(text), _HEADER_WITHIN), 1):
         splits = {mark: next(csv.reader([line[:10_000]], delimiter=mark, skipinitialspace=True)) for mark in ",;\t"}
         delimiter = max(splits, key=lambda mark: len(splits[mark]))
-        columns = [column_name(heading) for heading in splits[delimiter]]
+        columns = [aliases.get(name, name) for name in map(column_name, splits[delimiter])]
         missing = min(missing, set(required) - set(columns), key=len)
         if any(columns) and not missing:
             return number, delimiter, columns
@@ -108,10 +112,10 @@ def _records(path: AnyPath, text: str, header_line: int, delimiter: str) -> Iter
         raise FacetideError(f"{path}, row {line}: cannot be read ({error}). Check its quotation marks.") from error
 
 
-def read_table(path: AnyPath, required: Collection[str]) -> list[Row]:
+def read_table(path: AnyPath, required: Collection[str], aliases: Mapping[str, str] | None = None) -> list[Row]:
     """The rows that are not blank. `required` columns must be in the header, and filled in every sound row."""
     text, table = read_text(path, MOST_MEGABYTES), Path(path)
-    header_line, delimiter, columns = _header(path, text, required)
+    header_line, delimiter, columns = _header(path, text, required, aliases or {})
     rows = []
     for line, texts in _records(path, text, header_line, delimiter):
         if not any(texts):

@@ -30,11 +30,16 @@ def isolated(text: str) -> str:
     return "\n".join(f"\N{FIRST STRONG ISOLATE}{line}\N{POP DIRECTIONAL ISOLATE}" for line in text.splitlines())
 
 
+def is_font_file(font: AnyPath | None) -> bool:
+    """Or else it names a family."""
+    return str(font).lower().endswith(_FONT_SUFFIXES)
+
+
 def _fonts(font: AnyPath | None) -> tuple[Any, list[str]]:
     """The fonts on hand and the families to try first, given the user's choice of a family or a file."""
     import typst
 
-    if font is not None and Path(font).suffix.lower() in _FONT_SUFFIXES:
+    if font is not None and is_font_file(font):
         file = check_input(font).resolve()
         fonts = typst.Fonts(font_paths=[file.parent])
         chosen = [face.family for face in fonts.fonts() if face.path and Path(face.path).resolve() == file]

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.model.colour import with_colourfulness
 
 COLOUR_SIZE, DETAIL_SIZE = 256, 512
 Step = Literal["shape", "colour", "detail", "hair"]
@@ -40,6 +41,10 @@ class Change:
         """Without the parts of the later steps."""
         later = _PARTS[get_args(Step).index(step) + 1 :]
         return replace(self, **{part: 0 * getattr(self, part) for parts in later for part in parts})
+
+    def for_colourfulness(self, amount: float) -> "Change":
+        """A grey or sepia face takes no hue."""
+        return replace(self, colour=with_colourfulness(self.colour, amount))
 
     def __add__(self, other: "Change") -> "Change":
         return Change(*(getattr(self, part.name) + getattr(other, part.name) for part in fields(self)))

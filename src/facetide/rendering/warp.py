@@ -1,10 +1,13 @@
 """The warp that moves a photo's pixels as the head under them moves, and takes hair, neck and shoulders along."""
 
+from typing import Protocol
+
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Mask
+from facetide.arrays import Floats, Mask, Pixels
 from facetide.fitting.photo import PhotoFit
+from facetide.fitting.texture import View
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, fill, like, pixel_grid, ramp, resize
 from facetide.geometry.raster import rasterise
@@ -18,12 +21,21 @@ _CELL = 1.8
 """Millimetres; the flow is smooth below this."""
 _HEAD_SHRINK = 0.35
 """Of the head's growth, the share by which it shrinks in the picture instead, since the body grows more."""
-_IRIS_LAG = 0.7
+_IRIS_LAG = 1.0
 """The share of the head's growth by which the iris falls behind the eye."""
 _NECK_HOLD = 0.25
 """The neck of the fit is a guess, so it only steers the flow at large."""
 _BORDER = 45.0
 """Millimetres from the photo's edge within which the flow turns to run along it."""
+
+
+class Pictured(Protocol):
+    """A picture, and where a head's vertices lie in it."""
+
+    @property
+    def pixels(self) -> Pixels: ...
+    @property
+    def view(self) -> View: ...
 
 
 def _under_jaw(model: MorphableModel) -> Floats:
@@ -51,10 +63,10 @@ def head_flow(model: MorphableModel, start: Floats, end: Floats, facing: Floats,
 
 
 def flow_to(
-    model: MorphableModel, fit: PhotoFit, points: Floats, box: Box, cell: float = _CELL, reach: float = REACH
+    model: MorphableModel, fit: Pictured, points: Floats, box: Box, cell: float = _CELL, reach: float = REACH
 ) -> Floats:
     """(h, w, 2) for each pixel of the box, the offset to its source, when the head's (V, 3) image moves to `points`."""
-    scale = fit.scene.scale
+    scale = fit.view.scale
     grid = box.with_cells(cell * scale)
     flow, on_head = head_flow(model, fit.view.points, points, fit.view.facing, grid)
     away = cv2.distanceTransform((~on_head).astype(np.uint8), cv2.DIST_L2, 5) * cell

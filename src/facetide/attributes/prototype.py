@@ -1,0 +1,86 @@
+"""The typical face of a group, and the Change from one such face to another."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.attributes.wrinkles import CREASE_WIDTH
+from facetide.fitting.photo import PhotoFit
+from facetide.fitting.texture import lift
+from facetide.geometry.fields import blur, fill, like, ramp, resize
+from facetide.geometry.frames import similarity
+from facetide.geometry.surface import vertex_normals
+from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
+from facetide.model.colour import luma
+from facetide.model.morphable import MorphableModel
+from facetide.model.zones import Zones, zones_of
+
+_GRAIN, _TEXTURE, _PATCH = 0.8, CREASE_WIDTH, 6.0
+"""Millimetres: the widest that counts as grain, and as texture; and the patch over which their strength is taken."""
+_FAINTEST = 0.003
+"""Log brightness. Relief below this is rounding, and says nothing of the skin."""
+_MOST_DEEPENING = 1.35
+"""Deepened by more, the subject's own lines and shadows look like dirt."""
+
+
+@dataclass(frozen=True)
+class Prototype:
+    vertices: Floats
+    logs: Floats
+    """(512, 512, 3) log colour as photographed, light and all."""
+    known: Floats
+    """(512, 512) how far any of the photos shows bare skin there."""
+    roughness: Floats | None
+    """(256, 256, 2) the strength of the grain and creases in which the members differ; None for one face."""
+
+    @staticmethod
+    def of(model: MorphableModel, fits: Iterable[PhotoFit]) -> "Prototype":
+        """The fits are taken one at a time, so a group may be of any size."""
+        template, zones = model.template, zones_of(model.template, DETAIL_SIZE)
+        shapes, sums = [], [np.zeros((DETAIL_SIZE, DETAIL_SIZE, depth), np.float32) for depth in (1, 3, 2)]
+        for fit in fits:
+            vertices = fit.face.vertices(model)
+            shapes.append(similarity(vertices, model.geometry.mean, template.face)(vertices))
+            as_lit = replace(fit.view, shading=0 * fit.view.shading)
+            texture = lift(template, fit.pixels, fit.mattes, as_lit, DETAIL_SIZE)
+            weight = (np.minimum(4 * texture.seen, 1) * texture.skin)[..., None] + np.float32(1e-4)
+            for total, part in zip(sums, (np.ones(1), texture.logs, _relief(texture.logs, zones) ** 2), strict=True):
+                total += weight * part
+        count, logs, power = len(shapes), sums[1] / sums[0], sums[2] / sums[0]
+        roughness = None
+        if count > 1:
+            variance = zones.blurred(power - _relief(logs, zones) ** 2, _PATCH).clip(0) * count / (count - 1)
+            roughness = resize(np.sqrt(variance) + _FAINTEST, (COLOUR_SIZE, COLOUR_SIZE))
+        return Prototype(np.mean(shapes, 0, np.float32), logs, np.minimum(sums[0][..., 0], 1), roughness)
+
+
+def _relief(logs: Floats, zones: Zones) -> Floats:
+    """(S, S, 2) the grain and the creases."""
+    brightness = luma(logs)
+    smooth = zones.blurred(brightness, _GRAIN)
+    return cv2.merge([brightness - smooth, smooth - zones.blurred(brightness, _TEXTURE)])
+
+
+def _fading(model: MorphableModel, zones: Zones) -> Floats:
+    """1 on the face, and 0 where the mesh ends or turns away, since the skin in a photo goes on beyond it."""
+    frontal = model.template.to_atlas(vertex_normals(model.geometry.mean, model.template.triangles)[:, 2], zones.size)
+    return np.maximum(zones.face_and_forehead, ramp(zones.blurred(frontal, 12), 0.3, 0.7))
+
+
+def difference(model: MorphableModel, start: Prototype, end: Prototype) -> Change:
+    """`end - start`. Averaging wipes out wrinkles, so between groups the subject's own are scaled to stand for them."""
+    zones, coarse = zones_of(model.template, DETAIL_SIZE), (COLOUR_SIZE, COLOUR_SIZE)
+    # Beyond the face the photos do not line up, so the neck and temples take only its tone.
+    both = ramp(blur(start.known * end.known, 2), 0.6, 0.95) * ramp(zones.face_and_forehead, 0.7, 0.95)
+    logs = fill(end.logs - start.logs, both)
+    logs *= like(_fading(model, zones), logs)
+    detail = _relief(logs, zones).sum(2)
+    change = Change.none(len(start.vertices))
+    if start.roughness is not None and end.roughness is not None:
+        lost = 1 - np.minimum(end.roughness / start.roughness, _MOST_DEEPENING)
+        change = replace(change, smoothing=lost * like(resize(zones.plain_skin * both, coarse), lost))
+    colour = resize(logs - like(detail, logs), coarse)
+    return replace(change, displacement=end.vertices - start.vertices, colour=colour, detail=detail)
