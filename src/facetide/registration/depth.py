@@ -1,5 +1,6 @@
 """Fitting the model to a scan's depth, and to the landmarks and colours of its portrait."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -42,8 +43,8 @@ _HIT, _MISS_COST, _ODDNESS_COST = 2.5, 0.7, 0.001
 """Millimetres within which a vertex lies on a scan; the cost of one that does not, and of a squared deviation."""
 _RELIEF_WIDTH, _RELIEFS = 18.0, (0.15, 0.45)
 """Millimetres below which shape is relief, and the shares of it that no face has and that every face has."""
-_POSE_DAMPING = np.array([50, 50, 50, 0.01, 0.01, 300, 0.01])
-"""Keeps a step short where little of the face was seen."""
+_POSE_DAMPING = np.array([20, 20, 20, 0.005, 0.005, 2000, 0.005])
+"""Keeps a step short where little of the face was seen, and the head from shrinking onto any patch."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,23 @@ def fit_depth(
     return placed.moved(pose.inverse), coefficients
 
 
+def aligned(placed: Placed, points: Floats, normals: Floats, weights: Floats, reaches: Sequence[float]) -> Placed:
+    """The scan turned, shifted and scaled onto points that stay as they are."""
+    columns = pose_columns(points, normals)
+    for reach in reaches:
+        match = placed.match(points, normals)
+        roots = np.sqrt(weights * match.agreement) * cauchy(match.distances, reach) / (_DEPTH_ERROR * reach)
+        term = Quadratic.of(columns * roots[:, None], dot(match.offsets, normals) * roots)
+        placed = placed.moved(pose_step(term.best(_POSE_DAMPING**-0.5)).inverse)
+    return placed
+
+
+def on_surface(match: Match, within: float) -> float:
+    """The share of points that lie on a surface, less a charge for those that it passes by."""
+    hits = match.agreement * np.exp(-((match.distances / within) ** 2))
+    return float(np.mean(hits - _MISS_COST * (match.overlap - hits)))
+
+
 def feature_offsets(model: MorphableModel, placed: Placed, coefficients: Floats, sight: Sight, seen: Placed) -> Floats:
     """(V, 3) moves along the skin that put brows, lids and lips where the portrait of the scan, as `seen`, shows them.
 
@@ -146,6 +164,5 @@ def likeness(model: MorphableModel, placed: Placed, coefficients: Floats) -> flo
     face = chosen[model.template.face[chosen] > 0.5]
     points, normals = vertices[face], vertex_normals(vertices, model.template.triangles)[face]
     match = placed.match(points, normals)
-    hits = match.agreement * np.exp(-((match.distances / _HIT) ** 2))
-    share = np.mean(hits - _MISS_COST * (match.overlap - hits)) - _ODDNESS_COST * coefficients @ coefficients
+    share = on_surface(match, _HIT) - _ODDNESS_COST * coefficients @ coefficients
     return float(share - 0.5 * ramp(_relief(points, normals, match), *_RELIEFS[::-1]))

@@ -7,16 +7,14 @@ import numpy as np
 
 from facetide.arrays import Floats, Indices
 from facetide.errors import NoFaceError
-from facetide.fitting.solver import Quadratic, cauchy
-from facetide.geometry.closest import dot
+from facetide.fitting.solver import Quadratic
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import sample
 from facetide.geometry.surface import vertex_normals
 from facetide.io.scan import Scan
 from facetide.model.morphable import MorphableModel
-from facetide.model.scene import POSE_SIZE
 from facetide.registration.conform import conform
-from facetide.registration.depth import feature_offsets, fit_depth, pose_columns, pose_step, probes
+from facetide.registration.depth import aligned, feature_offsets, fit_depth, probes
 from facetide.registration.search import find_face, look
 from facetide.registration.surface import Placed, Surface
 
@@ -76,13 +74,8 @@ def _fitted(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[Pla
 def _aligned(model: MorphableModel, scan: Placed, vertices: Floats, measured: Floats) -> Placed:
     """A further scan in line with those before it; where they do not overlap, with the fit."""
     chosen = probes(model, 3000)
-    points, normals = vertices[chosen], vertex_normals(vertices, model.template.triangles)[chosen]
-    for reach in (4, 3, 2, 1, 1, 0.7):
-        match = scan.match(points, normals)
-        roots = np.sqrt((measured[chosen] + 0.02) * match.agreement) * cauchy(match.distances, reach)
-        term = Quadratic.of(pose_columns(points, normals) * roots[:, None], dot(match.offsets, normals) * roots)
-        scan = scan.moved(pose_step(term.best(np.full(POSE_SIZE, 10.0))).inverse)
-    return scan
+    normals = vertex_normals(vertices, model.template.triangles)
+    return aligned(scan, vertices[chosen], normals[chosen], measured[chosen] + 0.02, (4, 3, 2, 1, 1, 0.7))
 
 
 def _explained(model: MorphableModel, vertices: Floats, measured: Floats) -> Floats:

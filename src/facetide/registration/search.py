@@ -17,6 +17,7 @@ from facetide.landmarks.mesh import locate, mesh_points
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import PIVOT, Scene, rotation
 from facetide.registration.depth import Sight, fit_depth, likeness, pose_step
+from facetide.registration.profiles import profiles
 from facetide.registration.surface import Picture, Placed, Surface
 
 _SEARCH_SIDE, _PORTRAIT_SIDE = 320, 480
@@ -36,7 +37,7 @@ _MOST_SEARCHED, _CLOUD_POINTS = 40_000, 7000
 """Vertices. A cloud is thinned further, since that averages its noise away."""
 _WHOLE_FACE, _HALF_FACE, _LEAST_LIKENESS = 0.4, 0.17, 0.1
 """Likenesses. Walls, clothes and the backs of heads stay below the least."""
-_RESTARTS, _MOST_RESTARTED = (-50, -25, 25, 50), 2
+_RESTARTS, _MOST_RESTARTED = (-50, -25, 25, 50), 1
 _SURE_PRESENCE, _MOST_DOUBTFUL = 3.0, 6
 
 
@@ -51,9 +52,10 @@ def front_camera(side: int, frame: float = _FRAME, yaw: float = 0, pitch: float 
 
 
 def _framed(surface: Surface) -> Placed:
-    """Along its principal axes, so that the file's own do not matter. The shortest is where a scanner looked from."""
+    """Upright along its length, and seen from where most of it faces, which is about where a scanner stood."""
     centred = surface.vertices - surface.vertices.mean(0)
-    axes = np.linalg.eigh(centred.T @ centred)[1].T[[1, 2, 0]]
+    axes = np.linalg.eigh(surface.normals.T.astype(float) @ surface.normals)[1].T
+    axes[:2] = np.linalg.eigh(np.cov(axes[:2] @ centred.T))[1].T @ axes[:2]
     axes *= np.where(((centred @ axes.T) ** 3).sum(0) < 0, 1, -1)[:, None]
     axes[0] = np.cross(axes[1], axes[2])
     points = surface.vertices @ axes.T
@@ -130,7 +132,9 @@ def _best_in(model: MorphableModel, subject: Placed) -> Find:
         finds.append(_tried(model, placed))
         if finds[-1].likeness > _WHOLE_FACE:
             return finds[-1]
-    finds += [_tried(model, placed) for _, placed in sorted(doubtful, key=lambda seen: -seen[0])[:_MOST_DOUBTFUL]]
+    sides = (subject.draw(front_camera(_SEARCH_SIDE, _FRAME, yaw), _SEARCH_SIDE) for yaw in (0, 180))
+    for guesses in (doubtful, [guess for picture in sides for guess in profiles(model, subject, picture)]):
+        finds += [_tried(model, placed) for _, placed in sorted(guesses, key=lambda guess: -guess[0])[:_MOST_DOUBTFUL]]
     # The networks take a profile for a three-quarter view, and a fit to half a face stays there.
     for find in sorted(finds[1:], key=lambda find: -find.likeness)[:_MOST_RESTARTED]:
         turns = (pose_step(np.radians([0, yaw, 0, 0, 0, 0, 0])) for yaw in _RESTARTS)
