@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping as Table
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Any, get_args
 
 from facetide.api.options import number_between, one_of, several
 from facetide.attributes.aging import Aging
@@ -65,14 +65,15 @@ class Edit:
 
     @staticmethod
     def checked(masculine: Amount, emotion: Emotions | None, mapping: str, **parts: Amount) -> "Edit":
+        amounts: dict[str, Any] = {
+            name: number_between(amount, -MOST_AMOUNT, MOST_AMOUNT, f"the amount of {name}")
+            for name, amount in parts.items()
+        }
         return Edit(
             number_between(masculine, -MOST_AMOUNT, MOST_AMOUNT, "masculine"),
             _emotions(emotion),
             one_of(mapping, get_args(Mapping), "the mapping"),
-            **{
-                name: number_between(amount, -MOST_AMOUNT, MOST_AMOUNT, f"the amount of {name}")
-                for name, amount in parts.items()
-            },
+            **amounts,
         )
 
     def after(self, change: Change, person: Aging, age: float) -> Change:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import unicodedata
 from io import BytesIO
 from pathlib import Path
@@ -71,11 +72,11 @@ def write_page(
     import typst
 
     fonts, families = _fonts(font)
-    source = (Path(__file__).with_name("pages") / f"{layout}.typ").read_bytes()
     given = {"facts": json.dumps(facts | {"fonts": families, "mark": comment(description)})}
     with TemporaryDirectory(prefix="facetide-") as folder:
         for number, pixels in enumerate(pictures):
             Image.fromarray(pixels).save(Path(folder, f"{number}.jpg"), quality=95, subsampling="4:4:4")
+        source = shutil.copy(Path(__file__).with_name("pages") / f"{layout}.typ", folder)
         compiler: Any = typst.Compiler(source, root=folder, font_paths=fonts, sys_inputs=given)
         try:
             # The standard for accessible PDF forbids empty boxes, so Typst refuses a letter that no font has.

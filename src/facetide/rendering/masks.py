@@ -16,7 +16,7 @@ from facetide.rendering.frame import Colour
 Mask = Literal["face", "oval"]
 _FOREHEAD = 0.075
 """Of the face's size, how far the usual hairline lies above the topmost landmark."""
-_OVAL_WIDTH = 0.93
+_WIDTH = 0.95
 """Of the face's own, so that no background shows beside the jaw."""
 _EDGE = 0.004
 """Of the face's size."""
@@ -29,9 +29,9 @@ def _border(face: Landmarks, mask: Mask) -> Floats:
     border[:, 1] -= _FOREHEAD * ramp(border[:, 1], -0.2, -0.55)
     if mask == "oval":
         low, high, turns = border.min(0), border.max(0), np.linspace(0, 2 * np.pi, len(border), endpoint=False)
-        border = (low + high) / 2 + (high - low) / 2 * np.column_stack([_OVAL_WIDTH * np.cos(turns), np.sin(turns)])
+        border = (low + high) / 2 + (high - low) / 2 * np.column_stack([np.cos(turns), np.sin(turns)])
     # The smooth closed curve through them, from their Fourier series without its ripples.
-    smooth = np.fft.irfft(np.fft.rfft(border, axis=0)[:9], 16 * len(border), axis=0) * 16
+    smooth = np.fft.irfft(np.fft.rfft(border * (_WIDTH, 1), axis=0)[:9], 16 * len(border), axis=0) * 16
     return window.to_photo(smooth)
 
 
