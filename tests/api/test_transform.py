@@ -21,12 +21,10 @@ def person(model, woman):
 def test_masculine_one_is_the_whole_difference_between_the_means(model, person):
     trend = model.aging.trend
     difference = trend.at(trend.offsets, 40, 1) - trend.at(trend.offsets, 40, 0)
-    whole, places = masculinised(person, 40, 1).displacement, [topology.CHIN, topology.NOSE_TIP, *topology.OVAL[8:14]]
-    assert np.allclose(whole[places], difference[places], atol=0.3)
-    assert (whole - difference)[topology.LEFT_BROW, 1].max() < -1  # which the averages miss
-    assert np.allclose(masculinised(person, 40, -0.5).displacement, -0.5 * whole, atol=1e-4)
+    for amount in (1, -0.5):
+        assert np.allclose(masculinised(person, 40, amount).displacement, amount * difference, atol=1e-4)
     mapped = masculinised(person, 40, 1, "covariance").displacement
-    assert 0 < np.linalg.norm(mapped - whole) < np.linalg.norm(whole)
+    assert 0 < np.linalg.norm(mapped - difference) < np.linalg.norm(difference)
 
 
 def test_the_result_looks_more_male(woman):

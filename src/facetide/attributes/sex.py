@@ -9,17 +9,13 @@ from facetide.arrays import Floats
 from facetide.attributes.aging import Aging, beardedness
 from facetide.attributes.complexion import Complexion, transfer
 from facetide.attributes.gaussian import Mapping, covariance_move
-from facetide.attributes.lips import rolled_in
 from facetide.attributes.wrinkles import stubble
-from facetide.landmarks import topology
 from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.zones import zones_of
 
 _COARSER, _SMOOTHER = 0.3, 0.3
 """The shares by which a man's skin has more grain and creases than a woman's, and hers fewer than his."""
-_FULLER_LIPS, _THINNER_BROWS, _HIGHER_BROWS = 0.15, 0.35, 1.5
-"""Of a woman beside a man: two shares of the person's own, and millimetres."""
 
 
 def masculinised(person: Aging, age: float, amount: float, mapping: Mapping = "mean") -> Change:
@@ -29,9 +25,7 @@ def masculinised(person: Aging, age: float, amount: float, mapping: Mapping = "m
     start, end = (Complexion.of(trend.colour(age, sex), zones) for sex in (source, target))
     colour = transfer(Complexion.of_face(person.face, zones), start, end, zones)
     change = Change(
-        trend.at(trend.offsets, age, target)
-        - trend.at(trend.offsets, age, source)
-        + _finer_features(person) * ((source - target) * beardedness(age)),
+        trend.at(trend.offsets, age, target) - trend.at(trend.offsets, age, source),
         with_colourfulness(colour, person.face.colourfulness),
         *_texture(person, age, target),
         growth=float(trend.at(trend.log_size, age, target) - trend.at(trend.log_size, age, source)),
@@ -39,17 +33,6 @@ def masculinised(person: Aging, age: float, amount: float, mapping: Mapping = "m
     if mapping == "covariance":
         change += _individual(person, source, target) * beardedness(age)  # the covariances are those of adults
     return change * abs(amount)
-
-
-def _finer_features(person: Aging) -> Floats:
-    """What the averages miss of a woman's face, since the landmark network draws all lips and brows much alike."""
-    template, vertices = person.morphable.template, person.face.vertices(person.morphable)
-    lift = np.zeros((topology.COUNT, 3), np.float32)
-    for brow in (topology.RIGHT_BROW, topology.LEFT_BROW):
-        upper, lower = brow[:5], brow[:4:-1]
-        lift[brow, 1] = _HIGHER_BROWS
-        lift[lower, 1] += _THINNER_BROWS * (vertices[upper, 1] - vertices[lower, 1])
-    return template.spread(lift) - _FULLER_LIPS * rolled_in(template, vertices)
 
 
 def _texture(person: Aging, age: float, target: int) -> tuple[Floats, Floats]:
