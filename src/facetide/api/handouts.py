@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from facetide.api.layers import LAYER_SUFFIXES, layers
+from facetide.api.options import one_of
 from facetide.api.poster import POSTER_SUFFIXES, Appeal, poster
 from facetide.api.progression import Progression
 from facetide.api.report import REPORT_SUFFIXES, report
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
+from facetide.io.typesetting import PAPERS
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Handouts:
     def check(self, output: AnyPath | None, inputs: list[AnyPath | None]) -> None:
         """Refuse what can be refused before any work is done."""
         Appeal.checked(**self.words)
+        one_of(self.paper, PAPERS, "the paper")
         if self.poster is None and any(self.words[key] for key in ("name", "missing_since", "case_number", "contact")):
             raise UsageError("a name, missing-since, a case number and a contact are for a poster. Add --poster FILE.")
         kinds = (self.poster, POSTER_SUFFIXES), (self.layers, LAYER_SUFFIXES), (self.report, REPORT_SUFFIXES)

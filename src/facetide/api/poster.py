@@ -53,7 +53,7 @@ class Appeal:
         if len(days) == 2 and days["Missing since"] < days["Born"]:
             raise UsageError(f"{missing_since} is before the date of birth, {born}. Check the dates.")
         details = {label: f"{day.day} {day:%B %Y}" for label, day in days.items()}
-        details["Case number"] = _typed(case_number, "the case number", 60)
+        details["Case number"] = _typed(case_number, "the case number", 40)
         return Appeal(
             _typed(heading, "the heading", 40),
             _typed(name, "the name", 120),

@@ -53,7 +53,7 @@ class Prototype:
         roughness = None
         if count > 1:
             variance = zones.blurred(power - _relief(logs, zones) ** 2, _PATCH).clip(0) * count / (count - 1)
-            roughness = resize(np.sqrt(variance) + _FAINTEST, (COLOUR_SIZE, COLOUR_SIZE))
+            roughness = resize(np.sqrt(variance + _FAINTEST**2), (COLOUR_SIZE, COLOUR_SIZE))
         return Prototype(np.mean(shapes, 0, np.float32), logs, np.minimum(sums[0][..., 0], 1), roughness)
 
 

@@ -38,10 +38,15 @@ def write_layers(steps: dict[str, Pixels], path: AnyPath, description: str) -> N
         def add(name: str, pixels: Pixels, parent: Any) -> Any:
             return PixelLayer.frompil(Image.fromarray(pixels[part]), parent, name, top, left)
 
-        masked = Group.new(document, "mask")
+        def folder(name: str, parent: Any) -> Any:
+            group = Group.new(parent, name)
+            group.blend_mode = BlendMode.PASS_THROUGH
+            return group
+
+        masked = folder("mask", document)
         add(*later[0], masked)
         for (_, before), (name, after) in pairwise(later):
-            group = Group.new(masked, name)
+            group = folder(name, masked)
             add(f"{name}, darker", cv2.subtract(before, after), group).blend_mode = BlendMode.SUBTRACT
             add(f"{name}, lighter", cv2.subtract(after, before), group).blend_mode = BlendMode.LINEAR_DODGE
         masked.create_mask(Image.fromarray(mask), 0, 0)

@@ -23,11 +23,15 @@ _FAMILIES = ["Helvetica Neue", "Segoe UI", "Noto Sans", "Arial", "Liberation San
 _FONT_SUFFIXES = ".ttf", ".otf", ".ttc", ".otc"
 _NOTO_NAMES = {"CJK": "CJK", "HIRAGANA": "CJK", "KATAKANA": "CJK", "HANGUL": "CJK", "CANADIAN": "Canadian Aboriginal"}
 """By the first word of a letter's Unicode name, where that is not the name of its Noto font."""
+_UNFIT = re.compile(r"Math|Last ?Resort|Unifont|Blank|NotDef", re.IGNORECASE)
+"""Fonts that claim a script, but draw it unshaped or as boxes."""
+_NUMBER = re.compile(r"\+?(\(\d+\)|\d)([ ./-]*(\(\d+\)|\d))+")
 _DPI = 300
 
 
 def isolated(text: str) -> str:
-    """Each line runs in its own direction, whatever stands round it."""
+    """Each line runs in its own direction. A telephone number's groups would swap places in Arabic or Hebrew."""
+    text = _NUMBER.sub(lambda number: f"\N{LEFT-TO-RIGHT OVERRIDE}{number[0]}\N{POP DIRECTIONAL FORMATTING}", text)
     return "\n".join(f"\N{FIRST STRONG ISOLATE}{line}\N{POP DIRECTIONAL ISOLATE}" for line in text.splitlines())
 
 
@@ -37,7 +41,7 @@ def is_font_file(font: AnyPath | None) -> bool:
 
 
 def _fonts(font: AnyPath | None) -> tuple[Any, list[str]]:
-    """The fonts on hand and the families to try first, given the user's choice of a family or a file."""
+    """The fonts on hand and the order in which to try their families, given the user's choice of a family or a file."""
     import typst
 
     if font is not None and is_font_file(font):
@@ -49,14 +53,16 @@ def _fonts(font: AnyPath | None) -> tuple[Any, list[str]]:
         chosen = [family for family in fonts.families() if family.lower() == str(font).lower()]
     if font is not None and not chosen:
         raise UsageError(f"{font}: not an installed font, nor a font file. Give a font's name, or a .ttf or .otf file.")
-    return fonts, [*chosen[:1], *_FAMILIES]
+    others = [family for family in fonts.families() if not _UNFIT.search(family)]
+    others.sort(key=lambda family: ("Mono" in family, "Sans" not in family, family))
+    return fonts, [*chosen[:1], *_FAMILIES, *others]
 
 
 def _refusal(path: AnyPath, message: str) -> FacetideError:
     missing = re.search(r'"(.+)"`? could not be displayed', message)
     if missing is None:
         return FacetideError(f"{path}: cannot be typeset ({message}). Check the text, or name another font.")
-    letter = missing[1][0]
+    letter = missing[1][0]  # a backslash, if Typst wrote it as an escape
     script = unicodedata.name(letter, "").partition(" ")[0]
     known = unicodedata.category(letter)[0] in "LM" and script
     font = f"Noto Sans {_NOTO_NAMES.get(script, script.title())}" if known else "a font that has it"

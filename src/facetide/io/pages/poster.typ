@@ -3,7 +3,7 @@
 
 #set document(title: facts.title, description: facts.mark, date: none)
 #set page(paper: facts.paper, margin: 13mm)
-#set text(font: facts.fonts, fill: ink, size: 13pt)
+#set text(font: facts.fonts, fallback: false, fill: ink, size: 13pt)
 #set align(center + horizon)
 
 // The text at the largest size, up to `size`, at which it fits the width and `height`.
@@ -13,9 +13,9 @@
     measure(at(size), width: space.width).height <= height
       and body.split().all(word => measure(text(size: size, ..style, word)).width <= space.width)
   )
-  let sizes = range(30).map(step => size * calc.pow(0.94, step))
+  let sizes = range(45).map(step => size * calc.pow(0.94, step))
   set par(leading: 0.45em)
-  at((..sizes.filter(fits), sizes.last()).first())
+  at(sizes.find(size => size == sizes.last() or fits(size)))
 })
 
 #let portraits = layout(space => {

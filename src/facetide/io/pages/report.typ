@@ -3,7 +3,7 @@
 
 #set document(title: facts.title, description: facts.mark, date: none)
 #set page(paper: facts.paper, margin: (x: 20mm, y: 16mm))
-#set text(font: facts.fonts, fill: luma(25), size: 9pt)
+#set text(font: facts.fonts, fallback: false, fill: luma(25), size: 9pt)
 #show heading.where(level: 1): set text(17pt)
 #show heading.where(level: 2): set text(11pt)
 #show heading.where(level: 2): set block(above: 6mm, below: 3mm)
@@ -38,7 +38,8 @@
 
 == Files and their SHA-256
 // A long file name has no spaces, so it is given other places to break.
-#rows(facts.hashes.map(((role, name, hash)) => (role, [#name.clusters().chunks(60).map(array.join).join(sym.zws) \ #raw(hash)])))
+#let breakable(name) = name.clusters().chunks(60).map(array.join).join(sym.zws)
+#rows(facts.hashes.map(((role, name, hash)) => (role, [#breakable(name) \ #raw(hash)])))
 
 == Limits
 #list(..facts.limits)

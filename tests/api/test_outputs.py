@@ -1,0 +1,137 @@
+import hashlib
+from datetime import date
+
+import numpy as np
+import pytest
+import typst
+from PIL import Image
+from psd_tools import PSDImage
+from pypdf import PdfReader
+from skimage.data import astronaut
+
+import facetide
+from facetide.io.provenance import SOURCE_TYPE
+from facetide.io.typesetting import isolated
+
+WOMAN = astronaut()[:256, 96:352]
+
+
+@pytest.fixture(scope="module")
+def aged():
+    return facetide.age(WOMAN, 70, from_age=40, sex="female")
+
+
+def words(path):
+    (page,) = PdfReader(path).pages
+    return " ".join("".join(letter for letter in page.extract_text() if letter.isprintable() or letter == "\n").split())
+
+
+def assert_flattens_to(document, pixels):
+    """This compositor works in floats, and may round a level away."""
+    np.testing.assert_allclose(np.array(document.composite(force=True).convert("RGB"), int), pixels, atol=1)
+
+
+@pytest.mark.parametrize(("paper", "points"), [("a4", (595, 842)), ("Letter", (612, 792))])
+def test_a_poster_says_what_it_was_given_and_what_it_is(aged, paper, points, tmp_path):
+    typed = '#read("a") $x$ *b* <c> \\n'
+    details = dict(born=date(1960, 3, 28), missing_since="14 Jul 2001", case_number="A-17", contact=typed)
+    (path,) = facetide.poster(aged, tmp_path / "p.pdf", name="Zoë Ngô", paper=paper, **details)
+    for expected in ("Zoë Ngô", "28 March 1960", "14 July 2001", "A-17", typed, "Age-progressed to 70", "Age 40"):
+        assert expected in words(path)
+    (page,) = PdfReader(path).pages
+    assert (round(page.mediabox.width), round(page.mediabox.height), len(page.images)) == (*points, 2)
+    assert SOURCE_TYPE in PdfReader(path).metadata.subject
+    assert facetide.poster(aged, tmp_path / "q.pdf", name="Zoë Ngô", paper=paper, **details)[0].read_bytes() == (
+        path.read_bytes()
+    )
+
+
+def test_the_longest_words_fit_one_page_of_a_picture(aged, tmp_path):
+    facetide.poster(aged, tmp_path / "p.png", name="W" * 120, case_number="9" * 40, contact="Call us. " * 33)
+    page = Image.open(tmp_path / "p.png")
+    assert page.size == (2480, 3508)
+    assert np.array(page)[:, :140].min() == np.array(page)[:, -140:].min() == np.array(page)[-120:].min() == 255
+
+
+@pytest.mark.parametrize(("name", "font"), [("प्रिया", "Noto Sans Devanagari"), ("สมชาย", "Thai"), ("李明", "CJK")])
+def test_a_script_with_no_font_is_refused(aged, name, font, tmp_path, monkeypatch):
+    built_in = typst.Fonts(include_system_fonts=False)
+    monkeypatch.setattr(typst, "Fonts", lambda: built_in)
+    for output in ("p.pdf", "p.png"):
+        with pytest.raises(facetide.FacetideError, match=f"Install .*{font}"):
+            facetide.poster(aged, tmp_path / output, name=name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_telephone_number_is_held_left_to_right():
+    assert isolated("משמר +972 (3) 555-0100\nb") == "\u2068משמר \u202d+972 (3) 555-0100\u202c\u2069\n\u2068b\u2069"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (dict(poster="p.pdf", name="x" * 121), "too long"),
+        (dict(poster="p.pdf", name="a\0b"), "cannot be printed"),
+        (dict(poster="p.pdf", born="2010-01-01", missing_since="2009-01-01"), "before the date of birth"),
+        (dict(poster="p.pdf", paper="a3"), "a4, letter"),
+        (dict(poster="p.pdf", report="p.pdf"), "one name"),
+        (dict(poster="wall.png"), "never written over"),
+        (dict(layers="l.png"), ".psd"),
+        (dict(output="o.png", name="Ann"), "Add --poster"),
+    ],
+)
+def test_bad_requests_are_refused_before_a_face_is_looked_for(options, cause, folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    with pytest.raises(facetide.UsageError, match=cause):
+        facetide.age("wall.png", 30, **options)
+
+
+def test_layers_flatten_to_the_result_and_come_off_one_by_one(aged, tmp_path):
+    (path,) = facetide.layers(aged, tmp_path / "l.psd")
+    document, result = PSDImage.open(path), aged[0].to_array()
+    original, masked = document
+    assert [layer.name for layer in (original, masked, *masked)] == [
+        "original",
+        "mask",
+        "shape",
+        "colour",
+        "detail",
+        "hair",
+    ]
+    assert_flattens_to(document, result)
+    np.testing.assert_array_equal(Image.open(path), result)
+    assert SOURCE_TYPE.encode() in path.read_bytes()
+    masked[-1].visible = False
+    assert_flattens_to(document, facetide.age(WOMAN, 70, from_age=40, sex="female", hair="keep")[0].to_array())
+    masked.visible = False
+    assert_flattens_to(document, WOMAN)
+
+
+def test_each_hosted_picture_gets_its_own_layers(model, tmp_path):
+    hosted = facetide.age(model.portrait, [20, 30], from_age=7, sex="female", into=WOMAN)
+    with pytest.raises(facetide.UsageError, match="in the name"):
+        facetide.layers(hosted, tmp_path / "l.psd")
+    paths = facetide.layers(hosted, tmp_path / "{age}.psd")
+    assert [path.name for path in paths] == ["20.psd", "30.psd"]
+    assert_flattens_to(PSDImage.open(paths[1]), hosted[1].to_array())
+
+
+def test_the_report_holds_the_hashes_the_model_and_the_estimate(command, folder, model):
+    options = "--from 40 --sex f --to 60 --seed 3 -o o.png --poster p.pdf --layers l.psd --report r.pdf --name Ann"
+    done = command("age", "woman.png", *options.split(), cwd=folder)
+    assert done.stdout.split() == ["p.pdf", "l.psd", "o.png", "r.pdf"]
+    text, estimate = words(folder / "r.pdf"), facetide.estimate(folder / "woman.png")
+    for name in ("woman.png", "o.png", "p.pdf", "l.psd"):
+        assert hashlib.sha256((folder / name).read_bytes()).hexdigest() in text
+    for expected in (model.card["id"], "seed 3", f"{estimate.low:.0f} to {estimate.high:.0f}", "never evidence"):
+        assert expected in text
+
+
+def test_a_table_writes_posters_but_not_over_one_another(folder):
+    rows = ["input,output,from,to,sex,poster,name,report", "girl.png,a.png,7,20,f,p.pdf,Ann,r.pdf"]
+    (folder / "jobs.csv").write_text("\n".join([*rows, "girl.png,b.png,7,20,f,p.pdf,Bea,"]))
+    first, second = facetide.batch(folder / "jobs.csv")
+    assert first.outputs == [folder / name for name in ("p.pdf", "a.png", "r.pdf")]
+    assert "has written this file" in second.error
+    assert "Ann" in words(folder / "p.pdf")
+    assert "a.png" in words(folder / "r.pdf")
