@@ -9,7 +9,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.attributes.attribute import Attribute
-from facetide.attributes.complexion import Complexion, transfer
+from facetide.attributes.complexion import Complexion, shaved, transfer
 from facetide.attributes.lips import rolled_in
 from facetide.attributes.trajectory import AgeFunction, LinearAge, RadialAge, travel
 from facetide.attributes.trend import Trend
@@ -24,6 +24,8 @@ from facetide.model.zones import Zones, zones_of
 Method = Literal["svr", "linear"]
 _PEERS = 8
 """Pairs of made-up people, as far from the average as a person is, whose trajectories calibrate a person's."""
+_MODELLING = (14, 28), (1.0, 1.45)
+"""Ages, and a gain on the average's change of skin. Adults' hollows and shadows differ, so their average is too flat."""
 _MOST_INDIVIDUAL = 1.0
 """Standard deviations by which a person's path may leave that of their peers."""
 
@@ -73,13 +75,15 @@ class Aging:
         trend, zones = self.model.trend, self._zones
         shape = self._departure(self.model.shape, self.face.shape, trend.shape, to)
         albedo = self._departure(self.model.albedo, self.face.albedo, trend.albedo, to)
-        average = transfer(
-            self._complexion, self._peers_complexion, Complexion.of(trend.colour(to, self.male), zones), zones
-        )
+        later = Complexion.of(trend.colour(to, self.male), zones)
+        modelling = float(np.interp(max(to, self.age), *_MODELLING))
+        average = transfer(self._complexion, self._peers_complexion, later, zones, modelling)
         thinning = 1 - _lip_fullness(to) / _lip_fullness(self.age)
         average -= (
             1.2 * thinning * self._complexion.features.clip(-0.5, 0) * like(zones.lips * (1 - zones.openings), average)
         )
+        if shaving := self._shaving(to):
+            average += 0.8 * shaving * shaved(self._complexion.skin + average, zones)
         return Change(
             self._drift(trend.offsets, to) + self.morphable.geometry.offset(shape) + self._lips * thinning,
             with_colourfulness(average, self.face.colourfulness)
@@ -120,11 +124,14 @@ class Aging:
         shaving = self.male * (beardedness(to) - beardedness(self.age))
         return detail + shaving * stubble(self.morphable.template, self.seed) if shaving > 0 else detail
 
+    def _shaving(self, to: float) -> float:
+        return self.male * max(beardedness(self.age) - beardedness(to), 0)
+
     def _smoothing(self, to: float) -> Floats:
         """Skin keeps the share of its grain and creases that is usual at the new age."""
         zones = self._zones
         creases = 1 - min(_creasing(to) / _creasing(self.age), 1.25)
-        shaven = 0.9 * self.male * max(beardedness(self.age) - beardedness(to), 0) * zones.beard
+        shaven = 0.95 * self._shaving(to) * zones.beard
         kept = [np.float32(1 - 0.6 * max(creases, 0)), np.float32(1 - creases) + creases * 0.6 * zones.nose]
         return cv2.merge([(1 - share * (1 - shaven)) * zones.plain_skin for share in kept])
 

@@ -9,16 +9,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import fill, like, resize, weighted_blur
+from facetide.geometry.fields import fill, like, ramp, resize, weighted_blur
 from facetide.model.colour import luma
 from facetide.model.face import Face
 from facetide.model.template import ATLAS_MILLIMETRES
 from facetide.model.zones import Zones
 
-_FEATURE_FACTORS = 0.35, 1.7
+_FEATURE_FACTORS = 0.35, 1.6
 """The most that the contrast of brows and lips may fade and grow."""
-_FOLD_WIDTH, _FOLD_GAIN = 7.0, 1.7
+_FOLD_WIDTH, _FOLD_GAIN = 7.0, 1.35
 """Averaging flattens folds finer than this many millimetres, since they lie differently in each face."""
+_CHIN_SHADE = 0.25
+"""Log brightness by which a bare throat is darker than the cheeks."""
 _FRINGE = 0.8
 """On the forehead, the share of the change that is only the shadow of a fringe."""
 _PAINTED = 0.5
@@ -52,7 +54,10 @@ def _feature_change(own: Complexion, start: Complexion, end: Complexion, zones: 
     """The factor that best takes one average's features to the other's, channel by channel, on the person's own."""
     overlap = zones.blurred(start.features * end.features, 4)
     factor = (overlap + 3e-4) / (zones.blurred(start.features**2, 4) + 3e-4)
-    return (np.clip(factor, *_FEATURE_FACTORS) - 1) * np.clip(own.features, -0.8, 0)
+    factor = np.clip(factor, *_FEATURE_FACTORS)
+    # A child's brows can be too faint for any factor, so what it leaves of their darkening is drawn in.
+    rest = np.minimum(zones.blurred(end.features - factor * start.features, 1), 0) * like(zones.brows, factor)
+    return (factor - 1) * np.clip(own.features, -0.8, 0) + rest
 
 
 def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:
@@ -70,7 +75,18 @@ def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zon
     return change - like(unwanted, change)
 
 
-def transfer(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:
-    """The change of log albedo that does to this person what takes the `start` average to the `end` one."""
-    skin = _skin_change(own, start, end, zones) * like(zones.face, own.skin)
+def shaved(logs: Floats, zones: Zones) -> Floats:
+    """The change of log albedo that gives the place of a beard the colour of the skin round it."""
+    skin = zones.blurred(logs, 3)
+    bare = fill(skin, zones.cheeks * (1 - zones.beard) + np.float32(1e-6)) - _CHIN_SHADE * like(zones.storeys[-1], skin)
+    darker = like(ramp(luma(bare - skin), 0.03, 0.2) * zones.beard * zones.plain_skin, skin)
+    return (bare - skin).clip(-0.1, 1.0) * darker
+
+
+def transfer(own: Complexion, start: Complexion, end: Complexion, zones: Zones, depth: float = 1.0) -> Floats:
+    """The change of log albedo that does to this person what takes the `start` average to the `end` one.
+
+    `depth` scales the change of the skin, and leaves that of the features.
+    """
+    skin = _skin_change(own, start, end, zones) * like(depth * zones.face, own.skin)
     return (skin + _feature_change(own, start, end, zones)) * like(1 - zones.openings, skin)

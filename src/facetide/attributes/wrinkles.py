@@ -15,11 +15,11 @@ from facetide.model.zones import Zones, zones_of
 
 CREASE_WIDTH = 4.0
 """Millimetres. Finer relief is a crease; broader is the colour and shape of the face."""
-_STUBBLE = 0.04
+_STUBBLE = 0.028
 """A standard deviation of log brightness."""
 _LEVELS = 256
 """Of the stored layers, per unit of log brightness."""
-_AGES, _DEPTHS = (13, 22, 32, 42, 52, 62, 75, 90), (0, 0.2, 0.42, 0.72, 1.05, 1.38, 1.75, 2.0)
+_AGES, _DEPTHS = (13, 22, 32, 42, 52, 62, 75, 90), (0, 0.15, 0.32, 0.63, 1.0, 1.32, 1.62, 1.85)
 """How deep wrinkles are at each age, beside those of the layers' donors."""
 _CHOOSINESS = 4.0
 """How firmly a face prefers one layer. Firmer is crisper, but lets two photos of one person disagree."""

@@ -13,6 +13,8 @@ from facetide.model.scene import PIVOT, Scene
 _ITERATIONS = 4
 _DEPTH_ERROR = 14.0
 """Millimetres. The network's depths steady the pose, and say little about the person."""
+_RENDERS_TRUSTED = 0.35
+"""The network's errors are measured on bald renders, where it does worse than on people. This share of them counts."""
 _OUTLIER = 6.0
 """Millimetres at which a landmark counts half."""
 
@@ -38,14 +40,16 @@ def trust(model: MorphableModel, scene: Scene) -> Floats:
 def misses(model: MorphableModel, points: Floats, vertices: Floats, scene: Scene) -> Floats:
     """(468, 3) upright millimetres from each vertex's image to its landmark, less the network's bias."""
     errors = model.landmark_errors
-    offsets = (points - scene.project(vertices)) @ scene.unroll.T / scene.scale - errors.bias @ errors.pose_terms(scene)
+    terms = errors.pose_terms(scene)
+    terms[1:] *= _RENDERS_TRUSTED
+    offsets = (points - scene.project(vertices)) @ scene.unroll.T / scene.scale - errors.bias @ terms
     offsets[:, 2] -= offsets[:, 2].mean()  # the network's depths have no origin
     return offsets
 
 
 def landmark_term(model: MorphableModel, points: Floats, solution: Solution) -> Quadratic:
     """`min_e |e|^2 + sum_l w_l |project(vertex_l) + bias_l + modes_l e - point_l|^2`, linearised at a solution."""
-    scene, basis, shared = solution.scene, model.landmark_geometry, model.landmark_errors.modes
+    scene, basis, shared = solution.scene, model.landmark_geometry, _RENDERS_TRUSTED * model.landmark_errors.modes
     vertices = basis(solution.coefficients)
     offsets = misses(model, points, vertices, scene)
     weights = trust(model, scene) * cauchy(np.hypot(offsets[:, 0], offsets[:, 1]), _OUTLIER)

@@ -43,5 +43,5 @@ def measure_quality(brightness: Floats, skin: Floats, features: Floats, cells_pe
     own = (coarse**2 - ratio * fine**2) / (ratio - 1)
     level = float(np.vdot(brightness, skin) / (skin.sum() + 1e-6))
     contrast = np.clip((level - np.quantile(brightness[on_features], 0.03)) / _USUAL_CONTRAST, 0.6, 1)
-    relief = np.clip(np.exp(0.55 * (_USUAL_BRIGHTNESS - level)), 0.85, 1.45)
+    relief = np.clip(np.exp(0.3 * (_USUAL_BRIGHTNESS - level)), 0.9, 1.2)
     return Quality(float(np.sqrt(np.clip(own - _DONORS_BLUR**2, 0, 2.5))), float(contrast), float(relief))

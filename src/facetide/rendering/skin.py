@@ -22,7 +22,7 @@ _FINEST, _MAP_CELL = 0.3, 1.0
 """Millimetres: the finest that skin is worked on, and the grid on which the atlas is laid over the photo."""
 _GRAIN_WIDTH = 0.8
 """Millimetres. Finer than this are pores, stubble and the photo's own noise."""
-_DEEPEST = 0.25
+_DEEPEST = 0.35
 """Log brightness. A stronger edge is the form of the face, or a shadow, and not a crease."""
 _MOLE_DEPTHS = 0.045, 0.08
 """Log brightness below its surroundings at which a spot begins to count as a mole, and surely does."""
@@ -39,7 +39,9 @@ class Skin:
     box: Box
     places: Floats
     bare: Floats
-    """Where the box shows this person's skin, facing the camera."""
+    """Where the box shows this person's skin."""
+    squarely: Floats
+    """Where the atlas lies on it evenly enough for fine detail."""
 
     @staticmethod
     def of(template: Template, fit: PhotoFit) -> "Skin":
@@ -50,8 +52,10 @@ class Skin:
         # Where one part of the head hides another the atlas jumps, and nothing may be drawn across the jump.
         steps = cv2.morphologyEx(places[..., 1] + 0.5 * places[..., 0], cv2.MORPH_GRADIENT, np.ones((3, 3)))
         smooth = blur(ramp(steps * ATLAS_MILLIMETRES * scale / grid.cell[0], 14, 8), 0.8) ** 2
-        bare = grid.view(mattes.skin * (1 - mattes.glasses), mattes.window) * ramp(facing, 0.05, 0.35) * smooth
-        return Skin(template, fit, box, resize(places, box.shape), resize(bare, box.shape))
+        on_head = ramp(blur((places[..., 0] >= 0).astype(np.float32), 1.2), 0.5, 0.95)
+        bare = grid.view(mattes.skin * (1 - mattes.glasses), mattes.window) * on_head
+        layers = places, bare, ramp(facing, 0.05, 0.35) * smooth
+        return Skin(template, fit, box, *(resize(layer, box.shape) for layer in layers))
 
     @property
     def _cells_per_millimetre(self) -> float:
@@ -73,12 +77,15 @@ class Skin:
 
     @cached_property
     def _relief(self) -> tuple[Floats, Floats]:
-        """The skin's own grain and creases, in log brightness. Moles are part of neither, so they stay."""
+        """The skin's own grain and creases, in log brightness."""
         millimetre = self._cells_per_millimetre
         smooth = blur(self._brightness, _GRAIN_WIDTH * millimetre)
         creases = smooth - weighted_blur(smooth, self._plain + 1e-2, CREASE_WIDTH * millimetre)
-        unmarked = 1 - _moles(smooth, millimetre)
-        return (self._brightness - smooth) * unmarked, _DEEPEST * np.tanh(creases / _DEEPEST) * unmarked
+        return self._brightness - smooth, _DEEPEST * np.tanh(creases / _DEEPEST)
+
+    @cached_property
+    def _moles(self) -> Floats:
+        return _moles(self._brightness - self._relief[0], self._cells_per_millimetre)
 
     @cached_property
     def _fresh_grain(self) -> Floats:
@@ -95,11 +102,15 @@ class Skin:
         detail = from_atlas(blur(change.detail, softness) if softness > 0.3 else change.detail, self.places)
         of_grain, of_creases = cv2.split(from_atlas(change.smoothing, self.places))
         grain, creases = self._relief
-        relief = detail * (quality.relief * quality.contrast) - of_creases * creases
+        relief = -of_creases * creases
         if of_grain.any():
             relief += of_grain * (self._fresh_grain - grain)
+            relief *= 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
+        relief += detail * self.squarely * (quality.relief * quality.contrast)
         warmth = with_colourfulness(_CREASE_COLOUR, self.fit.face.colourfulness)
-        logs = from_atlas(change.colour, self.places) * quality.contrast + cv2.merge([relief * part for part in warmth])
+        logs = from_atlas(change.colour, self.places) * quality.contrast**0.5 + cv2.merge(
+            [relief * part for part in warmth]
+        )
         # Skin that is nearly white has no room to lighten, and would lose its colour first.
         rise = np.maximum(luma(logs), 0)
         room = np.maximum(-0.6 * (self._brightness + 0.08), 0.02)
@@ -118,4 +129,5 @@ def _moles(smooth: Floats, millimetre: float) -> Floats:
         for across, down in ((step, 0), (0, step), (step, step), (step, -step))
     ]
     spots = ramp(np.minimum.reduce(ring) / 2 - smooth, *_MOLE_DEPTHS)
+    spots *= ramp(blur(spots, 5 * millimetre), 0.035, 0.015)  # a crowd of them is stubble
     return blur(cv2.dilate(spots, np.ones((2 * step + 1,) * 2)), 0.5 * step)

@@ -135,7 +135,7 @@ def learn_model(examples: Sequence[Example], heads: Path, growth: Path, stages: 
         trend = learn_trend(corpus.prior, model, corpus.fits, corpus.shapes, corpus.design, norms)
         aging = AgingModel(shape, albedo, *lines, trend, learn_wrinkles(model, donors))
         nearness = np.abs(ages - PORTRAIT_AGE) + 10 * corpus.male
-        girls = [corpus.examples[index] for index in np.argsort(nearness)[: max(len(ages) // 20, FEWEST_PHOTOS)]]
+        girls = [corpus.examples[index] for index in np.argsort(nearness)[: max(len(ages) // 12, FEWEST_PHOTOS)]]
         head = model.geometry.mean + trend.at(trend.offsets, PORTRAIT_AGE, 0)
         girl = average_portrait(model, girls, head, to_log(np.array(_PORTRAIT_TONE)))
     return Model(_rounded(model), _rounded(aging), estimator, girl, write_card(found, held_out, len(ages), len(donors)))

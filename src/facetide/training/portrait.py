@@ -19,15 +19,18 @@ from facetide.model.scene import Scene, rotation
 from facetide.rendering.warp import flow_to, warped
 from facetide.training.corpus import Example
 
-_SIZE, _FACES = 512, 240
-_CAMERA = Scene(rotation(pitch=-5), np.array([255.5, 305]), 1.7)
-_GROUND = np.array([208, 212, 216], np.float32)
-_SHIRT = np.array([-0.75, -0.35, 0.0], np.float32)
-"""Log colour, beside the skin's. Everybody is given the same."""
+_SIZE, _FACES = 512, 150
+_CAMERA = Scene(rotation(pitch=-5), np.array([255.5, 290]), 1.55)
+_GROUND, _SHIRT = np.array([[0.0, 0.25, 0.42], [-0.6, -0.2, 0.12]], np.float32)
+"""Log colours, beside the skin's."""
 
 
-def _aligned(example: Example, model: MorphableModel, target: View) -> tuple[Floats, Floats, float]:
-    """The photo's log colours moved onto the target head, where they show the person, and how well the photo suits."""
+def _shows_whole_head(example: Example) -> bool:
+    return min(example.pixels().shape[:2]) > 1.75 * example.landmarks.size
+
+
+def _aligned(example: Example, model: MorphableModel, target: View) -> tuple[Floats, Floats]:
+    """The photo's log colours moved onto the target head, and the weights of its skin, hair, clothes and ground."""
     fit = example.fit(model)
     onto = similarity(target.points[:, :2], fit.view.points[:, :2], model.template.face)
     angle = float(np.arctan2(onto.rotation[1, 0], onto.rotation[0, 0]))
@@ -36,27 +39,35 @@ def _aligned(example: Example, model: MorphableModel, target: View) -> tuple[Flo
     view = replace(fit.view, points=np.c_[window.from_photo(fit.view.points[:, :2]), fit.view.points[:, 2]])
     flow = flow_to(model, replace(fit, pixels=pixels, view=view, scene=_CAMERA), target.points, Box.whole(pixels))
     mattes = cv2.merge([fit.mattes.person, fit.mattes.hair, fit.mattes.skin])
-    mattes = warped(cv2.warpAffine(mattes, fit.mattes.window.onto(window), (_SIZE, _SIZE)), flow).clip(0, 1)
-    person, hair, skin = cv2.split(mattes)
-    logs = warped(to_log(pixels), flow) - fit.face.tone
-    logs += (_SHIRT - logs) * like(np.clip(1 - hair - skin, 0, 1), logs)
-    unlike = ((fit.scene.yaw_and_pitch - (0, -5)) ** 2).sum() / 15**2 + (fit.face.expression[:3] ** 2).sum() / 3
-    forehead = sample(skin, target.points[topology.OVAL[-3:] + topology.OVAL[:4], :2]).mean()
-    crown = sample(hair, target.points[[topology.FOREHEAD], :2] - (0, 40 * target.scale)).item()
-    return logs, person, float(fit.face.colourfulness * forehead**2 * crown / (1 + unlike) + 1e-3)
+    person, hair, skin = cv2.split(cv2.warpAffine(mattes, fit.mattes.window.onto(window), (_SIZE, _SIZE)))
+    parts = cv2.merge([skin, hair, np.clip(person - hair - skin, 0, 1), 1 - person])
+    within = blur(window.cut(np.ones(fit.pixels.shape[:2], np.float32), cv2.BORDER_CONSTANT), 12) ** 8
+    forehead = sample(skin, view.points[topology.OVAL[-3:] + topology.OVAL[:4], :2]).mean()
+    unlike = ((fit.scene.yaw_and_pitch - (0, -5)) ** 2).sum() / 20**2 + (fit.face.expression[:3] ** 2).sum() / 6
+    suits = float(fit.face.colourfulness * (forehead + 0.2) / (1 + unlike))
+    return warped(to_log(pixels) - fit.face.tone, flow), warped(parts * like(suits * within, parts), flow).clip(0)
 
 
 def average_portrait(model: MorphableModel, examples: Sequence[Example], vertices: Floats, tone: Floats) -> Pixels:
-    """The largest of these photos, each moved onto a head with these vertices, on a plain ground."""
+    """The largest of these photos, each moved onto a head with these vertices."""
     target = View.of(model.template, vertices, _CAMERA)
-    logs, cover, total = np.zeros((_SIZE, _SIZE, 3), np.float32), np.zeros((_SIZE, _SIZE), np.float32), 1e-6
-    for example in sorted(examples, key=lambda example: -example.landmarks.size)[:_FACES]:
-        aligned, person, suits = _aligned(example, model, target)
-        logs, cover, total = logs + aligned * like(suits * person, logs), cover + suits * person, total + suits
-    logs = (logs + logs[:, ::-1]) / like(cover + cover[:, ::-1] + 1e-6, logs)
-    cover = (cover + cover[:, ::-1]) / (2 * total)
-    logs += 0.7 * (logs - blur(logs, 2))  # averaging blurs
-    picture = _GROUND + (from_log(fill(logs, ramp(cover, 0.05, 0.3)) + tone) - _GROUND) * like(
-        ramp(cover, 0.3, 0.55), logs
+    ranked = sorted(examples, key=lambda example: (not _shows_whole_head(example), -example.landmarks.size))
+    totals, weights = np.zeros((2, _SIZE, _SIZE, 3), np.float32), np.full((4, _SIZE, _SIZE), 1e-4, np.float32)
+    for example in ranked[:_FACES]:
+        logs, parts = _aligned(example, model, target)
+        totals += [logs * like(part, logs) for part in cv2.split(parts)[:2]]
+        weights += cv2.split(parts)
+    totals, weights = totals + totals[:, :, ::-1], weights + weights[:, :, ::-1]
+    skin, hair = (
+        fill(total / like(weight, total), ramp(weight, 0.05 * weight.max(), 0.3 * weight.max()))
+        for total, weight in zip(totals, weights[:2], strict=True)
     )
-    return picture.clip(0, 255).round().astype(np.uint8)
+    # Each pixel goes to the part that most photos have there, or the outline would be a haze.
+    shares = np.array([blur(weight, 3) for weight in weights])
+    shares[3, : _SIZE // 3] += 0.12 * shares.sum(0).max()  # the few photos that reach so high have the tallest hair
+    inside = ramp(shares[:3].sum(0) / shares.sum(0), 0.4, 0.62)
+    shares[:3] = (shares[:3] / shares[:3].max(0)) ** 2.5
+    shares = np.array([*(inside * shares[:3] / shares[:3].sum(0)), 1 - inside])
+    mean = sum(share[..., None] * part for share, part in zip(shares, (skin, hair, _SHIRT, _GROUND), strict=True))
+    sharpened = mean + 0.9 * (mean - blur(mean, 2.5))  # averaging blurs
+    return from_log(sharpened + tone).clip(0, 255).round().astype(np.uint8)

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.spatial import procrustes
 
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
 from facetide.geometry.fields import blur
+from facetide.landmarks import topology
 from facetide.model.change import COLOUR_SIZE
 from facetide.model.morphable import Basis, MorphableModel
-from facetide.model.scene import PIVOT, rotation
+from facetide.model.scene import rotation
 from facetide.model.template import Template
 from facetide.model.zones import zones_of
 from facetide.training.corpus import WEIGHT_SIZE, Fitted
@@ -17,9 +20,13 @@ from facetide.training.design import KNOTS, Design, by_sex_and_age
 from facetide.training.growth import GROWN, Norms, follow_norms
 from facetide.training.prior import SYMMETRIC_MODES, mirrored
 
-_NETWORK_SEES = 0.8, 0.7
+_NETWORK_SEES = 0.82, 0.56
 """The shares of growth, and of later aging, that the landmark network sees: it leans toward an average face.
-Measured by warping photos by the trend and detecting them again."""
+Measured by warping training photos by the trend and detecting them again."""
+_PIXELS_RECOVER = 0.3
+"""The share of the rest that the pixel term is taken to have found."""
+_USUAL_PITCH = -7.0
+"""Degrees of the template in a level portrait."""
 _BATCH = 256
 _BLOCK = COLOUR_SIZE // WEIGHT_SIZE
 
@@ -36,13 +43,9 @@ def _mean_heads(prior: MorphableModel, fits: Sequence[Fitted], design: Design) -
         ]
     )
     heads = (heads + mirrored(prior.template, heads)) / 2
-    # A short nose can pass for a raised head, so the usual pitch of a child is taken to be part of its shape.
-    pitches = by_sex_and_age(design.solve(np.array([fit.scene.yaw_and_pitch[1] for fit in fits])))
-    adult = np.searchsorted(KNOTS, GROWN)
-    for knot, pitch in enumerate((pitches[:, :adult] - pitches[:, [adult]]).mean(0)):
-        heads[:, knot] = (heads[:, knot] - PIVOT) @ rotation(pitch=pitch).T + PIVOT
-    grown = heads[:, [adult]]
-    return grown + (heads - grown) / np.where(KNOTS < GROWN, *_NETWORK_SEES)[:, None, None]
+    grown = heads[:, [np.searchsorted(KNOTS, GROWN)]]
+    seen = 1 - (1 - _PIXELS_RECOVER) * (1 - np.where(KNOTS < GROWN, *_NETWORK_SEES))
+    return grown + (heads - grown) / seen[:, None, None]
 
 
 def _mean_colours(fits: Sequence[Fitted], design: Design) -> Floats:
@@ -78,6 +81,16 @@ def _covariances(values: Floats, design: Design) -> Floats:
     return np.array([np.cov(scatter.T, aweights=weights) for weights in sexes], np.float32)
 
 
+def _levelled(head: Floats, adult: Floats) -> Floats:
+    """Tilted to look most like the adult from the front, so that aging never reads as a nod."""
+
+    def front(vertices: Floats, degrees: float) -> Floats:
+        return (vertices[: topology.COUNT] @ rotation(pitch=_USUAL_PITCH + degrees).T)[:, :2]
+
+    tilt = minimize_scalar(lambda degrees: procrustes(front(adult, 0), front(head, degrees))[2], bounds=(-15, 15)).x
+    return head @ rotation(pitch=tilt).T
+
+
 def _centre_and_size(head: Floats, template: Template) -> tuple[Floats, float]:
     centre = np.average(head, 0, template.face)
     return centre, float(np.sqrt(np.average(((head - centre) ** 2).sum(1), weights=template.face)))
@@ -89,8 +102,10 @@ def learn_trend(
     """`fits` are in the basis of `prior`, and their `shapes` in that of `model`."""
     symmetric = Basis(prior.geometry.mean, np.ascontiguousarray(prior.geometry.modes[..., :SYMMETRIC_MODES]))
     heads, log_sizes = follow_norms(_mean_heads(prior, fits, design), KNOTS, symmetric, norms)
+    adults = heads[:, np.searchsorted(KNOTS, GROWN)].copy()
     centre, size = _centre_and_size(model.geometry.mean, model.template)
     for index in np.ndindex(log_sizes.shape):
+        heads[index] = _levelled(heads[index], adults[index[0]])
         own_centre, own_size = _centre_and_size(heads[index], model.template)
         heads[index] = centre + (heads[index] - own_centre) * (size / own_size)
         log_sizes[index] += np.log(own_size / size)

@@ -34,7 +34,7 @@ _WIDEST = 6.0
 """Millimetres: bags and jowls are wider than creases."""
 _SAGGING = 0, 0.7, 1, 0.3
 """How far broad folds belong in each part. On a forehead or a neck they are the edge of a hat or a collar."""
-_CRISPNESS = 0.5
+_CRISPNESS = 0.15
 """Gives back the sharpness that lifting and drawing take."""
 _BLOTCHES = 0.8
 _USUAL_DEPTH = 0.04
@@ -153,6 +153,8 @@ def _levelled(band: Floats, part: Floats, zones: Zones) -> Floats:
     lined = zones.blurred(lined, 1.5)
     band = (band - _BLOTCHES * zones.blurred(band, 1.6) * (1 - lined)) * (0.7 + 0.6 * lined)
     band = band + _CRISPNESS * (band - zones.blurred(band, 0.7))
+    energy = zones.blurred(band**2, 10) + 1e-5
+    band = band * np.clip(np.sqrt((energy + energy[:, ::-1]) / (2 * energy)), 0, 1.4)  # light from one side
     weight = part * zones.plain_skin * np.maximum(zones.inner_face, zones.storeys[-1])
     band = band * np.clip(_USUAL_DEPTH / (_mean(np.abs(band), weight) + 1e-6), 0, 1.5) ** 0.8
     return band / np.sqrt(1 + zones.blurred(band**2, 3) / (6 * _USUAL_DEPTH) ** 2)
