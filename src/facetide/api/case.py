@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import asdict, replace
+from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +13,7 @@ import numpy as np
 
 from facetide.api.exhibit import Exhibit, frame_exhibit, named_photo, photo_exhibit, scan_exhibit
 from facetide.api.miniature import miniature
-from facetide.api.options import OLDEST, maleness, span
+from facetide.api.options import OLDEST, YOUNGEST, maleness, span, target_ages
 from facetide.api.photo import PhotoOptions, Seen
 from facetide.api.request import Progress, Request, Style, silently
 from facetide.api.sightings import Sighting, find
@@ -22,7 +23,7 @@ from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
 from facetide.errors import NoFaceError, UsageError
 from facetide.geometry.box import Box
-from facetide.io.case import Look, Mark, Notice, Settings, Stroke, read_case, store_input, write_case
+from facetide.io.case import Look, Mark, Notice, Settings, Stroke, read_case, safe_name, store_input, write_case
 from facetide.io.files import AnyPath, check_input
 from facetide.io.points import write_points
 from facetide.io.scanning import is_scan
@@ -64,7 +65,7 @@ class Case:
     def add(self, file: AnyPath, stream: IO[bytes] | None = None) -> str:
         """Copy a file in, and return its name for the settings. With a stream, `file` only names it."""
         with stream or check_input(file).open("rb") as data:
-            return store_input(data, Path(file).name, self.folder)
+            return store_input(data, safe_name(Path(file).name), self.folder)
 
     def update(self, **changes: Any) -> None:
         self.settings = replace(self.settings, **changes)
@@ -106,11 +107,17 @@ class Case:
         return span(OLDEST, None if taken else given.from_age, given.born, taken, None)[0]
 
     @property
+    def age_today(self) -> float | None:
+        return span(OLDEST, None, self.settings.born, date.today(), None)[0] if self.settings.born else None
+
+    @property
     def age(self) -> float:
-        """The age to show. With a date of birth and none chosen, it is today's."""
-        if self.settings.to is None and self.settings.born is None:
-            return min(max(round(self.sitting.person.age) + _YEARS_ON, _ADULT), OLDEST)
-        return span(self.settings.to, None, self.settings.born, None, None)[1][0]
+        """The age to show. With a date of birth and none chosen it is today's, or the nearest that can be drawn."""
+        if self.settings.to is not None:
+            return target_ages([self.settings.to])[0]
+        if (age := self.age_today) is None:
+            age = max(round(self.sitting.person.age) + _YEARS_ON, _ADULT)
+        return min(max(age, YOUNGEST), OLDEST)
 
     def preview(self, age: float | None = None) -> Pixels:
         return self.sitting.preview(self.age if age is None else age, self.host)

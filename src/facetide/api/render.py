@@ -55,7 +55,7 @@ def render(
         given, words = opened.settings, asdict(opened.settings.notice)
         paper = words.pop("paper")
         words = words | {"born": given.born} if poster else dict.fromkeys([*words, "born"])
-        handouts = Handouts(poster, layers, report, words | {"heading": "MISSING"}, paper, None)
+        handouts = Handouts(poster, layers, report, words, paper, None)
         handouts.check(output, [])
         if opened.saved_with != opened.model.card["id"]:
             _log.warning("The case was saved with model %s, so it may look different now.", opened.saved_with)

@@ -71,6 +71,7 @@ class Look:
 class Notice:
     """What the poster says."""
 
+    heading: Text = "MISSING"
     name: Text = ""
     missing_since: Text | None = None
     case_number: Text = ""
@@ -122,15 +123,15 @@ class Document(_Header):
 def safe_name(name: str) -> str:
     """Short enough for any file system, even in a script of four bytes to the letter."""
     stem, suffix = os.path.splitext(re.sub(f"[{_UNSAFE}]", "_", name))  # noqa: PTH122 (Path refuses some names)
-    return (stem.strip(". ")[:48] or "unnamed") + suffix[:8].rstrip(". ")
+    return (stem.lstrip(". ")[:48] or "unnamed") + suffix[:10].rstrip(". ")
 
 
 def store_input(stream: IO[bytes], name: str, folder: Path) -> str:
-    """Copy a file into a case's working folder, and return the name that settings know it by."""
+    """Copy a file into a case's working folder under a `safe_name`, and return what settings know it by."""
     data = stream.read(MOST_INPUT_MEGABYTES * 10**6 + 1)
     if len(data) > MOST_INPUT_MEGABYTES * 10**6:
         raise FacetideError(f"{name}: larger than the limit of {MOST_INPUT_MEGABYTES} MB. Export it smaller.")
-    stored = f"{hashlib.sha256(data).hexdigest()[:16]}/{safe_name(name)}"
+    stored = f"{hashlib.sha256(data).hexdigest()[:16]}/{name}"
     with writing(folder / stored) as temporary:
         temporary.write_bytes(data)
     return stored
@@ -153,6 +154,13 @@ def write_case(path: AnyPath, settings: Settings, model: str, folder: Path) -> N
             os.fsync(file.fileno())
 
 
+def _unpack(archive: zipfile.ZipFile, inputs: list[str], folder: Path) -> None:
+    for name in inputs:
+        with archive.open(f"inputs/{name}") as member:
+            if store_input(member, Path(name).name, folder) != name:
+                raise ValueError("an input was altered")
+
+
 def read_case(path: AnyPath, folder: Path | None = None) -> Document:
     """With a folder, the inputs are unpacked into it, and checked against their hashes."""
     try:
@@ -167,10 +175,8 @@ def read_case(path: AnyPath, folder: Path | None = None) -> Document:
             if header.version > _VERSION:
                 raise FacetideError(f"{path}: this case was saved by a newer facetide. Upgrade to open it.")
             document = msgspec.json.decode(text, type=Document)
-            for name in document.settings.inputs if folder else ():
-                with archive.open(f"inputs/{name}") as member:
-                    if folder and store_input(member, Path(name).name, folder) != name:
-                        raise ValueError("an input was altered")
+            if folder is not None:
+                _unpack(archive, document.settings.inputs, folder)
             return document
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OSError, RuntimeError) as error:
         raise FacetideError(f"{path}: this is not a {_FORMAT}, or it is damaged. Copy it again.") from error

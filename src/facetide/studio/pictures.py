@@ -1,6 +1,5 @@
 """What the page is told and shown of a case."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from io import BytesIO
 from typing import Any
@@ -8,14 +7,14 @@ from typing import Any
 from PIL import Image
 
 from facetide.api.case import Case
-from facetide.api.options import span
 from facetide.arrays import Pixels
-from facetide.errors import UsageError
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 
 _LONGEST_SIDE = 2400
 """Pixels of the whole photo in the page."""
+_SQUARE = 1.2
+"""Face sizes that the picker and the editor show."""
 _OUTLINES = [
     topology.OVAL[8:29],
     *([*loop, loop[0]] for loop in (topology.RIGHT_EYE, topology.LEFT_EYE, topology.OUTER_LIPS, topology.INNER_LIPS)),
@@ -41,8 +40,8 @@ def encoded(pixels: Pixels, kind: str = "JPEG") -> bytes:
 
 
 def _square(face: Landmarks) -> list[float]:
-    window = face.window
-    return [*(window.centre - window.side / 2).tolist(), float(window.side), float(window.side)]
+    side = float(_SQUARE * face.size)
+    return [*(face.window.centre - side / 2).tolist(), side, side]
 
 
 def survey(case: Case) -> dict[str, Any]:
@@ -57,11 +56,9 @@ def survey(case: Case) -> dict[str, Any]:
     }
     if (sighting := exhibit.sighting) is None:
         return facts
-    sitting, points, today = case.sitting, sighting.landmarks.points[:, :2].astype(float).round(2), None
+    sitting, points = case.sitting, sighting.landmarks.points[:, :2].astype(float).round(2)
     if case.host is not None:
-        case.seen(case.host)
-    with suppress(UsageError):
-        today = span(None, None, case.settings.born, None, None)[1][0]
+        case.seen(case.host)  # one with no face is refused
     box = sitting.box
     return facts | {
         "found": True,
@@ -70,7 +67,7 @@ def survey(case: Case) -> dict[str, Any]:
         "from_age": sitting.person.age,
         "age_is_known": sitting.person.age_is_known,
         "age": case.age,
-        "today": today,
+        "today": case.age_today,
         "head": [box.left, box.top, box.width, box.height],
         "square": _square(sighting.landmarks),
         "outlines": [points[outline].tolist() for outline in _OUTLINES],

@@ -43,6 +43,9 @@ export function redo() {
   propose(({ past, future }) => ({ past: [...past, settled], future: future.slice(0, -1) }));
 }
 
+// A slider that is let go where it started sends no change event.
+window.onpointerup = () => open.id && !wanted && open.settings !== settled && change({});
+
 function propose(history) {
   wanted = { settings: open.settings, history };
   one("#saved").textContent = "Saving…";

@@ -109,7 +109,7 @@ export function drawEditor(given) {
   const { size, head, outlines = [], handles = [] } = open.facts, box = viewBox(), focused = document.activeElement.id;
   const image = (href, [x, y, width, height]) =>
     svg("image", { href, x: x - 0.5, y: y - 0.5, width, height, preserveAspectRatio: "none" });
-  const radius = Math.max(box[2], box[3]) / 110, dragging = tool() === "drag";
+  const radius = Math.max(box[2], box[3]) / 100, dragging = tool() === "drag";
   editor.setAttribute("viewBox", box.join(" "));
   editor.setAttribute("class", tool());
   editor.parentNode.classList.toggle("alone", tool() === "place");

@@ -8,6 +8,7 @@ if (given) {
   sessionStorage.studioKey = given;
   history.replaceState(null, "", "/");
 }
+window.onhashchange = () => location.reload(); // a new key, after a restart on the same port
 const headers = { Authorization: `Bearer ${sessionStorage.studioKey}` };
 const waiting = new Set();
 

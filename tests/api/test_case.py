@@ -1,0 +1,115 @@
+import datetime
+import json
+import os
+import zipfile
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import facetide
+from facetide.io.case import Extra, Look, Mark, Notice, Stroke, read_case
+
+
+@pytest.fixture
+def saved(folder):
+    with facetide.new_case(folder / "woman.png") as case:
+        case.update(from_age=35, sex="female", to=70)
+        case.save(folder / "her.facetide")
+    return folder / "her.facetide"
+
+
+def rewritten(path, edit):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    document = json.loads(members.pop("case.json"))
+    edit(document, members)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in (members | {"case.json": json.dumps(document)}).items():
+            archive.writestr(name, data)
+    return path
+
+
+def test_the_command_draws_a_case_as_age_would_with_the_photo_gone(command, folder, saved):
+    expected = facetide.age(folder / "woman.png", 70, from_age=35, sex="female")[0].to_array()
+    (folder / "woman.png").unlink()
+    done = command("render", saved, "-o", "again.png", "--poster", "poster.pdf", cwd=folder)
+    assert done.stdout.split() == ["poster.pdf", "again.png"]
+    assert np.array_equal(Image.open(folder / "again.png"), expected)
+
+
+def test_everything_in_a_case_comes_back(folder, saved):
+    with facetide.open_case(saved) as case:
+        plain = case.preview()
+        chin = case.exhibit.sighting.landmarks.points[152, :2] + np.array([0.0, 5])
+        case.update(
+            marks=(Mark(152, *chin.tolist()),),
+            protect=(Stroke(8, ((140, 120), (145, 125))),),
+            relatives=(Extra(case.add(folder / "girl.png"), 7),),
+            look=Look(colour=0.5, emotion="sad"),
+            notice=Notice(name="李 <b>Ann</b>"),
+        )
+        assert case.exhibit.sighting.landmarks.points[152, 1] == pytest.approx(chin[1], abs=1)
+        case.save(saved)
+        settings, preview, working = case.settings, case.preview(), case.folder
+    assert not working.exists()
+    with facetide.open_case(saved) as again:
+        assert again.settings == settings
+        assert np.array_equal(again.preview(), preview)
+        assert not np.array_equal(preview, plain)
+
+
+def test_a_date_of_birth_keeps_the_age_up_to_date(saved):
+    born = datetime.date.today() - datetime.timedelta(round(50 * 365.25))
+    with facetide.open_case(saved) as case:
+        case.update(to=None, born=str(born), taken=str(born + datetime.timedelta(round(30 * 365.25))))
+        assert (case.from_age, case.age) == pytest.approx((30, 50), abs=0.02)
+
+
+def test_a_failed_save_leaves_the_last_one_whole(saved, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with facetide.open_case(saved) as case, pytest.raises(facetide.FacetideError, match="No space"):
+        case.update(to=20)
+        case.save(saved)
+    assert read_case(saved).settings.to == 70
+    assert not list(saved.parent.glob(".facetide*"))
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda document, _: document.update(version=2, settings=None), "newer facetide"),
+        (lambda document, _: document.update(format="other"), "not a facetide case"),
+        (lambda document, _: document["settings"].update(source="../../woman.png"), "damaged"),
+        (lambda document, _: document["settings"].update(to="old"), "damaged"),
+        (lambda _, members: members.clear(), "damaged"),
+        (lambda _, members: members.update(dict.fromkeys(members, b"another picture")), "damaged"),
+    ],
+)
+def test_a_bad_case_is_refused_in_one_line(saved, edit, message):
+    with pytest.raises(facetide.FacetideError, match=message):
+        facetide.open_case(rewritten(saved, edit))
+
+
+@pytest.mark.parametrize("name", ["..", "a\\b:{age}@7.png", "顔" * 200 + ".png", ".png", "a\n.png", "x. "])
+def test_any_file_name_can_be_kept(tmp_path, name):
+    with facetide.new_case(name, BytesIO(b"bytes")) as case:
+        case.save(tmp_path / "odd.facetide")
+    with facetide.open_case(tmp_path / "odd.facetide") as case:
+        assert case.source.read_bytes() == b"bytes"
+        assert case.source.parent.parent == case.folder
+
+
+def test_a_clip_is_corrected_on_a_frame_and_exported(tmp_path, film, woman):
+    with facetide.new_case(film(tmp_path / "walk.mkv", [woman(2 * n) for n in range(6)])) as case:
+        first = case.exhibit.sighting.landmarks.points[4, :2]
+        case.update(frame=4, from_age=35, sex="female", to=70)
+        nose = case.exhibit.sighting.landmarks.points[4, :2]
+        assert nose - first == pytest.approx([8, 0], abs=1.5)
+        case.update(marks=(Mark(4, float(nose[0]) + 5, float(nose[1]), frame=4),))
+        assert case.exhibit.sighting.landmarks.points[4, 0] == pytest.approx(nose[0] + 5, abs=1.5)
+        assert len(facetide.render(case, tmp_path / "{frame}.png")) == case.exhibit.frames == 6

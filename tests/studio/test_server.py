@@ -1,0 +1,109 @@
+import json
+import os
+import subprocess
+import sys
+from http.client import HTTPConnection
+from urllib.parse import quote
+
+import pytest
+
+from facetide.studio.desk import Desk
+from facetide.studio.routes import create_app
+
+
+def ask(studio, method, path, body=None, **headers):
+    connection = HTTPConnection(studio.origin.removeprefix("http://"), timeout=60)
+    connection.request(method, path, body, {"Authorization": f"Bearer {studio.key}"} | headers)
+    with connection.getresponse() as response:
+        return response.status, response.read()
+
+
+@pytest.fixture
+def desk(tmp_path, model):
+    desk = Desk(tmp_path / "cases", model)
+    yield desk
+    desk.close()
+
+
+@pytest.fixture
+def client(desk):
+    client = create_app(desk, "key", 80).test_client()
+    client.environ_base["HTTP_AUTHORIZATION"] = "Bearer key"
+    return client
+
+
+def test_only_its_own_page_is_answered_and_nothing_is_left_behind(start_studio, folder):
+    studio = start_studio()
+    assert studio.origin.startswith("http://127.0.0.1:")
+    assert ask(studio, "GET", "/api/cases", Origin=studio.origin)[0] == 200
+    for path in ("/", "/api/cases"):
+        assert ask(studio, "GET", path, Host="photos.example")[0] == 403
+        for origin in ("http://photos.example", "http://127.0.0.1:1", "null"):
+            assert ask(studio, "GET", path, Origin=origin)[0] == 403
+    for key in ("", "Bearer guess", "Bearer é"):
+        assert ask(studio, "GET", "/api/cases", Authorization=key)[0] == 401
+    assert studio.key.encode() not in ask(studio, "GET", "/", Authorization="")[1]
+    status, body = ask(studio, "POST", "/api/cases?name=huge.jpg", **{"Content-Length": "250000001"})
+    assert (status, "limit of 250 MB" in json.loads(body)["error"]) == (413, True)
+
+    assert ask(studio, "POST", "/api/cases?name=woman.png", (folder / "woman.png").read_bytes())[0] == 200
+    private = [studio.cases, *studio.cases.iterdir(), *studio.temporary.iterdir()]
+    assert len(private) == 3
+    if os.name == "posix":
+        assert not any(path.stat().st_mode & 0o077 for path in private)
+        studio.process.terminate()
+        studio.process.wait()
+        assert not list(studio.temporary.iterdir())
+
+
+def test_every_route_but_the_page_needs_the_key(desk):
+    app = create_app(desk, "key", 80)
+    values = {"name": "a", "kind": "photo", "file": "poster.pdf"}
+    for rule in app.url_map.iter_rules():
+        if rule.endpoint not in ("index", "static"):
+            path = rule.build(values, append_unknown=False)[1]
+            assert {app.test_client().open(path, method=method).status_code for method in rule.methods} == {401}
+
+
+def test_a_bad_file_is_named_plainly_and_leaves_no_case(client, desk):
+    answer = client.post("/api/cases?name=notes.jpg", data=b"not a picture")
+    assert answer.status_code == 422
+    assert answer.json["error"].startswith("notes.jpg: ")
+    assert not list(desk.folder.iterdir())
+
+
+def test_settings_cannot_name_a_file_outside_the_case(client, folder):
+    case = "/api/cases/" + quote(client.post("/api/demo").json["id"])
+    settings = client.get(case).json
+    assert (
+        client.post(f"{case}/pictures/photo", json=settings | {"source": str(folder / "woman.png")}).status_code == 400
+    )
+    assert (
+        client.post(f"{case}/pictures/extra", query_string={"file": folder / "woman.png"}, json=settings).status_code
+        == 422
+    )
+
+
+def test_an_exported_case_opens_as_a_copy(client):
+    first = client.post("/api/demo").json["id"]
+    settings = client.get(f"/api/cases/{first}").json | {"to": 44}
+    file = client.post(f"/api/cases/{first}/exports/case.facetide", json=settings).data
+    second = client.post("/api/cases?name=sent.facetide", data=file).json["id"]
+    assert client.get(f"/api/cases/{second}").json == settings
+    assert client.get(f"/api/cases/{first}").json["to"] is None
+
+
+def test_the_export_of_a_clip_can_be_cancelled(client, desk, tmp_path, film, woman, monkeypatch):
+    clip = film(tmp_path / "walk.mkv", [woman(n) for n in range(6)])
+    case = "/api/cases/" + client.post("/api/cases?name=walk.mkv", data=clip.read_bytes()).json["id"]
+    settings = client.get(case).json
+    with monkeypatch.context() as pressed:
+        pressed.setattr(desk.cancelled, "is_set", lambda: desk.progress[1] > 0.4)
+        assert client.post(f"{case}/exports/clip.mp4", json=settings).json["error"].startswith("Cancelled")
+    assert client.post(f"{case}/exports/clip.mp4", json=settings).data[4:8] == b"ftyp"
+
+
+def test_other_verbs_load_nothing_of_the_studio():
+    script = "import sys, facetide.cli; facetide.age, facetide.render; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"flask", "werkzeug", "facetide.studio"} & set(modules)
