@@ -12,6 +12,7 @@ import trimesh
 from scipy.spatial import KDTree
 
 from facetide.arrays import Floats, Pixels
+from facetide.bundle import load_model
 from facetide.fitting.photo import PhotoFit, fit_photo
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import rasterise, sample
@@ -21,8 +22,7 @@ from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene, rotation
 from facetide.segmentation.mattes import segment
 
-# Each scan's file, and the millimetres in its unit. The second has no stated unit: this gives it the mean
-# adult's distance between the outer eye corners.
+# Each scan's file, and the millimetres in its unit. The second states none; metres give it an adult's size.
 SCANS = {"james": ("james/james.obj", 1.0), "lee-perry-smith": ("lee-perry-smith/head_triangulated.obj", 1000.0)}
 SIZE = 768
 LIGHT = unit(np.array([0.3, 0.4, 1.0]))
@@ -79,6 +79,4 @@ def measure(model: MorphableModel, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    from facetide.bundle import load_model
-
     measure(load_model().morphable, Path(sys.argv[1]))

@@ -25,7 +25,7 @@ Method = Literal["svr", "linear"]
 _PEERS = 8
 """Pairs of made-up people, as far from the average as a person is, whose trajectories calibrate a person's."""
 _MODELLING = (14, 28), (1.0, 1.45)
-"""Ages, and a gain on the average's change of skin. Adults' hollows and shadows differ, so their average is too flat."""
+"""Ages, and a gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
 _MOST_INDIVIDUAL = 1.0
 """Standard deviations by which a person's path may leave that of their peers."""
 
