@@ -22,7 +22,7 @@ def fit(
     """Write a textured 3D head from photos, or register scans."""
     head = facetide.fit(**given(locals()))
     print(output)
-    if hasattr(head, "report"):
+    if hasattr(head, "report") and hasattr(head, "paths"):
         print(*head.paths(output)[1:], sep="\n")
         print(
             *(f"{name}: {'unknown' if value is None else value}" for name, value in head.report.items()),

@@ -55,7 +55,8 @@ class Surface:
             shrink = min(1, _TEXTURE_SIDE / max(texture.shape))
             texture = resize(texture, tuple(round(side * shrink) for side in texture.shape[:2]))
             paint = scan.skinning.uv * texture.shape[1::-1] - 0.5
-        points, triangles = scan.vertices[kept], (np.cumsum(kept) - 1)[scan.triangles[kept[scan.triangles].all(1)]]
+        points = scan.vertices[kept]
+        triangles: Indices = (np.cumsum(kept) - 1)[scan.triangles[kept[scan.triangles].all(1)]]
         paint = None if paint is None else paint[kept].astype(np.float32)
         welded = cells(points, 2e-6 * np.ptp(points, axis=0).max())
         if (thinned := welded.max() >= most) or paint is None or not len(triangles):
