@@ -76,6 +76,16 @@ def test_from_a_snapshot_to_a_poster_across_a_crash(page, start_studio, folder):
     expect(page.get_by_role("alert")).to_contain_text("from 1 to 90")
     expect(page.get_by_label("Age in years")).to_have_value("67")
 
+    for view, last in (
+        ("3D head", "#after"),
+        ("Trajectory", "#plot .svr"),
+        ("Wipe", "#under"),
+        ("Side by side", "#after"),
+    ):
+        click(page, view)
+        expect(page.locator(last)).to_be_visible()
+    assert page.locator("#over").evaluate(PIXELS) != aged
+
     click(page, "Correct")
     chin = page.locator("#point-152")
     chin.hover()

@@ -1,6 +1,7 @@
 """A case at work: its inputs, corrections and settings, with what was costly to work out kept between changes."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from datetime import date
 from functools import lru_cache
@@ -14,7 +15,7 @@ import numpy as np
 from facetide.api.exhibit import Exhibit, frame_exhibit, named_photo, photo_exhibit, scan_exhibit
 from facetide.api.miniature import miniature
 from facetide.api.options import OLDEST, YOUNGEST, maleness, span, target_ages
-from facetide.api.photo import PhotoOptions, Seen
+from facetide.api.photo import PhotoOptions
 from facetide.api.request import Progress, Request, Style, silently
 from facetide.api.sightings import Sighting, find
 from facetide.api.sitting import Sitting
@@ -48,7 +49,7 @@ class Case:
         self.saved_with: str = self.model.card["id"]
         self._temporary = TemporaryDirectory(prefix="facetide-")
         self.folder = Path(self._temporary.name)
-        self.seen: Seen = lru_cache(_MOST_REMEMBERED)(self._face_in)
+        self.seen: Callable[[Any], Sighting] = lru_cache(_MOST_REMEMBERED)(self._face_in)
         # Two of each, so that undoing a change costs nothing.
         self._track, self._exhibit = lru_cache(2)(self._followed), lru_cache(2)(self._shown)
         self._sitting, self._styled = lru_cache(2)(self._seated), lru_cache(2)(self._with_look)
@@ -128,7 +129,7 @@ class Case:
             raise UsageError(f"{file} is not in this case. Add it first.")
         return miniature(self.seen(self.folder / file)).photo.pixels
 
-    def _face_in(self, path: Any) -> Sighting:
+    def _face_in(self, path: Path) -> Sighting:
         return find(self.model, named_photo(path))[0]
 
     def _points(self, marks: tuple[Mark, ...], frame: int) -> Path | None:

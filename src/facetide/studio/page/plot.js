@@ -2,7 +2,7 @@
 
 import { one, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, MARGIN] = [760, 380, 50];
+const [WIDTH, HEIGHT, MARGIN] = [760, 480, 50];
 const NAMES = { svr: "This face's own path, used for the prediction", linear: "Linear: one direction for everybody" };
 
 export function drawPlot(ways, ages) {
@@ -28,6 +28,7 @@ export function drawPlot(ways, ages) {
         svg("polyline", { points: way.map(([x, y]) => [X(x), Y(y)]).join(" ") }),
         ...way.flatMap(([x, y], index) => {
           const dot = svg("circle", { cx: X(x), cy: Y(y), r: 3.5 });
+          if (index === way.length - 1) return [dot, text(X(x) + 8, Y(y) + 4, ages[index], "start")];
           if (Math.hypot(X(x) - labelled[0], Y(y) - labelled[1]) < 22) return dot;
           labelled = [X(x), Y(y)];
           return [dot, text(X(x) + (own ? -11 : 0), Y(y) + (own ? -8 : 18), ages[index])];

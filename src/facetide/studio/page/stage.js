@@ -70,8 +70,8 @@ export async function draw(isMoving) {
   const view = layOut(), { settings, facts } = open, shown = { age: age() };
   const { to, notice, ...drawing } = settings, { look, host, hosts, ...fitted } = drawing;
   await address("photo", settings.frame);
-  if (facts.found) await address("original", [facts.head, settings.frame]);
   await keep("faces", [facts.faces, facts.chosen, settings.frame], () => drawFaces(pictures.photo));
+  if (view === "correct" && facts.found) await address("original", [facts.head, settings.frame]);
   if (view === "correct") drawEditor(pictures);
   if (!facts.found) return;
 
@@ -84,8 +84,8 @@ export async function draw(isMoving) {
     await picture(one("#before"), drawing, "pictures/turned", { degrees });
     await picture(one("#after"), drawing, "pictures/turned", { degrees, ...shown });
   } else {
-    const [before, after] = view === "wipe" ? all("#over, #under").reverse() : all("#before, #after");
-    await keep(before, pictures.original, () => (before.src = pictures.original));
+    const [before, after] = view === "wipe" ? [one("#over"), one("#under")] : [one("#before"), one("#after")];
+    await picture(before, [facts.head, settings.frame], "pictures/original");
     await picture(after, drawing, "pictures/preview", shown);
   }
   if (one("#strip").hidden) return;
