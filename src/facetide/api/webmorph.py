@@ -58,7 +58,7 @@ def photos_of(row: Row) -> list[str]:
     """Of a sound row; a bad one fails when its turn comes."""
     try:
         return [os.path.realpath(_path(row, column)) for column in _PHOTOS]
-    except FacetideError:
+    except (FacetideError, ValueError):
         return []
 
 
