@@ -30,8 +30,8 @@ class _Conversion:
         layout = {1: "mono", 6: "5.1"}.get(source.channels, "stereo")
         self.stream = output.add_stream("aac", _RATE, layout=layout, time_base=Fraction(1, _RATE))
         self.stream.bit_rate = _BITS_A_CHANNEL * self.stream.channels
-        self.tempo, self.next_sample = tempo, None
-        self.graph = av.filter.Graph()
+        self.tempo, self.started, self.next_sample = tempo, False, 0
+        self.graph: Any = av.filter.Graph()
         # Filling gaps in the timestamps with silence lets samples be counted, and keeps them in step.
         steps = [("aresample", f"{_RATE}:async=1"), ("aformat", f"fltp:{_RATE}:{layout}")]
         steps += [("atempo", f"{tempo:.6f}")] if tempo != 1 else []
@@ -41,8 +41,8 @@ class _Conversion:
 
     def packets(self, packet: Any) -> Iterator[Any]:
         for frame in packet.decode():
-            if self.next_sample is None:
-                self.next_sample = round((frame.time or 0) * _RATE / self.tempo)
+            if not self.started:
+                self.started, self.next_sample = True, round((frame.time or 0) * _RATE / self.tempo)
             yield from self._encoded(frame)
         if not packet.size:
             yield from self._encoded(None)

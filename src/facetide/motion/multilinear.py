@@ -39,7 +39,7 @@ class Multilinear:
 
     def split(self, code: Floats) -> tuple[Floats, Floats]:
         """The identity and pose of one frame by itself, by alternating least squares."""
-        pose = np.zeros(len(self.fibre_means) - 1)
+        pose: Floats = np.zeros(len(self.fibre_means) - 1)
         for _ in range(_ROUNDS):
             weights = np.append(1, pose)
             identity = _most_probable(weights @ self.pose_axes @ self.core, code - weights @ self.fibre_means)
