@@ -151,14 +151,16 @@ def test_webmorphs_table_gives_what_transform_gives(folder):
     rows = [
         "/woman.png\t/woman.png\t/girl.png\t50%\t-25\t0\t/out/half.png",
         f"{folder}/woman.png\twoman.png\tgirl.png\t0\t0\t0\t{folder}/none_0.5",
-        "woman.png\twall.png\tgirl.png\t50\t0\t0\tfaceless.png",
+        "woman.png\twall.png\tgirl.png\t50\t\t0\tgap.png",
         "woman.png\twoman.png\tgirl.png\t500\t0\t0\tfar.png",
         "woman.png\twoman.png\tgirl.png\t50\t0\t0\twall.png",
     ]
     (folder / "t.txt").write_text(HEADER.replace("color", "Colour") + "\n".join(rows))
     half, none, *failed = facetide.batch(folder / "t.txt")
     assert (half.outputs, none.outputs) == ([folder / "out/half.png"], [folder / "none_0.5.jpg"])
-    for outcome, cause in zip(failed, ("no face", "row 5, column 'shape'", "the table reads"), strict=True):
+    for outcome, cause in zip(
+        failed, ("row 4: column 'color' is empty", "row 5, column 'shape'", "the table reads"), strict=True
+    ):
         assert cause in outcome.error
     expected = facetide.transform(
         WOMAN, away_from=WOMAN, toward=folder / "girl.png", shape=0.5, colour=-0.25, texture=0

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -55,9 +56,9 @@ def _path(row: Row, column: str) -> Path:
 
 
 def photos_of(row: Row) -> list[str]:
-    """Of a sound row; a bad one fails when its turn comes."""
+    """Of a faulty row too: it will not run, but its photos must not be written over either."""
     try:
-        return [os.path.realpath(_path(row, column)) for column in _PHOTOS]
+        return [os.path.realpath(_path(replace(row, fault=None), column)) for column in _PHOTOS]
     except (FacetideError, ValueError):
         return []
 
