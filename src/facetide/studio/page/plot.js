@@ -28,10 +28,11 @@ export function drawPlot(ways, ages) {
         svg("polyline", { points: way.map(([x, y]) => [X(x), Y(y)]).join(" ") }),
         ...way.flatMap(([x, y], index) => {
           const dot = svg("circle", { cx: X(x), cy: Y(y), r: 3.5 });
-          if (index === way.length - 1) return [dot, text(X(x) + 8, Y(y) + 4, ages[index], "start")];
-          if (Math.hypot(X(x) - labelled[0], Y(y) - labelled[1]) < 22) return dot;
+          const isCrowded = [labelled, way.map(([x, y]) => [X(x), Y(y)]).at(-1)]
+            .some(([across, down]) => Math.hypot(X(x) - across, Y(y) - down) < 24);
+          if (isCrowded && index < way.length - 1) return dot;
           labelled = [X(x), Y(y)];
-          return [dot, text(X(x) + (own ? -11 : 0), Y(y) + (own ? -8 : 18), ages[index])];
+          return [dot, own ? text(X(x) + 9, Y(y) + 3, ages[index], "start") : text(X(x), Y(y) + 18, ages[index])];
         }));
     }),
   );

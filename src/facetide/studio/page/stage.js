@@ -57,7 +57,7 @@ function layOut() {
     : other_model ? "This case was made with another model, so it may look different now." : "";
   if (!found) return view;
   one("#pictures").style.setProperty("--aspect", view === "turn" ? 1 : head[2] / head[3]);
-  const then = age_is_known ? `age ${years(from_age)}` : `age about ${Math.round(from_age)} (estimated)`;
+  const then = age_is_known ? `age ${years(from_age)}` : `age about ${Math.round(from_age)}`;
   for (const caption of all(".then")) caption.textContent = `Photo, ${then}`;
   for (const caption of all(".now")) caption.textContent = `Prediction, age ${years(age())}`;
   press(all("#strip button"), (button) => +button.value === age());
