@@ -11,9 +11,10 @@ import numpy as np
 import trimesh
 from scipy.spatial import KDTree
 
-from facetide.arrays import Floats, Pixels
+from facetide.arrays import Pixels
 from facetide.bundle import load_model
 from facetide.fitting.photo import PhotoFit, fit_photo
+from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import rasterise, sample
 from facetide.geometry.surface import unit
@@ -48,34 +49,26 @@ def photograph(scan: trimesh.Trimesh, scene: Scene) -> Pixels:
     return cv2.GaussianBlur(picture, (0, 0), 0.6).astype(np.uint8)
 
 
-def distances(points: Floats, scan: trimesh.Trimesh) -> tuple[Floats, Floats]:
-    """The closest points of the scan's surface, and how far they are."""
-    near = KDTree(scan.triangles_center).query(points, 12)[1]
-    closest = trimesh.triangles.closest_point(scan.triangles[near.ravel()], np.repeat(points, 12, 0)).reshape(-1, 12, 3)
-    lengths = np.linalg.norm(closest - points[:, None], axis=2)
-    return closest[np.arange(len(points)), lengths.argmin(1)], lengths.min(1)
-
-
-def median_distance(model: MorphableModel, fit: PhotoFit, scan: trimesh.Trimesh) -> float:
+def median_distance(model: MorphableModel, fit: PhotoFit, scan: Closest) -> float:
     """Over the face's vertices, after similarity alignment by iterated closest points."""
     points = fit.face.vertices(model)[model.template.face > 0.5].astype(float)
     points += (0, 4, 131) - points[points[:, 2].argmax()]
-    for _ in range(40):
-        closest, lengths = distances(points[::5], scan)
-        points = similarity(points[::5], closest, 1.0 * (lengths < 10))(points)
-    return float(np.median(distances(points, scan)[1]))
+    for _ in range(60):
+        points = similarity(points[::5], mixed(scan.vertices, *scan(points[::5], 6)))(points)
+    return float(np.median(np.linalg.norm(mixed(scan.vertices, *scan(points, 6)) - points, axis=1)))
 
 
 def measure(model: MorphableModel, folder: Path) -> None:
     print("| Scan | Turned | Landmarks alone, mm | With the pixel term, mm |\n|---|---|---|---|")
     for name, (file, millimetres) in SCANS.items():
         scan = load(folder / file, millimetres)
+        surface = Closest.of(np.array(scan.vertices), np.array(scan.faces))
         for yaw in (0, 30, -30):
             pixels = photograph(scan, Scene(rotation(yaw), np.full(2, SIZE / 2), 2.0, 1 / 1000))
             landmarks = find_faces(pixels)[0]
             mattes = segment(pixels, landmarks)
             fits = (fit_photo(model, pixels, landmarks, mattes, pixel_term=term) for term in (False, True))
-            print(f"| {name} | {yaw}° |", *(f"{median_distance(model, fit, scan):.2f} |" for fit in fits))
+            print(f"| {name} | {yaw}° |", *(f"{median_distance(model, fit, surface):.2f} |" for fit in fits))
 
 
 if __name__ == "__main__":

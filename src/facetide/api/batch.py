@@ -4,14 +4,13 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from facetide.api.age import age
-from facetide.api.options import with_age
 from facetide.api.progression import of_photo
 from facetide.api.report import report
 from facetide.api.webmorph import Claim, is_webmorph, photos_of, read_transforms, transformer
@@ -58,11 +57,9 @@ def _value(row: Row, column: str) -> Any:
 
 
 def _files(row: Row, *columns: str) -> set[str]:
-    """Of a sound row; a bad one fails when its turn comes."""
-    try:
-        return {os.path.realpath(str(with_age(path)[0])) for column in columns for path in row.paths(column)}
-    except FacetideError:
-        return set()
+    """Of a faulty row too: it will not run, but its photo must not be written over either."""
+    paths = (path for column in columns for path in replace(row, fault=None).paths(column))
+    return {os.path.realpath(name) for path in paths for name in (path, re.sub(r"@[\d.]+$", "", str(path)))}
 
 
 def batch(table: AnyPath, *, model: Model | AnyPath | None = None) -> Iterator[Outcome]:

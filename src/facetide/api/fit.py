@@ -17,6 +17,7 @@ from facetide.io.files import AnyPath, check_output
 from facetide.io.mesh import MESH_SUFFIXES, write_mesh
 from facetide.io.scanning import is_scan
 from facetide.model.colour import from_log
+from facetide.registration.conform import without_nostrils
 
 if TYPE_CHECKING:
     from facetide.api.register import RegisteredHead
@@ -86,7 +87,8 @@ def fit(
     texture = merge(morphable.template, [seen.fit.with_texture(morphable, _TEXTURE_SIZE).texture for seen in sightings])
     person = replace(pooled(sightings, [first, *others[1:]]).face, texture=texture)
     head = Head(
-        person.vertices(morphable) * np.exp(trend.at(trend.log_size, first.age, first.male)),
+        without_nostrils(morphable, person.vertices(morphable))
+        * np.exp(trend.at(trend.log_size, first.age, first.male)),
         morphable.template.triangles,
         morphable.template.uv,
         from_log(completed(morphable, person)).clip(0, 255).round().astype(np.uint8),

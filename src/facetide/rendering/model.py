@@ -46,7 +46,9 @@ def draw_head(template: Template, view: View, albedo: Floats, box: Box) -> tuple
 
 def draw_turned(model: MorphableModel, face: Face, scene: Scene, degrees: float) -> Pixels:
     """The head alone on a plain ground, turned to its left from where `scene` has it. The light stays."""
-    vertices, template = face.vertices(model), model.template
+    from facetide.registration.conform import without_nostrils  # it loads SciPy, which aging a photo does not need
+
+    vertices, template = without_nostrils(model, face.vertices(model)), model.template
     scale = min(scene.scale, _TURNED_PIXELS / _TURNED_MILLIMETRES)
     side = round(_TURNED_MILLIMETRES * scale)
     camera = replace(scene, rotation=scene.rotation @ rotation(degrees), scale=2 * scale, centre=np.zeros(2))

@@ -9,7 +9,7 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, fill, like, ramp
+from facetide.geometry.fields import blur, fill, like, pixel_grid, ramp
 from facetide.geometry.frames import Window, similarity
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
@@ -64,7 +64,8 @@ def average_portrait(model: MorphableModel, examples: Sequence[Example], vertice
     )
     # Each pixel goes to the part that most photos have there, or the outline would be a haze.
     shares = np.array([blur(weight, 3) for weight in weights])
-    shares[3, : _SIZE // 3] += 0.12 * shares.sum(0).max()  # the few photos that reach so high have the tallest hair
+    # The few photos that reach high above the head have the tallest hair.
+    shares[3] += 0.25 * shares.sum(0).max() * ramp(pixel_grid(skin.shape)[..., 1], _SIZE / 3, 0)
     inside = ramp(shares[:3].sum(0) / shares.sum(0), 0.4, 0.62)
     shares[:3] = (shares[:3] / shares[:3].max(0)) ** 2.5
     shares = np.array([*(inside * shares[:3] / shares[:3].sum(0)), 1 - inside])
