@@ -24,8 +24,12 @@ from facetide.model.zones import Zones, zones_of
 Method = Literal["svr", "linear"]
 _PEERS = 8
 """Pairs of made-up people, as far from the average as a person is, whose trajectories calibrate a person's."""
-_MODELLING = (14, 28), (1.0, 1.45)
+_MODELLING = (14, 28), (1.0, 1.3)
 """Ages, and a gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
+_OWN_COLOUR = (12, 28), (0.6, 1.6)
+"""Likewise for the albedo's own trajectory."""
+_LIP_FADING = 1.2
+"""Lips lose their colour a little faster than their fullness."""
 _MOST_INDIVIDUAL = 1.0
 """Standard deviations by which a person's path may leave that of their peers."""
 
@@ -67,32 +71,43 @@ class Aging:
         return replace(change, displacement=self.morphable.geometry.offset(shape), colour=self.albedo_change(albedo))
 
     def _individual(self, to: float) -> Change:
-        """The person's own trajectory, set to the size that the training data shows.
+        """The person's own trajectories, set to the size that the training data shows.
 
         A gradient is the least change that satisfies its regressor. So the average change between the two ages
-        is taken whole, and the trajectory says how this person departs from it; nothing is counted twice.
+        is taken whole, and the trajectories add what is this person's own.
         """
-        trend, zones = self.model.trend, self._zones
-        shape = self._departure(self.model.shape, self.face.shape, trend.shape, to)
-        albedo = self._departure(self.model.albedo, self.face.albedo, trend.albedo, to)
-        later = Complexion.of(trend.colour(to, self.male), zones)
-        modelling = float(np.interp(max(to, self.age), *_MODELLING))
-        average = transfer(self._complexion, self._peers_complexion, later, zones, modelling)
-        thinning = 1 - _lip_fullness(to) / _lip_fullness(self.age)
-        average -= (
-            1.2 * thinning * self._complexion.features.clip(-0.5, 0) * like(zones.lips * (1 - zones.openings), average)
-        )
-        if shaving := self._shaving(to):
-            average += 0.8 * shaving * shaved(self._complexion.skin + average, zones)
+        trend = self.model.trend
+        shape = self.morphable.geometry.offset(self._departure(to))
         return Change(
-            self._drift(trend.offsets, to) + self.morphable.geometry.offset(shape) + self._lips * thinning,
-            with_colourfulness(average, self.face.colourfulness)
-            + self.albedo_change(albedo) * like(zones.plain_skin, average),
+            self._drift(trend.offsets, to) + shape + self._lips * self._thinning(to),
+            with_colourfulness(self._average_colour(to), self.face.colourfulness) + self._own_colour(to),
             self._detail(to),
             self._smoothing(to),
             growth=float(self._drift(trend.log_size, to)),
             hair_years=to - self.age,
         )
+
+    def _average_colour(self, to: float) -> Floats:
+        zones, own = self._zones, self._complexion
+        later = Complexion.of(self.model.trend.colour(to, self.male), zones)
+        change = transfer(own, self._peers_complexion, later, zones, float(np.interp(max(to, self.age), *_MODELLING)))
+        lips = like(zones.lips * (1 - zones.openings), change)
+        change -= _LIP_FADING * self._thinning(to) * own.features.clip(-0.5, 0) * lips
+        if shaving := self._shaving(to):
+            change += 0.8 * shaving * shaved(own.skin + change, zones)
+        return change
+
+    def _own_colour(self, to: float) -> Floats:
+        """The albedo's trajectory. It deepens the hollows that tell age in this face, which an average flattens."""
+        move = self._moves(self.model.albedo, self.face.albedo[None], to)[0]
+        true = self._drift(self.model.trend.albedo, to)[: len(move)]
+        change = self.albedo_change(_at_most(move, 0.7 * float(np.linalg.norm(true))))
+        share = np.interp(max(to, self.age), *_OWN_COLOUR) * (1 - self._zones.lips) * (1 - 0.5 * self._zones.brows)
+        # The trajectory's hues are mostly those of old photos' light.
+        return with_colourfulness(change, 0.3) * like(share.astype(np.float32), change)
+
+    def _thinning(self, to: float) -> float:
+        return 1 - _lip_fullness(to) / _lip_fullness(self.age)
 
     def _moves(self, function: AgeFunction, faces: Floats, to: float) -> Floats:
         faces = faces[:, : function.size]
@@ -101,17 +116,15 @@ class Aging:
     def _drift(self, table: Floats, to: float) -> Floats:
         return self.model.trend.at(table, to, self.male) - self.model.trend.at(table, self.age, self.male)
 
-    def _departure(self, function: AgeFunction, own: Floats, averages: Floats, to: float) -> Floats:
-        """How the person's trajectory differs from their peers', in the measure in which the peers' is true."""
+    def _departure(self, to: float) -> Floats:
+        """How the shape's trajectory differs from the peers', in the measure in which the peers' is true."""
+        function, averages, own = self.model.shape, self.model.trend.shape, self.face.shape
         average = self.model.trend.at(averages, self.age, self.male)
         scatter = np.random.default_rng(0).normal(0, np.std((own - average)[: function.size]), (_PEERS, len(own)))
-        peers = average + np.vstack([scatter, -scatter])
-        moves = self._moves(function, np.vstack([own, peers]), to)
+        moves = self._moves(function, np.vstack([own, average + scatter, average - scatter]), to)
         usual, true = moves[1:].mean(0), self._drift(averages, to)[: function.size]
         departure = (moves[0] - usual) * np.clip(usual @ true / ((moves[1:] ** 2).sum(1).mean() + 1e-9), 0, 1)
-        # A small step in age cannot bring a large departure, even where the regressor misjudges the face.
-        most = min(_MOST_INDIVIDUAL, 0.5 * float(np.linalg.norm(true)))
-        return departure * most / max(most, float(np.linalg.norm(departure)), 1e-9)
+        return _at_most(departure, min(_MOST_INDIVIDUAL, 0.5 * float(np.linalg.norm(true))))
 
     def albedo_change(self, coefficients: Floats) -> Floats:
         zones = self._zones
@@ -154,6 +167,11 @@ class Aging:
     @cached_property
     def _wrinkles(self) -> Floats:
         return self.model.wrinkles.of(self.morphable.template, self.face, self.seed)
+
+
+def _at_most(move: Floats, length: float) -> Floats:
+    """A small step in age cannot bring a large move, even where a regressor misjudges the face."""
+    return move * length / max(length, float(np.linalg.norm(move)), 1e-9)
 
 
 def _lip_fullness(age: float) -> float:

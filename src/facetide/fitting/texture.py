@@ -105,7 +105,7 @@ def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Float
     """
     texture, size = face.texture, len(face.texture.logs)
     zones, coarse = zones_of(model.template, 256), (256, 256)
-    weight = np.minimum(4 * texture.seen, 1) * (texture.skin if bare else 1)
+    weight: Floats = np.minimum(4 * texture.seen, 1) * (texture.skin if bare else 1)
     weight = blur(cv2.erode(weight, np.ones((3, 3)), iterations=size // 256), size / 400)
     estimate = resize(model.template.to_atlas(face.modelled_albedo(model), 256, face.tone.mean()), weight.shape)
     own = texture.logs - estimate

@@ -63,8 +63,8 @@ def _eye(pixels: Pixels, corners: Floats, mirrored: bool) -> tuple[Floats, Float
     points = np.vstack([contours.reshape(-1, 3)[:16], iris.reshape(-1, 3)])[:, :2] - 0.5
     if mirrored:
         points[:, 0] = _EYE_SIZE - 1 - points[:, 0]
-    points = window.to_photo(points)
-    return points[:16], np.append(points[16], np.linalg.norm(points[17:] - points[16], axis=1).mean())
+    lids, (centre, *rim) = np.split(window.to_photo(points), [16])
+    return lids, np.append(centre, np.linalg.norm(rim - centre, axis=1).mean())
 
 
 def locate(pixels: Pixels, window: Window) -> Landmarks:

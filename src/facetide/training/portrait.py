@@ -69,6 +69,6 @@ def average_portrait(model: MorphableModel, examples: Sequence[Example], vertice
     inside = ramp(shares[:3].sum(0) / shares.sum(0), 0.4, 0.62)
     shares[:3] = (shares[:3] / shares[:3].max(0)) ** 2.5
     shares = np.array([*(inside * shares[:3] / shares[:3].sum(0)), 1 - inside])
-    mean = sum(share[..., None] * part for share, part in zip(shares, (skin, hair, _SHIRT, _GROUND), strict=True))
+    mean = (shares[..., None] * np.broadcast_arrays(skin, hair, _SHIRT, _GROUND)).sum(0)
     sharpened = mean + 0.9 * (mean - blur(mean, 2.5))  # averaging blurs
     return from_log(sharpened + tone).clip(0, 255).round().astype(np.uint8)
