@@ -94,7 +94,7 @@ class Aging:
         lips = like(zones.lips * (1 - zones.openings), change)
         change -= _LIP_FADING * self._thinning(to) * own.features.clip(-0.5, 0) * lips
         if shaving := self._shaving(to):
-            change += 0.8 * shaving * shaved(own.skin + change, zones)
+            change += shaving * shaved(own.skin + change, zones)
         return change
 
     def _own_colour(self, to: float) -> Floats:

@@ -80,7 +80,7 @@ def shaved(logs: Floats, zones: Zones) -> Floats:
     skin = zones.blurred(logs, 3)
     bare = fill(skin, zones.cheeks * (1 - zones.beard) + np.float32(1e-6)) - _CHIN_SHADE * like(zones.storeys[-1], skin)
     darker = like(ramp(luma(bare - skin), 0.03, 0.2) * zones.beard * zones.plain_skin, skin)
-    return (bare - skin).clip(-0.1, 1.0) * darker
+    return 0.8 * (bare - skin).clip(-0.1, 1.0) * darker  # the rest is the shade of the jaw
 
 
 def transfer(own: Complexion, start: Complexion, end: Complexion, zones: Zones, depth: float = 1.0) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.attributes.aging import Aging, beardedness
-from facetide.attributes.complexion import Complexion, transfer
+from facetide.attributes.complexion import Complexion, shaved, transfer
 from facetide.attributes.gaussian import Mapping, covariance_move
 from facetide.attributes.wrinkles import stubble
 from facetide.model.change import COLOUR_SIZE, Change
@@ -23,7 +23,10 @@ def masculinised(person: Aging, age: float, amount: float, mapping: Mapping = "m
     source, target = (0, 1) if amount > 0 else (1, 0)
     trend, zones = person.model.trend, zones_of(person.morphable.template, COLOUR_SIZE)
     start, end = (Complexion.of(trend.colour(age, sex), zones) for sex in (source, target))
-    colour = transfer(Complexion.of_face(person.face, zones), start, end, zones)
+    own = Complexion.of_face(person.face, zones)
+    colour = transfer(own, start, end, zones)
+    if target == 0:
+        colour += beardedness(age) * shaved(own.skin + colour, zones)
     change = Change(
         trend.at(trend.offsets, age, target) - trend.at(trend.offsets, age, source),
         with_colourfulness(colour, person.face.colourfulness),
