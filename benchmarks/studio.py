@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from skimage.data import astronaut
+from threadpoolctl import threadpool_limits
 
 import facetide
 
@@ -61,5 +62,6 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         path = Path(folder, "nine megapixels.jpg")
         Image.fromarray(cv2.resize(astronaut(), (3000, 3000), interpolation=cv2.INTER_CUBIC)).save(path, quality=95)
-        drawing(path)
+        with threadpool_limits(1, "blas"):  # as in the studio
+            drawing(path)
         in_browser(path)

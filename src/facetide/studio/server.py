@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from threadpoolctl import threadpool_limits
 from werkzeug.serving import make_server
 
 import facetide
@@ -33,7 +34,8 @@ def serve(cases: Path, port: int, model: AnyPath | None, *, browser: bool) -> No
     logging.disable(logging.WARNING)  # the page says what was estimated, and requests hold the names of cases
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.default_int_handler)  # closing the terminal also tidies up
-    with ExitStack() as stack:
+    # A preview's matrices are small, and idle BLAS threads spin on the cores that the browser needs.
+    with threadpool_limits(1, "blas"), ExitStack() as stack:
         desk, key = stack.enter_context(closing(Desk(cases, facetide.load_model(model)))), secrets.token_urlsafe(24)
         try:
             listener = stack.enter_context(socket.create_server((_LOOPBACK, port)))
