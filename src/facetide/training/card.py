@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 
 from facetide.arrays import Mask
+from facetide.attributes.trend import Trend
 from facetide.training.corpus import Example
 from facetide.training.estimator import HeldOut
 
 _AGE_BANDS = 0, 6, 13, 20, 35, 50, 70, 121
 
 
-def write_card(examples: Sequence[Example], held_out: HeldOut, fitted: int, donors: int) -> dict[str, Any]:
+def write_card(
+    examples: Sequence[Example], held_out: HeldOut, trend: Trend, fitted: int, donors: int
+) -> dict[str, Any]:
     ages, male = np.array([(example.age, example.male) for example in examples]).T
     groups = np.array([example.group for example in examples])
 
@@ -32,7 +35,9 @@ def write_card(examples: Sequence[Example], held_out: HeldOut, fitted: int, dono
     subsets |= {f"{low} to {high - 1}": (low <= ages) & (ages < high) for low, high in pairwise(_AGE_BANDS)}
     subsets |= {f"group {group}": groups == group for group in sorted(set(groups) - {""})}
     return {
-        "id": hashlib.sha256(held_out.age.tobytes()).hexdigest()[:8],
+        "id": hashlib.sha256(
+            held_out.age.tobytes() + trend.offsets.tobytes() + trend.half_colour.tobytes()
+        ).hexdigest()[:8],
         "photos": dict(Counter(example.source or "unnamed" for example in examples)),
         "fitted photos": fitted,
         "wrinkle donors": donors,

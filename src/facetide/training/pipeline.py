@@ -138,4 +138,6 @@ def learn_model(examples: Sequence[Example], heads: Path, growth: Path, stages: 
         girls = [corpus.examples[index] for index in np.argsort(nearness)[: max(len(ages) // 12, FEWEST_PHOTOS)]]
         head = model.geometry.mean + trend.at(trend.offsets, PORTRAIT_AGE, 0)
         girl = average_portrait(model, girls, head, to_log(np.array(_PORTRAIT_TONE)))
-    return Model(_rounded(model), _rounded(aging), estimator, girl, write_card(found, held_out, len(ages), len(donors)))
+    return Model(
+        _rounded(model), _rounded(aging), estimator, girl, write_card(found, held_out, trend, len(ages), len(donors))
+    )
