@@ -37,8 +37,9 @@ def toward(person: Aging, relative: Aging, parts: Collection[Part] = ()) -> Chan
     zones = zones_of(template, COLOUR_SIZE)
     where = np.minimum(sum(zones.part(name) for name in set(parts)), 1) if parts else np.ones_like(zones.face)
     shape, albedo = (theirs - own for own, theirs in zip(peculiarity(person), peculiarity(relative), strict=True))
+    moved = person.morphable.geometry.offset(shape) + relative.face.fine - person.face.fine
     return replace(
         Change.none(len(template.uv)),
-        displacement=person.morphable.geometry.offset(shape) * sample(where, template.texels(COLOUR_SIZE))[:, None],
+        displacement=moved * sample(where, template.texels(COLOUR_SIZE))[:, None],
         colour=person.albedo_change(_ALBEDO_SHARE * albedo) * (where * zones.plain_skin)[..., None],
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from facetide.arrays import Floats
@@ -16,7 +17,7 @@ from facetide.model.colour import from_log, luma, to_log, with_colourfulness
 from facetide.model.face import Face
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
-from facetide.rendering.matching import matched, seamless
+from facetide.rendering.matching import matched, seamless, softened
 from facetide.rendering.model import atlas_places, draw_head, from_atlas
 from facetide.rendering.warp import flow_to, reach_of, warped
 
@@ -65,13 +66,17 @@ class Host:
         template, millimetre = self.model.template, view.scale / float(box.cell[0])
         zones = zones_of(template, _ZONE_SIZE)
         places, facing = atlas_places(template, view, box)
-        known = np.maximum(resize(known_skin(face.texture), zones.face.shape), zones.features)
+        # The edge of the subject's fringe would show as a line across the host's forehead.
+        known = resize(known_skin(face.texture), zones.face.shape)
+        known = known + (cv2.erode(known, np.ones((9, 9))) - known) * zones.storeys[0] * (1 - zones.brows)
+        known = np.maximum(known, zones.features)
         wanted = from_atlas(zones.face * ramp(zones.blurred(known, 2.5), 0.4, 0.95), places)
         cover = wanted * blur(ramp(facing, 0.1, 0.4), millimetre) ** 2 * bare
         plain = from_atlas(zones.plain_skin, places)
 
         drawn, _ = draw_head(template, view, self._albedo(face), box)
         drawn = matched(drawn, host, cover, cover * plain + np.float32(1e-5), millimetre, self.fit.face.colourfulness)
+        drawn = softened(drawn, host, cover * plain, from_atlas(zones.eyes, places), millimetre)
         drawn = seamless(drawn, host, wanted, bare * plain * ramp(facing, 0.1, 0.3), millimetre)
         # A soft snapshot in a sharp photo looks pasted on, unless its skin gets that photo's grain.
         own, theirs = (luma(logs - blur(logs, _GRAIN_WIDTH * millimetre)).clip(-0.04, 0.04) for logs in (drawn, host))

@@ -8,6 +8,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.geometry.fields import blur, fill, like, ramp, weighted_blur
 from facetide.model.colour import luma
+from facetide.rendering.quality import measure_quality
 
 _LIGHT_WIDTH, _SEAM_WIDTH, _SEAM_REACH = 16.0, 3.0, 9.0
 """Millimetres over which the face takes on the host's colour: everywhere, and where it meets the host's skin."""
@@ -52,6 +53,12 @@ def matched(drawn: Floats, host: Floats, face: Floats, plain: Floats, millimetre
     )
     tint[..., 2] -= colourful * np.maximum(coldest - warmth, 0)
     return like(brightness, tint) + tint
+
+
+def softened(drawn: Floats, host: Floats, skin: Floats, eyes: Floats, millimetre: float) -> Floats:
+    """No sharper than the host."""
+    own, theirs = (measure_quality(luma(logs), skin, eyes, millimetre).softness for logs in (drawn, host))
+    return blur(drawn, np.sqrt(theirs**2 - own**2) * millimetre) if theirs > own + 0.1 else drawn
 
 
 def seamless(drawn: Floats, host: Floats, inside: Floats, skin: Floats, millimetre: float) -> Floats:
