@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 from skimage.data import astronaut
 
+from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
 from facetide.rendering.hair import grey_hair, prepare_hair, recolour_hair
 from facetide.segmentation.mattes import segment
@@ -74,3 +77,21 @@ def test_grey_hair_gets_pigment_back_and_fair_hair_is_kept(head):
     old = grey_hair(*head, 30, 90, seed=0)
     young = grey_hair(old, origin, mattes, face, 90, 25, seed=0)
     assert young[HAIR].mean() < 0.85 * old[HAIR].mean()
+
+
+def test_doubted_hair_greys_less_and_evenly(head):
+    photo, origin, mattes, face = head
+    full, half, none = (
+        (grey_hair(photo, origin, replace(mattes, trust=trust), face, 30, 80, seed=0) - photo)[HAIR]
+        for trust in (1.0, 0.5, 0.0)
+    )
+    assert abs(none).max() < 1
+    assert abs(half - full / 2).mean() < 0.05 * abs(full).mean()
+
+
+def test_eyes_are_kept_even_if_the_matte_covers_them(head):
+    photo, origin, mattes, face = head
+    old = grey_hair(photo, origin, replace(mattes, hair=np.maximum(mattes.hair, mattes.skin)), face, 30, 80, seed=0)
+    for eye in topology.RIGHT_EYE, topology.LEFT_EYE:
+        x, y = np.rint(face.points[eye, :2].mean(0)).astype(int)
+        assert abs(old - photo)[y, x].max() < 3

@@ -88,3 +88,12 @@ def test_a_neighbour_keeps_their_hair():
     mattes = segment(pair, faces[0], faces)
     assert at(mattes, "skin", CHEEK) > 0.9
     assert at(mattes, "person", (305, 70)) < 0.1
+
+
+def test_a_microphone_is_neither_skin_nor_hair(face):
+    photo = PHOTO.copy()
+    cv2.line(photo, (215, 150), (170, 230), (25, 25, 28), 12)
+    cv2.circle(photo, (215, 150), 16, (25, 25, 28), -1)
+    mattes = segment(photo, face)
+    assert at(mattes, "skin", (212, 156)) + at(mattes, "hair", (212, 156)) < 0.2
+    assert at(mattes, "skin", FOREHEAD) > 0.9

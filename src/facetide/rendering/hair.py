@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from facetide.arrays import Floats
 from facetide.geometry.fields import ramp
+from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.closeup import Closeup, close_in
 from facetide.segmentation.colours import luma, tones_of
 from facetide.segmentation.coverage import unmix
-from facetide.segmentation.filters import blur, local_mean, resized, weighted_mean
+from facetide.segmentation.filters import blur, local_mean, polygon, resized, weighted_mean
 from facetide.segmentation.head import lay_out
 from facetide.segmentation.lighting import Lighting, measure_lighting
 from facetide.segmentation.mattes import Mattes
@@ -31,6 +32,8 @@ _BROW_SHARE, _BEARD_SHARE = 0.5, 0.9
 """How far they go. Brows that vanish change who the person is."""
 _SHADOW = 14
 """Grey levels; detail in hair darker than this is mostly noise."""
+_GLOOM = 0.22
+"""Of the light on white hair. Where all around is darker than this, grey hair would be in shadow too."""
 _BROWN = np.array([1.22, 0.96, 0.75], np.float32)[:, None, None]
 
 
@@ -105,7 +108,9 @@ def prepare_hair(
     beard = np.zeros_like(skin) if beardless else find_beard(tones, points, size) * uncovered
     brows = find_brows(tones[0], points, size) * uncovered
     whiskers = np.maximum(beard, brows)
-    scalp = cover.share * resized(cover.sure * ramp(closeup.lay(mattes.window, mattes.glasses), 0.8, 0.2), shape)
+    eyes = blur(polygon(skin.shape, points[topology.RIGHT_EYE], points[topology.LEFT_EYE]), 0.035 * size)
+    strands = cover.share * resized(mattes.trust * ramp(glasses, 0.8, 0.2) * ramp(eyes, 0.14, 0.01), shape)
+    scalp = strands * resized(cover.sure, shape)
     facial = resized(np.maximum(_BEARD_SHARE * beard, _BROW_SHARE * brows), shape) * (1 - scalp)
     weight = scalp + facial
     colour = cover.colour + (closeup.fine - cover.colour) * (facial / (weight + 1e-3))
@@ -120,6 +125,7 @@ def prepare_hair(
     behind_jaw = closeup.lay(window, ramp(head.below_ears, -0.15, 0.5) * ramp(head.outside, 0.4, 0.0))
     shade = (1 - 0.35 * behind_jaw) * (1 - 0.45 * np.minimum(blur(skin, 0.05 * size), 0.5) * (1 - skin))
     shade *= np.maximum(0.8 + 0.24 * blur(hair, 0.08 * size), skin)  # rounds off hair that has no shading of its own
+    shade *= 0.3 + 0.7 * ramp(blur(light, 0.13 * size) / lighting.white_hair, 0, _GLOOM)
     relief = 0.85 * np.tanh(broad / 1.3) + detail + 0.085 * noise - 0.1 + 0.3 * facial
     grey = resized(lighting.white_hair * lighting.falloff * shade, shape) * np.exp(relief)
     grey = np.maximum(240 * np.sqrt(np.tanh((grey / 240) ** 2)), own)
@@ -131,7 +137,8 @@ def prepare_hair(
     colourless = lighting.neutral(own)
     # Fair hair is hard to tell from skin, and left a little golden it hides the misses.
     fair = float(ramp(weighted_mean(light, inner) / lighting.white_hair, 0.45, 0.85))
-    bleached = (1 - 0.22 * fair) * weight
+    # A doubtful lock that keeps its colour shows more than a dark collar that loses it.
+    bleached = (1 - 0.22 * fair) * np.maximum(weight, np.sqrt(strands * scalp))
 
     darken, faded = _pigment(closeup, inner, brows, lighting)
     dyed = own * np.minimum(darken * np.exp(0.4 * np.tanh(broad) + detail + 0.1 * noise), 1)

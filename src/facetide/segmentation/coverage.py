@@ -13,6 +13,8 @@ _LEAST_CONTRAST = 35.0
 """RGB distance. Hair that is nearer than this to what lies behind it cannot be told from it by colour."""
 _STRAY, _HAIRLINE = 0.17, 0.035
 """Face sizes by which hair may reach past its matte, over a plain background and over skin."""
+_EVENNESS = 0.25
+"""The share of a doubt about one edge that is spread over all the hair, so that it leaves no dark patch."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Coverage:
     colour: Floats
     """(3, H, W): of the hair alone."""
     sure: Floats
-    """Coarse. Falls slowly to 0 toward edges that cannot be seen, such as that of black hair on a black coat."""
+    """Coarse. Falls slowly toward edges that cannot be seen, such as that of black hair on a black coat."""
 
 
 def unmix(closeup: Closeup, hair: Floats, skin: Floats, person: Floats) -> Coverage:
@@ -50,8 +52,10 @@ def unmix(closeup: Closeup, hair: Floats, skin: Floats, person: Floats) -> Cover
     edge = ramp(abs(outside), 0.03, 0.01)
     hidden = edge * (1 - clear) * (1 - 0.75 * by_skin) * (1 + by_clothes)
     sure = ramp(blur(hidden, 0.08 * size), 0.26, 0.03) * (1 - ramp(blur(hidden * by_clothes, 0.14 * size), 0.01, 0.15))
-    # Where colour finds little of the hairline, the matte is likely to be patchy all over.
-    sure *= 0.5 + 0.5 * float(ramp(weighted_mean(clear, edge * by_skin), 0.15, 0.55))
+    # A matte that is faint well inside its edge is a guess, unless colour bears that edge out.
+    faint = ramp(local_mean(hair[None], ramp(outside, -0.01, -0.04) + 0.01 * hair, 0.06 * size)[0], 0.97, 0.6)
+    sure *= 1 - faint * ramp(local_mean(clear[None], edge * (1 - by_skin), 0.08 * size)[0], 0.95, 0.5)
+    sure += _EVENNESS * (weighted_mean(sure, hair) - sure)
     # Where colour cannot find the edge, the share fades inside the matte.
     floor = clear * solid + (1 - clear) * ramp(blur(hair, 0.03 * size), 0.35, 1)
 

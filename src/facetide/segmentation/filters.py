@@ -1,7 +1,5 @@
 """Small image filters that the mattes are built from. Everything is float32."""
 
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 
@@ -46,31 +44,6 @@ def signed_distance(region: Floats) -> Floats:
     inside = (region > 0.5).astype(np.uint8)
     outward, inward = (cv2.distanceTransform(side, cv2.DIST_L2, 3) for side in (1 - inside, inside))
     return np.minimum(outward, len(region)) - np.minimum(inward, len(region))
-
-
-def guided_filter(guide: Floats, radius: int, softness: float) -> Callable[[Floats], Floats]:
-    """He's guided filter: makes a matte locally linear in a (3, H, W) guide, ignoring contrast below `softness`."""
-
-    def mean(image: Floats) -> Floats:
-        return cv2.blur(image, (2 * radius + 1,) * 2)
-
-    centres = [mean(channel) for channel in guide]
-    spread = {(i, j): mean(guide[i] * guide[j]) - centres[i] * centres[j] for i in range(3) for j in range(i, 3)}
-    a, d, f = (spread[i, i] + softness**2 for i in range(3))
-    b, c, e = spread[0, 1], spread[0, 2], spread[1, 2]
-    first, second, third = d * f - e * e, c * e - b * f, b * e - c * d
-    cofactors = [[first, second, third], [second, a * f - c * c, b * c - a * e], [third, b * c - a * e, a * d - b * b]]
-    inverse = np.array(cofactors) / (a * first + b * second + c * third)
-
-    def apply(matte: Floats) -> Floats:
-        level = mean(matte)
-        shared = [mean(channel * matte) - centre * level for channel, centre in zip(guide, centres, strict=True)]
-        slopes = [row[0] * shared[0] + row[1] * shared[1] + row[2] * shared[2] for row in inverse]
-        offset = level - sum(slope * centre for slope, centre in zip(slopes, centres, strict=True))
-        fitted = mean(offset) + sum(mean(slope) * channel for slope, channel in zip(slopes, guide, strict=True))
-        return np.clip(fitted, 0, 1)
-
-    return apply
 
 
 def resized(planes: Floats, shape: tuple[int, ...]) -> Floats:

@@ -8,8 +8,7 @@ from facetide.geometry.fields import ramp
 def verdict(bias: float, *cues: tuple[float, float]) -> float:
     """0 for no and 1 for yes, with a narrow band of doubt, from (weight, cue) pairs.
 
-    The weights are logistic regressions on 960 model-labelled photos of APPA-REAL's training set, and each bias is
-    moved to suit the cost of a wrong answer.
+    The weights are logistic regressions that were fitted once, as docs/hair.md tells.
     """
     weights, values = np.transpose(cues)
     return float(ramp(bias + weights @ values, -0.5, 0.5))

@@ -1,0 +1,46 @@
+"""DINOv2's description of each patch of a head."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+import torch
+
+from facetide.arrays import Floats, Mask, Pixels
+from facetide.geometry.fields import resize
+from facetide.landmarks.mesh import Landmarks
+from facetide.segmentation.view import HeadView, head_window
+
+GRID, _PATCH = 24, 14
+"""Patches across the window, and pixels across a patch."""
+_MEAN, _SPREAD = np.array([[124, 116, 104], [58.4, 57.1, 57.4]], np.float32)
+
+
+@cache
+def _dino() -> torch.nn.Module:
+    from transformers import AutoModel
+
+    return AutoModel.from_pretrained("facebook/dinov2-small").eval().bfloat16()
+
+
+@cache
+def _positions() -> torch.Tensor:
+    side = GRID * _PATCH
+    return _dino().embeddings.interpolate_pos_encoding(torch.empty(1, 1 + GRID**2, 384), side, side)
+
+
+def described(view: HeadView) -> Mask:
+    """(GRID, GRID): the patches worth their cost. The rest are background, or off the photo."""
+    seen, person, outside = (resize(plane, (GRID, GRID)) for plane in (view.seen, view.person, view.outside))
+    return (seen > 0.3) & ((cv2.dilate(person, np.ones((3, 3))) > 0.3) | (outside < 0.45))
+
+
+@torch.inference_mode()
+def describe(pixels: Pixels, landmarks: Landmarks, patches: Mask) -> Floats:
+    """(patches, 384), in half precision."""
+    dino, picture = _dino(), (head_window(landmarks, GRID * _PATCH).cut(pixels) - _MEAN) / _SPREAD
+    tokens = dino.embeddings.patch_embeddings(torch.from_numpy(picture).permute(2, 0, 1)[None].bfloat16())
+    tokens = (torch.cat([dino.embeddings.cls_token, tokens], 1) + _positions())[:, np.append(True, patches)]
+    for layer in dino.encoder.layer:
+        tokens = layer(tokens)
+    return dino.layernorm(tokens)[0, 1:].half().numpy()
