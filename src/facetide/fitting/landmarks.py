@@ -14,7 +14,7 @@ _ITERATIONS = 4
 _DEPTH_ERROR = 14.0
 """Millimetres. The network's depths steady the pose, and say little about the person."""
 _RENDERS_TRUSTED = 0.35
-"""The network's errors are measured on bald renders, where it does worse than on people. This share of them counts."""
+"""The network's scatter is measured on bald renders, where it does worse than on people. This share of it counts."""
 _OUTLIER = 6.0
 """Millimetres at which a landmark counts half."""
 
@@ -40,9 +40,7 @@ def trust(model: MorphableModel, scene: Scene) -> Floats:
 def misses(model: MorphableModel, points: Floats, vertices: Floats, scene: Scene) -> Floats:
     """(468, 3) upright millimetres from each vertex's image to its landmark, less the network's bias."""
     errors = model.landmark_errors
-    terms = errors.pose_terms(scene)
-    terms[1:] *= _RENDERS_TRUSTED
-    offsets = (points - scene.project(vertices)) @ scene.unroll.T / scene.scale - errors.bias @ terms
+    offsets = (points - scene.project(vertices)) @ scene.unroll.T / scene.scale - errors.bias @ errors.pose_terms(scene)
     offsets[:, 2] -= offsets[:, 2].mean()  # the network's depths have no origin
     return offsets
 
