@@ -13,6 +13,7 @@ from facetide.api.progression import CAUTION
 from facetide.api.request import Progress, Request, silently
 from facetide.api.role import Role
 from facetide.api.sightings import face_number
+from facetide.api.threads import one_blas_thread
 from facetide.api.track import track_of
 from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
@@ -63,6 +64,7 @@ class ChangedClip:
     def paths(self, path: AnyPath) -> list[Path]:
         return [check_clip_output(path, self.inputs)]
 
+    @one_blas_thread()
     def save(self, path: AnyPath) -> list[Path]:
         """Write an .mp4, .mov or .mkv, or with `{frame}` in the name a .png for each frame. Returns the files."""
         request, restyle = self.request, self.restyle

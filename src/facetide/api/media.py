@@ -7,6 +7,7 @@ from facetide.api.handouts import Handouts
 from facetide.api.photo import PhotoOptions, change_photo
 from facetide.api.progression import Progression, of_photo
 from facetide.api.request import Request
+from facetide.api.threads import one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.scanning import is_scan
 from facetide.io.video import is_clip
@@ -32,6 +33,7 @@ def _changed(request: Request, for_photo: PhotoOptions, for_clip: ClipOptions) -
     return change_photo(request, for_photo)
 
 
+@one_blas_thread()
 def carry_out(
     request: Request, for_photo: PhotoOptions, for_clip: ClipOptions, handouts: Handouts | None = None
 ) -> Result:

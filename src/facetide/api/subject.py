@@ -8,6 +8,7 @@ from itertools import zip_longest
 from facetide.api.edit import Edit
 from facetide.api.request import Style
 from facetide.api.sightings import Sighting, pooled
+from facetide.api.threads import one_blas_thread
 from facetide.arrays import Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
@@ -51,6 +52,7 @@ class Subject:
         """None keeps the age."""
         return self._change(self.person, self.person.age if age is None else age)
 
+    @one_blas_thread()
     def in_photo(self, photo: Photo, age: float | None, step: Step = "hair") -> Photo:
         return self._renderers[0].render(photo, self.change_to(age).up_to(step))
 

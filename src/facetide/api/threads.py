@@ -1,0 +1,16 @@
+"""Keeping BLAS to one thread. A face's matrices are small, so more would only spin, and take the codecs' cores."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np  # noqa: F401  (the controller only finds a library that is already loaded)
+from threadpoolctl import ThreadpoolController
+
+_LIBRARIES = ThreadpoolController()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Also a decorator. The caller's setting comes back afterwards."""
+    with _LIBRARIES.limit(limits=1, user_api="blas"):
+        yield
