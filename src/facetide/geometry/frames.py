@@ -1,11 +1,15 @@
 """Square windows on a photo, and the similarity transforms between point sets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats
+
+LONGEST_STEP = 1.6
+"""Pixels between samples, beyond which a picture is first halved so that it does not alias."""
 
 
 @dataclass(frozen=True)
@@ -24,12 +28,16 @@ class Window:
         """Photo pixels per window pixel."""
         return self.side / self.size
 
-    @property
+    @cached_property
     def matrix(self) -> Floats:
         """The (2, 3) affine map from window to photo coordinates."""
         cosine, sine = self.step * np.cos(self.angle), self.step * np.sin(self.angle)
         linear = np.array([[cosine, -sine], [sine, cosine]])
         return np.column_stack([linear, self.centre - linear @ np.full(2, (self.size - 1) / 2)])
+
+    def scaled(self, factor: float) -> "Window":
+        """The same window on a photo that is larger by this factor."""
+        return replace(self, centre=self.centre * factor, side=self.side * factor)
 
     def to_photo(self, points: Floats) -> Floats:
         return points @ self.matrix[:, :2].T + self.matrix[:, 2]
@@ -51,9 +59,9 @@ class Window:
         low = np.clip(np.floor(corners.min(0)) - 1, 0, limit - 1).astype(int)
         high = np.clip(np.ceil(corners.max(0)) + 2, low + 1, limit).astype(int)
         part = photo[low[1] : high[1], low[0] : high[0]]
-        matrix = self.matrix
+        matrix = self.matrix.copy()
         matrix[:, 2] -= low
-        while np.hypot(*matrix[:, 0]) > 1.6:
+        while np.hypot(*matrix[:, 0]) > LONGEST_STEP:
             part, matrix = cv2.pyrDown(part), matrix / 2
         flags = interpolation | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(part, matrix, (self.size, self.size), flags=flags, borderMode=border)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Pixels
-from facetide.geometry.frames import Window
+from facetide.geometry.frames import LONGEST_STEP, Window
 from facetide.landmarks.detector import FAR, NEAR, Detector, propose
 from facetide.landmarks.mesh import Landmarks, locate
 
@@ -14,8 +14,6 @@ SMALLEST_FACE = 32
 """Pixels; below this the landmarks are guesses."""
 _FAR_REACH = 14
 """The far detector finds faces down to this fraction of its window."""
-_OVERVIEW = 2048
-"""Pixels; larger photos are searched at about this size."""
 _SURE_PROPOSAL, _SURE_PRESENCE = 0.8, 10.0
 """Logits. A face needs one of the two networks to be sure of it, and the other to agree."""
 
@@ -44,19 +42,26 @@ def _rounds(width: int, height: int) -> Iterator[list[Search]]:
     yield [(detector, Window(centre, side, angle, detector.size)) for angle in turns for detector in (NEAR, FAR)]
 
 
+def _proposals(pixels: Pixels, searches: list[Search]) -> Iterator[tuple[float, Window]]:
+    """The finest search comes first, so that the photo is halved once for all of them."""
+    shrink = 1
+    for detector, window in sorted(searches, key=lambda search: search[1].step):
+        while window.step > LONGEST_STEP * shrink:
+            pixels, shrink = cv2.pyrDown(pixels), 2 * shrink
+        for logit, crop in propose(pixels, detector, window.scaled(1 / shrink)):
+            yield logit, crop.scaled(shrink)
+
+
 def covers(face: Window, other: Window) -> bool:
     return bool(np.linalg.norm(face.centre - other.centre) < 0.25 * max(face.side, other.side))
 
 
 def find_faces(pixels: Pixels, known: Sequence[Window] = (), *, quick: bool = False) -> list[Landmarks]:
     """The landmarks of every face but the `known` ones, from left to right. `quick` sees only large, upright faces."""
-    shrink = max(1, round(max(pixels.shape) / _OVERVIEW)) if min(pixels.shape[:2]) >= SMALLEST_FACE else 1
-    overview = pixels if shrink == 1 else cv2.resize(pixels, None, None, 1 / shrink, 1 / shrink, cv2.INTER_AREA)
     faces: list[Landmarks] = []
-    for searches in _rounds(overview.shape[1], overview.shape[0]):
-        proposals = [proposal for search in searches[: 2 if quick else None] for proposal in propose(overview, *search)]
+    for searches in _rounds(pixels.shape[1], pixels.shape[0]):
+        proposals = _proposals(pixels, searches[: 2 if quick else None])
         for logit, crop in sorted(proposals, key=lambda proposal: -proposal[0]):
-            crop = Window(crop.centre * shrink, crop.side * shrink, crop.angle, crop.size)
             taken = [*known, *(face.window for face in faces)]
             if any(covers(window, crop) for window in taken):
                 continue
