@@ -163,3 +163,10 @@ def test_one_age_can_be_saved_as_a_gif(tmp_path):
 def test_the_file_behind_a_pillow_image_is_not_written_over(folder):
     with Image.open(folder / "woman.png") as image, pytest.raises(facetide.UsageError, match="this is an input"):
         facetide.age(image, 60, **KNOWN, output=folder / "woman.png")
+
+
+def test_a_large_face_changes_as_a_small_one_does(old):
+    large = aged(cv2.resize(WOMAN, None, fx=11, fy=11, interpolation=cv2.INTER_CUBIC))
+    small = cv2.resize(large, WOMAN.shape[1::-1], interpolation=cv2.INTER_AREA)
+    for part in (FACE, HAIR):
+        assert difference(small[part], old[part]) < 0.5 * difference(WOMAN[part], old[part])

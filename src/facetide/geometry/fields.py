@@ -1,5 +1,7 @@
 """Smooth fields on images."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -7,6 +9,8 @@ from facetide.arrays import Floats
 
 LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 """The share of red, green and blue in brightness."""
+_BAND = 256
+"""Rows worked on at a time, which bounds the floating-point copies of a large photo."""
 
 
 def ramp(values: Floats | float, start: float, end: float) -> Floats:
@@ -20,6 +24,16 @@ def resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         return image
     interpolation = cv2.INTER_AREA if shape[0] < image.shape[0] else cv2.INTER_LINEAR
     return cv2.resize(image, (shape[1], shape[0]), interpolation=interpolation)
+
+
+def bands(height: int) -> Iterator[slice]:
+    return (slice(top, top + _BAND) for top in range(0, height, _BAND))
+
+
+def enlarged(image: Floats, shape: tuple[int, ...]) -> Iterator[tuple[slice, Floats]]:
+    """The image at a larger shape, band by band, each with its rows."""
+    tall = cv2.resize(image, (image.shape[1], shape[0]))
+    return ((rows, cv2.resize(tall[rows], (shape[1], len(tall[rows])))) for rows in bands(shape[0]))
 
 
 def blur(image: Floats, sigma: float) -> Floats:

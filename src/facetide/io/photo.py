@@ -1,5 +1,6 @@
 """Photos: sRGB pixels for analysis, over the file's own data, to which edits are carried back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from PIL import Image
 
 from facetide.arrays import Floats, Pixels
 from facetide.errors import FacetideError
+from facetide.geometry.fields import bands
 from facetide.io.decoding import decode_array, decode_file, decode_image
 from facetide.io.encoding import ENCODERS, to_image
 from facetide.io.files import AnyPath, Inputs, check_output, writing
@@ -18,8 +20,6 @@ from facetide.io.raster import Raster
 
 PHOTO_SUFFIXES = tuple(ENCODERS)
 """The formats that can be written."""
-_BAND = 256
-"""Rows edited at a time, which bounds the floating-point copies."""
 _REMAP_LIMIT = 32766
 """The longest side that OpenCV warps from; a panorama may be longer."""
 
@@ -48,15 +48,21 @@ class Photo:
         height, width = patch.shape[:2]
         if min(x, y) < 0 or self.pixels[y : y + height, x : x + width].shape != patch.shape:
             raise ValueError(f"a patch of shape {patch.shape} at ({x}, {y}) does not lie inside the photo")
+        return self.edited_in_bands(
+            ((patch[rows], None if flow is None else flow[rows]) for rows in bands(height)), x, y
+        )
+
+    def edited_in_bands(self, parts: Iterable[tuple[Floats, Floats | None]], x: int, y: int) -> "Photo":
+        """The same, from bands of the patch and its flow, top to bottom, so that neither is ever held whole."""
         old, pixels = self.raster, self.pixels.copy()
         colour = pixels if old.colour is self.pixels else old.colour.copy()
-        alpha = old.alpha if old.alpha is None or flow is None else old.alpha.copy()
-        for top in range(0, height, _BAND):
-            srgb = patch[top : top + _BAND].astype(np.float32).clip(0, 255)
+        alpha = None if old.alpha is None else old.alpha.copy()
+        for patch, offsets in parts:
+            srgb = patch.astype(np.float32, copy=False).clip(0, 255)
             if self.is_grey:
                 srgb = cv2.cvtColor(cv2.cvtColor(srgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-            box = np.s_[y + top : y + top + len(srgb), x : x + width]
-            offsets = None if flow is None else flow[top : top + _BAND]
+            box = np.s_[y : y + len(srgb), x : x + srgb.shape[1]]
+            y += len(srgb)
             if colour is not pixels:
                 changed = (np.abs(srgb - self.pixels[box]) * old.levels_per_step >= 0.5).any(2, keepdims=True)
                 np.copyto(colour[box], self._in_raster(srgb, box, offsets), casting="unsafe", where=changed)

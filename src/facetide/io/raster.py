@@ -9,10 +9,9 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from facetide.arrays import Floats, Pixels
+from facetide.geometry.fields import bands
 
 _MODES = {1: "L", 3: "RGB", 4: "CMYK"}
-_BAND = 256
-"""Rows converted at a time, so that Pillow never holds a second copy of a large photo."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +44,10 @@ class Raster:
         if self.mode == "RGB" and not transforms:
             return colour
         pixels = np.empty((*colour.shape[:2], 3), np.uint8)
-        for top in range(0, len(colour), _BAND):
-            band = as_image(colour[top : top + _BAND], self.mode)
+        for rows in bands(len(colour)):  # so that Pillow never holds a second copy of a large photo
+            band = as_image(colour[rows], self.mode)
             band = transforms[0].apply(band) if transforms else band
-            pixels[top : top + _BAND] = np.asarray((band.convert("L") if self.mode == "L" else band).convert("RGB"))
+            pixels[rows] = np.asarray((band.convert("L") if self.mode == "L" else band).convert("RGB"))
         return pixels
 
     def from_srgb(self, srgb: Floats) -> Floats:

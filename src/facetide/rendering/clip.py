@@ -17,7 +17,7 @@ from facetide.model.change import Change
 from facetide.rendering.keyframe import CELL, FADE, Carried, Keyframe
 from facetide.rendering.layer import Layer
 from facetide.rendering.photo import PhotoRenderer
-from facetide.rendering.warp import REACH, flow_to, reach_of, reframed, warped
+from facetide.rendering.warp import REACH, flow_to, reach_of, reframed, warped, warped_part
 from facetide.segmentation.mattes import segment
 
 _MOST_TURN, _MOST_ZOOM, _MOST_STALE = 9.0, 0.15, 0.08
@@ -76,7 +76,7 @@ class ClipRenderer:
         flow = flow_to(self._model, fit, fit.scene.project(moved), box, _WARP_CELL, self._reach)
         # Only the face gets the cubic warp, which is four times as slow as a linear one on four channels.
         patch, part = pixels[box.slices()], face.slices(box)
-        sharp = warped(patch, cv2.add(flow[part], (part[1].start, part[0].start)))
+        sharp = warped_part(patch, flow[part], part[1].start, part[0].start)
         cv2.cvtColor(
             warped(cv2.cvtColor(patch, cv2.COLOR_RGB2RGBA), flow, cv2.INTER_LINEAR), cv2.COLOR_RGBA2RGB, dst=patch
         )

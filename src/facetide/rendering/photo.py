@@ -9,7 +9,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import lift
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, like, ramp, resize
+from facetide.geometry.fields import bands, blur, enlarged, like, ramp, resize
 from facetide.geometry.surface import vertex_normals
 from facetide.io.photo import Photo
 from facetide.model.change import COLOUR_SIZE, Change
@@ -17,11 +17,14 @@ from facetide.model.face import Texture
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
 from facetide.rendering.hair import Hair, prepare_hair, recolour_hair
-from facetide.rendering.skin import Skin
-from facetide.rendering.warp import flow_to, reach_of, reframed, resize_irises, warped
+from facetide.rendering.reduced import reduced_fit
+from facetide.rendering.skin import FINEST, Skin
+from facetide.rendering.warp import CELL, flow_to, reach_of, reframed, resize_irises, warped_part
 
 _MOST_SHADE = 0.15
 """Log brightness; the fitted light is too rough to be trusted further."""
+_LARGE = 1.5 / FINEST
+"""Pixels per millimetre above which skin and hair are drawn on a smaller copy."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,11 @@ class PhotoRenderer:
         if not change:
             return photo
         moved = reframed(self.model, self._vertices + change.displacement, change.growth * self._headroom)
-        flow = flow_to(self.model, self.fit, self.fit.scene.project(moved), self._box)
+        scene, box = self.fit.scene, self._box
+        flow = flow_to(self.model, self.fit, scene.project(moved), box.with_cells(CELL * scene.scale))
         patch = self.recoloured(photo.pixels, self.reshaded(change))
-        return photo.edited(warped(patch, flow), self._box.left, self._box.top, flow)
+        parts = ((warped_part(patch, part, 0, rows.start), part) for rows, part in enlarged(flow, box.shape))
+        return photo.edited_in_bands(parts, box.left, box.top)
 
     def reshaded(self, change: Change) -> Change:
         """With the colour that the new shape takes in the photo's light: a nose that has grown casts more shade."""
@@ -56,8 +61,8 @@ class PhotoRenderer:
 
     def unmoved(self, change: Change) -> Pixels:
         """The fitted photo with the skin and hair of the change, and nothing warped."""
-        pixels = self.fit.pixels.copy()
-        pixels[self._box.slices()] = self.recoloured(pixels, change).clip(0, 255).round()
+        patch, pixels = self.recoloured(self.fit.pixels, change), self.fit.pixels.copy()
+        pixels[self._box.slices()] = patch.clip(0, 255, out=patch).round(out=patch)
         return pixels
 
     def changed_texture(self, change: Change, size: int) -> Texture:
@@ -66,18 +71,39 @@ class PhotoRenderer:
 
     def recoloured(self, pixels: Pixels, change: Change) -> Floats:
         """The pixels in `reach_of` the fit, with the change's skin and hair but not yet its shape."""
-        patch = pixels[self._box.slices()].astype(np.float32)
-        face = self._skin.box.slices(self._box)
-        patch[face] = self._skin.changed(patch[face], change)
+        own = pixels[self._box.slices()]
+        patch = self._painted_small(own, change) if self.fit.scene.scale > _LARGE else self._painted(own, change)
         if change.growth:
             resize_irises(patch, self._box, self.fit.landmarks, change.growth)
+        if self.protected is not None:
+            for rows in bands(len(patch)):
+                kept = self.protected[self._box.slices()][rows] / np.float32(255)
+                patch[rows] += (own[rows] - patch[rows]) * like(kept, patch)
+        return patch
+
+    def _painted(self, own: Pixels, change: Change) -> Floats:
+        patch = own.astype(np.float32)
+        face = self._skin.box.slices(self._box)
+        patch[face] = self._skin.changed(patch[face], change)
         later = self.age + change.hair_years
         if change.hair_years and max(self.age, later) > 30:
             patch = recolour_hair(patch, self._hair, self.age, later)
-        if self.protected is not None:
-            kept = self.protected[self._box.slices()] / np.float32(255)
-            patch += (pixels[self._box.slices()] - patch) * like(kept, patch)
         return patch
+
+    def _painted_small(self, own: Pixels, change: Change) -> Floats:
+        """Only the difference is enlarged, so the photo keeps its finest detail."""
+        small = self._small
+        before, part = resize(own, small.fit.pixels.shape), small._box.slices()
+        difference = np.zeros(before.shape, np.float32)
+        difference[part] = small._painted(before[part], change) - before[part]
+        patch = own.astype(np.float32)
+        for rows, band in enlarged(difference, patch.shape):
+            patch[rows] += band
+        return patch
+
+    @cached_property
+    def _small(self) -> "PhotoRenderer":
+        return replace(self, fit=reduced_fit(self.fit, self._box.with_cells(FINEST * self.fit.scene.scale)))
 
     @cached_property
     def _hair(self) -> Hair | None:

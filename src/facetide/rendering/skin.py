@@ -18,7 +18,7 @@ from facetide.model.zones import zones_of
 from facetide.rendering.model import atlas_places, from_atlas
 from facetide.rendering.quality import Quality, measure_quality
 
-_FINEST, _MAP_CELL = 0.3, 1.0
+FINEST, _MAP_CELL = 0.3, 1.0
 """Millimetres: the finest that skin is worked on, and the grid on which the atlas is laid over the photo."""
 _GRAIN_WIDTH = 0.8
 """Millimetres. Finer than this are pores, stubble and the photo's own noise."""
@@ -46,7 +46,7 @@ class Skin:
     @staticmethod
     def of(template: Template, fit: PhotoFit) -> "Skin":
         scale, mattes = fit.scene.scale, fit.mattes
-        box = Box.around(fit.view.points[:, :2], 2, Box.whole(fit.pixels)).with_cells(max(1, _FINEST * scale))
+        box = Box.around(fit.view.points[:, :2], 2, Box.whole(fit.pixels)).with_cells(max(1, FINEST * scale))
         grid = box.with_cells(max(1, _MAP_CELL * scale))
         places, facing = atlas_places(template, fit.view, grid)
         # Where one part of the head hides another the atlas jumps, and nothing may be drawn across the jump.

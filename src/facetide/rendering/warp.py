@@ -17,7 +17,7 @@ from facetide.model.morphable import MorphableModel
 
 REACH = 125.0
 """Millimetres from the head at which the photo is no longer touched."""
-_CELL = 1.8
+CELL = 1.8
 """Millimetres; the flow is smooth below this."""
 _HEAD_SHRINK = 0.35
 """Of the head's growth, the share by which it shrinks in the picture instead, since the body grows more."""
@@ -63,7 +63,7 @@ def head_flow(model: MorphableModel, start: Floats, end: Floats, facing: Floats,
 
 
 def flow_to(
-    model: MorphableModel, fit: Pictured, points: Floats, box: Box, cell: float = _CELL, reach: float = REACH
+    model: MorphableModel, fit: Pictured, points: Floats, box: Box, cell: float = CELL, reach: float = REACH
 ) -> Floats:
     """(h, w, 2) for each pixel of the box, the offset to its source, when the head's (V, 3) image moves to `points`."""
     scale = fit.view.scale
@@ -103,3 +103,8 @@ def resize_irises(patch: Floats, box: Box, landmarks: Landmarks, growth: float) 
 
 def warped(patch: np.ndarray, flow: Floats, interpolation: int = cv2.INTER_CUBIC) -> np.ndarray:
     return cv2.remap(patch, flow, None, interpolation | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)
+
+
+def warped_part(patch: np.ndarray, flow: Floats, left: int, top: int) -> np.ndarray:
+    """The part of the warped patch that starts at this corner, from that part's flow."""
+    return warped(patch, cv2.add(flow, (left, top)))
