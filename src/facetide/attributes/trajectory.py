@@ -8,7 +8,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.attributes.maturity import maturity, years
 
-_STEPS = 12
+_STEPS = 6
 _FLATTEST = 0.04
 """Maturity per standard deviation. Where the kernels have died out, a trajectory slows down instead of flying off."""
 
