@@ -100,7 +100,7 @@ class Skin:
         quality, texels_per_millimetre = self._quality, DETAIL_SIZE / ATLAS_MILLIMETRES
         softness = np.hypot(quality.softness, 0.3 / self._cells_per_millimetre) * texels_per_millimetre
         detail = from_atlas(blur(change.detail, softness) if softness > 0.3 else change.detail, self.places)
-        of_grain, of_creases = cv2.split(from_atlas(change.smoothing, self.places))
+        of_grain, of_creases = (from_atlas(share, self.places) for share in cv2.split(change.smoothing))
         grain, creases = self._relief
         relief = -of_creases * creases
         if of_grain.any():
