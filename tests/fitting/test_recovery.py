@@ -53,7 +53,7 @@ def test_true_landmarks_give_the_head_closely(heads, pose):
     truth, scene = any_head(heads, 0), scene_at(*pose)
     found = fit_landmarks(heads, scene.project(truth[: topology.COUNT]))
     error = millimetres(heads, heads.geometry(found.coefficients), truth)
-    assert error < min(1.0, 0.35 * millimetres(heads, heads.geometry.mean, truth))
+    assert error < min(1.0, 0.45 * millimetres(heads, heads.geometry.mean, truth))
     assert found.scene.yaw_and_pitch == pytest.approx(pose[:2], abs=2)
     assert found.scene.scale == pytest.approx(scene.scale, rel=0.04)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from facetide.arrays import Pixels
 from facetide.geometry.frames import LONGEST_STEP, Window
+from facetide.landmarks import topology
 from facetide.landmarks.detector import FAR, NEAR, Detector, propose
 from facetide.landmarks.mesh import Landmarks, locate
 
@@ -56,6 +57,12 @@ def covers(face: Window, other: Window) -> bool:
     return bool(np.linalg.norm(face.centre - other.centre) < 0.25 * max(face.side, other.side))
 
 
+def _is_part(face: Landmarks, other: Landmarks) -> bool:
+    """Seen alone, a mouth and chin can pass for a smaller face."""
+    outline = other.points[topology.OVAL, :2].astype(np.float32)
+    return face.size < other.size and cv2.pointPolygonTest(outline, face.window.centre.tolist(), False) > 0
+
+
 def find_faces(pixels: Pixels, known: Sequence[Window] = (), *, quick: bool = False) -> list[Landmarks]:
     """The landmarks of every face but the `known` ones, from left to right. `quick` sees only large, upright faces."""
     faces: list[Landmarks] = []
@@ -71,4 +78,5 @@ def find_faces(pixels: Pixels, known: Sequence[Window] = (), *, quick: bool = Fa
                 faces.append(found)
         if faces or known or quick:
             break
-    return sorted(faces, key=lambda face: face.window.centre[0])
+    whole = [face for face in faces if not any(_is_part(face, other) for other in faces)]
+    return sorted(whole, key=lambda face: face.window.centre[0])

@@ -51,7 +51,8 @@ class Example:
 
 
 def _each_matte(mattes: Mattes, function: Callable[[np.ndarray], np.ndarray]) -> Mattes:
-    return Mattes(mattes.window, *map(function, (mattes.person, mattes.hair, mattes.skin, mattes.glasses)))
+    person, hair, skin, glasses = map(function, (mattes.person, mattes.hair, mattes.skin, mattes.glasses))
+    return replace(mattes, person=person, hair=hair, skin=skin, glasses=glasses)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ _DEPTHS = {
 }
 """Likewise from the ear to the root of the nose, its base and the chin. The table of norms has no depth beyond the
 nose, and a photo shows none, so without these the chin would not come forward."""
-_TOLERANCE_SHARE, _TOLERANCE_MILLIMETRES = 0.015, 0.1
+_TOLERANCE_SHARE, _TOLERANCE_MILLIMETRES = 0.01, 0.06
 _FRONT_TOLERANCE = 1.6
 """Millimetres, for each landmark as seen from the front. The photos measured that view, and real later photos
 agree with them better than with the smoothed norms, so the norms should act mostly on depth."""
