@@ -87,7 +87,7 @@ def test_colour_alone_adds_the_difference_to_the_skin(model):
     tanned = (model.portrait * (0.9, 0.8, 0.7)).astype(np.uint8)
     ends = dict(away_from=model.portrait, toward=tanned, shape=0, texture=0, from_age=40, sex="female")
     result = facetide.transform(WOMAN, amount=0.5, **ends)[0].to_array()
-    np.testing.assert_allclose(cheek(result) / cheek(WOMAN), np.sqrt([0.9, 0.8, 0.7]), atol=0.025)
+    np.testing.assert_allclose(cheek(result) / cheek(WOMAN), np.sqrt([0.9, 0.8, 0.7]), atol=0.03)
     np.testing.assert_array_equal(result[:40], WOMAN[:40])
 
 

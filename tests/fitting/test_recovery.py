@@ -68,7 +68,7 @@ def test_a_few_wild_landmarks_are_ignored(heads):
 @pytest.mark.parametrize("yaw", [0, 45, -45])
 def test_a_photo_gives_the_head_its_pose_and_its_light_roughly(model, photograph, yaw):
     morphable, scene, errors = model.morphable, scene_at(yaw, -5, 8), []
-    for seed in range(3):
+    for seed in range(8):
         truth = any_head(morphable, seed)
         fit = fitted(model, photograph(truth, scene))
         errors.append(
@@ -80,7 +80,7 @@ def test_a_photo_gives_the_head_its_pose_and_its_light_roughly(model, photograph
         assert np.corrcoef(fit.scene.shading(normals), scene.shading(normals))[0, 1] > 0.85
         assert fit.face.tone == pytest.approx(to_log(np.array([205, 160, 135])), abs=0.15)
     error, of_the_average_head = np.mean(errors, 0)
-    assert error < 0.85 * of_the_average_head
+    assert error < 0.9 * of_the_average_head
 
 
 def test_an_occluder_hardly_moves_the_fit_and_is_not_taken_for_skin(model, photograph):

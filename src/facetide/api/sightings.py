@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from facetide.api.options import OLDEST, YOUNGEST, number_between
+from facetide.api.threads import one_blas_thread
 from facetide.attributes.aging import Aging
 from facetide.attributes.estimator import Estimate
 from facetide.attributes.kinship import joint_shape
@@ -39,10 +40,12 @@ class Sighting:
     """The photo and, if it has several, the face; for messages."""
 
     @cached_property
+    @one_blas_thread()
     def estimate(self) -> Estimate:
         return self.model.estimator.estimate(self.photo.pixels, self.landmarks)
 
     @cached_property
+    @one_blas_thread()
     def fit(self) -> PhotoFit:
         mattes = segment(self.photo.pixels, self.landmarks, self.everyone)
         return fit_photo(self.model.morphable, self.photo.pixels, self.landmarks, mattes)

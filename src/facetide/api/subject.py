@@ -56,6 +56,7 @@ class Subject:
     def in_photo(self, photo: Photo, age: float | None, step: Step = "hair") -> Photo:
         return self._renderers[0].render(photo, self.change_to(age).up_to(step))
 
+    @one_blas_thread()
     def face_at(self, age: float) -> Face:
         """The face at an age, with the textures of all its photos brought to that age and merged."""
         changes = [self._change(aging, age) for aging in (self.person, *self.agings[1:])]

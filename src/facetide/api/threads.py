@@ -1,4 +1,7 @@
-"""Keeping BLAS to one thread. A face's matrices are small, so more would only spin, and take the codecs' cores."""
+"""Keeping BLAS to one thread.
+
+A face's matrices are small, so more would only spin and take the codecs' cores. Their number also changes the rounding.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import cv2
 import joblib
+from threadpoolctl import threadpool_limits
 
 from facetide.io.files import writing
 
@@ -26,7 +27,8 @@ def _store(result: Any, file: Path) -> None:
 
 def _run_chunk(function: Callable[..., Any], items: Sequence[Any], context: tuple, file: Path) -> None:
     cv2.setNumThreads(1)
-    _store([function(item, *context) for item in items], file)
+    with threadpool_limits(1):  # so that a chunk rounds alike in a worker and in this process
+        _store([function(item, *context) for item in items], file)
 
 
 @dataclass(frozen=True)
