@@ -14,6 +14,8 @@ from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.zones import zones_of
 
+_MODELLING = 1.6
+"""A gain on the difference of the average skins, since beards and hollows differ and so average out."""
 _COARSER, _SMOOTHER = 0.3, 0.3
 """The shares by which a man's skin has more grain and creases than a woman's, and hers fewer than his."""
 
@@ -24,7 +26,7 @@ def masculinised(person: Aging, age: float, amount: float, mapping: Mapping = "m
     trend, zones = person.model.trend, zones_of(person.morphable.template, COLOUR_SIZE)
     start, end = (Complexion.of(trend.colour(age, sex), zones) for sex in (source, target))
     own = Complexion.of_face(person.face, zones)
-    colour = transfer(own, start, end, zones)
+    colour = transfer(own, start, end, zones, _MODELLING)
     if target == 0:
         colour += beardedness(age) * shaved(own.skin + colour, zones)
     change = Change(
