@@ -7,7 +7,7 @@ from skimage.data import astronaut
 
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
-from facetide.rendering.hair import grey_hair, prepare_hair, recolour_hair
+from facetide.rendering.hair import prepare_hair, recolour_hair
 from facetide.segmentation.mattes import segment
 
 HAIR, CHEEK, WALL = np.s_[35:55, 195:250], np.s_[118:135, 195:210], np.s_[20:150, 320:350]
@@ -15,6 +15,10 @@ HAIR, CHEEK, WALL = np.s_[35:55, 195:250], np.s_[118:135, 195:210], np.s_[20:150
 
 def warmth(pixels):
     return (pixels[..., 0] - pixels[..., 2]).mean()
+
+
+def grey_hair(patch, origin, mattes, landmarks, from_age, to_age, seed):
+    return recolour_hair(patch, prepare_hair(patch, origin, mattes, landmarks, seed), from_age, to_age)
 
 
 @pytest.fixture(scope="module")

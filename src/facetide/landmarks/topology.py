@@ -21,7 +21,7 @@ OVAL = [
 ]  # fmt: skip
 
 RIGHT_EYE_OUTER, LEFT_EYE_OUTER = 33, 263
-NOSE_TIP, CHIN, FOREHEAD = 4, 152, 10
+NOSE_TIP, CHIN = 4, 152
 
 # The landmark nearest to each of the 68 iBUG points.
 IBUG = [

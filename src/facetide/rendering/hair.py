@@ -89,7 +89,7 @@ def _pigment(closeup: Closeup, hair: Floats, brows: Floats, lighting: Lighting) 
 def prepare_hair(
     patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landmarks, seed: int, *, beardless: bool = False
 ) -> Hair | None:
-    """The costly part of `grey_hair`, which serves any ages. None if the patch misses the head.
+    """The costly part of greying a float sRGB patch, which serves any ages. None if the patch misses the head.
 
     A shadowed chin can pass for a beard, so say `beardless` of a woman.
     """
@@ -172,12 +172,3 @@ def recolour_hair(patch: Floats, hair: Hair | None, from_age: float, to_age: flo
     part += cv2.resize(cv2.merge(list(change)), part.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     np.clip(part, 0, 255, out=part)
     return result
-
-
-def grey_hair(
-    patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landmarks, from_age: float, to_age: float, seed: int
-) -> Floats:
-    """A float32 (H, W, 3) sRGB patch of the photo, with its top left pixel at `origin`, with the hair of `to_age`."""
-    if _grey_share(from_age) == _grey_share(to_age):
-        return patch
-    return recolour_hair(patch, prepare_hair(patch, origin, mattes, landmarks, seed), from_age, to_age)

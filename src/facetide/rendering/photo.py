@@ -19,7 +19,7 @@ from facetide.model.zones import zones_of
 from facetide.rendering.hair import Hair, prepare_hair, recolour_hair
 from facetide.rendering.reduced import reduced_fit
 from facetide.rendering.skin import FINEST, Skin
-from facetide.rendering.warp import CELL, flow_to, reach_of, reframed, resize_irises, warped_part
+from facetide.rendering.warp import CELL, flow_to, held_in_place, reach_of, reframed, resize_irises, warped_part
 
 _MOST_SHADE = 0.15
 """Log brightness; the fitted light is too rough to be trusted further."""
@@ -43,7 +43,13 @@ class PhotoRenderer:
         """`photo` is the fitted one, in which other faces may have been changed since."""
         if not change:
             return photo
-        moved = reframed(self.model, self._vertices + change.displacement, change.growth * self._headroom)
+        changed = self._vertices + change.displacement
+        moved = reframed(self.model, changed, change.growth)
+        moved += (
+            (held_in_place(self.model, self._vertices, changed) - moved)
+            * (1 - self._headroom)
+            * ramp(change.growth, 0, 0.03)
+        )
         scene, box = self.fit.scene, self._box
         flow = flow_to(self.model, self.fit, scene.project(moved), box.with_cells(CELL * scene.scale))
         patch = self.recoloured(photo.pixels, self.reshaded(change))
@@ -121,8 +127,8 @@ class PhotoRenderer:
 
     @cached_property
     def _headroom(self) -> float:
-        """0 where the photo cuts off the hair, which leaves nothing to show above a smaller head."""
-        return float(ramp(self.fit.view.points[:, 1].min() / self.fit.scene.scale, 10, 45))
+        """0 where the hair reaches the top of the photo: pinned there, a sinking crown would be drawn to a point."""
+        return float(ramp(self.fit.view.points[:, 1].min() / self.fit.scene.scale, 35, 85))
 
     @cached_property
     def _normals(self) -> Floats:

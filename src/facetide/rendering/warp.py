@@ -88,6 +88,15 @@ def reframed(model: MorphableModel, vertices: Floats, growth: float) -> Floats:
     return (vertices + (vertices - throat) * shrink[:, None]).astype(np.float32)
 
 
+def held_in_place(model: MorphableModel, before: Floats, after: Floats) -> Floats:
+    """A changed head with its crown and chin at their old heights, for a photo that shows nothing beyond them."""
+    ends = [int(model.geometry.mean[:, 1].argmax()), topology.CHIN]
+    (old_crown, old_chin), (crown, chin) = before[ends, 1], after[ends, 1]
+    throat = after[topology.CHIN] * (0, 1, 0.5)
+    move = (after - throat) * ((old_crown - old_chin) / (crown - chin) - 1) + (0, old_chin - chin, 0)
+    return (after + move * ramp(_under_jaw(model), 20, 0)[:, None]).astype(np.float32)
+
+
 def resize_irises(patch: Floats, box: Box, landmarks: Landmarks, growth: float) -> None:
     """In place. An iris is full grown in infancy, so it narrows within an eye that grows. The lids set its height."""
     for lids, (x, y, radius) in zip((topology.RIGHT_EYE, topology.LEFT_EYE), landmarks.irises, strict=True):
