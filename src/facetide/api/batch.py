@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from facetide.api.age import age
+from facetide.api.options import NAME_AND_AGE
 from facetide.api.progression import of_photo
 from facetide.api.report import report
 from facetide.api.webmorph import Claim, is_webmorph, photos_of, read_transforms, transformer
@@ -58,8 +59,9 @@ def _value(row: Row, column: str) -> Any:
 
 def _files(row: Row, *columns: str) -> set[str]:
     """Of a faulty row too: it will not run, but its photo must not be written over either."""
-    paths = (path for column in columns for path in replace(row, fault=None).paths(column))
-    return {os.path.realpath(name) for path in paths for name in (path, re.sub(r"@[\d.]+$", "", str(path)))}
+    paths = [path for column in columns for path in replace(row, fault=None).paths(column)]
+    without_ages = [match[1] for path in paths if (match := NAME_AND_AGE.fullmatch(str(path)))]
+    return {os.path.realpath(name) for name in (*map(str, paths), *without_ages)}
 
 
 def batch(table: AnyPath, *, model: Model | AnyPath | None = None) -> Iterator[Outcome]:

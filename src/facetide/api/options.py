@@ -19,6 +19,7 @@ YOUNGEST, OLDEST = 1, 90
 _OLDEST_PERSON = 120
 MOST_AGES = 500
 _SWEEP_FRAMES, _MOST_STEPS = 60, 1001
+NAME_AND_AGE = re.compile(r"(.+)@([\d.]+)")
 _DAYS_A_YEAR = 365.2425
 
 Ages = float | str | Iterable[float]
@@ -116,6 +117,6 @@ def with_age(photo: AgedPhoto) -> tuple[PhotoSource, float | None]:
     """`(photo, age)`, `photo.jpg@7`, or a photo alone."""
     if isinstance(photo, tuple):
         return photo[0], photo_age(photo[1])
-    if isinstance(photo, str | Path) and (match := re.fullmatch(r"(.+)@([\d.]+)", str(photo))):
+    if isinstance(photo, str | Path) and (match := NAME_AND_AGE.fullmatch(str(photo))):
         return match[1], photo_age(match[2])
     return photo, None

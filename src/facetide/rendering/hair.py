@@ -20,7 +20,7 @@ from facetide.segmentation.mattes import Mattes
 from facetide.segmentation.strands import comb, flow, stranded
 from facetide.segmentation.whiskers import find_beard, find_brows
 
-_FIRST_GREY, _ALL_GREY = 30, 86
+FIRST_GREY, _ALL_GREY = 30, 86
 """Years."""
 _FIRST_BEARD = 16
 """Years. On a younger chin it is a shadow, or food."""
@@ -53,7 +53,7 @@ class Hair:
 
 
 def _grey_share(age: float, lead: Floats | float = 0.0) -> Floats:
-    return 0.94 * ramp(age + lead, _FIRST_GREY, _ALL_GREY) * float(ramp(age, _FIRST_GREY, _FIRST_GREY + 14))
+    return 0.94 * ramp(age + lead, FIRST_GREY, _ALL_GREY) * float(ramp(age, FIRST_GREY, FIRST_GREY + 14))
 
 
 def _strands(

@@ -16,7 +16,7 @@ from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.face import Texture
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
-from facetide.rendering.hair import Hair, prepare_hair, recolour_hair
+from facetide.rendering.hair import FIRST_GREY, Hair, prepare_hair, recolour_hair
 from facetide.rendering.reduced import reduced_fit
 from facetide.rendering.skin import FINEST, Skin
 from facetide.rendering.warp import CELL, flow_to, held_in_place, reach_of, reframed, resize_irises, warped_part
@@ -92,7 +92,7 @@ class PhotoRenderer:
         face = self._skin.box.slices(self._box)
         patch[face] = self._skin.changed(patch[face], change)
         later = self.age + change.hair_years
-        if change.hair_years and max(self.age, later) > 30:
+        if change.hair_years and max(self.age, later) > FIRST_GREY:
             patch = recolour_hair(patch, self._hair, self.age, later)
         return patch
 

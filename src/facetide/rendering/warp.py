@@ -81,20 +81,23 @@ def flow_to(
     return resize(flow, box.shape)
 
 
-def reframed(model: MorphableModel, vertices: Floats, growth: float) -> Floats:
-    """A grown head as a photo of the same framing shows it: a little smaller, on a neck that stays where it was."""
+def _resized_head(model: MorphableModel, vertices: Floats, excess: float, rise: float = 0.0) -> Floats:
+    """The head scaled by 1 + `excess` about the throat, and raised, on a neck that stays where it was."""
     throat = vertices[topology.CHIN] * (0, 1, 0.5)
-    shrink = np.expm1(-_HEAD_SHRINK * growth) * ramp(_under_jaw(model), 20, 0)
-    return (vertices + (vertices - throat) * shrink[:, None]).astype(np.float32)
+    move = (vertices - throat) * excess + (0, rise, 0)
+    return (vertices + move * ramp(_under_jaw(model), 20, 0)[:, None]).astype(np.float32)
+
+
+def reframed(model: MorphableModel, vertices: Floats, growth: float) -> Floats:
+    """A grown head as a photo of the same framing shows it: a little smaller."""
+    return _resized_head(model, vertices, np.expm1(-_HEAD_SHRINK * growth))
 
 
 def held_in_place(model: MorphableModel, before: Floats, after: Floats) -> Floats:
     """A changed head with its crown and chin at their old heights, for a photo that shows nothing beyond them."""
     ends = [int(model.geometry.mean[:, 1].argmax()), topology.CHIN]
     (old_crown, old_chin), (crown, chin) = before[ends, 1], after[ends, 1]
-    throat = after[topology.CHIN] * (0, 1, 0.5)
-    move = (after - throat) * ((old_crown - old_chin) / (crown - chin) - 1) + (0, old_chin - chin, 0)
-    return (after + move * ramp(_under_jaw(model), 20, 0)[:, None]).astype(np.float32)
+    return _resized_head(model, after, (old_crown - old_chin) / (crown - chin) - 1, old_chin - chin)
 
 
 def resize_irises(patch: Floats, box: Box, landmarks: Landmarks, growth: float) -> None:
