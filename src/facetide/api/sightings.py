@@ -61,8 +61,9 @@ class Sighting:
         if male is None:
             male = estimate.male
             guesses.append(f"{'male' if male > 0.5 else 'female'} ({max(male, 1 - male):.0%})")
-        _log.warning("%s: estimated %s. Give what you know, for a truer result.", self.name, " and ".join(guesses))
         start = min(max(estimate.age, YOUNGEST), OLDEST) if age is None else age
+        note = "%s: estimated %s. Give what you know, for a truer result."
+        _log.warning(note, self.name, " and ".join(guesses), extra={"assumed": (self.name, start, male)})
         return Aging(self.model.morphable, self.model.aging, self.fit.face, start, male, age is not None, seed)
 
 

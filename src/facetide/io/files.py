@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from facetide.errors import FacetideError, UsageError
@@ -11,6 +12,8 @@ from facetide.errors import FacetideError, UsageError
 AnyPath = str | os.PathLike[str]
 Inputs = Iterable[AnyPath | None]
 """Files that must not be written over. None stands for an input that is not a file."""
+TEMPORARY_PREFIX = ContextVar("TEMPORARY_PREFIX", default=".facetide-")
+"""Of unfinished files. A batch sets its own, to find those that a killed worker left."""
 _STDERR_LOCK = threading.RLock()
 
 
@@ -92,7 +95,7 @@ def check_output(path: AnyPath, suffixes: Collection[str] | None = None, inputs:
 def writing(path: AnyPath, *, inputs: Inputs = ()) -> Iterator[Path]:
     """A temporary path beside `path`, which takes its place only if the block succeeds."""
     output = check_output(path, inputs=inputs)
-    temporary = output.with_name(f".facetide-{os.urandom(6).hex()}{output.suffix}")
+    temporary = output.with_name(f"{TEMPORARY_PREFIX.get()}{os.urandom(6).hex()}{output.suffix}")
     try:
         with _explaining_failure(path):
             output.parent.mkdir(parents=True, exist_ok=True)

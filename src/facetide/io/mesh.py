@@ -62,10 +62,15 @@ def _pcd(scan: Scan, mark: str) -> bytes:
     return f"# {mark}\n".encode() + file.getvalue()
 
 
-def _contents(path: Path, scan: Scan, description: str, morphs: Morphs) -> dict[Path, bytes | Pixels]:
+def library_and_texture(path: Path) -> tuple[Path, Path]:
+    """The files beside a textured OBJ. A PLY has the second."""
     # OBJ splits file names at spaces and ends them at #. A bare STEM.png is too likely to be somebody's photo.
-    stem, suffix = re.sub(r"^-|[\s#]", "_", path.stem), path.suffix.lower()
-    library, texture = path.with_name(f"{stem}.mtl"), path.with_name(f"{stem}_texture.png")
+    stem = re.sub(r"^-|[\s#]", "_", path.stem)
+    return path.with_name(f"{stem}.mtl"), path.with_name(f"{stem}_texture.png")
+
+
+def _contents(path: Path, scan: Scan, description: str, morphs: Morphs) -> dict[Path, bytes | Pixels]:
+    suffix, (library, texture) = path.suffix.lower(), library_and_texture(path)
     mark = comment(description).encode("ascii", "backslashreplace").decode()
     if suffix == ".glb":
         return {path: glb_bytes(scan, description, morphs)}

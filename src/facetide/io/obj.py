@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,6 +38,14 @@ def _textures(library: Path) -> dict[str, Path]:
         elif keyword.lower() == "map_kd":
             textures[material] = _beside(library, re.sub(r"^(-\w+(\s+([-\d.]+|on|off)(?=\s))+\s+)+", "", rest))
     return textures
+
+
+def files_named_by_obj(path: Path) -> Iterator[Path]:
+    """Its libraries and their textures, found without parsing the mesh."""
+    for name in re.findall(rb"mtllib[ \t]+(.+)", path.read_bytes()):
+        library = _beside(path, name.decode(errors="replace"))
+        yield library
+        yield from _textures(library).values() if library.is_file() else ()
 
 
 def _pages(libraries: list[Path], materials: list[str]) -> tuple[list[Pixels], Indices, list[Path]]:

@@ -3,6 +3,7 @@
 import os
 import re
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,9 @@ import numpy as np
 
 from facetide.arrays import Floats, Indices
 from facetide.errors import FacetideError, UsageError
-from facetide.io.depth import DEPTH_SUFFIXES, is_depth_image, read_depth_image
+from facetide.io.depth import DEPTH_SUFFIXES, is_depth_image, read_camera, read_depth_image
 from facetide.io.files import AnyPath, check_input, read_text
-from facetide.io.obj import read_obj
+from facetide.io.obj import files_named_by_obj, read_obj
 from facetide.io.scan import SCAN_SUFFIXES, Scan, side_by_side
 from facetide.io.values import parse_number
 
@@ -53,6 +54,23 @@ def _picture(part: Any) -> np.ndarray | None:
     return np.asarray(image.convert("RGB")) if has_picture else None  # type: ignore[union-attr]
 
 
+def _ply_textures(path: Path) -> list[Path]:
+    with path.open("rb") as file:
+        return [path.parent / os.fsdecode(name).strip() for name in re.findall(rb"TextureFile (.+)", file.read(4096))]
+
+
+def files_read_with(path: Path) -> list[Path]:
+    """Those that reading it as a scan would look for: textures, or a depth image's camera and photo."""
+    suffix, files = path.suffix.lower(), []
+    with suppress(FacetideError, OSError, ValueError):  # a file that cannot be read names no others
+        if suffix in DEPTH_SUFFIXES:
+            files.append(path.with_suffix(".json"))
+            files.extend(filter(None, [read_camera(files[0]).colour]))
+        elif suffix in (".obj", ".ply") and check_input(path).stat().st_size <= MOST_MEGABYTES * 1e6:
+            files.extend(files_named_by_obj(path) if suffix == ".obj" else _ply_textures(path))
+    return files
+
+
 def _read_with_trimesh(path: Path) -> Scan:
     """The parts of a scene become one mesh, each where the scene puts it."""
     import trimesh
@@ -78,8 +96,7 @@ def _read_with_trimesh(path: Path) -> Scan:
         if "texcoord" in (listed if isinstance(listed, dict) else listed.dtype.names):  # by corner, as MeshLab writes
             by_corner = listed["texcoord"]["f1"] if listed["texcoord"].dtype.names else listed["texcoord"]
             uv, corners = np.unique(by_corner.reshape(-1, 2), axis=0, return_inverse=True)
-        with path.open("rb") as file:
-            files = [path.parent / os.fsdecode(n).strip() for n in re.findall(rb"TextureFile (.+)", file.read(4096))]
+        files = _ply_textures(path)
     pages = np.repeat(np.arange(len(parts)), [len(part) for part in faces])
     skinning = side_by_side(images, uv * (1, -1) + (0, 1), corners.reshape(scan.triangles.shape), pages)
     return replace(scan, skinning=skinning, files=tuple(files))
