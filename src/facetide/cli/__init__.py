@@ -1,27 +1,82 @@
 """The command line: a thin caller of the public verbs."""
 
 import logging
+import os
+import re
 import signal
 import sys
+from contextlib import suppress
+from typing import Any
 
-from facetide.cli.verbs import app
 from facetide.errors import FacetideError, UsageError
+
+_STOPPED = 130
 
 
 def main() -> None:
-    """Exit status: 0 done, 1 an input failed, 2 wrong usage."""
+    """Exit status: 0 done, 1 an input failed, 2 wrong usage, 130 stopped by a signal."""
+    signals = _interrupt_on_signals()
+    _prepare_streams()
     logging.basicConfig(format="%(message)s", handlers=[_ToStderr()])
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-written file is removed
     try:
-        app()
+        status, message = _run()
+    except BaseException:
+        if not signals:  # a library may have turned the interrupt into any other error
+            raise
+        status = _STOPPED
+    if signals and status:
+        status, message = _STOPPED, "stopped. Finished files are kept, and no file is half written."
+    if message:
+        _say(f"facetide: {message}")
+        with suppress(OSError):  # or Python would fail again on what it could not print
+            sys.stdout.close()
+    sys.exit(status)
+
+
+def _run() -> tuple[int, str]:
+    from typer import TyperException
+
+    from facetide.cli.verbs import app
+
+    try:
+        return app(standalone_mode=False) or 0, ""
     except FacetideError as error:
-        print(f"facetide: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        return 2 if isinstance(error, UsageError) else 1, str(error)
+    except TyperException as error:
+        return error.exit_code, re.sub(r"(?<![.?])$", ".", error.format_message()) + " See --help."
+
+
+def _interrupt_on_signals() -> list[int]:
+    """Being killed or hung up on tidies up as Ctrl-C does. Returns the list that gathers the signals."""
+    received = []
+
+    def interrupt(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    for number in (getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, interrupt)
+    return received
+
+
+def _prepare_streams() -> None:
+    """Names of files are printed as the file system holds them, and each line is sent at once."""
+    stdout: Any
+    stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: PTH123, SIM115
+    stdout.reconfigure(
+        encoding=sys.getfilesystemencoding(), errors=sys.getfilesystemencodeerrors(), line_buffering=True
+    )
+    sys.stdout = stdout
+
+
+def _say(line: str) -> None:
+    """Looks up stderr for each line, since a progress bar replaces it while it runs."""
+    with suppress(OSError):
+        print(line, file=sys.stderr)
 
 
 class _ToStderr(logging.Handler):
-    """Looks up stderr for each line, since a progress bar replaces it while it runs."""
-
     def emit(self, record: logging.LogRecord) -> None:
         if record.name == "facetide":
-            print(self.format(record), file=sys.stderr)
+            _say(self.format(record))

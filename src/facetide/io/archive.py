@@ -2,14 +2,13 @@
 
 import json
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from facetide.errors import FacetideError
+from facetide.errors import FacetideError, explaining_damage
 from facetide.io.files import AnyPath, check_input, writing
 
 MOST_MEGABYTES = 1000
@@ -59,7 +58,7 @@ def write_archive(record: Any, path: AnyPath, label: str, version: int) -> None:
 
 
 def read_archive(kind: type[Record], path: AnyPath, label: str, version: int) -> Record:
-    try:
+    with explaining_damage(path, f"this is not a {label}, or it is damaged. Copy or make it again."):
         with zipfile.ZipFile(check_input(path)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MOST_MEGABYTES * 1e6:
                 raise FacetideError(f"{path}: unpacks to more than {MOST_MEGABYTES} MB, so it is not a {label}.")
@@ -69,16 +68,3 @@ def read_archive(kind: type[Record], path: AnyPath, label: str, version: int) ->
             if int(arrays["version"]) > version:
                 raise FacetideError(f"{path}: this {label} was written by a newer facetide. Upgrade to open it.")
             return _built(kind, arrays, "")
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        KeyError,
-        ValueError,
-        TypeError,
-        OSError,
-        RuntimeError,
-        MemoryError,
-        OverflowError,
-    ) as error:
-        raise FacetideError(f"{path}: this is not a {label}, or it is damaged. Copy or make it again.") from error

@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Annotated, Literal
@@ -12,7 +11,7 @@ from typing import IO, Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from facetide.errors import FacetideError
+from facetide.errors import FacetideError, explaining_damage
 from facetide.io.files import AnyPath, check_input, check_output, writing
 
 CASE_SUFFIX = ".facetide"
@@ -163,20 +162,18 @@ def _unpack(archive: zipfile.ZipFile, inputs: list[str], folder: Path) -> None:
 
 def read_case(path: AnyPath, folder: Path | None = None) -> Document:
     """With a folder, the inputs are unpacked into it, and checked against their hashes."""
-    try:
-        with zipfile.ZipFile(check_input(path)) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > _MOST_MEGABYTES * 1e6:
-                raise FacetideError(f"{path}: unpacks to more than {_MOST_MEGABYTES} MB, so it is not a case.")
-            with archive.open(_DOCUMENT) as member:
-                text = member.read(MOST_SETTINGS_MEGABYTES * 10**6)
-            header = msgspec.json.decode(text, type=_Header)
-            if header.format != _FORMAT:
-                raise FacetideError(f"{path}: this is not a {_FORMAT}. Check that it is the right file.")
-            if header.version > _VERSION:
-                raise FacetideError(f"{path}: this case was saved by a newer facetide. Upgrade to open it.")
-            document = msgspec.json.decode(text, type=Document)
-            if folder is not None:
-                _unpack(archive, document.settings.inputs, folder)
-            return document
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, OSError, RuntimeError) as error:
-        raise FacetideError(f"{path}: this is not a {_FORMAT}, or it is damaged. Copy it again.") from error
+    damaged = f"this is not a {_FORMAT}, or it is damaged. Copy it again."
+    with explaining_damage(path, damaged), zipfile.ZipFile(check_input(path)) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > _MOST_MEGABYTES * 1e6:
+            raise FacetideError(f"{path}: unpacks to more than {_MOST_MEGABYTES} MB, so it is not a case.")
+        with archive.open(_DOCUMENT) as member:
+            text = member.read(MOST_SETTINGS_MEGABYTES * 10**6)
+        header = msgspec.json.decode(text, type=_Header)
+        if header.format != _FORMAT:
+            raise FacetideError(f"{path}: this is not a {_FORMAT}. Check that it is the right file.")
+        if header.version > _VERSION:
+            raise FacetideError(f"{path}: this case was saved by a newer facetide. Upgrade to open it.")
+        document = msgspec.json.decode(text, type=Document)
+        if folder is not None:
+            _unpack(archive, document.settings.inputs, folder)
+        return document

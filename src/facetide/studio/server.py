@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-import signal
 import socket
 import sys
 import threading
@@ -32,8 +31,6 @@ def _open_in_browser(address: str, folder: Path) -> None:
 def serve(cases: Path, port: int, model: AnyPath | None, *, browser: bool) -> None:
     """Until interrupted."""
     logging.disable(logging.WARNING)  # the page says what was estimated, and requests hold the names of cases
-    if hasattr(signal, "SIGHUP"):
-        signal.signal(signal.SIGHUP, signal.default_int_handler)  # closing the terminal also tidies up
     # A preview's matrices are small, and idle BLAS threads spin on the cores that the browser needs.
     with threadpool_limits(1, "blas"), ExitStack() as stack:
         desk, key = stack.enter_context(closing(Desk(cases, facetide.load_model(model)))), secrets.token_urlsafe(24)

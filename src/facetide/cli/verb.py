@@ -1,0 +1,28 @@
+"""What every verb does alike: refusing a repeated option, and saying in one line why the system stopped it."""
+
+from collections import Counter
+from tempfile import gettempdir
+from typing import Any
+
+from typer.core import TyperCommand
+
+from facetide.errors import FacetideError, UsageError, explaining_memory
+
+
+class Verb(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for option, count in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
+            if count > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                advice = "Join the ages by commas, like 8,12." if option.metavar == "AGES" else "Keep one."
+                raise UsageError(f"{option.opts[0]} was given {count} times. {advice}")
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            with explaining_memory(self.name):
+                return super().invoke(ctx)
+        except BrokenPipeError as error:
+            raise FacetideError("stdout was closed by its reader. The files written so far are whole.") from error
+        except OSError as error:  # inputs and outputs have their own messages
+            where = error.filename or f"stdout, or the temporary folder {gettempdir()}"
+            raise FacetideError(f"{where}: {error.strerror or error}. Check its space and permissions.") from error
