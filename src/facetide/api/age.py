@@ -27,7 +27,7 @@ def age(
     into: PhotoSource | list[PhotoSource] | None = None,
     also: AgedPhoto | list[AgedPhoto] | None = None,
     relative: AgedPhoto | list[AgedPhoto] | None = None,
-    relative_amount: float | str = 0.3,
+    relative_amount: float | str | None = None,
     relative_region: str | list[str] | None = None,
     turn: float | str | None = None,
     protect: PhotoSource | None = None,

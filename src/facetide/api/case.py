@@ -168,7 +168,8 @@ class Case:
             [(self.folder / one.file, one.age) for one in some] for some in (given.also, given.relatives)
         )
         mask = _painted(given.protect, sighting.photo.pixels) if given.protect else None
-        options = PhotoOptions.checked(None, also, [*relatives], given.relative_amount, None, None, mask)
+        likeness = given.relative_amount if relatives else None
+        options = PhotoOptions.checked(None, also, [*relatives], likeness, None, None, mask)
         return Sitting.of(request, options, sighting, self.seen)
 
     def _with_look(self, fitted: Settings, look: Look) -> Sitting:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from facetide.api.age import age
 from facetide.bundle import PORTRAIT_AGE, Model, load_model
-from facetide.io.files import AnyPath
+from facetide.io.files import AnyPath, check_unnamed_output
 from facetide.io.photo import read_photo, write_photo
 
 _AGES, _SEED = (12, 18, 35, 55, 75), 1
@@ -12,9 +12,8 @@ _AGES, _SEED = (12, 18, 35, 55, 75), 1
 
 def demo(folder: AnyPath = "facetide-demo", *, model: Model | AnyPath | None = None) -> list[Path]:
     """Write the model's average child, and a labelled strip of that child at five ages. Returns the two files."""
-    trained, portrait = load_model(model), Path(folder, "portrait.png")
+    trained, portrait = load_model(model), check_unnamed_output(Path(folder, "portrait.png"))
+    strip = check_unnamed_output(Path(folder, "ages.png"))
     write_photo(read_photo(trained.portrait), portrait, "The average of many faces, made by facetide. It shows nobody.")
-    strip = age(portrait, _AGES, from_age=PORTRAIT_AGE, sex="female", seed=_SEED, model=trained).save(
-        Path(folder, "ages.png")
-    )
-    return [portrait, *strip]
+    age(portrait, _AGES, from_age=PORTRAIT_AGE, sex="female", seed=_SEED, model=trained, output=strip)
+    return [portrait, strip]

@@ -19,7 +19,7 @@ def _estimates(model: Model, source: PhotoSource, face: FaceChoice, points: AnyP
     if not is_clip(source):
         return [sighting.estimate for sighting in find(model, source, face, points)]
     if points is not None:
-        raise UsageError(f"{source}: points mark a photo. Leave them out, or export a frame with `facetide track`.")
+        raise UsageError(f"{source!s}: points mark a photo. Leave them out, or export a frame with `facetide track`.")
     return [mean_estimate(views) for views in first_seen(model, str(source), face)]
 
 

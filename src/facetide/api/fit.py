@@ -8,6 +8,7 @@ import numpy as np
 
 from facetide import __version__
 from facetide.api.options import AgedPhoto, maleness, photo_age, several, with_age
+from facetide.api.request import files_among
 from facetide.api.sightings import FaceChoice, find, pooled
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.bundle import Model, load_model
@@ -68,9 +69,7 @@ def fit(
         return fit_scans(scans, textures, face, points, intrinsics, model, output)
     if intrinsics is not None:
         raise UsageError("intrinsics are for depth images, which have one channel of 16 bits. Leave them out.")
-    inputs: list[AnyPath | None] = [
-        s for s in (points, model, *(source for source, _ in views)) if isinstance(s, str | Path)
-    ]
+    inputs = files_among([points, model, *(source for source, _ in views)])
     if output is not None:
         check_output(output, MESH_SUFFIXES, inputs)
     trained = load_model(model)

@@ -21,7 +21,7 @@ Result = Union[Progression, ChangedClip, "ScanProgression"]
 def _changed(request: Request, for_photo: PhotoOptions, for_clip: ClipOptions) -> Result:
     of_scan = is_scan(request.source)
     if for_photo and (of_scan or is_clip(request.source)):
-        raise UsageError(f"{request.source}: into, also, relative, protect and turn are for photos. Leave them out.")
+        raise UsageError(f"{request.source!s}: into, also, relative, protect and turn are for photos. Leave them out.")
     if is_clip(request.source):
         return change_clip(request, for_clip)
     if for_clip:
@@ -38,7 +38,7 @@ def carry_out(
     request: Request, for_photo: PhotoOptions, for_clip: ClipOptions, handouts: Handouts | None = None
 ) -> Result:
     if handouts and (is_scan(request.source) or is_clip(request.source)):
-        raise UsageError(f"{request.source}: a poster, layers and a report are for photos. Leave them out.")
+        raise UsageError(f"{request.source!s}: a poster, layers and a report are for photos. Leave them out.")
     if handouts is not None:
         handouts.check(request.output, for_photo.inputs(request))
     result = _changed(request, for_photo, for_clip)

@@ -26,6 +26,7 @@ from facetide.rendering.model import draw_turned
 
 Seen = Callable[[PhotoSource], Sighting]
 """Finds the face in a host, or in another photo of the person or of a relative."""
+_USUAL_LIKENESS = 0.3
 _PORTRAIT_MARGIN = 0.22
 """Of the head's height, round it in a strip."""
 
@@ -47,7 +48,7 @@ class PhotoOptions:
         into: PhotoSource | list[PhotoSource] | None,
         also: AgedPhoto | list[AgedPhoto] | None,
         relative: AgedPhoto | list[AgedPhoto] | None,
-        amount: float | str,
+        amount: float | str | None,
         region: str | list[str] | None,
         turn: float | str | None,
         protect: PhotoSource | None = None,
@@ -57,15 +58,15 @@ class PhotoOptions:
             several(into),
             [with_age(photo) for photo in several(also)],
             [with_age(photo) for photo in several(relative)],
-            number_between(amount, 0, 1, "the relative's amount"),
+            number_between(_USUAL_LIKENESS if amount is None else amount, 0, 1, "the relative's amount"),
             [one_of(name, get_args(Part), "a relative's region") for name in regions],
             None if turn is None else number_between(turn, -90, 90, "the turn"),
             protect,
         )
         if options.hosts and turn is not None:
             raise UsageError("a host photo sets the pose, so the head cannot be turned too. Leave out one of them.")
-        if options.parts and not options.relatives:
-            raise UsageError("a relative's region was given, but no relative. Add their photo.")
+        if (options.parts or amount is not None) and not options.relatives:
+            raise UsageError("a relative's amount or region was given, but no relative. Add their photo.")
         return options
 
     def __bool__(self) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from facetide import __version__
+from facetide.api.request import files_among
 from facetide.api.scan import ScanSource, find_on_scans
 from facetide.api.sightings import FaceChoice, find
 from facetide.arrays import Pixels
@@ -65,7 +66,7 @@ def fit_scans(
     output: AnyPath | None,
 ) -> RegisteredHead:
     """`points` are on the first scan, and `face` is in the first photo. Photos supply the texture."""
-    inputs: list[AnyPath | None] = [s for s in (*scans, *photos, points, model) if isinstance(s, str | Path)]
+    inputs = files_among([*scans, *photos, points, model])
     if output is not None:
         _paths(output, inputs)
     trained = load_model(model)

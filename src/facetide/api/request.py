@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, get_args
 
 from facetide import __version__
@@ -12,7 +11,7 @@ from facetide.api.sightings import FaceChoice
 from facetide.attributes.aging import Method
 from facetide.bundle import Model
 from facetide.io.files import AnyPath
-from facetide.io.photo import Photo, PhotoSource
+from facetide.io.photo import PhotoSource, file_of
 
 Progress = Callable[[str, float], None]
 """Told a stage's name and the share of it that is done."""
@@ -23,8 +22,7 @@ def silently(stage: str, share: float) -> None:
 
 
 def files_among(given: list[Any]) -> list[AnyPath | None]:
-    sources = [getattr(source, "filename", None) or source for source in given]  # Pillow remembers its file
-    return [s.path if isinstance(s, Photo) else s for s in sources if isinstance(s, str | Path | Photo)]
+    return [*filter(None, map(file_of, given))]
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,7 @@ def sitting(
     points: AnyPath | None = None,
     also: AgedPhoto | list[AgedPhoto] | None = None,
     relative: AgedPhoto | list[AgedPhoto] | None = None,
-    relative_amount: float | str = 0.3,
+    relative_amount: float | str | None = None,
     relative_region: str | list[str] | None = None,
     protect: PhotoSource | None = None,
     seed: int | str = 0,

@@ -4,13 +4,14 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from facetide.errors import FacetideError
+from facetide.errors import FacetideError, explaining_damage
 from facetide.io.files import AnyPath, check_input, quiet_stderr
 from facetide.io.raster import Raster
 
@@ -27,24 +28,19 @@ def _too_large(name: AnyPath) -> FacetideError:
 
 @contextmanager
 def _explaining_failure(name: AnyPath) -> Iterator[None]:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about odd EXIF, and Pillow's own lower pixel limit
-            yield
-    except FacetideError:
-        raise
-    except Image.DecompressionBombError as error:
-        raise _too_large(name) from error
-    except MemoryError as error:
-        raise FacetideError(f"{name}: there is not enough memory to open it. Crop or shrink it.") from error
-    except UnidentifiedImageError as error:
-        raise FacetideError(
-            f"{name}: not a JPEG, PNG, TIFF, WebP, HEIC or BMP photo, or damaged. Save it again."
-        ) from error
-    except Exception as error:  # decoders raise almost anything on a damaged file
-        raise FacetideError(f"{name}: the photo is damaged or cut short. Copy or save it again.") from error
+    with explaining_damage(name, "the photo is damaged or cut short. Copy or save it again."):
+        try:
+            with warnings.catch_warnings(action="ignore"):  # about odd EXIF, and Pillow's own lower pixel limit
+                yield
+        except Image.DecompressionBombError as error:
+            raise _too_large(name) from error
+        except UnidentifiedImageError as error:
+            raise FacetideError(
+                f"{name}: not a JPEG, PNG, TIFF, WebP, HEIC or BMP photo, or damaged. Save it again."
+            ) from error
 
 
-def _open(file: Path) -> Image.Image:
+def _open(file: Path | BytesIO) -> Image.Image:
     try:
         return Image.open(file, formats=_FORMATS)
     except UnidentifiedImageError:
@@ -63,12 +59,13 @@ def _has_deep_colour(image: Image.Image) -> bool:
     return image.info.get("bit_depth", 8) > 8 or any(";16B" in str(tile.args) for tile in getattr(image, "tile", ()))
 
 
-def _deep_channels(file: Path, image: Image.Image) -> np.ndarray:
+def _deep_channels(file: Path | BytesIO, image: Image.Image) -> np.ndarray:
+    encoded = file.read_bytes() if isinstance(file, Path) else file.getvalue()
     if image.format == "HEIF":
         import pi_heif
 
-        return np.array(pi_heif.open_heif(file, convert_hdr_to_8bit=False))
-    channels = cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_UNCHANGED)
+        return np.array(pi_heif.open_heif(encoded, convert_hdr_to_8bit=False))
+    channels = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_UNCHANGED)
     return cv2.cvtColor(channels, cv2.COLOR_BGR2RGB if channels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA, channels)
 
 
@@ -90,7 +87,7 @@ def _upright(channels: np.ndarray, orientation: object) -> np.ndarray:
     return channels
 
 
-def _decode(image: Image.Image, name: AnyPath, file: Path | None = None) -> Raster:
+def _decode(image: Image.Image, name: AnyPath, file: Path | BytesIO | None = None) -> Raster:
     if image.width * image.height > MOST_PIXELS:
         raise _too_large(name)
     deep = _has_deep_colour(image)
@@ -118,6 +115,11 @@ def decode_file(path: AnyPath) -> Raster:
     file = check_input(path)
     with _explaining_failure(path), closing(_open(file)) as image:
         return _decode(image, path, file)
+
+
+def decode_bytes(encoded: bytes, name: str) -> Raster:
+    with _explaining_failure(name), closing(_open(file := BytesIO(encoded))) as image:
+        return _decode(image, name, file)
 
 
 def decode_image(image: Image.Image, name: str) -> Raster:

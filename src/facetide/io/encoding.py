@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +48,9 @@ def _opaque(raster: Raster) -> Image.Image:
 
 
 def _jpeg(raster: Raster, path: Path, xmp: bytes) -> None:
-    image = _opaque(raster)
-    image.save(path, "JPEG", quality=_JPEG_QUALITY, subsampling="4:4:4", xmp=xmp, **_options(image))
+    image, encoded = _opaque(raster), BytesIO()  # writing to a file, Pillow misses that the disk took only a part
+    image.save(encoded, "JPEG", quality=_JPEG_QUALITY, subsampling="4:4:4", xmp=xmp, **_options(image))
+    path.write_bytes(encoded.getbuffer())
 
 
 def encode_png(raster: Raster, path: Path, xmp: bytes) -> None:

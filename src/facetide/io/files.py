@@ -1,6 +1,7 @@
 """Reading and writing files so that a failure is one clear line and loses nothing."""
 
 import os
+import sys
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from facetide.errors import FacetideError, UsageError
+from facetide.io.provenance import MAKER
 
 AnyPath = str | os.PathLike[str]
 Inputs = Iterable[AnyPath | None]
@@ -20,6 +22,9 @@ _STDERR_LOCK = threading.RLock()
 @contextmanager
 def quiet_stderr() -> Iterator[None]:
     """Silence C libraries that print on their own and have no switch for it."""
+    if sys.__stderr__ is None:  # there is no console, and descriptor 2 may be any open file
+        yield
+        return
     with _STDERR_LOCK, Path(os.devnull).open("w") as nowhere:
         stderr = os.dup(2)
         try:
@@ -75,7 +80,7 @@ def _same_file(output: Path, source: AnyPath | None) -> bool:
 
 def check_output(path: AnyPath, suffixes: Collection[str] | None = None, inputs: Inputs = ()) -> Path:
     """Refuse, before any work is done, an output that is an input, has none of the suffixes or cannot be written."""
-    output = Path(path)
+    output = Path(os.path.expanduser(path))  # noqa: PTH111 (Path refuses a name like ~draft.png)
     if "\0" in str(output):
         raise UsageError(f"{str(path)!r}: this is not a file name. Choose another.")
     if any(_same_file(output, source) for source in inputs):
@@ -83,11 +88,22 @@ def check_output(path: AnyPath, suffixes: Collection[str] | None = None, inputs:
     with _explaining_failure(path):
         if output.exists() and not output.is_file():
             raise UsageError(f"{path}: this is a folder or a device. Name a file to write.")
+        if output.exists() and not os.access(output, os.W_OK):
+            raise FacetideError(f"{path}: this file is read-only. Choose another output name.")
         folder = next(parent for parent in output.absolute().parents if parent.exists())
     if suffixes is not None and output.suffix.lower() not in suffixes:
         raise UsageError(f"{path}: this kind of file cannot be written. End the name in one of {', '.join(suffixes)}.")
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise FacetideError(f"{path}: {folder} is not a folder that you can write to. Choose another path.")
+    return output
+
+
+def check_unnamed_output(path: Path, inputs: Inputs = ()) -> Path:
+    """A file whose name the user did not choose takes the place only of one that facetide made."""
+    output = check_output(path, inputs=inputs)
+    with _explaining_failure(path):
+        if output.exists() and MAKER.encode() not in output.read_bytes():
+            raise UsageError(f"{path}: this file is in the way, and facetide did not make it. Choose another output.")
     return output
 
 
@@ -100,6 +116,8 @@ def writing(path: AnyPath, *, inputs: Inputs = ()) -> Iterator[Path]:
         with _explaining_failure(path):
             output.parent.mkdir(parents=True, exist_ok=True)
             yield temporary
+            with suppress(OSError):  # a private file stays private
+                temporary.chmod(temporary.stat().st_mode & output.stat().st_mode)
             temporary.replace(output)
     finally:
         with suppress(OSError):

@@ -1,5 +1,6 @@
 """Writing a mesh or a point cloud as GLB, OBJ, PLY, STL or PCD."""
 
+import os
 import re
 from contextlib import ExitStack
 from dataclasses import replace
@@ -11,7 +12,7 @@ import numpy as np
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.errors import UsageError
 from facetide.io.encoding import encode_png
-from facetide.io.files import AnyPath, Inputs, check_output, writing
+from facetide.io.files import AnyPath, Inputs, check_output, check_unnamed_output, writing
 from facetide.io.gltf import Morphs, glb_bytes
 from facetide.io.obj import obj_text
 from facetide.io.provenance import comment, xmp_packet
@@ -40,7 +41,7 @@ def _ply(scan: Scan, mark: str, texture: Path) -> bytes:
         uv = (scan.skinning.uv * (1, -1) + (0, 1))[scan.skinning.corners]
         faces += [2 * faces[0], uv.reshape(-1, 6).astype("<f4")]
     tables = (np.hstack([np.ascontiguousarray(part).view(np.uint8) for part in parts]) for parts in (points, faces))
-    return "\n".join([*header, "end_header\n"]).encode() + b"".join(table.tobytes() for table in tables)
+    return os.fsencode("\n".join([*header, "end_header\n"])) + b"".join(table.tobytes() for table in tables)
 
 
 def _stl(scan: Scan, mark: str) -> bytes:
@@ -81,9 +82,9 @@ def _contents(path: Path, scan: Scan, description: str, morphs: Morphs) -> dict[
         return {path: _ply(scan, mark, texture), **beside}
     header = f"# {mark}\n"
     if beside:
-        beside[library] = f"{header}newmtl skin\nKd 1 1 1\nKs 0 0 0\nillum 1\nmap_Kd {texture.name}\n".encode()
+        beside[library] = os.fsencode(f"{header}newmtl skin\nKd 1 1 1\nKs 0 0 0\nillum 1\nmap_Kd {texture.name}\n")
         header += f"mtllib {library.name}\nusemtl skin\n"
-    return {path: (header + obj_text(scan)).encode(), **beside}
+    return {path: os.fsencode(header + obj_text(scan)), **beside}
 
 
 def write_scan(
@@ -94,8 +95,11 @@ def write_scan(
     output = check_output(path, (".glb",) if morphs else SCAN_SUFFIXES, inputs)
     if output.suffix.lower() == ".stl" and not len(scan.triangles):
         raise UsageError(f"{path}: STL cannot hold a point cloud. Write a .ply or a .pcd.")
+    contents = _contents(output, scan, description, morphs or {})
+    for file in [*contents][1:]:
+        check_unnamed_output(file, inputs)
     with ExitStack() as files:
-        for file, content in _contents(output, scan, description, morphs or {}).items():
+        for file, content in contents.items():
             temporary = files.enter_context(writing(file, inputs=inputs))
             if isinstance(content, bytes):
                 temporary.write_bytes(content)

@@ -1,18 +1,21 @@
 """Photos: sRGB pixels for analysis, over the file's own data, to which edits are carried back."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from io import TextIOBase
 from pathlib import Path
+from typing import IO, Any
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from facetide.arrays import Floats, Pixels
-from facetide.errors import FacetideError
+from facetide.errors import FacetideError, UsageError
 from facetide.geometry.fields import bands
-from facetide.io.decoding import decode_array, decode_file, decode_image
+from facetide.io.decoding import decode_array, decode_bytes, decode_file, decode_image
 from facetide.io.encoding import ENCODERS, to_image
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.provenance import xmp_packet
@@ -97,19 +100,42 @@ def _fetch(
     return cv2.remap(part, sources - np.array([left, top], np.float32), None, interpolation, None, cv2.BORDER_REPLICATE)
 
 
-PhotoSource = AnyPath | np.ndarray | Image.Image | Photo
+PhotoSource = AnyPath | bytes | IO[bytes] | np.ndarray | Image.Image | Photo
+
+
+def file_of(source: object) -> AnyPath | None:
+    """The file that a source was read from, if any. Pillow images and open files remember theirs."""
+    if isinstance(source, Photo):
+        return source.path
+    if not isinstance(source, str | os.PathLike):
+        source = getattr(source, "name" if hasattr(source, "read") else "filename", None)
+    return source if source and isinstance(source, str | os.PathLike) else None
+
+
+def _encoded(source: Any) -> bytes:
+    if hasattr(source, "read") and not isinstance(source, TextIOBase):
+        if getattr(source, "seekable", bool)():  # as Pillow does, so that it can be read again
+            source.seek(0)
+        source = source.read()
+    if not isinstance(source, bytes | bytearray | memoryview):
+        kinds = "a path, bytes, a file opened with 'rb', a Pillow image or an array"
+        raise UsageError(f"a {type(source).__name__} is not a photo. Give {kinds}.")
+    return bytes(source)
 
 
 def read_photo(source: PhotoSource) -> Photo:
-    """The photo in a file, a Pillow image or an array (grey, RGB or RGBA; uint8, uint16 or float in 0..1)."""
+    """The photo in a file, bytes, a Pillow image or an array (grey, RGB or RGBA; uint8, uint16 or float in 0..1)."""
     if isinstance(source, Photo):
         return source
     if isinstance(source, np.ndarray):
         name, path, raster = "image", None, decode_array(source, "image")
     elif isinstance(source, Image.Image):
         name, path, raster = "image", None, decode_image(source, "image")
+    elif isinstance(source, str | os.PathLike):
+        name, path, raster = os.fspath(source), Path(source), decode_file(source)
     else:
-        name, path, raster = str(source), Path(source), decode_file(source)
+        name, path = os.fspath(file_of(source) or "image"), None
+        raster = decode_bytes(_encoded(source), name)
     return Photo(name, path, raster.to_srgb(), raster)
 
 

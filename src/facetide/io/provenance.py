@@ -4,6 +4,7 @@ from html import escape
 
 SOURCE_TYPE = "http://cv.iptc.org/newscodes/digitalsourcetype/compositeWithTrainedAlgorithmicMedia"
 """IPTC's term for captured media that a trained model has altered."""
+MAKER = "made by facetide"
 _LONGEST_DESCRIPTION = 8000
 """Characters; even escaped, they fit the 64 kB of a JPEG segment."""
 
@@ -15,7 +16,7 @@ def printable(text: str) -> str:
 def notice(description: str) -> str:
     """One printable line that says what a result is and how it was made."""
     how = printable(description[:_LONGEST_DESCRIPTION])
-    return f"Synthetic prediction made by facetide, not evidence of identity. {how}".strip()
+    return f"Synthetic prediction {MAKER}, not evidence of identity. {how}".strip()
 
 
 def comment(description: str) -> str:
