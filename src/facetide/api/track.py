@@ -1,5 +1,6 @@
 """Tracking a clip by itself, so that the track can be kept, looked at and corrected."""
 
+import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,12 +22,19 @@ from facetide.tracking.track import Correction, Track, read_track, write_track
 
 FramePoints = str | tuple[AnyPath, int]
 """`points.json@37`, or `("points.json", 37)`."""
+_SOUND_MAY_OUTLAST = 0.5
+"""Seconds past the last picture."""
+_log = logging.getLogger("facetide")
 
 
 def _followed(clip: Clip, corrections: list[Correction], progress: Progress) -> Track:
+    damaged: list[int] = []
+
     def frames() -> Iterator[Frame]:
         for frame in clip.frames():
             progress("Tracking", clip.share_done(frame))
+            if frame.stored.is_corrupt:
+                damaged.append(frame.number)
             yield frame
         progress("Tracking", 1)
 
@@ -34,6 +42,13 @@ def _followed(clip: Clip, corrections: list[Correction], progress: Progress) -> 
     if not found.people:
         raise NoFaceError(
             f"{clip.path}: no face was found. Crop closer to it, or mark it with `facetide track --points`."
+        )
+    seconds = found.times[-1] - found.times[0] + np.diff(found.times).max(initial=float(1 / clip.rate))
+    if damaged:
+        _log.warning("%s: the pictures are damaged from frame %d. Look for a better copy.", clip.path, damaged[0])
+    elif seconds < clip.seconds - _SOUND_MAY_OUTLAST:
+        _log.warning(
+            "%s: only %.1f of its %.1f seconds have pictures that can be read.", clip.path, seconds, clip.seconds
         )
     return found
 
