@@ -1,4 +1,5 @@
 import av
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -16,15 +17,19 @@ def frames(count=10, height=48, width=64):
     return [picture] * count
 
 
-def copy(source, output, edit=lambda frame: None, **options):
+def copy(source, output, edit=lambda frame: [], **options):
     clip = read_clip(source)
     return write_clip(clip, ((frame, edit(frame)) for frame in clip.frames()), output, "A test.", **options)
 
 
 def painted(frame):
-    pixels = frame.pixels.copy()
-    pixels[-16:, -16:] = TEAL
-    return pixels
+    def paint(plane):
+        corner = plane.values[-16 // plane.step :, -16 // plane.step :]
+        corner[:] = np.rint(
+            corner + cv2.resize((TEAL - frame.pixels[-16:, -16:].astype(float)) @ plane.weights, corner.shape)
+        )
+
+    return [paint]
 
 
 def times(path):
@@ -132,6 +137,7 @@ def test_an_interruption_leaves_the_old_output_and_nothing_else(tmp_path, film):
     def edit(frame):
         if frame.number == 50:
             raise KeyboardInterrupt
+        return []
 
     with pytest.raises(KeyboardInterrupt):
         copy(source, output, edit)

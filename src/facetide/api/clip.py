@@ -19,6 +19,7 @@ from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
 from facetide.errors import NoFaceError, UsageError
 from facetide.io.files import AnyPath
+from facetide.io.planes import painted
 from facetide.io.recording import Edited, check_clip_output, write_clip
 from facetide.io.video import Clip, Frame, read_clip
 from facetide.motion.restyle import Restyle
@@ -59,7 +60,7 @@ class ChangedClip:
 
     def __iter__(self) -> Iterator[tuple[float, Pixels]]:
         """Each frame's time in seconds, and its upright RGB pixels."""
-        return ((frame.time / self.tempo, frame.pixels if new is None else new) for frame, new in self._edited())
+        return ((frame.time / self.tempo, painted(frame.pixels, painters)) for frame, painters in self._edited())
 
     def paths(self, path: AnyPath) -> list[Path]:
         return [check_clip_output(path, self.inputs)]
@@ -84,10 +85,7 @@ class ChangedClip:
             for shot, people in self.track.shots():
                 roles = list(self._roles(shot, people, ahead))
                 for frame in islice(frames, len(shot)):
-                    pixels = None
-                    for role in roles:
-                        pixels = role.draw(pixels, frame, people)
-                    yield frame, pixels
+                    yield frame, [retouch for role in roles if (retouch := role.retouch(frame, people))]
                     self.options.progress("Drawing", (frame.number + 1) / len(self.track.times))
 
     def _roles(self, shot: range, everyone: list[Person], ahead: Iterator[Frame]) -> Iterator[Role]:

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from facetide.api.manner import Acting
 from facetide.api.subject import Subject
-from facetide.arrays import Floats, Pixels
+from facetide.arrays import Floats
 from facetide.fitting.clip import Actor, landmarks_at
 from facetide.geometry.fields import ramp
 from facetide.io.video import Frame
@@ -15,6 +15,7 @@ from facetide.model.change import Change
 from facetide.model.coarse import coarse_model
 from facetide.rendering.clip import ClipRenderer
 from facetide.rendering.photo import PhotoRenderer
+from facetide.rendering.retouch import Retouch
 from facetide.tracking.track import Person
 
 _UNSURE, _SURE = 0.0, 10.0
@@ -42,18 +43,16 @@ class Role:
         self._actor = Actor(self._model, replace(fit, face=aging.face))
         self._renderer = ClipRenderer(PhotoRenderer(self._model, fit, aging.age, aging.male, aging.seed), change)
 
-    def draw(self, pixels: Pixels | None, frame: Frame, shot: list[Person]) -> Pixels | None:
-        """`pixels` is the frame as changed so far, or None if it is unchanged; and so is the result."""
+    def retouch(self, frame: Frame, shot: list[Person]) -> Retouch | None:
+        """Call it with each frame in turn. None leaves the frame as it is."""
         index = self.person.index_of(frame.number)
         if index is None or self._confidence[index] == 0:
             self._actor.forget()
             self._renderer.forget()
-            return pixels
+            return None
         moment = self._actor.moment(frame.pixels, self.person.points(index))
         amount = float(self._confidence[index] * ramp(abs(moment.fit.scene.yaw_and_pitch[0]), *_PROFILE))
         shown = ((other, other.index_of(frame.number)) for other in shot if other is not self.person)
         others = [landmarks_at(other.points(at)) for other, at in shown if at is not None]
         gesture = None if self._acting is None else self._acting.at(self._model, index)
-        pixels = frame.pixels.copy() if pixels is None else pixels
-        self._renderer.draw(pixels, moment, frame.time, amount, others, gesture)
-        return pixels
+        return self._renderer.retouch(moment, frame.time, amount, others, gesture)

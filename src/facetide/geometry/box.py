@@ -40,6 +40,11 @@ class Box:
         shape = max(round(self.height / pixels), 2), max(round(self.width / pixels), 2)
         return Box(self.left, self.top, self.width, self.height, shape)
 
+    def even(self, within: "Box") -> "Box":
+        """Grown to even corners, as far as an even box allows."""
+        corners = np.array([[self.left, self.top], [self.left + self.width + 1, self.top + self.height + 1]])
+        return Box.around(corners // 2 * 2, 0, within)
+
     @property
     def cell(self) -> Floats:
         """Pixels across and down one cell."""

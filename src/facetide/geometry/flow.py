@@ -22,6 +22,11 @@ def optical_flow(first: Pixels, second: Pixels) -> Floats:
     return search.calc(*(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (first, second)), None)
 
 
+def stretched(points: Floats, factors: Floats, shift: Floats | float = 0.0) -> Floats:
+    """(H, W, 2) pixel coordinates, in a picture that is larger by these factors."""
+    return cv2.transform(points, np.column_stack([np.diag(factors), (factors - 1) / 2 + shift]))
+
+
 @dataclass(frozen=True)
 class Glimpse:
     """A window of one frame."""

@@ -1,23 +1,22 @@
 """Writing a changed clip: H.264 with the original's timestamps, tags and sound, or a PNG for each frame."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from facetide.arrays import Pixels
 from facetide.errors import FacetideError, UsageError
 from facetide.io.ahead import one_ahead
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.photo import read_photo, write_photo
-from facetide.io.planes import add_difference, difference_matrix
+from facetide.io.planes import Painter, Plane, luma_and_chroma, painted
 from facetide.io.provenance import comment
 from facetide.io.sound import sound_packets
 from facetide.io.video import Clip, Frame, opened
 
-Edited = tuple[Frame, Pixels | None]
-"""A frame and its new pixels; None passes it through."""
+Edited = tuple[Frame, Sequence[Painter]]
+"""A frame, and what changes it."""
 _CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 _NUMBER = "{frame}"
 _X264 = {"crf": "18", "preset": "veryfast"}
@@ -54,9 +53,9 @@ class _Pictures:
         codec.color_range = _FULL if first.color_range == _FULL and not first.format.is_rgb else _LIMITED
         codec.sample_aspect_ratio = clip.pixel_aspect
         codec.thread_count, codec.thread_type = _THREADS, "FRAME"
-        self.codec = codec
+        self.codec, self.weights = codec, luma_and_chroma(clip.matrix, codec.color_range == _FULL)
 
-    def _picture(self, frame: Frame, pixels: Pixels | None) -> Any:
+    def _picture(self, frame: Frame, painters: Sequence[Painter]) -> Any:
         from av import VideoFrame
         from av.video.reformatter import Colorspace
 
@@ -65,12 +64,13 @@ class _Pictures:
         tags = {"dst_colorspace": names.get(clip.matrix, Colorspace.ITU601), "dst_color_range": codec.color_range}
         # A copy, since the decoder still predicts other frames from its own.
         data = self.converter.reformat(frame.stored, *clip.size, codec.pix_fmt, threads=1, **tags).to_ndarray().copy()
-        if pixels is not None:
-            height = codec.height
-            halves = codec.pix_fmt == "yuv420p"
-            planes = [data[:height], *data[height:].reshape(2, height // 2, -1)] if halves else list(data)
-            matrix = difference_matrix(clip.matrix, codec.color_range == _FULL)
-            add_difference(planes, clip.as_stored(frame.pixels), clip.as_stored(pixels), matrix)
+        height, halves = codec.height, codec.pix_fmt == "yuv420p"
+        planes = [data[:height], *data[height:].reshape(2, height // 2, -1)] if halves else list(data)
+        for values, weights in zip(planes, self.weights, strict=True) if painters else ():
+            plane = Plane(clip.upright(values), weights, height // len(values))
+            for paint in painters:
+                paint(plane)
+            values[:] = clip.as_stored(plane.values)
         return VideoFrame.from_ndarray(data, codec.pix_fmt)
 
     def packets(self, frames: Iterable[Edited]) -> Iterator[Any]:
@@ -81,8 +81,8 @@ class _Pictures:
                 packet.duration = durations.pop(packet.pts)
                 yield packet
 
-        for frame, pixels in frames:
-            picture = self._picture(frame, pixels)
+        for frame, painters in frames:
+            picture = self._picture(frame, painters)
             picture.pts, picture.time_base = round(frame.stored.pts * self.ticks), self.time_base
             durations[picture.pts] = round(frame.stored.duration * self.ticks)
             yield from encoded(picture)
@@ -118,8 +118,8 @@ def write_clip(
         _write_movie(clip, frames, output, description, tempo)
         return [output]
     files = []
-    for frame, pixels in frames:
+    for frame, painters in frames:
         files.append(Path(str(path).replace(_NUMBER, f"{frame.number:06d}")))
-        photo = read_photo(frame.pixels if pixels is None else pixels)
+        photo = read_photo(painted(frame.pixels, painters))
         write_photo(photo, files[-1], f"Frame at {frame.time / tempo:.6f} s. {description}", inputs=inputs)
     return files

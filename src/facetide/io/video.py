@@ -10,10 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 
 from facetide.arrays import Pixels
 from facetide.errors import FacetideError
+from facetide.io.containers import is_cut_short
 from facetide.io.files import AnyPath, check_input
 
 CLIP_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".mts", ".flv", ".avi", ".gif")
@@ -111,11 +113,12 @@ class Clip:
 
     def upright(self, stored: Pixels) -> Pixels:
         swapped, down, across = self._turn
-        return np.ascontiguousarray((stored.swapaxes(0, 1) if swapped else stored)[::down, ::across])
+        return _flipped(cv2.transpose(stored) if swapped else np.ascontiguousarray(stored), down, across)
 
     def as_stored(self, upright: Pixels) -> Pixels:
         swapped, down, across = self._turn
-        return np.ascontiguousarray(upright[::down, ::across].swapaxes(0, 1) if swapped else upright[::down, ::across])
+        flipped = _flipped(upright, down, across)
+        return cv2.transpose(flipped) if swapped else flipped
 
     def frames(self) -> Generator[Frame]:
         """A frame whose timestamp is missing, or does not rise, follows the one before."""
@@ -135,7 +138,14 @@ class Clip:
         return min(frame.number / float(self.seconds * self.rate), 0.99) if self.seconds else 0.0
 
 
+def _flipped(pixels: Pixels, down: int, across: int) -> Pixels:
+    """OpenCV is many times as quick at this as NumPy."""
+    return pixels if down == across == 1 else cv2.flip(pixels, -1 if down == across else int(across < 0))
+
+
 def read_clip(path: AnyPath) -> Clip:
+    if is_cut_short(check_input(path)):
+        raise FacetideError(f"{path}: the clip is cut short. Copy it again, or export the part that plays.")
     with opened(path) as file:
         stream = file.streams.best("video")
         if stream is not None and stream.codec_context and max(stream.width, stream.height) > LONGEST_SIDE:

@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Pixels
+from facetide.arrays import Floats
 from facetide.fitting.clip import Moment
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, resize
+from facetide.geometry.fields import blur
 from facetide.geometry.raster import rasterise
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.change import Change
-from facetide.rendering.keyframe import CELL, FADE, Carried, Keyframe
+from facetide.rendering.keyframe import CELL, FADE, Carried, Keyframe, on_grid
 from facetide.rendering.layer import Layer
 from facetide.rendering.photo import PhotoRenderer
-from facetide.rendering.warp import REACH, flow_to, reach_of, reframed, warped, warped_part
+from facetide.rendering.retouch import Retouch
+from facetide.rendering.warp import REACH, flow_to, reach_of, reframed
 from facetide.segmentation.mattes import segment
 
 _MOST_TURN, _MOST_ZOOM, _MOST_STALE = 9.0, 0.15, 0.08
@@ -54,47 +54,31 @@ class ClipRenderer:
         """The next frame does not follow the last."""
         self._key = None
 
-    def draw(
-        self,
-        pixels: Pixels,
-        moment: Moment,
-        time: float,
-        amount: float,
-        others: list[Landmarks],
-        gesture: Gesture | None,
-    ) -> None:
-        """In place, on the moment's frame, in which other faces may have been changed since."""
-        fit, change = moment.fit, self._change
-        layer, exposure = self._layer(moment, reach_of(fit), time, others)
-        layer.add_to(pixels, amount * exposure)
-        displacement, box = change.displacement, reach_of(fit, self._reach)
-        face = Box.around(fit.landmarks.points[:, :2], 2 * _WARP_CELL * fit.scene.scale, box)
+    def retouch(
+        self, moment: Moment, time: float, amount: float, others: list[Landmarks], gesture: Gesture | None
+    ) -> Retouch:
+        fit, change, frame = moment.fit, self._change, Box.whole(moment.fit.pixels)
+        carried = self._carried(moment, reach_of(fit), time, others)
+        displacement, tint, reach = change.displacement, None, reach_of(fit, self._reach).even(frame)
+        face = Box.around(fit.landmarks.points[:, :2], 2 * _WARP_CELL * fit.scene.scale, reach).even(reach)
         if gesture is not None:
-            displacement = displacement + gesture.displacement
-            self._tint(pixels[face.slices()], fit, face, gesture.colour * amount)
+            displacement, tint = displacement + gesture.displacement, self._tint(fit, face, gesture.colour * amount)
         moved = reframed(self._model, moment.vertices + displacement * amount, change.growth * amount)
-        flow = flow_to(self._model, fit, fit.scene.project(moved), box, _WARP_CELL, self._reach)
-        # Only the face gets the cubic warp, which is four times as slow as a linear one on four channels.
-        patch, part = pixels[box.slices()], face.slices(box)
-        sharp = warped_part(patch, flow[part], part[1].start, part[0].start)
-        cv2.cvtColor(
-            warped(cv2.cvtColor(patch, cv2.COLOR_RGB2RGBA), flow, cv2.INTER_LINEAR), cv2.COLOR_RGBA2RGB, dst=patch
-        )
-        patch[part] = sharp
+        grid = reach.with_cells(_WARP_CELL * fit.scene.scale)
+        flow = flow_to(self._model, fit, fit.scene.project(moved), grid, _WARP_CELL, self._reach)
+        return Retouch(carried, amount, tint, flow, reach, face)
 
-    def _layer(self, moment: Moment, box: Box, time: float, others: list[Landmarks]) -> tuple[Layer, float]:
-        """The change of skin and hair, and the factor by which the light has changed since it was drawn."""
+    def _carried(self, moment: Moment, box: Box, time: float, others: list[Landmarks]) -> Carried:
+        """The change of skin and hair, from a new key frame if one is due."""
         key, fit = self._key, moment.fit
         if key is not None:
             carried = key.carried(self._model, fit, time, key.box_in(fit, box))
             if _strain(key, carried, fit) < (1 if time - key.time >= FADE else _URGENT):
-                return carried.layer.giving_way(carried.agreement), carried.exposure
-        earlier = layer = self._drawn(moment, box, others)
-        if key is not None:
-            carried = key.carried(self._model, fit, time, layer.box)
-            earlier = carried.layer.giving_way(carried.agreement, layer)
+                return carried
+        layer = self._drawn(moment, box, others)
+        earlier = layer if key is None else key.carried(self._model, fit, time, layer.box).over(layer)
         self._key = Keyframe.of(fit, time, layer, earlier)
-        return earlier, 1.0
+        return self._key.own()
 
     def _drawn(self, moment: Moment, box: Box, others: list[Landmarks]) -> Layer:
         fit, view = moment.fit, View.of(self._model.template, moment.vertices, moment.fit.scene)
@@ -103,10 +87,10 @@ class ClipRenderer:
         recoloured = renderer.recoloured(fit.pixels, replace(self._change, growth=0.0))
         return Layer.between(fit.pixels[box.slices()], recoloured, box, _MARGIN * fit.scene.scale)
 
-    def _tint(self, patch: Pixels, fit: PhotoFit, box: Box, logs: Floats) -> None:
+    def _tint(self, fit: PhotoFit, box: Box, logs: Floats) -> Floats:
         grid = box.with_cells(CELL * fit.scene.scale)
         drawn, _ = rasterise(grid.from_photo(fit.view.points), self._model.template.triangles, logs, grid.shape)
-        cv2.multiply(patch, resize(np.exp(blur(drawn, 0.8)), box.shape), dst=patch, dtype=cv2.CV_8U)
+        return np.expm1(blur(drawn, 0.8)) * on_grid(fit.pixels, grid).astype(np.float32)
 
 
 def _strain(key: Keyframe, carried: Carried, fit: PhotoFit) -> float:

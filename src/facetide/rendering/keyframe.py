@@ -9,8 +9,9 @@ from facetide.arrays import Floats, Pixels
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, like, pixel_grid, ramp, resize
-from facetide.geometry.flow import optical_flow
+from facetide.geometry.flow import optical_flow, stretched
 from facetide.geometry.raster import sample
+from facetide.io.planes import Plane
 from facetide.landmarks import topology
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
@@ -29,13 +30,29 @@ _FLOW_NOISE = 0.12
 
 @dataclass(frozen=True)
 class Carried:
-    layer: Layer
+    """A key frame as it lies on a later frame."""
+
+    key: "Keyframe"
+    share: float
+    """How far it has faded in."""
+    box: Box
+    places: Floats
+    """On a grid over the box: where each cell is in the key frame's layer."""
     agreement: Floats
-    """On a grid: 1 where the frame shows what the key frame did, and 0 where a hand or the like is in the way."""
+    """On that grid: 1 where the frame shows what the key frame did, and 0 where a hand or the like is in the way."""
     exposure: float
     """The face's brightness, beside the key frame's."""
     stale: float
     """The share of the layer that no longer fits."""
+
+    def over(self, other: Layer) -> Layer:
+        """In RGB, with another layer on the same box showing where this one no longer fits."""
+        layer = self.key.layer.mixed(self.key.earlier, self.share)
+        return layer.seen_at(self.places, self.box).giving_way(self.agreement, other)
+
+    def in_plane(self, plane: Plane) -> Layer:
+        layer = self.key.layer.in_plane(plane).mixed(self.key.earlier.in_plane(plane), self.share)
+        return layer.seen_at(self.places, self.box.with_cells(plane.step)).giving_way(self.agreement)
 
 
 @dataclass(frozen=True)
@@ -54,7 +71,7 @@ class Keyframe:
     def of(fit: PhotoFit, time: float, layer: Layer, earlier: Layer) -> "Keyframe":
         grid = layer.box.with_cells(CELL * fit.scene.scale)
         touched = ramp(blur(layer.strength(grid.shape), 1), 0.3, 3)
-        return Keyframe(fit, time, layer, earlier, grid, _on_grid(fit.pixels, grid), touched)
+        return Keyframe(fit, time, layer, earlier, grid, on_grid(fit.pixels, grid), touched)
 
     def box_in(self, fit: PhotoFit, within: Box) -> Box:
         """Where the layer lies in a later frame. The shift is rounded up, so that a still face keeps its grid."""
@@ -63,28 +80,34 @@ class Keyframe:
         corners = np.array([[own.left, own.top], [own.left + own.width, own.top + own.height]])
         return Box.around(
             np.vstack([corners, corners + shift]) if abs(shift).max() < own.width / 4 else corners + shift, 0, within
-        )
+        ).even(Box.whole(fit.pixels))
+
+    def own(self) -> Carried:
+        """On the frame that it was drawn on."""
+        box = self.layer.box.even(Box.whole(self.fit.pixels))
+        places = cv2.add(pixel_grid(box.shape), (box.left - self.grid.left, box.top - self.grid.top))
+        return Carried(self, 0, box, places, np.ones(self.grid.shape, np.float32), 1, 0)
 
     def carried(self, model: MorphableModel, fit: PhotoFit, time: float, box: Box) -> Carried:
         """The face follows the mesh, which keeps wrinkles on the skin. Hair has no mesh, and follows the pixels."""
         grid = box.with_cells(CELL * self.fit.scene.scale)
-        picture, face = _on_grid(fit.pixels, grid), np.zeros(grid.shape, np.float32)
+        picture, face = on_grid(fit.pixels, grid), np.zeros(grid.shape, np.float32)
         cv2.fillPoly(face, [grid.from_photo(fit.view.points[topology.OVAL, :2]).astype(np.int32)], 1)
         flow, _ = head_flow(model, self.fit.view.points, fit.view.points, fit.view.facing, grid)
         cells, corner = pixel_grid(grid.shape), np.array([box.left - self.grid.left, box.top - self.grid.top])
 
         def in_layer(at: Floats) -> Floats:
-            return _stretched(at, grid.cell, corner) + sample(flow, at)
+            return stretched(at, grid.cell, corner) + sample(flow, at)
 
-        slip = optical_flow(picture, sample(self.picture, _stretched(in_layer(cells), 1 / self.grid.cell)))
+        slip = optical_flow(picture, sample(self.picture, stretched(in_layer(cells), 1 / self.grid.cell)))
         slip = blur(slip, 1.5)
         trust = ramp(cv2.magnitude(*cv2.split(slip)), _FLOW_NOISE, 3 * _FLOW_NOISE) * ramp(blur(face, 3), 0.6, 0.1)
         places = in_layer(cells + slip * like(trust, slip))
-        share = (time - self.time) / FADE
-        layer = self.layer if share >= 1 else self.layer.mixed(self.earlier, share)
-        return self._compared(layer.seen_at(places, box), picture, face, _stretched(places, 1 / self.grid.cell))
+        compared = self._compared(picture, face, stretched(places, 1 / self.grid.cell))
+        return Carried(self, (time - self.time) / FADE, box, places, *compared)
 
-    def _compared(self, layer: Layer, picture: Pixels, face: Floats, places: Floats) -> Carried:
+    def _compared(self, picture: Pixels, face: Floats, places: Floats) -> tuple[Floats, float, float]:
+        """Agreement, exposure and staleness."""
         difference = np.subtract(
             *(to_log(cv2.GaussianBlur(seen, (0, 0), 1)) for seen in (picture, sample(self.picture, places)))
         )
@@ -92,17 +115,10 @@ class Keyframe:
         miss = cv2.transform(cv2.absdiff(difference, light), np.full((1, 3), 1 / 3))
         touched = sample(self.touched, places, cv2.BORDER_CONSTANT)
         doubt = blur(cv2.dilate(1 - ramp(blur(miss, 1.2), *_DOUBT), None), 1) * (cv2.dilate(touched, None) > 0)
-        return Carried(
-            layer, 1 - doubt, float(np.exp(np.mean(light[:3]))), float(np.vdot(touched, doubt) / (touched.sum() + 1))
-        )
+        return 1 - doubt, float(np.exp(np.mean(light[:3]))), float(np.vdot(touched, doubt) / (touched.sum() + 1))
 
 
-def _stretched(points: Floats, factors: Floats, shift: Floats | float = 0.0) -> Floats:
-    """(H, W, 2) pixel coordinates, in a picture that is larger by these factors."""
-    return cv2.transform(points, np.column_stack([np.diag(factors), (factors - 1) / 2 + shift]))
-
-
-def _on_grid(pixels: Pixels, grid: Box) -> Pixels:
+def on_grid(pixels: Pixels, grid: Box) -> Pixels:
     """Averaging is only quick by a whole factor."""
     height, width = grid.shape
     return resize(cv2.resize(pixels[grid.slices()], (2 * width, 2 * height)), grid.shape)

@@ -1,6 +1,6 @@
-"""A difference between two pictures, held in bytes and with a fourth channel, since those warp fastest."""
+"""A difference between two pictures, held in bytes, since those warp fastest."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -8,51 +8,67 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
 from facetide.geometry.fields import resize
+from facetide.geometry.flow import stretched
+from facetide.io.planes import Plane, Weights
 
 _ZERO, _STEP = 100, 1.25
 """The byte for no difference, and the grey levels in one step."""
-_NONE = (_ZERO,) * 4
+_NONE = (_ZERO,) * 3
 
 
 @dataclass(frozen=True)
 class Layer:
     box: Box
     steps: Pixels
+    """On the box's grid: RGB, or one plane."""
+    _planes: dict[tuple[Weights, int], "Layer"] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
     def between(before: Pixels, after: Floats, box: Box, margin: float) -> "Layer":
         """Of two pictures of a box, cut to within `margin` of where they differ."""
         steps = cv2.addWeighted(after, 1 / _STEP, before.astype(np.float32), -1 / _STEP, _ZERO, dtype=cv2.CV_8U)
-        x, y, width, height = cv2.boundingRect(255 - cv2.inRange(steps, _NONE[:3], _NONE[:3]))
-        tight = Box.around(np.array([[x, y], [x + width, y + height]]) + np.array([box.left, box.top]), margin, box)
-        return Layer(tight, cv2.cvtColor(steps[tight.slices(box)], cv2.COLOR_RGB2RGBA))
+        x, y, width, height = cv2.boundingRect(255 - cv2.inRange(steps, _NONE, _NONE))
+        corners = np.array([[x, y], [x + width, y + height]]) + np.array([box.left, box.top])
+        tight = Box.around(corners, margin, box)
+        return Layer(tight, steps[tight.slices(box)].copy())
 
     def strength(self, shape: tuple[int, int]) -> Floats:
         """Grey levels, on a grid."""
         return resize(cv2.absdiff(self.steps, _NONE), shape)[..., 1] * np.float32(_STEP)
 
+    def in_plane(self, plane: Plane) -> "Layer":
+        """What this RGB layer does to such a plane."""
+        if (kind := (plane.weights, plane.step)) not in self._planes:
+            box, matrix = (
+                self.box.with_cells(plane.step),
+                np.array([[*plane.weights, _ZERO * (1 - sum(plane.weights))]]),
+            )
+            self._planes[kind] = Layer(box, cv2.transform(resize(self.steps, box.shape), matrix))
+        return self._planes[kind]
+
     def seen_at(self, places: Floats, box: Box) -> "Layer":
-        """On another box, from a grid over it of places in this layer's pixels."""
-        places = cv2.resize(places, (box.width, box.height))
-        return Layer(box, cv2.remap(self.steps, places, None, cv2.INTER_LINEAR, borderValue=_NONE))
+        """On another box's grid, from a coarse grid over it of places in the pixels of this layer's box."""
+        across, down = (resize(axis, box.shape) for axis in cv2.split(stretched(places, 1 / self.box.cell)))
+        return Layer(box, cv2.remap(self.steps, across, down, cv2.INTER_LINEAR, borderValue=_NONE))
 
     def mixed(self, other: "Layer", share: float) -> "Layer":
+        if share >= 1:
+            return self
         return replace(self, steps=cv2.addWeighted(self.steps, share, other.steps, 1 - share, 0))
 
     def giving_way(self, kept: Floats, other: "Layer | None" = None) -> "Layer":
         """This layer where the grid `kept` is 1; where it is 0 the other, or no difference."""
         x, y, width, height = cv2.boundingRect(cv2.dilate((kept < 0.99).astype(np.uint8), None))
-        if not width:
-            return self
         across, down = np.divide(self.steps.shape[1::-1], kept.shape[::-1])
         part = np.s_[round(y * down) : round((y + height) * down), round(x * across) : round((x + width) * across)]
+        if not self.steps[part].size:
+            return self
         steps = self.steps.copy()
         weight = resize(kept[y : y + height, x : x + width], steps[part].shape)
         rest = np.full_like(steps[part], _ZERO) if other is None else other.steps[part]
         steps[part] = cv2.blendLinear(steps[part], rest, weight, 1 - weight)
         return replace(self, steps=steps)
 
-    def add_to(self, pixels: Pixels, amount: float) -> None:
-        """In place, on a whole frame."""
-        part, steps = pixels[self.box.slices()], cv2.cvtColor(self.steps, cv2.COLOR_RGBA2RGB)
-        cv2.addWeighted(part, 1, steps, _STEP * amount, -_ZERO * _STEP * amount, dst=part)
+    def add_to(self, values: Pixels, amount: float) -> None:
+        """In place, on the box's part of a plane."""
+        cv2.addWeighted(values, 1, self.steps, _STEP * amount, -_ZERO * _STEP * amount, dst=values)
