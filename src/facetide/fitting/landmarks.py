@@ -45,8 +45,8 @@ def misses(model: MorphableModel, points: Floats, vertices: Floats, scene: Scene
     return offsets
 
 
-def landmark_term(model: MorphableModel, points: Floats, solution: Solution) -> Quadratic:
-    """`min_e |e|^2 + sum_l w_l |project(vertex_l) + bias_l + modes_l e - point_l|^2`, linearised at a solution."""
+def linearised(model: MorphableModel, points: Floats, solution: Solution) -> tuple[Floats, Floats, Floats]:
+    """The weighted Jacobian by pose, coefficients and the network's shared errors; the misses; their weights."""
     scene, basis, shared = solution.scene, model.landmark_geometry, _RENDERS_TRUSTED * model.landmark_errors.modes
     vertices = basis(solution.coefficients)
     offsets = misses(model, points, vertices, scene)
@@ -57,8 +57,13 @@ def landmark_term(model: MorphableModel, points: Floats, solution: Solution) -> 
     jacobian = np.concatenate([upright @ by_pose, upright @ by_vertex @ basis.modes, shared], axis=2)
     jacobian[:, 2] -= jacobian[:, 2].mean(0)
     jacobian *= roots.astype(np.float32)[..., None]
-    term = Quadratic.of(jacobian.reshape(-1, jacobian.shape[2]), (offsets * roots).ravel())
-    return term.eliminating(np.ones(shared.shape[2]))
+    return jacobian.reshape(-1, jacobian.shape[2]), offsets.ravel(), roots.ravel()
+
+
+def landmark_term(model: MorphableModel, points: Floats, solution: Solution) -> Quadratic:
+    """`min_e |e|^2 + sum_l w_l |project(vertex_l) + bias_l + modes_l e - point_l|^2`, linearised at a solution."""
+    jacobian, offsets, roots = linearised(model, points, solution)
+    return Quadratic.of(jacobian, offsets * roots).eliminating(np.ones(model.landmark_errors.modes.shape[2]))
 
 
 def fit_landmarks(model: MorphableModel, points: Floats) -> Solution:
