@@ -9,6 +9,7 @@ from facetide.api.options import number_between, steps_between
 from facetide.api.sightings import FaceChoice, Sighting, find
 from facetide.api.sitters import Photos, Sitter, files_of, inputs_of, points_beside, sitters
 from facetide.api.stimuli import Finish, Stimuli, Stimulus
+from facetide.api.threads import one_blas_thread
 from facetide.attributes.prototype import Prototype, difference
 from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
@@ -24,6 +25,7 @@ def prototype(model: Model, group: Sequence[Sitter]) -> Prototype:
     return Prototype.of(model.morphable, (sitter.seen(model).fit for sitter in group))
 
 
+@one_blas_thread()
 def difference_of(
     model: Model, away_from: Photos | None, toward: Photos | None, detect: bool, amount: Amount = 1
 ) -> Difference:
@@ -41,6 +43,7 @@ class Canvas:
 
     seen: Sighting
 
+    @one_blas_thread()
     def changed(self, change: Change) -> tuple[Photo, Landmarks]:
         fit, face = self.seen.fit, self.seen.landmarks
         vertices = fit.face.vertices(self.seen.model.morphable)[: topology.COUNT]
