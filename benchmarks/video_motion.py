@@ -15,6 +15,7 @@ from facetide.motion.restyle import Restyle
 from facetide.motion.vectors import SHAPE_SIZE
 from facetide.training.motion import ORDER, Take, learn_motion
 from facetide.training.takes import read_takes
+from facetide.workers.spread import Workers
 
 MOVES = {"range": lambda shape: shape - shape.mean(0), "speed": lambda shape: np.diff(shape, axis=0)}
 
@@ -53,7 +54,7 @@ def measure(own: list[Take], others: list[Take]) -> dict[str, list]:
 
 
 def main(table: str) -> None:
-    takes = read_takes([table], "sex", silently)[0]
+    takes = read_takes([table], "sex", Workers(), silently)[0]
     people = [
         measure([take for take in takes if take.person == name], [take for take in takes if take.person != name])
         for name in sorted({take.person for take in takes})

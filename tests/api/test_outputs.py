@@ -132,6 +132,6 @@ def test_a_table_writes_posters_but_not_over_one_another(folder):
     (folder / "jobs.csv").write_text("\n".join([*rows, "girl.png,b.png,7,20,f,p.pdf,Bea,"]))
     first, second = facetide.batch(folder / "jobs.csv")
     assert first.outputs == [folder / name for name in ("p.pdf", "a.png", "r.pdf")]
-    assert "has written this file" in second.error
+    assert "row 2 writes this file" in second.error
     assert "Ann" in words(folder / "p.pdf")
     assert "a.png" in words(folder / "r.pdf")

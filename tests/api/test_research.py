@@ -156,7 +156,7 @@ def test_webmorphs_table_gives_what_transform_gives(folder):
         "woman.png\twoman.png\tgirl.png\t50\t0\t0\twall.png",
     ]
     (folder / "t.txt").write_text(HEADER.replace("color", "Colour") + "\n".join(rows))
-    half, none, *failed = facetide.batch(folder / "t.txt")
+    half, none, *failed = facetide.batch(folder / "t.txt", jobs=2)
     assert (half.outputs, none.outputs) == ([folder / "out/half.png"], [folder / "none_0.5.jpg"])
     for outcome, cause in zip(
         failed, ("row 4: column 'color' is empty", "row 5, column 'shape'", "the table reads"), strict=True

@@ -116,29 +116,3 @@ def test_fit_writes_a_skin_coloured_head_of_life_size(command, folder, name, mil
     colours = (head.visual if name.endswith("ply") else head.visual.to_color()).vertex_colors
     red, green, blue = np.median(colours[head.vertices[:, 2] > np.quantile(head.vertices[:, 2], 0.8), :3], 0)
     assert red > green > blue > 80
-
-
-def test_batch_runs_the_sound_rows_and_reports_each_other_one(command, folder):
-    (folder / "jobs.csv").write_text(
-        "input,output,from,to,sex,into\n"
-        "woman.png,out/old.png,38,70,female,\n"
-        "woman.png,out/bad.png,38,soon,female,\n"
-        "woman.png,girl.png,38,20,female,\n"
-        "wall.png,out/wall.png,38,20,female,\n"
-        "girl.png,out/old.png,7,20,female,\n"
-        "girl.png,out/hosted.png,7,30,female,woman.png\n"
-    )
-    girl = (folder / "girl.png").read_bytes()
-    done = command("batch", folder / "jobs.csv", status=1)
-    assert [Path(line).name for line in done.stdout.splitlines()] == ["old.png", "hosted.png"]
-    assert sorted(file.name for file in (folder / "out").iterdir()) == ["hosted.png", "old.png"]
-    assert [line.split(", row ")[1][0] for line in done.stderr.splitlines()] == ["3", "4", "5", "6"]
-    assert (folder / "girl.png").read_bytes() == girl
-    alone = facetide.age(folder / "woman.png", 70, from_age=38, sex="female")[0]
-    assert np.array_equal(pixels(folder / "out/old.png"), alone.to_array())
-
-
-def test_batch_refuses_a_misspelt_column_before_any_work(command, folder):
-    (folder / "jobs.csv").write_text("input,output,to,form\nwoman.png,out.png,70,38\n")
-    assert "Did you mean 'from'" in command("batch", "jobs.csv", cwd=folder, status=1).stderr
-    assert not (folder / "out.png").exists()

@@ -1,11 +1,13 @@
 import pytest
 
+from facetide.errors import FacetideError
 from facetide.training.stages import Stages
+from facetide.workers.spread import Workers
 
 
 @pytest.fixture
 def stages(tmp_path):
-    return Stages(tmp_path / "cache", lambda stage, share: None, chunk=3)
+    return Stages(tmp_path / "cache", lambda stage, share: None, Workers(2), chunk=3)
 
 
 def test_a_stage_runs_again_only_when_its_key_changes(stages):
@@ -15,6 +17,14 @@ def test_a_stage_runs_again_only_when_its_key_changes(stages):
 
 def test_a_stage_resumes_after_the_chunks_that_it_finished(stages):
     assert stages.map("stage", "key", pow, [1, 2, 3], 2) == [1, 4, 9]
-    with pytest.raises(TypeError):
+    with pytest.raises(FacetideError, match=r"4: failed unexpectedly \(TypeError"):
         stages.map("stage", "key", pow, [1, 2, 3, 4, 5], None)
     assert stages.map("stage", "key", pow, [1, 2, 3, 4, 5], 3) == [1, 4, 9, 64, 125]
+
+
+def test_an_item_that_kills_its_worker_fails_alone_and_is_not_cached(stages):
+    items = ["1", "__import__('os')._exit(1)", "3", "4"]
+    first, killer, *rest = stages.attempt("stage", "key", eval, items)
+    assert (first, rest) == (1, [3, 4])
+    assert "its worker was killed" in killer
+    assert stages.attempt("stage", "key", len, items) == [1, len(items[1]), 1, 4]

@@ -1,112 +1,161 @@
-"""Running a table of `age` jobs, or one of WebMorph's transforms, in one process."""
+"""Running a table of `age` jobs, or one of WebMorph's transforms."""
 
-import inspect
-import os
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from difflib import get_close_matches
+import hashlib
+import logging
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, fields, is_dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from facetide.api.age import age
-from facetide.api.options import NAME_AND_AGE
-from facetide.api.progression import of_photo
-from facetide.api.report import report
-from facetide.api.webmorph import Claim, is_webmorph, photos_of, read_transforms, transformer
+import numpy as np
+
+from facetide import __version__
+from facetide.api.age_table import read_age_table
+from facetide.api.claims import Claims, identity
+from facetide.api.jobs import Job, JobTable, Made, Outcome
+from facetide.api.ledger import Ledger, digest, stamps
+from facetide.api.options import several
+from facetide.api.request import Progress, files_among, silently
+from facetide.api.results import Results
+from facetide.api.webmorph import is_webmorph, read_transforms
 from facetide.bundle import Model, load_model
 from facetide.errors import FacetideError
-from facetide.io.files import AnyPath
-from facetide.io.table import Row, RowError, read_table
-from facetide.io.typesetting import is_font_file
+from facetide.io.files import TEMPORARY_PREFIX, AnyPath
+from facetide.io.scan import SCAN_SUFFIXES
+from facetide.io.table import Row
+from facetide.io.video import is_clip
+from facetide.workers.calls import Failure
+from facetide.workers.spread import Workers
 
-_RENAMED = {"photo": "input", "from_age": "from"}
-_ARGUMENTS = {
-    _RENAMED.get(name, name.replace("_", "-")): name for name in inspect.signature(age).parameters if name != "progress"
-}
-"""The argument of `age` that each column fills."""
-_ONE_FILE = ("input", "output", "points", "protect", "track", "model", "poster", "layers", "report")
-_SEVERAL_FILES = ("into", "also", "relative")
-_NUMBERS = ("from", "relative-amount", "turn", "seed")
+_FEW_PHOTOS = 4
+"""One process has aged so many by the time that workers have started and shared them."""
+_log = logging.getLogger("facetide")
 
 
-@dataclass(frozen=True)
-class Outcome:
-    line: int
-    """Of the row in the table."""
-    outputs: list[Path]
-    error: str | None = None
+def batch(
+    table: AnyPath,
+    *,
+    model: Model | AnyPath | None = None,
+    jobs: int | str | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    progress: Progress = silently,
+) -> Generator[Outcome, None, None]:
+    """Check the table, and return each row's outcome, in order. Rows run while it is iterated. See docs/batch.md.
+
+    A bad row gives an outcome with an error, and the rest still run.
+    """
+    workers, trained = Workers.checked(jobs, scheduler, [table]), load_model(model)
+    kind = (read_transforms if is_webmorph(table) else read_age_table)(table, trained)
+    kept = [Path(str(file)) for file in files_among([Path(table), model])]
+    return _outcomes(Path(table), kind, kept, digest((__version__, _contents(trained))), workers, force, progress)
 
 
-def _ages(row: Row) -> str | None:
-    """Where a comma is the decimal mark, it cannot also separate ages."""
-    text = row.text("to")
-    if text is None or not row.decimal_comma or len(re.findall(r"\d,\d", text)) > len(text.split()):
-        return text
-    if re.search(r"\d,\d\d", text):
-        raise row.error(f"{text!r} could be one age or two. Separate ages by spaces, or use a decimal point.", "to")
-    return re.sub(r"(?<=\d),(?=\d)", ".", text)
+def _contents(value: Any) -> Any:
+    """Of a model, which need not come from a file."""
+    if is_dataclass(value):
+        return [_contents(getattr(value, each.name)) for each in fields(value)]
+    if isinstance(value, np.ndarray):
+        return hashlib.sha256(value.ravel("K").data).hexdigest()
+    return [_contents(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _value(row: Row, column: str) -> Any:
-    if column in _SEVERAL_FILES:
-        return row.paths(column)
-    if column in _ONE_FILE or (column == "font" and is_font_file(row.text(column))):
-        return row.path(column)
-    return _ages(row) if column == "to" else row.number(column) if column in _NUMBERS else row.text(column)
+def _performed(perform: Callable[[Any], Made], prefix: str, arguments: dict[str, Any]) -> Made:
+    token = TEMPORARY_PREFIX.set(prefix)
+    try:
+        return perform(arguments)
+    finally:
+        TEMPORARY_PREFIX.reset(token)
 
 
-def _files(row: Row, *columns: str) -> set[str]:
-    """Of a faulty row too: it will not run, but its photo must not be written over either."""
-    paths = [path for column in columns for path in replace(row, fault=None).paths(column)]
-    without_ages = [match[1] for path in paths if (match := NAME_AND_AGE.fullmatch(str(path)))]
-    return {os.path.realpath(name) for name in (*map(str, paths), *without_ages)}
+def _failed(row: Row, failure: Failure) -> Outcome:
+    return Outcome(line=row.line, error=failure.error_of(row))
 
 
-def batch(table: AnyPath, *, model: Model | AnyPath | None = None) -> Iterator[Outcome]:
-    """Run each row as it is asked for. A bad row gives an outcome with an error, and the rest still run."""
-    if is_webmorph(table):
-        rows = read_transforms(table)
-        return _run(rows, transformer(load_model(model)), {file for row in rows for file in photos_of(row)})
-    rows = read_table(table, ("input", "output"))
-    for column in sorted({column for row in rows for column in row.cells} - set(_ARGUMENTS)):
-        likely = "".join(f" Did you mean {name!r}?" for name in get_close_matches(column, _ARGUMENTS, 1))
-        raise FacetideError(f"{table}: the column {column!r} is not an option of age.{likely} Rename or remove it.")
-    inputs = {
-        file for row in rows for file in _files(row, "input", "points", "protect", "track", "model", *_SEVERAL_FILES)
-    }
-    return _run(rows, partial(_age_row, load_model(model)), inputs)
+@dataclass
+class _Run:
+    table: JobTable
+    ledger: Ledger
+    results: Results
+    prefix: str
+    """Of the files that this table's rows are writing."""
+    waiting: list[tuple[Row, str]] = field(default_factory=list)
+    """The rows to run, and their keys."""
+    folders: set[Path] = field(default_factory=set)
+
+    def sort_out(self, claims: Claims, maker: str, force: bool) -> None:
+        """Into those refused, skipped and waiting. Inputs are stamped before they are read, so no change is missed."""
+        for row in self.table.rows:
+            try:
+                job = self.table.plan(row)
+                claims.take(job.writes, row.line)
+                key = digest((maker, _settings(job), stamps(sorted(self.table.reads(row)))))
+            except Exception as error:
+                self.results.add(_failed(row, Failure.of(error)))
+                continue
+            self.folders.update(path.parent for path in job.writes)
+            if not force and (made := self.ledger.made(job, key)):
+                self.results.add(Outcome(**vars(made), line=row.line, skipped=True))
+            else:
+                self.waiting.append((row, key))
+
+    def work(self, workers: Workers) -> Generator[None, None, None]:
+        """Yields as each row is finished."""
+        planned = ((row, key, self.table.plan(row)) for row, key in self.waiting)
+        items = ((entry, entry[2].arguments) for entry in planned)
+        sources = (str(row.text(self.table.input_column)) for row, _ in self.waiting[:_FEW_PHOTOS])
+        few = 1 if any(is_clip(name) or name.lower().endswith(SCAN_SUFFIXES) for name in sources) else _FEW_PHOTOS
+        with closing(workers.map(partial(_performed, self.table.perform, self.prefix), items, few=few)) as answers:
+            for (row, key, job), made in answers:
+                self.results.add(self._outcome(row, key, job, made))
+                yield
+
+    def _outcome(self, row: Row, key: str, job: Job, made: Made | Failure) -> Outcome:
+        if isinstance(made, Made) and (unseen := [path for path in made.outputs if not path.exists()]):
+            made = Failure(f"{unseen[0]}: a worker wrote it, but it is not here. Share its folder with the workers.")
+        if isinstance(made, Failure):
+            return _failed(row, made)
+        self.ledger.enter(job, key, made)
+        return Outcome(**vars(made), line=row.line)
+
+    def sweep(self) -> None:
+        """Remove what killed workers were writing, in this run or an earlier one."""
+        for folder in self.folders:
+            with suppress(OSError, ValueError):
+                for file in folder.glob(f"{self.prefix}*"):
+                    file.unlink()
 
 
-def _age_row(model: Model, row: Row, claim: Claim) -> list[Path]:
-    arguments: dict[str, Any] = {"model": model}
-    arguments |= {_ARGUMENTS[column]: _value(row, column) for column in ["input", *row.cells]}
-    output, last = arguments.pop("output"), arguments.pop("report", None)
-    claim([arguments[name] for name in ("poster", "layers") if name in arguments])
-    result = age(**arguments)
-    claim([*result.paths(output), *filter(None, [last])])
-    result.save(output)
-    if last:
-        report(of_photo(result), last, **{name: arguments[name] for name in ("paper", "font") if name in arguments})
-    return result.saved
+def _settings(job: Job) -> Any:
+    """The same whichever folder the table is run from."""
+    return sorted(
+        (name, [identity(each) if isinstance(each, Path) else each for each in several(value)])
+        for name, value in job.arguments.items()
+    )
 
 
-def _run(rows: list[Row], job: Callable[[Row, Claim], list[Path]], in_use: set[str]) -> Iterator[Outcome]:
-    claimed: list[str] = []
-
-    def claim(paths: list[Path]) -> None:
-        for path in paths:
-            if (file := os.path.realpath(path)) in in_use or file in claimed:
-                raise FacetideError(f"{path}: the table reads or has written this file. Choose another output name.")
-            claimed.append(file)
-
-    for row in rows:
-        claimed.clear()
+def _outcomes(
+    path: Path, table: JobTable, kept: list[Path], maker: str, workers: Workers, force: bool, progress: Progress
+) -> Generator[Outcome, None, None]:
+    with closing(Ledger(path)) as ledger, closing(Results(path, table)) as results:
+        run = _Run(table, ledger, results, f"{TEMPORARY_PREFIX.get()}{digest(identity(path))[:8]}-")
+        run.sort_out(Claims(chain(kept, chain.from_iterable(map(table.reads, table.rows)))), maker, force)
+        before, written = results.counts.total(), ""
         try:
-            outputs = job(row, claim)
-        except FacetideError as error:
-            yield Outcome(row.line, [], str(error if isinstance(error, RowError) else row.error(str(error))))
-        else:
-            in_use.update(map(os.path.realpath, outputs))
-            yield Outcome(row.line, outputs)
+            with closing(run.work(workers)) as work:
+                for row in table.rows:
+                    while (outcome := results.of(row)) is None:
+                        next(work)
+                        progress("Rows", (results.counts.total() - before) / len(run.waiting))
+                    yield outcome
+        finally:
+            run.sweep()
+            if results.counts.total() > before or not run.waiting:
+                try:
+                    written = f" See {results.write(ledger)}"
+                except FacetideError as error:
+                    _log.warning("The results table was not written. %s", error)
+        _log.warning("%s: %s.%s", path, ", ".join(f"{n} {status}" for status, n in results.counts.items()), written)

@@ -11,6 +11,7 @@ from facetide.training.own import extend_model
 from facetide.training.pipeline import learn_model
 from facetide.training.roster import read_roster
 from facetide.training.stages import Report, Stages
+from facetide.workers.spread import Workers
 
 CACHE = Path("~/.cache/facetide")
 
@@ -22,19 +23,22 @@ def train(
     *,
     model: Model | AnyPath | None = None,
     cache: AnyPath | None = None,
+    jobs: int | str | None = None,
+    scheduler: str | None = None,
     progress: Report = lambda stage, share: None,
 ) -> Model:
     """Learn a model from tables, and with `output` write it.
 
     With `heads`, a folder of head statistics, it is learned anew from photos: see docs/training.md. Without, the
-    scans and photos extend `model`, or else the bundled one: see docs/own-models.md.
+    scans and photos extend `model`, or else the bundled one: see docs/own-models.md. For `jobs` and
+    `scheduler`, see docs/batch.md.
     """
     if heads is not None and model is not None:
         raise UsageError("heads start a new model, so there is none to extend. Leave out one of them.")
     statistics = None if heads is None else Path(heads, "ict-facekit.npz")
     if output is not None:
         check_output(output, (".npz",), [statistics, None if isinstance(model, Model) else model, *several(tables)])
-    stages = Stages(Path(cache or CACHE).expanduser(), progress)
+    stages = Stages(Path(cache or CACHE).expanduser(), progress, Workers.checked(jobs, scheduler, several(tables)))
     if statistics is None:
         learned = extend_model(load_model(model), *read_roster(several(tables)), stages)
     else:

@@ -11,6 +11,7 @@ from facetide.motion.model import MotionModel
 from facetide.training.motion import learn_motion
 from facetide.training.pose_sheet import pose_sheet
 from facetide.training.takes import read_takes
+from facetide.workers.spread import Workers
 
 
 def lists_clips(table: AnyPath) -> bool:
@@ -23,6 +24,8 @@ def train_motion(
     *,
     group: str | None = None,
     poses: AnyPath | None = None,
+    jobs: int | str | None = None,
+    scheduler: str | None = None,
     progress: Progress = silently,
 ) -> MotionModel:
     """Learn from tables with the columns file, person and `group` (by default "group", or else "sex"), and write it.
@@ -31,12 +34,13 @@ def train_motion(
     """
     if not several(tables):
         raise UsageError("no table was given. Name at least one.")
+    workers = Workers.checked(jobs, scheduler, several(tables))
     check_output(output, (".npz",), several(tables))
     if poses is not None:
         check_output(poses, PHOTO_SUFFIXES, several(tables))
     if group is None:
         group = "group" if any("group" in row.cells for row in read_table(several(tables)[0], ("file",))) else "sex"
-    takes, stills = read_takes(several(tables), column_name(group), progress)
+    takes, stills = read_takes(several(tables), column_name(group), workers, progress)
     model, tensor = learn_motion(takes)
     model.save(output)
     if poses is not None:

@@ -1,16 +1,17 @@
 """WebMorph's table of transforms."""
 
-import os
 import re
 from collections.abc import Callable
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any
 
 from facetide.api.difference import Canvas, prototype
 from facetide.api.edit import MOST_AMOUNT, Edit
+from facetide.api.jobs import Job, JobTable, Made
 from facetide.api.options import number_between
-from facetide.api.sitters import Sitter, points_beside
+from facetide.api.sitters import Sitter, inputs_of, points_beside
 from facetide.api.stimuli import Finish, Stimuli, Stimulus
 from facetide.attributes.prototype import Prototype, difference
 from facetide.bundle import Model
@@ -20,8 +21,6 @@ from facetide.io.photo import PHOTO_SUFFIXES
 from facetide.io.table import MOST_MEGABYTES, Row, read_table
 from facetide.io.values import parse_number
 
-Claim = Callable[[list[Path]], None]
-"""Refuses files that a table must not write."""
 _PHOTOS = "trans-img", "from-img", "to-img"
 _AMOUNTS = "shape", "color", "texture"
 
@@ -38,13 +37,13 @@ def _percent(row: Row, column: str) -> float:
     return row.parsed(column, parse) or 0.0
 
 
-def read_transforms(table: AnyPath) -> list[Row]:
+def read_transforms(table: AnyPath, model: Model) -> JobTable:
     rows = read_table(table, (*_PHOTOS, *_AMOUNTS, "outname"), {"colour": "color"})
     cells = [cell for row in rows for column in _AMOUNTS for cell in row.cells.get(column, ())]
     # A spreadsheet holds 50% as 0.5, and may save it so.
     if all(re.fullmatch(r"[-+]?[0-3]?([.,]\d+)?", cell) for cell in cells) and re.search("[1-9]", "".join(cells)):
         raise FacetideError(f"{table}: the amounts look like fractions, not percent. Write 50 or 50% for a half.")
-    return rows
+    return JobTable(rows, _PHOTOS[0], _reads, _plan, _Transformer(model))
 
 
 def _path(row: Row, column: str) -> Path:
@@ -55,36 +54,43 @@ def _path(row: Row, column: str) -> Path:
     return path if column != "outname" or re.fullmatch(r"\.[A-Za-z]\w{2,3}", path.suffix) else Path(f"{path}.jpg")
 
 
-def photos_of(row: Row) -> list[str]:
-    """Of a faulty row too: it will not run, but its photos must not be written over either."""
+def _reads(row: Row) -> list[Path]:
     try:
-        return [os.path.realpath(_path(replace(row, fault=None), column)) for column in _PHOTOS]
-    except (FacetideError, ValueError):
+        photos = [_path(replace(row, fault=None), column) for column in _PHOTOS]
+        return [Path(str(file)) for file in inputs_of([Sitter(photo, None, photo.stem) for photo in photos])]
+    except (FacetideError, OSError, ValueError):
         return []
 
 
-def transformer(model: Model) -> Callable[[Row, Claim], list[Path]]:
+def _plan(row: Row) -> Job:
+    amounts = [_percent(row, column) / 100 for column in _AMOUNTS]
+    output = _path(row, "outname")
+    return Job({"photos": [_path(row, column) for column in _PHOTOS], "amounts": amounts, "output": output}, [output])
+
+
+def _sitter(path: Path) -> Sitter:
+    return Sitter(path, points_beside(path), path.stem)
+
+
+@dataclass
+class _Transformer:
     """Writes a row's picture. Rows mostly share their photos, so the last few stay fitted."""
 
-    def sitter(path: Path) -> Sitter:
-        return Sitter(path, points_beside(path), path.stem)
+    model: Model
 
-    @lru_cache(2)
-    def canvas(path: Path) -> Canvas:
-        return Canvas(sitter(path).seen(model))
+    @cached_property
+    def _canvas(self) -> Callable[[Path], Canvas]:
+        return lru_cache(2)(lambda path: Canvas(_sitter(path).seen(self.model)))
 
-    @lru_cache(16)
-    def end(path: Path) -> Prototype:
-        return prototype(model, [sitter(path)])
+    @cached_property
+    def _end(self) -> Callable[[Path], Prototype]:
+        return lru_cache(16)(lambda path: prototype(self.model, [_sitter(path)]))
 
-    def transformed(row: Row, claim: Claim) -> list[Path]:
-        shape, colour, texture = (_percent(row, column) / 100 for column in _AMOUNTS)
-        subject, first, second = (_path(row, column) for column in _PHOTOS)
-        output = _path(row, "outname")
-        claim([check_output(output, PHOTO_SUFFIXES)])
-        face, whole = canvas(subject), difference(model.morphable, end(first), end(second))
+    def __call__(self, arguments: dict[str, Any]) -> Made:
+        (subject, first, second), (shape, colour, texture) = arguments["photos"], arguments["amounts"]
+        output = check_output(arguments["output"], PHOTO_SUFFIXES)
+        face, whole = self._canvas(subject), difference(self.model.morphable, self._end(first), self._end(second))
         change = Edit(shape=shape, colour=colour, texture=texture).scaled(whole)
         how = f"Transform along the difference of two faces, shape {shape:g}, colour {colour:g}, texture {texture:g}"
-        return Stimuli([Stimulus(subject.stem, lambda: face.changed(change), Finish())], how, model, []).save(output)
-
-    return transformed
+        picture = Stimulus(subject.stem, lambda: face.changed(change), Finish())
+        return Made(Stimuli([picture], how, self.model, []).save(output))

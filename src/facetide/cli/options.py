@@ -25,6 +25,8 @@ Shape = Annotated[Text, option("-3..3", "The amount of the change in shape. Defa
 Colour = Annotated[Text, option("-3..3", "The amount of the change in colour. Default 1.")]
 Texture = Annotated[Text, option("-3..3", "The amount of wrinkles, stubble and smoothing. Default 1.")]
 Detect = Annotated[bool, Option("--detect", help="Ignore .tem and .pts files that lie beside the photos.")]
+Jobs = Annotated[Text, option("N", "How many to work on at once. Default one for each core.")]
+Scheduler = Annotated[Text, option("ADDRESS", "Work on the Dask cluster with this scheduler, like tcp://HOST:8786.")]
 TrackFile = Annotated[Text, option("FILE", "The clip's track, from `track`.", "--track")]
 
 

@@ -1,12 +1,12 @@
 """`facetide train`."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
 import facetide
-from facetide.cli.options import Text, option
+from facetide.cli.options import Jobs, Scheduler, Text, option
 from facetide.cli.progress import stage_progress
 from facetide.errors import UsageError
 
@@ -28,6 +28,8 @@ def train(
         Text, option("COLUMN", "Clips: the column that holds the groups. Default group, or else sex.")
     ] = None,
     poses: Annotated[Text, option("PICTURE", "Clips: write a picture of the matched poses too.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Learn a model from labelled scans and photos, or a motion model from labelled clips."""
     from facetide.api.train_motion import lists_clips
@@ -36,8 +38,9 @@ def train(
     if any(given is not None for given in ((heads, model, cache) if of_clips else (group, poses))):
         raise UsageError(f"{tables[0]}: scans and photos take --heads, --model and --cache; clips --group and --poses.")
     with stage_progress() as progress:
+        how: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "progress": progress}
         if of_clips:
-            card = facetide.train_motion(list(tables), output, group=group, poses=poses, progress=progress).card
+            card = facetide.train_motion(list(tables), output, group=group, poses=poses, **how).card
         else:
-            card = facetide.train(list(tables), heads, output, model=model, cache=cache, progress=progress).card
+            card = facetide.train(list(tables), heads, output, model=model, cache=cache, **how).card
     print(json.dumps(card, indent=2))

@@ -91,7 +91,7 @@ def _packed_mattes(example: Example) -> Mattes:
 
 def survey(examples: Sequence[Example], stages: Stages) -> tuple[list[Example], list[str]]:
     """The examples that show a face, with their landmarks, and why each other one was skipped."""
-    faces = stages.map("Finding faces", REVISIONS["landmarks"], _largest_face, examples)
+    faces = stages.attempt("Finding faces", REVISIONS["landmarks"], _largest_face, examples)
     found = [replace(e, landmarks=face) for e, face in zip(examples, faces, strict=True) if not isinstance(face, str)]
     return found, [face for face in faces if isinstance(face, str)]
 

@@ -84,7 +84,7 @@ def extend_model(base: Model, entries: Sequence[Entry], unread: Sequence[str], s
     key, sources = (REVISION, fingerprint(base.morphable)), [entry.source for entry in entries]
     used, specimens = [], []
     for entry, result in zip(
-        entries, replace(stages, chunk=1).map("Registering", key, measure, sources, base), strict=True
+        entries, replace(stages, chunk=1).attempt("Registering", key, measure, sources, base), strict=True
     ):
         if isinstance(result, Specimen):
             used.append(entry)

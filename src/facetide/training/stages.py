@@ -1,18 +1,18 @@
-"""Running the stages of training: on all cores, cached on disk, and resumable."""
+"""Running the stages of training: on many cores, cached on disk, and resumable."""
 
 import hashlib
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-import cv2
-import joblib
-from threadpoolctl import threadpool_limits
-
+from facetide.errors import FacetideError
 from facetide.io.files import writing
+from facetide.workers.calls import Failure
+from facetide.workers.spread import Workers
 
 Report = Callable[[str, float], None]
 """Told a stage's name and the share of it that is done."""
@@ -25,10 +25,8 @@ def _store(result: Any, file: Path) -> None:
         temporary.write_bytes(pickle.dumps(result))
 
 
-def _run_chunk(function: Callable[..., Any], items: Sequence[Any], context: tuple, file: Path) -> None:
-    cv2.setNumThreads(1)
-    with threadpool_limits(1):  # so that a chunk rounds alike in a worker and in this process
-        _store([function(item, *context) for item in items], file)
+def _called(function: Callable[..., Result], context: tuple, item: Any) -> Result:
+    return function(item, *context)
 
 
 @dataclass(frozen=True)
@@ -38,8 +36,9 @@ class Stages:
     cache: Path
     """The user's own folder; never a stranger's, since it holds pickles."""
     report: Report
+    workers: Workers = field(default_factory=Workers)
     chunk: int = _CHUNK
-    """Items are cached this many at a time."""
+    """Items are cached this many at a time. A quarter of them take less time than starting workers."""
 
     def _file(self, *key: Any) -> Path:
         return self.cache / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.pickle"
@@ -58,13 +57,38 @@ class Stages:
         return pickle.loads(file.read_bytes())
 
     def map(self, name: str, key: Any, function: Callable[..., Result], items: Sequence, *context: Any) -> list[Result]:
-        """`function(item, *context)` for each item."""
+        """`function(item, *context)` for each item, none of which may fail."""
+        results = self.attempt(name, key, function, items, *context)
+        for result in results:
+            if isinstance(result, str):
+                raise FacetideError(f"{result} Leave it out of the table and run again.")
+        return results  # type: ignore[return-value]
+
+    def attempt(
+        self, name: str, key: Any, function: Callable[..., Result], items: Sequence, *context: Any
+    ) -> list[Result | str]:
+        """The same, with the reason in place of each item that fails. Those are tried again by the next run."""
         chunks = [items[start : start + self.chunk] for start in range(0, len(items), self.chunk)]
         files = [self._file(name, key, chunk) for chunk in chunks]
-        missing = [(chunk, file) for chunk, file in zip(chunks, files, strict=True) if not file.exists()]
-        self.report(name, 1 - len(missing) / max(len(chunks), 1))
-        pool = joblib.Parallel(-1 if len(missing) > 1 else 1, return_as="generator_unordered")
-        running = pool(joblib.delayed(_run_chunk)(function, chunk, context, file) for chunk, file in missing)
-        for done, _ in enumerate(running, len(chunks) - len(missing) + 1):
-            self.report(name, done / len(chunks))
-        return [result for file in files for result in pickle.loads(file.read_bytes())]
+        unstored: dict[int, dict[int, Any]] = {n: {} for n, file in enumerate(files) if not file.exists()}
+        missing = [((n, place), item) for n in unstored for place, item in enumerate(chunks[n])]
+        self.report(name, 1 - len(missing) / max(len(items), 1))
+        running = self.workers.map(partial(_called, function, context), missing, few=max(self.chunk // 4, 1))
+        with closing(running):
+            for done, ((n, place), result) in enumerate(running, len(items) - len(missing) + 1):
+                unstored[n][place] = result
+                if len(unstored[n]) == len(chunks[n]) and not any(isinstance(r, Failure) for r in unstored[n].values()):
+                    _store(_in_order(unstored.pop(n), chunks[n]), files[n])
+                self.report(name, done / len(items))
+        lists = (
+            _in_order(unstored[n], chunks[n]) if n in unstored else pickle.loads(file.read_bytes())
+            for n, file in enumerate(files)
+        )
+        return [result for results in lists for result in results]
+
+
+def _in_order(results: dict[int, Any], items: Sequence) -> list[Any]:
+    return [
+        f"{getattr(item, 'path', item)}: {result.cause}" if isinstance(result := results[place], Failure) else result
+        for place, item in enumerate(items)
+    ]

@@ -1,12 +1,14 @@
 """Reading a table of training clips, and tracking them."""
 
 import logging
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.errors import FacetideError, NoFaceError
+from facetide.errors import NoFaceError
 from facetide.io.files import AnyPath, check_input
 from facetide.io.table import Row, read_table
 from facetide.io.video import frames_at, read_clip
@@ -16,6 +18,8 @@ from facetide.motion.vectors import vector_of
 from facetide.tracking.follow import follow
 from facetide.training.motion import Take
 from facetide.training.stages import Report
+from facetide.workers.calls import Failure
+from facetide.workers.spread import Workers
 
 _FEWEST_FRAMES, _MOST_SECONDS = 12, 60
 """Of one clip. Its first minute says enough, and all of them are held in memory."""
@@ -56,14 +60,15 @@ def _take(row: Row, column: str) -> tuple[Take, Still]:
     return Take(str(row.text("person")), str(row.text(column)).lower(), evenly), still
 
 
-def read_takes(tables: list[AnyPath], column: str, report: Report) -> tuple[list[Take], list[Still]]:
+def read_takes(tables: list[AnyPath], column: str, workers: Workers, report: Report) -> tuple[list[Take], list[Still]]:
     """The sound rows; the user is told of each row that is skipped."""
     rows = [row for table in tables for row in read_table(table, ("file", "person", column))]
-    found = []
-    for done, row in enumerate(rows, 1):
-        try:
-            found.append(_take(row, column))
-        except FacetideError as error:
-            _log.warning("Skipped %s", error)
-        report("Tracking clips", done / len(rows))
-    return [take for take, _ in found], [still for _, still in found]
+    found = {}
+    with closing(workers.map(partial(_take, column=column), enumerate(rows))) as results:
+        for done, (index, result) in enumerate(results, 1):
+            if isinstance(result, Failure):
+                _log.warning("Skipped %s", result.error_of(rows[index]))
+            else:
+                found[index] = result
+            report("Tracking clips", done / len(rows))
+    return [found[index][0] for index in sorted(found)], [found[index][1] for index in sorted(found)]

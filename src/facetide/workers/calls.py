@@ -1,0 +1,48 @@
+"""One call of the function, the same in any process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+from threadpoolctl import ThreadpoolController
+
+from facetide.errors import FacetideError
+from facetide.io.table import Row
+
+
+@dataclass(frozen=True)
+class Failure:
+    """What an item gives in place of a result."""
+
+    cause: str
+
+    @staticmethod
+    def of(error: Exception) -> "Failure":
+        if isinstance(error, FacetideError):
+            return Failure(str(error))
+        if isinstance(error, MemoryError):
+            return Failure("there is not enough memory for it. Use a smaller file, or fewer --jobs.")
+        return Failure(f"failed unexpectedly ({type(error).__name__}: {' '.join(str(error).split())}).")
+
+    def error_of(self, row: Row) -> str:
+        """It names the row, once."""
+        return self.cause if self.cause.startswith(f"{row.table}, row") else str(row.error(self.cause))
+
+
+def on_one_thread(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """The function, which now returns its errors. More threads would take other workers' cores, and round otherwise."""
+    libraries = ThreadpoolController()
+
+    def call(item: Any) -> Any:
+        threads = cv2.getNumThreads()
+        cv2.setNumThreads(1)
+        try:
+            with libraries.limit(limits=1):
+                return function(item)
+        except Exception as error:
+            return Failure.of(error)
+        finally:
+            cv2.setNumThreads(threads)
+
+    return call

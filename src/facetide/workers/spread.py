@@ -1,0 +1,112 @@
+"""Spreading items over workers, a few at a time, and running again those whose worker dies."""
+
+import logging
+import pickle
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from importlib.util import find_spec
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from facetide.errors import UsageError
+from facetide.io.files import AnyPath
+from facetide.workers.calls import Failure, on_one_thread
+from facetide.workers.pool import Pool, WorkerDied
+
+Key = TypeVar("Key")
+Result = TypeVar("Result")
+MOST_JOBS = 1024
+_KILLED = Failure("its worker was killed three times, most likely for want of memory. Try a smaller file.")
+_log = logging.getLogger("facetide")
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int | None = None
+    """The most items at once; None for all cores."""
+    scheduler: str | None = None
+    shared: Sequence[Path] = ()
+    """Files that a cluster's workers must see."""
+
+    @staticmethod
+    def checked(jobs: int | str | None, scheduler: str | None, shared: Iterable[AnyPath]) -> "Workers":
+        if jobs is not None and not (str(jobs).strip().isdecimal() and 1 <= int(jobs) <= MOST_JOBS):
+            raise UsageError(f"jobs cannot be {jobs}. Give a whole number from 1 to {MOST_JOBS}, or leave it out.")
+        if scheduler is not None and find_spec("distributed") is None:
+            raise UsageError("a scheduler needs Dask. Install facetide with its extra: pip install 'facetide[cluster]'")
+        address = None if scheduler is None else str(scheduler).strip()
+        return Workers(None if jobs is None else int(jobs), address, [Path(file) for file in shared])
+
+    def map(
+        self, function: Callable[[Any], Result], items: Iterable[tuple[Key, Any]], *, few: int = 1
+    ) -> Generator[tuple[Key, Result | Failure], None, None]:
+        """For each `(key, item)`, the key and `function(item)`, as they finish. Closing it stops the workers.
+
+        Each worker gets the function once, so it may hold a model. `few` items take less time than starting workers.
+        """
+        items, few = iter(items), 1 if self.jobs else few
+        first = list(islice(items, few + 1))
+        items = chain(first, items)
+        if not first:
+            return
+        if self.scheduler is not None:
+            from facetide.workers.cluster import Cluster
+
+            cluster = Cluster(self.scheduler, pickle.dumps(function), self.shared)
+            yield from _spread(cluster, items, self.jobs or MOST_JOBS, cluster.threads)
+        elif len(first) > few and (jobs := self.jobs or _cores()) > 1:
+            yield from _spread(Pool(pickle.dumps(function)), items, jobs, lambda: jobs)
+        else:
+            call = on_one_thread(function)
+            yield from ((key, call(item)) for key, item in items)
+
+
+def _cores() -> int:
+    from joblib import cpu_count  # unlike Python's own, it heeds a container's limit
+
+    return cpu_count()
+
+
+def _answer(crew: Any, request: bytes, tries: int) -> bytes | None:
+    for _ in range(tries):
+        try:
+            return crew.call(request)
+        except WorkerDied:
+            continue
+    return None
+
+
+def _opened(answer: bytes) -> Any:
+    result, notes = pickle.loads(answer)
+    for note in notes:
+        _log.warning("%s", note)
+    return result
+
+
+def _spread(
+    crew: Any, items: Iterator[tuple[Key, Any]], most: int, places: Callable[[], int]
+) -> Iterator[tuple[Key, Any]]:
+    """`crew` is a Pool or a Cluster. Each of its places has one item in hand and one waiting."""
+    threads = ThreadPoolExecutor(most)
+    running: dict[Future, tuple[Key, Any]] = {}
+    suspects = []
+    try:
+        while True:
+            for key, item in islice(items, max(2 * min(max(places(), 1), most) - len(running), 0)):
+                running[threads.submit(_answer, crew, pickle.dumps(item), 2)] = key, item
+            if not running:
+                break
+            for future in wait(running, 1, FIRST_COMPLETED).done:
+                key, item = running.pop(future)
+                if (answer := future.result()) is None:
+                    suspects.append((key, item))
+                else:
+                    yield key, _opened(answer)
+        for key, item in suspects:  # alone, since the others may have taken the memory that it needs
+            answer = _answer(crew, pickle.dumps(item), 1)
+            yield key, _KILLED if answer is None else _opened(answer)
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        crew.close()

@@ -1,0 +1,146 @@
+"""What `batch` skips, refuses and writes down."""
+
+import csv
+import datetime
+import os
+import shutil
+from dataclasses import replace
+from itertools import count, islice
+from types import SimpleNamespace
+
+import pytest
+
+import facetide
+from facetide.io.mesh import write_mesh
+from facetide.workers.spread import Workers
+
+HEADER = "input,output,from,to,sex"
+WOMAN, GIRL = "woman.png,a.png,38,70,f", "girl.png,b{age}.png,7,20 30,f"
+
+
+@pytest.fixture
+def run(folder):
+    """Says of each row whether it was done or skipped, or else its error."""
+
+    def ran(*rows, header=HEADER, **options):
+        (folder / "jobs.csv").write_text("\n".join([header, *rows]), encoding="utf-8")
+        outcomes = facetide.batch(folder / "jobs.csv", **{"jobs": 1} | options)
+        return [outcome.error or ("skipped" if outcome.skipped else "done") for outcome in outcomes]
+
+    return ran
+
+
+def test_only_the_rows_that_changed_run_again(run, folder, model, monkeypatch):
+    assert run(WOMAN, GIRL) == ["done", "done"]
+    assert run("woman.png,c.png,38,50,f", GIRL, WOMAN) == ["done", "skipped", "skipped"]
+    assert run(WOMAN.replace("70", "71"), GIRL) == ["done", "skipped"]
+    assert run(WOMAN) == ["done"]
+    (folder / "b30.png").unlink()
+    assert run(WOMAN, GIRL) == ["skipped", "done"]
+    (folder / "a.png").write_bytes(b"retouched")
+    assert run(WOMAN) == ["done"]
+    before = (folder / "woman.png").stat()
+    (folder / "woman.png").write_bytes((folder / "woman.png").read_bytes())
+    os.utime(folder / "woman.png", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert run(WOMAN, GIRL) == ["done", "skipped"]
+    monkeypatch.chdir(folder)
+    assert [outcome.skipped for outcome in facetide.batch("jobs.csv")] == [True, True]
+    assert run(WOMAN, force=True) == ["done"]
+    monkeypatch.setattr("facetide.api.batch.__version__", "99.0")
+    assert run(WOMAN) == ["done"]
+    assert run(WOMAN, model=replace(model, portrait=255 - model.portrait)) == ["done"]
+
+
+def test_the_age_today_is_made_again_tomorrow(run, monkeypatch):
+    job = {"header": "input,output,from,sex,born"}
+    assert run("girl.png,a.png,7,f,2001-02-03", **job) + run("girl.png,a.png,7,f,2001-02-03", **job) == [
+        "done",
+        "skipped",
+    ]
+    tomorrow = SimpleNamespace(today=lambda: datetime.date.today() + datetime.timedelta(1))
+    monkeypatch.setattr("facetide.api.age_table.datetime", SimpleNamespace(date=tomorrow))
+    assert run("girl.png,a.png,7,f,2001-02-03", **job) == ["done"]
+
+
+def test_a_scans_texture_counts_as_read_and_as_written(run, folder, model):
+    template = model.morphable.template
+    write_mesh(folder / "head.obj", model.morphable.geometry.mean, template.triangles, template.uv, model.portrait, "")
+    scan = "head.obj,old.obj,30,60,f"
+    done, read, written = run(scan, "girl.png,head_texture.png,7,9,f", "girl.png,old_texture.png,7,9,f")
+    assert (done, "the table reads" in read, "row 2 writes" in written) == ("done", True, True)
+    assert run(scan) == ["skipped"]
+    shutil.copy(folder / "wall.png", folder / "head_texture.png")
+    assert run(scan) != ["skipped"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        ("absent.png,b{age}.png,7,20 30,f", "girl.png,new/../b30.png,7,9,f", "row 2 writes"),
+        ("clip.mp4,f{frame}.png,7,9,f", "girl.png,f000012.png,7,9,f", "row 2 writes"),
+        ("f000012.png,a.png,7,soon,f", "clip.mp4,f{frame}.png,7,9,f", "the table reads"),
+        ("absent.png,a.png,7,9,f", "girl.png,jobs.csv,7,9,f", "the table reads"),
+    ],
+)
+def test_a_file_belongs_to_the_first_row_that_names_it(first, second, cause, run):
+    assert cause in run(first, second)[1]
+
+
+def test_the_results_table_suits_the_spreadsheet_that_saved_the_jobs(run, folder):
+    shutil.copy(folder / "girl.png", folder / "Zoë.png")
+    run("Zoë.png;a.png;;20,5;", "=1+1;b.png;7;9;f", "007;c.png;7;9;f", header=HEADER.replace(",", ";"))
+    text = (folder / "jobs.results.csv").read_text("utf-8")
+    assert text.startswith("\ufeffrow;input;outputs;status;error;")
+    made, formula, number = csv.DictReader(text[1:].splitlines(), delimiter=";")
+    estimate = facetide.estimate(folder / "girl.png").age
+    assert list(made.values())[:7] == [
+        "2",
+        "Zoë.png",
+        "a.png",
+        "done",
+        "",
+        f"{estimate:.1f}".replace(".", ","),
+        "female",
+    ]
+    assert (formula["input"], formula["status"], number["input"]) == ("'=1+1", "failed", "'007")
+    assert "no such file" in formula["error"]
+
+
+def test_the_results_table_replaces_only_its_own_untouched_self(run, folder):
+    (folder / "jobs.results.csv").write_text("mine")
+    for name in "ab":
+        run(f"{name}.png,out.png,7,9,f")
+    assert (folder / "jobs.results.csv").read_text() == "mine"
+    assert "b.png" in (folder / "jobs.results-2.csv").read_text()
+    (folder / "jobs.results-2.csv").write_text("annotated")
+    run("c.png,out.png,7,9,f")
+    assert (folder / "jobs.results-2.csv").read_text() == "annotated"
+    assert "c.png" in (folder / "jobs.results-3.csv").read_text()
+
+
+def test_rows_run_though_nothing_can_be_kept_beside_the_table(run, folder, monkeypatch, caplog):
+    (folder / "out").mkdir()
+    (folder / ".jobs.csv.facetide").write_text("not a database, but long enough to be read as one" * 99)
+    monkeypatch.setattr("os.access", lambda path, mode: path != folder)  # permissions do not bind root
+    assert run("woman.png,out/a.png,38,70,f") == ["done"]
+    assert "progress cannot be kept" in caplog.text
+    assert "results table was not written" in caplog.text
+
+
+def test_a_tiny_table_starts_no_worker(run, monkeypatch):
+    monkeypatch.setattr("facetide.workers.spread.Pool", None)
+    assert run(WOMAN, "wall.png,b.png,7,9,f", jobs=None)[0] == "done"
+
+
+def test_only_a_few_items_are_taken_ahead():
+    taken = count()
+    answers = Workers(2).map(abs, ((n, -n) for n in taken))
+    assert all(key == answer for key, answer in islice(answers, 50))
+    answers.close()
+    assert next(taken) <= 54
+
+
+@pytest.mark.parametrize("jobs", [0, -1, 1.5, "all"])
+def test_jobs_is_a_count(jobs, run):
+    with pytest.raises(facetide.UsageError, match="whole number"):
+        run(WOMAN, jobs=jobs)
