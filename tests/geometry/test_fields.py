@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from facetide.geometry.fields import blur, enlarged, fill, pixel_grid, ramp, resize, weighted_blur
+from facetide.geometry.fields import blur, fill, pixel_grid, ramp, weighted_blur
 
 
 def test_a_ramp_runs_either_way_and_keeps_single_precision():
@@ -34,10 +34,3 @@ def test_filling_keeps_what_is_known_and_invents_no_extremes(seed):
 def test_a_weighted_blur_ignores_what_has_no_weight():
     weight = np.tile(np.float32([0, 1]), (30, 15))
     assert weighted_blur(np.where(weight > 0, 2, 99).astype(np.float32), weight, 2) == pytest.approx(2, abs=0.01)
-
-
-def test_enlarged_bands_make_up_the_whole():
-    image, whole = np.random.default_rng(0).random((9, 7, 2), np.float32), np.zeros((600, 50, 2))
-    for rows, band in enlarged(image, whole.shape):
-        whole[rows] = band
-    assert np.abs(whole - resize(image, whole.shape)).max() < 1e-4

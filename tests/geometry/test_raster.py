@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial import Delaunay
 
 from facetide.geometry.fields import pixel_grid
-from facetide.geometry.raster import rasterise, sample, unhidden
+from facetide.geometry.raster import Stencil, rasterise, sample, unhidden
 
 SQUARE, HALVES = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), np.array([[0, 1, 2], [0, 2, 3]])
 NEAR_AND_FAR = np.vstack([np.c_[SQUARE * 30, np.zeros(4)], np.c_[SQUARE * 30 + 15, np.full(4, 20)]])
@@ -42,3 +42,11 @@ def test_a_vertex_behind_a_surface_is_hidden():
 def test_sampling_is_bilinear_with_centres_on_integers():
     points = np.random.default_rng(0).uniform(0, 19, (50, 2))
     assert sample(pixel_grid((20, 20)), points) == pytest.approx(points, abs=0.02)
+
+
+def test_a_stencil_paints_what_the_rasteriser_draws():
+    random = np.random.default_rng(0)
+    points = np.mgrid[5:60:6, 5:60:6].reshape(2, -1).T + random.uniform(-2, 2, (100, 2))
+    triangles, values = Delaunay(points).simplices, random.normal(size=(100, 3))
+    drawn, _ = rasterise(points, triangles, values, (64, 70), fill=3)
+    assert Stencil.of(points, triangles, (64, 70)).paint(values, fill=3) == pytest.approx(drawn, abs=1e-3)

@@ -10,6 +10,7 @@ import tifffile
 from PIL import Image, ImageCms, ImageOps
 
 from facetide.errors import FacetideError
+from facetide.geometry.box import Box
 from facetide.io.photo import PHOTO_SUFFIXES, read_photo, write_photo
 
 DEEP = np.random.default_rng(0).integers(0, 65536, (300, 40, 4), np.uint16)
@@ -71,22 +72,29 @@ def test_every_format_is_repeatable_marked_and_looks_the_same(kind, suffix, tmp_
     assert np.abs(first.pixels - expected).mean() < 4
 
 
+def box_at(left, top, width, height):
+    return Box(left, top, width, height, (height, width))
+
+
 @each_kind
 def test_a_zero_change_returns_the_input(kind):
     photo = read_photo(SOURCES[kind])
-    same = photo.edited(photo.pixels.astype(np.float32), 0, 0, np.zeros((300, 40, 2), np.float32))
+    box, nothing = Box.whole(photo.pixels), np.zeros(photo.pixels.shape, np.float32)
+    same = photo.recoloured(box, photo.pixels, nothing).warped(box, nothing[::4, ::4, :2].copy())
+    same = same.overlaid(box, nothing, nothing[..., 0].copy())
     np.testing.assert_array_equal(same.raster.channels(), photo.raster.channels(), strict=True)
 
 
 @each_kind
-def test_an_edit_reaches_the_raster_and_nothing_else_moves(kind):
-    photo = read_photo(SOURCES[kind])
-    before = photo.raster.channels().copy()
-    patch = photo.pixels[10:290, 5:30].astype(np.float32)
-    patch[250:270, 5:10] = 120
-    edited = photo.edited(patch, 5, 10)
-    assert (edited.pixels[260:280, 10:15] == 120).all()
-    assert np.abs(edited.raster.to_srgb().astype(int) - edited.pixels).max() <= 1
+@pytest.mark.parametrize("by_difference", [True, False])
+def test_an_edit_reaches_the_raster_and_nothing_else_moves(kind, by_difference):
+    photo, box = read_photo(SOURCES[kind]), box_at(5, 10, 25, 280)
+    before, own = photo.raster.channels().copy(), photo.pixels[box.slices()]
+    cover, grey = np.zeros(box.shape, np.float32), np.full(own.shape, 120, np.float32)
+    cover[250:270, 5:10] = 1
+    difference = (grey - own) * cover[..., None]
+    edited = photo.recoloured(box, own, difference) if by_difference else photo.overlaid(box, grey, cover)
+    assert np.abs(edited.pixels[260:280, 10:15].astype(int) - 120).max() <= 1
     moved = (edited.raster.channels() != before).any(2)
     assert moved.sum() == moved[260:280, 10:15].sum()
     np.testing.assert_array_equal(photo.raster.channels(), before)
@@ -94,26 +102,28 @@ def test_an_edit_reaches_the_raster_and_nothing_else_moves(kind):
 
 def test_a_fraction_of_a_level_reaches_sixteen_bits():
     photo = read_photo(np.full((4, 4, 3), [30000, 20000, 10000], np.uint16))
-    edited = photo.edited(photo.pixels + np.float32(100 / 257), 0, 0)
+    edited = photo.recoloured(box_at(0, 0, 4, 4), photo.pixels, np.full((4, 4, 3), 100 / 257, np.float32))
     assert (edited.raster.colour == [30100, 20100, 10100]).all()
 
 
+def test_a_small_difference_is_stretched_over_the_photos_own_detail():
+    fine = np.random.default_rng(0).integers(0, 200, (900, 400, 3), np.uint8)
+    edited = read_photo(fine).recoloured(Box.whole(fine), fine[::10, ::10], np.full((90, 40, 3), 7, np.float32))
+    np.testing.assert_array_equal(edited.pixels, fine + 7)
+
+
 def test_alpha_and_low_bits_follow_the_warp():
-    photo = read_photo(DEEP)
-    edited = photo.edited(photo.pixels[7:27, 13:23].astype(np.float32), 10, 5, np.full((20, 10, 2), [3, 2], np.float32))
+    edited = read_photo(DEEP).warped(box_at(10, 5, 20, 30), np.full((3, 2, 2), [3, 2], np.float32))
     np.testing.assert_array_equal(edited.raster.channels()[5:25, 10:20], DEEP[7:27, 13:23])
 
 
 @pytest.mark.parametrize("grey", [RGB[..., 0], RGB[..., [0, 0, 0]]])
 def test_grey_stays_grey(grey):
-    edited = read_photo(grey).edited(np.full((2, 2, 3), [200, 100, 50], np.float32), 0, 0)
-    assert (edited.pixels[:2, :2] == 124).all()
-    assert np.asarray(edited.to_pillow()).shape == grey.shape
-
-
-def test_a_patch_must_lie_inside():
-    with pytest.raises(ValueError, match="inside"):
-        read_photo(RGB).edited(np.zeros((5, 5, 3), np.float32), 38, 0)
+    photo, box, orange = read_photo(grey), box_at(0, 0, 2, 2), np.full((2, 2, 3), [200, 100, 50], np.float32)
+    own = photo.pixels[:2, :2]
+    for edited in photo.recoloured(box, own, orange - own), photo.overlaid(box, orange, np.ones((2, 2), np.float32)):
+        assert (edited.pixels[:2, :2] == 124).all()
+        assert np.asarray(edited.to_pillow()).shape == grey.shape
 
 
 @pytest.mark.parametrize(("profile", "expected"), [(SWAPPED, RGB[..., ::-1]), (SRGB, RGB), (b"broken", RGB)])
@@ -219,5 +229,5 @@ def test_libtiff_does_not_add_lines_of_its_own(tmp_path, capfd):
 
 def test_a_warp_in_a_very_wide_panorama():
     photo = read_photo(np.tile(DEEP[:4], (1, 1000, 1)))
-    edited = photo.edited(photo.pixels[:, 39_001:39_005].astype(np.float32), 39_000, 0, np.full((4, 4, 2), [1.0, 0]))
+    edited = photo.warped(box_at(39_000, 0, 8, 4), np.full((4, 8, 2), [1, 0], np.float32))
     np.testing.assert_array_equal(edited.raster.channels()[:, 39_000:39_004], DEEP[:4, 1:5])

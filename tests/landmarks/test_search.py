@@ -35,3 +35,9 @@ def test_several_faces_come_from_left_to_right():
 @pytest.mark.parametrize("pixels", [coffee(), PHOTO[:1, :1], PHOTO[:2]], ids=["cup", "pixel", "line"])
 def test_nothing_is_found_where_there_is_no_face(pixels):
     assert find_faces(pixels) == []
+
+
+def test_a_face_is_found_in_a_print_toned_deep_blue():
+    blue = (PHOTO.mean(2, keepdims=True) * [0.1, 0.7, 1.3]).clip(0, 255).astype(np.uint8)
+    (face,), (plain,) = find_faces(blue), find_faces(PHOTO)
+    assert np.abs(face.points - plain.points)[:, :2].mean() < 1.5

@@ -7,7 +7,7 @@ from skimage.data import astronaut
 
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
-from facetide.rendering.hair import prepare_hair, recolour_hair
+from facetide.rendering.hair import greying, prepare_hair
 from facetide.segmentation.mattes import segment
 
 HAIR, CHEEK, WALL = np.s_[35:55, 195:250], np.s_[118:135, 195:210], np.s_[20:150, 320:350]
@@ -17,15 +17,19 @@ def warmth(pixels):
     return (pixels[..., 0] - pixels[..., 2]).mean()
 
 
-def grey_hair(patch, origin, mattes, landmarks, from_age, to_age, seed):
-    return recolour_hair(patch, prepare_hair(patch, origin, mattes, landmarks, seed), from_age, to_age)
+def recoloured(photo, hair, from_age, to_age):
+    return photo + greying(hair, from_age, to_age, photo.shape)
+
+
+def grey_hair(photo, mattes, landmarks, from_age, to_age, seed):
+    return recoloured(photo, prepare_hair(photo, mattes, landmarks, seed), from_age, to_age)
 
 
 @pytest.fixture(scope="module")
 def head():
     photo = astronaut()
     face = max(find_faces(photo), key=lambda found: found.size)
-    return photo.astype(np.float32), (0, 0), segment(photo, face), face
+    return photo.astype(np.float32), segment(photo, face), face
 
 
 @pytest.mark.parametrize("ages", [(60, 60), (5, 28), (28, 5)])
@@ -44,7 +48,7 @@ def test_hair_greys_and_nothing_else_does(head):
 
 def test_greying_grows_with_age_without_a_jump(head):
     hair = prepare_hair(*head, seed=0)
-    changes = np.array([abs(recolour_hair(head[0], hair, 20, age) - head[0])[HAIR].mean() for age in range(20, 91)])
+    changes = np.array([abs(recoloured(head[0], hair, 20, age) - head[0])[HAIR].mean() for age in range(20, 91)])
     assert changes[35 - 20] < 0.03 * changes[-1]
     assert 0 <= np.diff(changes).min() <= np.diff(changes).max() < 0.06 * changes[-1]
 
@@ -55,15 +59,15 @@ def test_the_seed_decides_the_strands(head):
     assert not np.array_equal(first, other)
 
 
-def test_a_patch_matches_the_whole_photo(head):
-    photo, _, mattes, face = head
-    part = grey_hair(photo[:300, 100:400], (100, 0), mattes, face, 30, 80, seed=0)
-    assert abs(part - grey_hair(*head, 30, 80, seed=0)[:300, 100:400]).max() < 0.01
+def test_a_crop_matches_the_whole_photo(head):
+    photo, mattes, face = head
+    part = grey_hair(photo[:300, :400], mattes, face, 30, 80, seed=0)
+    assert abs(part - grey_hair(*head, 30, 80, seed=0)[:300, :400]).max() < 0.01
 
 
-def test_a_patch_away_from_the_head_is_left_alone(head):
-    photo, _, mattes, face = head
-    assert np.array_equal(grey_hair(photo[400:], (0, 400), mattes, face, 30, 80, seed=0), photo[400:])
+def test_a_crop_away_from_the_head_is_left_alone(head):
+    photo, mattes, face = head
+    assert np.array_equal(grey_hair(photo[:, :60], mattes, face, 30, 80, seed=0), photo[:, :60])
 
 
 @pytest.mark.parametrize("ages", [(30, 80), (80, 30)])
@@ -76,17 +80,17 @@ def test_grey_and_sepia_photos_stay_so(head, toning, ages):
 
 
 def test_grey_hair_gets_pigment_back_and_fair_hair_is_kept(head):
-    photo, origin, mattes, face = head
+    photo, mattes, face = head
     assert abs(grey_hair(*head, 70, 25, seed=0) - photo)[HAIR].mean() < 2
     old = grey_hair(*head, 30, 90, seed=0)
-    young = grey_hair(old, origin, mattes, face, 90, 25, seed=0)
+    young = grey_hair(old, mattes, face, 90, 25, seed=0)
     assert young[HAIR].mean() < 0.85 * old[HAIR].mean()
 
 
 def test_doubted_hair_greys_less_and_evenly(head):
-    photo, origin, mattes, face = head
+    photo, mattes, face = head
     full, half, none = (
-        (grey_hair(photo, origin, replace(mattes, trust=trust), face, 30, 80, seed=0) - photo)[HAIR]
+        (grey_hair(photo, replace(mattes, trust=trust), face, 30, 80, seed=0) - photo)[HAIR]
         for trust in (1.0, 0.5, 0.0)
     )
     assert abs(none).max() < 1
@@ -94,8 +98,8 @@ def test_doubted_hair_greys_less_and_evenly(head):
 
 
 def test_eyes_are_kept_even_if_the_matte_covers_them(head):
-    photo, origin, mattes, face = head
-    old = grey_hair(photo, origin, replace(mattes, hair=np.maximum(mattes.hair, mattes.skin)), face, 30, 80, seed=0)
+    photo, mattes, face = head
+    old = grey_hair(photo, replace(mattes, hair=np.maximum(mattes.hair, mattes.skin)), face, 30, 80, seed=0)
     for eye in topology.RIGHT_EYE, topology.LEFT_EYE:
         x, y = np.rint(face.points[eye, :2].mean(0)).astype(int)
         assert abs(old - photo)[y, x].max() < 3

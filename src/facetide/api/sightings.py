@@ -42,13 +42,13 @@ class Sighting:
     @cached_property
     @one_blas_thread()
     def estimate(self) -> Estimate:
-        return self.model.estimator.estimate(self.photo.pixels, self.landmarks)
+        return self.model.estimator.estimate(self.photo.pyramid, self.landmarks)
 
     @cached_property
     @one_blas_thread()
     def fit(self) -> PhotoFit:
-        mattes = segment(self.photo.pixels, self.landmarks, self.everyone)
-        return fit_photo(self.model.morphable, self.photo.pixels, self.landmarks, mattes)
+        mattes = segment(self.photo.pyramid, self.landmarks, self.everyone)
+        return fit_photo(self.model.morphable, self.photo.pyramid, self.landmarks, mattes)
 
     def aging(self, age: float | None, male: float | None, seed: int = 0, views: Sequence["Sighting"] = ()) -> Aging:
         """The user is told of whatever had to be estimated, from this and any other `views` of the same moment."""
@@ -86,7 +86,7 @@ def find(model: Model, source: PhotoSource, face: FaceChoice = None, points: Any
     if points is not None and face is not None:
         raise UsageError("a points file already says which face is meant. Leave out the face's number.")
     photo = read_photo(source)
-    faces = find_faces(photo.pixels)
+    faces = find_faces(photo.pyramid)
     if points is not None:
         marked = landmarks_from_points(photo.pixels, read_points(points))
         if marked.presence <= 0:

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
+from operator import call
 
 from facetide.api.edit import Edit
 from facetide.api.request import Style
@@ -12,6 +13,7 @@ from facetide.api.threads import one_blas_thread
 from facetide.arrays import Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
+from facetide.cores import each
 from facetide.fitting.texture import merge
 from facetide.io.photo import Photo
 from facetide.model.change import Change, Step
@@ -50,16 +52,17 @@ class Subject:
 
     def change_to(self, age: float | None) -> Change:
         """None keeps the age."""
-        return self._change(self.person, self.person.age if age is None else age)
+        return self._change(self.person, age)
 
     @one_blas_thread()
     def in_photo(self, photo: Photo, age: float | None, step: Step = "hair") -> Photo:
-        return self._renderers[0].render(photo, self.change_to(age).up_to(step))
+        return self._renderers[0].render(photo, self._prepared(self._renderers[0], self.person, age).up_to(step))
 
     @one_blas_thread()
     def face_at(self, age: float) -> Face:
         """The face at an age, with the textures of all its photos brought to that age and merged."""
-        changes = [self._change(aging, age) for aging in (self.person, *self.agings[1:])]
+        agings = self.person, *self.agings[1:]
+        changes = [self._prepared(*pair, age) for pair in zip(self._renderers, agings, strict=True)]
         size = _TEXTURE_SIZES[self.sightings[0].fit.scene.scale > _SHARP]
         textures = [
             renderer.changed_texture(change, size) for renderer, change in zip(self._renderers, changes, strict=True)
@@ -69,7 +72,14 @@ class Subject:
             face, fine=face.fine + changes[0].displacement, texture=merge(self.person.morphable.template, textures)
         )
 
-    def _change(self, aging: Aging, age: float) -> Change:
+    def _prepared(self, renderer: PhotoRenderer, aging: Aging, age: float | None) -> Change:
+        """The change to an age. Meanwhile another core gets the renderer ready for it."""
+        later = aging.age if age is None or self.style.keep_hair else age
+        tasks = partial(renderer.prepare_hair, later), partial(self._change, aging, age), renderer.prepare_skin
+        return each(call, tasks)[1]
+
+    def _change(self, aging: Aging, age: float | None) -> Change:
+        age = aging.age if age is None else age
         change = aging.to(age, self.style.method)
         if self._family_likeness is not None:
             change += self._family_likeness

@@ -14,6 +14,7 @@ from facetide.attributes.lips import rolled_in
 from facetide.attributes.trajectory import AgeFunction, LinearAge, RadialAge, travel
 from facetide.attributes.trend import Trend
 from facetide.attributes.wrinkles import Wrinkles, depth, stubble
+from facetide.cores import both
 from facetide.geometry.fields import like
 from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import with_colourfulness
@@ -77,10 +78,13 @@ class Aging:
         is taken whole, and the trajectories add what is this person's own.
         """
         trend = self.model.trend
-        shape = self.morphable.geometry.offset(self._departure(to))
+        average_colour, (departure, own_colour) = both(
+            lambda: self._average_colour(to), lambda: (self._departure(to), self._own_colour(to))
+        )
+        shape = self.morphable.geometry.offset(departure)
         return Change(
             self._drift(trend.offsets, to) + shape + self._lips * self._thinning(to),
-            with_colourfulness(self._average_colour(to), self.face.colourfulness) + self._own_colour(to),
+            with_colourfulness(average_colour, self.face.colourfulness) + own_colour,
             self._detail(to),
             self._smoothing(to),
             growth=float(self._drift(trend.log_size, to)),

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from facetide.arrays import Floats, Pixels
-from facetide.geometry.frames import Window, similarity
+from facetide.arrays import Floats
+from facetide.geometry.frames import Picture, Window, similarity
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 
@@ -47,7 +47,7 @@ def portrait_window(landmarks: Landmarks) -> Window:
     return replace(landmarks.window, size=PORTRAIT_SIZE)
 
 
-def portrait(pixels: Pixels, landmarks: Landmarks) -> Portrait:
+def portrait(pixels: Picture, landmarks: Landmarks) -> Portrait:
     """The part of a photo that the estimator needs. It does not depend on training, so it can be cached."""
     return cv2.cvtColor(portrait_window(landmarks).cut(pixels), cv2.COLOR_RGB2GRAY)
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facetide.arrays import Floats, Pixels
+from facetide.arrays import Floats
 from facetide.attributes.descriptors import Describer, portrait
 from facetide.attributes.maturity import years
 from facetide.attributes.perceptron import Perceptron, sigmoid
+from facetide.geometry.frames import Picture
 from facetide.landmarks.mesh import Landmarks
 
 __all__ = ["Calibration", "Estimate", "Estimator", "portrait"]
@@ -48,6 +49,6 @@ class Estimator:
     perceptron: Perceptron
     calibration: Calibration
 
-    def estimate(self, pixels: Pixels, landmarks: Landmarks) -> Estimate:
+    def estimate(self, pixels: Picture, landmarks: Landmarks) -> Estimate:
         answer = self.perceptron(self.describer(portrait(pixels, landmarks), landmarks))
         return Estimate(*map(float, self.calibration(*answer)))

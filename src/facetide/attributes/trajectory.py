@@ -1,6 +1,7 @@
 """Age functions on the model's coefficients, and the trajectories along their gradients (Scherbaum et al. 2007)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -39,8 +40,12 @@ class RadialAge:
     def size(self) -> int:
         return self.centres.shape[1]
 
+    @cached_property
+    def _squared_centres(self) -> Floats:
+        return (self.centres**2).sum(1)
+
     def kernels(self, faces: Floats) -> Floats:
-        squares = (faces**2).sum(1)[:, None] - 2 * faces @ self.centres.T + (self.centres**2).sum(1)
+        squares = (faces**2).sum(1)[:, None] - 2 * faces @ self.centres.T + self._squared_centres
         return np.exp(-self.gamma * squares)
 
     def __call__(self, faces: Floats, male: float) -> Floats:

@@ -40,4 +40,5 @@ class Trend:
 
 def age_weights(knots: Floats, ages: Floats) -> Floats:
     """(N, A) weights that interpolate linearly in maturity between the knots."""
-    return np.column_stack([np.interp(maturity(ages), maturity(knots), hat) for hat in np.eye(len(knots))])
+    numbers = np.arange(len(knots))
+    return np.maximum(1 - abs(np.interp(maturity(ages), maturity(knots), numbers)[:, None] - numbers), 0)

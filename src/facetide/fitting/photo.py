@@ -9,6 +9,7 @@ from facetide.fitting.landmarks import fit_landmarks, trust
 from facetide.fitting.pixels import Evidence, fit_appearance, fit_pixels
 from facetide.fitting.solver import Solution
 from facetide.fitting.texture import View, lift
+from facetide.geometry.frames import Picture, Pyramid
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
@@ -48,7 +49,7 @@ def fine_shape(model: MorphableModel, points: Floats, solution: Solution) -> Flo
 
 
 def fit_photo(
-    model: MorphableModel, pixels: Pixels, landmarks: Landmarks, mattes: Mattes, *, pixel_term: bool = True
+    model: MorphableModel, pixels: Picture, landmarks: Landmarks, mattes: Mattes, *, pixel_term: bool = True
 ) -> PhotoFit:
     """Analysis by synthesis: geometry from the landmarks and then the pixels, then light, albedo and texture."""
     solution = fit_landmarks(model, landmarks.points)
@@ -63,7 +64,8 @@ def fit_photo(
     shape, expression = np.split(solution.coefficients, [model.shape_size])
     texture = lift(model.template, pixels, mattes, view, TEXTURE_SIZE)
     face = Face(shape, expression, appearance.albedo, appearance.tone, fine, texture, appearance.colourfulness)
-    return PhotoFit(pixels, landmarks, mattes, face, scene, view, _shape_precision(model, solution))
+    precision = _shape_precision(model, solution)
+    return PhotoFit(Pyramid.of(pixels).halved(0), landmarks, mattes, face, scene, view, precision)
 
 
 def _shape_precision(model: MorphableModel, solution: Solution) -> Floats:

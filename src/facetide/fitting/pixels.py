@@ -1,15 +1,17 @@
 """The pixel term: move the head until its rendering matches the photo."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Pixels
+from facetide.arrays import Floats
+from facetide.cores import both
 from facetide.fitting.landmarks import landmark_term
 from facetide.fitting.solver import Quadratic, Solution, cauchy, step
 from facetide.geometry.fields import ramp
-from facetide.geometry.frames import Window
+from facetide.geometry.frames import Picture, Window
 from facetide.geometry.raster import sample
 from facetide.geometry.surface import unit
 from facetide.landmarks.mesh import Landmarks
@@ -40,7 +42,7 @@ class Evidence:
     """(N,) how far each sample vertex shows bare skin."""
 
     @staticmethod
-    def of(pixels: Pixels, landmarks: Landmarks, usable: Floats) -> "Evidence":
+    def of(pixels: Picture, landmarks: Landmarks, usable: Floats) -> "Evidence":
         return Evidence(landmarks.window, to_log(landmarks.window.cut(pixels)), usable)
 
 
@@ -99,7 +101,10 @@ def pixel_term(model: MorphableModel, evidence: Evidence, solution: Solution, bl
 def fit_pixels(model: MorphableModel, evidence: Evidence, points: Floats, solution: Solution) -> Solution:
     """Refine a landmark fit on both terms together."""
     for blur in _BLURS:
-        solution = step(solution, landmark_term(model, points, solution) + pixel_term(model, evidence, solution, blur))
+        terms = both(
+            partial(pixel_term, model, evidence, solution, blur), partial(landmark_term, model, points, solution)
+        )
+        solution = step(solution, terms[0] + terms[1])
     return solution
 
 

@@ -1,7 +1,5 @@
 """Smooth fields on images."""
 
-from collections.abc import Iterator
-
 import cv2
 import numpy as np
 
@@ -9,8 +7,8 @@ from facetide.arrays import Floats
 
 LUMA = np.array([0.3, 0.59, 0.11], np.float32)
 """The share of red, green and blue in brightness."""
-_BAND = 256
-"""Rows worked on at a time, which bounds the floating-point copies of a large photo."""
+_BAND = 2**17
+"""Pixels worked on at a time, so that their floating-point copies stay in the processor's cache."""
 
 
 def ramp(values: Floats | float, start: float, end: float) -> Floats:
@@ -26,14 +24,22 @@ def resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(image, (shape[1], shape[0]), interpolation=interpolation)
 
 
-def bands(height: int) -> Iterator[slice]:
-    return (slice(top, top + _BAND) for top in range(0, height, _BAND))
+def bands(picture: np.ndarray) -> list[slice]:
+    """Its rows, a few at a time."""
+    rows = max(_BAND // picture.shape[1], 1)
+    return [slice(top, top + rows) for top in range(0, len(picture), rows)]
 
 
-def enlarged(image: Floats, shape: tuple[int, ...]) -> Iterator[tuple[slice, Floats]]:
-    """The image at a larger shape, band by band, each with its rows."""
-    tall = cv2.resize(image, (image.shape[1], shape[0]))
-    return ((rows, cv2.resize(tall[rows], (shape[1], len(tall[rows])))) for rows in bands(shape[0]))
+def warped(patch: np.ndarray, flow: Floats, interpolation: int = cv2.INTER_CUBIC) -> np.ndarray:
+    """Each pixel taken from where its offset points."""
+    return cv2.remap(patch, flow, None, interpolation | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)
+
+
+def warped_part(
+    patch: np.ndarray, flow: Floats, left: int, top: int, interpolation: int = cv2.INTER_CUBIC
+) -> np.ndarray:
+    """The part of the warped patch that starts at this corner, from that part's flow."""
+    return warped(patch, cv2.add(flow, (left, top)), interpolation)
 
 
 def blur(image: Floats, sigma: float) -> Floats:

@@ -1,15 +1,37 @@
 """Square windows on a photo, and the similarity transforms between point sets."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from threading import Lock
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats
 
-LONGEST_STEP = 1.6
+_LONGEST_STEP = 1.6
 """Pixels between samples, beyond which a picture is first halved so that it does not alias."""
+
+
+class Pyramid:
+    """A photo that keeps its halvings, since many windows will be cut from it."""
+
+    def __init__(self, pixels: np.ndarray) -> None:
+        self.shape, self._levels, self._lock = pixels.shape, [pixels], Lock()
+
+    @staticmethod
+    def of(picture: "Picture") -> "Pyramid":
+        return picture if isinstance(picture, Pyramid) else Pyramid(picture)
+
+    def halved(self, times: int) -> np.ndarray:
+        with self._lock:
+            while len(self._levels) <= times:
+                self._levels.append(cv2.pyrDown(self._levels[-1]))
+            return self._levels[times]
+
+
+Picture = np.ndarray | Pyramid
 
 
 @dataclass(frozen=True)
@@ -51,9 +73,12 @@ class Window:
         return cv2.invertAffineTransform(other.matrix) @ np.vstack([self.matrix, [0, 0, 1]])
 
     def cut(
-        self, photo: np.ndarray, border: int = cv2.BORDER_REPLICATE, interpolation: int = cv2.INTER_LINEAR
+        self, photo: Picture, border: int = cv2.BORDER_REPLICATE, interpolation: int = cv2.INTER_LINEAR
     ) -> np.ndarray:
         """The window's pixels, without aliasing, in time that follows the window and not the photo."""
+        halvings = max(math.ceil(math.log2(self.step / _LONGEST_STEP + 1e-12) - 1e-9), 0)
+        if isinstance(photo, Pyramid):
+            return self.scaled(0.5**halvings).cut(photo.halved(halvings), border, interpolation)
         corners = self.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.size + 3.0) - 2)
         limit = np.array(photo.shape[1::-1])
         low = np.clip(np.floor(corners.min(0)) - 1, 0, limit - 1).astype(int)
@@ -61,7 +86,7 @@ class Window:
         part = photo[low[1] : high[1], low[0] : high[0]]
         matrix = self.matrix.copy()
         matrix[:, 2] -= low
-        while np.hypot(*matrix[:, 0]) > LONGEST_STEP:
+        for _ in range(halvings):
             part, matrix = cv2.pyrDown(part), matrix / 2
         flags = interpolation | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(part, matrix, (self.size, self.size), flags=flags, borderMode=border)

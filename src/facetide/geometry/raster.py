@@ -1,5 +1,7 @@
 """Drawing triangles whose corners are already in pixel coordinates, and reading images at points."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -45,6 +47,37 @@ def rasterise(
         _SETTINGS,
     )
     return (image * span + low)[..., : values.shape[1]], depths < 2 * _DISTANCE
+
+
+@dataclass(frozen=True)
+class Stencil:
+    """Triangles that stay where they are, so that painting new values on them is one look-up.
+
+    Each triangle is a 2 x 2 square `[[a, b], [c, c]]` of a chart, in which bilinear sampling is barycentric.
+    """
+
+    chart: Indices
+    """The vertex at each of its pixels."""
+    places: Floats
+    """Where in the chart each pixel of the picture lies."""
+
+    @staticmethod
+    def of(points: Floats, triangles: Indices, shape: tuple[int, int]) -> "Stencil":
+        count = len(triangles)
+        side = int(np.ceil(np.sqrt(count)))
+        marks = np.zeros((count, 3, 3), np.float32)
+        marks[..., 0], marks[:, 1, 1], marks[:, 2, 2] = np.arange(count)[:, None] / count, 1, 1
+        apart = np.arange(3 * count).reshape(-1, 3)
+        drawn, covered = rasterise(points[triangles.ravel()], apart, marks.reshape(-1, 3), shape)
+        number, second, third = cv2.split(drawn.clip(0, 1))
+        row, column = np.divmod(np.rint(number * count).astype(np.int32), side)
+        places = np.array([2 * column + second / np.maximum(1 - third, second + 1e-9), 2 * row + third], np.float32)
+        squares = np.resize(triangles[:, [0, 1, 2, 2]], (side, side, 2, 2))
+        return Stencil(squares.swapaxes(1, 2).reshape(2 * side, -1), cv2.merge(list(np.where(covered, places, -2))))
+
+    def paint(self, values: Floats, fill: float = 0.0) -> Floats:
+        chart = values.astype(np.float32).take(self.chart, axis=0)
+        return cv2.remap(chart, self.places, None, cv2.INTER_LINEAR, None, cv2.BORDER_CONSTANT, (float(fill),) * 4)
 
 
 def sample(image: np.ndarray, points: Floats, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:

@@ -7,7 +7,7 @@ from facetide.arrays import Floats, Indices
 
 def area_normals(vertices: Floats, triangles: Indices) -> Floats:
     """(V, 3) normals whose length is the area that belongs to the vertex."""
-    first, second, third = vertices.T[:, triangles.T].swapaxes(0, 1)
+    first, second, third = vertices.T.take(triangles.T, axis=1).swapaxes(0, 1)
     crossed = np.cross(second - first, third - first, axis=0) / 6
     corners = triangles.T.ravel()
     return np.column_stack([np.bincount(corners, np.tile(axis, 3), len(vertices)) for axis in crossed])

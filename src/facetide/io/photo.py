@@ -1,7 +1,7 @@
 """Photos: sRGB pixels for analysis, over the file's own data, to which edits are carried back."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import TextIOBase
@@ -14,90 +14,85 @@ from PIL import Image
 
 from facetide.arrays import Floats, Pixels
 from facetide.errors import FacetideError, UsageError
-from facetide.geometry.fields import bands
+from facetide.geometry.banded import add_to, lay_over, warp_into
+from facetide.geometry.box import Box
+from facetide.geometry.frames import Pyramid
 from facetide.io.decoding import decode_array, decode_bytes, decode_file, decode_image
 from facetide.io.encoding import ENCODERS, to_image
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.provenance import xmp_packet
-from facetide.io.raster import Raster
+from facetide.io.raster import Raster, as_image
 
 PHOTO_SUFFIXES = tuple(ENCODERS)
 """The formats that can be written."""
-_REMAP_LIMIT = 32766
-"""The longest side that OpenCV warps from; a panorama may be longer."""
 
 
 @dataclass(frozen=True, eq=False)
 class Photo:
+    """Its edits each return a copy. They take fields of any size, which are stretched over a box."""
+
     name: str
     """The path as it was given, or "image"; for messages."""
     path: Path | None
-    pixels: Pixels = field(repr=False)
-    """Upright 8-bit sRGB. Never change it in place: it may be the caller's own array."""
     raster: Raster = field(repr=False)
-    """The same picture in its own channels, depth and profile."""
+    """The picture in its own channels, depth and profile."""
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        """Upright 8-bit sRGB. Never change it in place: it may be the caller's own array."""
+        return self.raster.to_srgb()
+
+    @cached_property
+    def pyramid(self) -> Pyramid:
+        return Pyramid(self.pixels)
 
     @cached_property
     def is_grey(self) -> bool:
         """Whether the photo has no colour, even if it is stored as RGB."""
         return self.raster.mode == "L" or all((row == row[:, :1]).all() for row in self.pixels)
 
-    def edited(self, patch: Floats, x: int, y: int, flow: Floats | None = None) -> "Photo":
-        """A copy with an (h, w, 3) sRGB patch, in 0..255, whose top left pixel is at (x, y).
+    def recoloured(self, box: Box, before: Pixels, difference: Floats) -> "Photo":
+        """With a difference added that was worked out for `before`, the box in sRGB.
 
-        `flow` is (h, w, 2): the offset from each pixel of the patch to the one that it was warped from.
-        Pixels that the patch leaves as they were keep their exact value in the raster.
+        What that picture could not show stays: finer detail, finer levels and wider colours.
         """
-        height, width = patch.shape[:2]
-        if min(x, y) < 0 or self.pixels[y : y + height, x : x + width].shape != patch.shape:
-            raise ValueError(f"a patch of shape {patch.shape} at ({x}, {y}) does not lie inside the photo")
-        return self.edited_in_bands(
-            ((patch[rows], None if flow is None else flow[rows]) for rows in bands(height)), x, y
+        difference = self._hued(difference)
+        return self._edited(box, lambda raster, part: add_to(part, raster.levels_between(before, difference)))
+
+    def overlaid(self, box: Box, srgb: Floats, cover: Floats) -> "Photo":
+        """`cover` is the share of each place that takes the new colour."""
+        return self._edited(box, lambda raster, part: lay_over(part, raster.from_srgb(self._hued(srgb)), cover))
+
+    def warped(self, box: Box, flow: Floats, interpolation: int = cv2.INTER_CUBIC) -> "Photo":
+        """`flow` holds the offset from each place to its source, in the photo's pixels."""
+        photo = self._edited(
+            box, lambda raster, part: warp_into(part, raster.colour[box.slices()], flow, interpolation)
         )
+        if self.raster.alpha is None:
+            return photo
+        alpha = self.raster.alpha.copy()
+        warp_into(alpha[box.slices()], self.raster.alpha[box.slices()], flow, cv2.INTER_LINEAR)
+        return replace(photo, raster=replace(photo.raster, alpha=alpha))
 
-    def edited_in_bands(self, parts: Iterable[tuple[Floats, Floats | None]], x: int, y: int) -> "Photo":
-        """The same, from bands of the patch and its flow, top to bottom, so that neither is ever held whole."""
-        old, pixels = self.raster, self.pixels.copy()
-        colour = pixels if old.colour is self.pixels else old.colour.copy()
-        alpha = None if old.alpha is None else old.alpha.copy()
-        for patch, offsets in parts:
-            srgb = patch.astype(np.float32, copy=False).clip(0, 255)
-            if self.is_grey:
-                srgb = cv2.cvtColor(cv2.cvtColor(srgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
-            box = np.s_[y : y + len(srgb), x : x + srgb.shape[1]]
-            y += len(srgb)
-            if colour is not pixels:
-                changed = (np.abs(srgb - self.pixels[box]) * old.levels_per_step >= 0.5).any(2, keepdims=True)
-                np.copyto(colour[box], self._in_raster(srgb, box, offsets), casting="unsafe", where=changed)
-            if offsets is not None and alpha is not None and old.alpha is not None:
-                alpha[box] = _fetch(old.alpha, box, offsets, cv2.INTER_LINEAR)
-            pixels[box] = np.rint(srgb)
-        return replace(self, pixels=pixels, raster=replace(old, colour=colour, alpha=alpha))
+    def _edited(self, box: Box, edit: Callable[[Raster, np.ndarray], None]) -> "Photo":
+        """`edit` changes the box of a copy of a raster's colour."""
+        own = self.raster
+        # Without a profile, inks convert exactly but do not add.
+        raster = Raster(self.pixels) if own.mode == "CMYK" and not own.profile else own
+        colour = raster.colour.copy()
+        edit(raster, colour[box.slices()])
+        if raster is not own:
+            inks = np.asarray(as_image(colour, "RGB").convert("CMYK"))
+            colour = np.where((colour != self.pixels).any(2, keepdims=True), inks, own.colour)
+        return replace(self, raster=replace(own, colour=colour))
 
-    def _in_raster(self, srgb: Floats, box: tuple[slice, slice], offsets: Floats | None) -> Floats:
-        """An edit in the raster's levels, plus what 8-bit sRGB never saw: finer levels and wider colours."""
-        raster = self.raster
-        levels = raster.from_srgb(srgb)
-        if raster.mode != "CMYK" or raster.profile:  # without a profile, inks convert exactly but do not add
-            seen = raster.from_srgb(_fetch(self.pixels, box, offsets).astype(np.float32))
-            levels += np.atleast_3d(_fetch(raster.colour, box, offsets)) - seen
-        return np.rint(levels).clip(0, np.iinfo(raster.colour.dtype).max)
+    def _hued(self, srgb: Floats) -> Floats:
+        """Grey stays grey."""
+        return cv2.cvtColor(cv2.cvtColor(srgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB) if self.is_grey else srgb
 
     def to_pillow(self) -> Image.Image:
         """The upright photo with its mode, alpha and profile. Pillow cuts 16-bit colour to 8 bits."""
         return to_image(self.raster)
-
-
-def _fetch(
-    picture: np.ndarray, box: tuple[slice, slice], offsets: Floats | None, interpolation: int = cv2.INTER_NEAREST
-) -> np.ndarray:
-    """A box of a picture, each pixel taken from where its offset points."""
-    if offsets is None:
-        return picture[box]
-    sources = np.mgrid[box][::-1].transpose(1, 2, 0).astype(np.float32, order="C") + offsets.astype(np.float32)
-    left, top = (int(np.clip(sources[..., axis].min(), 0, picture.shape[1 - axis] - 1)) for axis in (0, 1))
-    part = picture[top : top + _REMAP_LIMIT, left : left + _REMAP_LIMIT]
-    return cv2.remap(part, sources - np.array([left, top], np.float32), None, interpolation, None, cv2.BORDER_REPLICATE)
 
 
 PhotoSource = AnyPath | bytes | IO[bytes] | np.ndarray | Image.Image | Photo
@@ -136,7 +131,7 @@ def read_photo(source: PhotoSource) -> Photo:
     else:
         name, path = os.fspath(file_of(source) or "image"), None
         raster = decode_bytes(_encoded(source), name)
-    return Photo(name, path, raster.to_srgb(), raster)
+    return Photo(name, path, raster)
 
 
 def write_photo(photo: Photo, path: AnyPath, description: str, *, inputs: Inputs = ()) -> None:

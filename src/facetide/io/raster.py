@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageCms
 
 from facetide.arrays import Floats, Pixels
+from facetide.cores import each
 from facetide.geometry.fields import bands
 
 _MODES = {1: "L", 3: "RGB", 4: "CMYK"}
@@ -34,6 +35,11 @@ class Raster:
         """How many of this raster's levels make one 8-bit level."""
         return 257 if self.colour.dtype == np.uint16 else 1
 
+    @property
+    def _is_plain(self) -> bool:
+        """Whether it is 8-bit sRGB."""
+        return self.mode == "RGB" and self.levels_per_step == 1 and not _transforms(self.profile, self.mode)
+
     def channels(self) -> np.ndarray:
         """(H, W, C): the colour, then any alpha."""
         return self.colour if self.alpha is None else np.dstack([self.colour, self.alpha])
@@ -44,20 +50,32 @@ class Raster:
         if self.mode == "RGB" and not transforms:
             return colour
         pixels = np.empty((*colour.shape[:2], 3), np.uint8)
-        for rows in bands(len(colour)):  # so that Pillow never holds a second copy of a large photo
+
+        def convert(rows: slice) -> None:
             band = as_image(colour[rows], self.mode)
             band = transforms[0].apply(band) if transforms else band
             pixels[rows] = np.asarray((band.convert("L") if self.mode == "L" else band).convert("RGB"))
+
+        each(convert, bands(colour))  # so that Pillow never holds a second copy of a large photo
         return pixels
 
     def from_srgb(self, srgb: Floats) -> Floats:
-        """An (h, w, 3) sRGB picture in 0..255, in this raster's channels, profile and levels."""
+        """An (h, w, 3) sRGB picture, in this raster's channels, profile and levels."""
+        srgb = srgb.clip(0, 255)
+        if self._is_plain:
+            return srgb
         rounded, transforms = np.rint(srgb), _transforms(self.profile, self.mode)
         image = as_image(rounded.astype(np.uint8), "RGB")
         colour = np.atleast_3d(np.asarray(transforms[1].apply(image) if transforms else image.convert(self.mode)))
         # Pillow converts in 8 bits; what rounding took is too small for a profile to bend.
         fraction = 0 if self.mode == "CMYK" else (srgb - rounded)[..., : colour.shape[2]]
-        return (colour.astype(np.float32) + fraction) * self.levels_per_step
+        return (colour.astype(np.float32) + fraction).clip(0, 255) * self.levels_per_step
+
+    def levels_between(self, srgb: Pixels, difference: Floats) -> Floats:
+        """A difference that is to be added to an sRGB picture, in this raster's channels, profile and levels."""
+        if self._is_plain:
+            return difference
+        return self.from_srgb(srgb + difference) - self.from_srgb(srgb.astype(np.float32))
 
 
 def eight_bit(levels: np.ndarray) -> np.ndarray:

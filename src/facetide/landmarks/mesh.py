@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.geometry.frames import Window
+from facetide.geometry.frames import Picture, Window
 from facetide.landmarks import topology
 from facetide.landmarks.detector import MESH_MARGIN, MESH_SIZE
 from facetide.landmarks.network import run_network
@@ -38,12 +38,12 @@ class Landmarks:
 def window_around(points: Floats) -> Window:
     across, down = points[topology.LEFT_EYE_OUTER, :2] - points[topology.RIGHT_EYE_OUTER, :2]
     axes = np.array([[across, down], [-down, across]]) / np.hypot(across, down)
-    upright = points[:, :2] @ axes.T
-    low, high = upright.min(0), upright.max(0)
+    upright = axes @ points[:, :2].T
+    low, high = upright.min(1), upright.max(1)
     return Window((low + high) / 2 @ axes, float((high - low).max()) * MESH_MARGIN, np.arctan2(down, across), MESH_SIZE)
 
 
-def mesh_points(pixels: Pixels, window: Window) -> tuple[Floats, float]:
+def mesh_points(pixels: Picture, window: Window) -> tuple[Floats, float]:
     return mesh_in_crop(window.cut(pixels), window)
 
 
@@ -54,7 +54,7 @@ def mesh_in_crop(crop: Pixels, window: Window) -> tuple[Floats, float]:
     return np.column_stack([window.to_photo(points[:, :2] - 0.5), points[:, 2] * window.step]), presence.item()
 
 
-def _eye(pixels: Pixels, corners: Floats, mirrored: bool) -> tuple[Floats, Floats]:
+def _eye(pixels: Picture, corners: Floats, mirrored: bool) -> tuple[Floats, Floats]:
     """The 16 lid points and the iris of the eye between two corners, given left to right."""
     across, down = corners[1] - corners[0]
     window = Window(corners.mean(0), np.hypot(across, down) * _EYE_MARGIN, np.arctan2(down, across), _EYE_SIZE)
@@ -67,7 +67,7 @@ def _eye(pixels: Pixels, corners: Floats, mirrored: bool) -> tuple[Floats, Float
     return lids, np.append(centre, np.linalg.norm(rim - centre, axis=1).mean())
 
 
-def locate(pixels: Pixels, window: Window) -> Landmarks:
+def locate(pixels: Picture, window: Window) -> Landmarks:
     """The landmarks of the face that roughly fills a window."""
     points, presence = mesh_points(pixels, window)
     if presence > -4:

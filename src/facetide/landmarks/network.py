@@ -1,7 +1,6 @@
 """Running the bundled TensorFlow Lite networks."""
 
-import threading
-from functools import cache
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,10 @@ from facetide.arrays import Floats
 from facetide.io.files import quiet_stderr
 
 _FOLDER = Path(__file__).with_name("networks")
-_LOCK = threading.Lock()  # an interpreter holds its tensors, so calls cannot overlap
+_IDLE: dict[str, list[Any]] = defaultdict(list)
+"""An interpreter holds its tensors, so calls that overlap need one each."""
 
 
-@cache
 def _interpreter(name: str) -> Any:
     from ai_edge_litert.interpreter import Interpreter
 
@@ -26,8 +25,12 @@ def _interpreter(name: str) -> Any:
 
 def run_network(name: str, image: Floats) -> list[Floats]:
     """The outputs of a network for one (H, W, 3) image, already scaled to the range that it expects."""
-    with _LOCK:
-        interpreter, entry, outputs = _interpreter(name)
-        interpreter.set_tensor(entry, np.ascontiguousarray(image[None], np.float32))
-        interpreter.invoke()
-        return [interpreter.get_tensor(output["index"])[0] for output in outputs]
+    try:
+        interpreter, entry, outputs = taken = _IDLE[name].pop()
+    except IndexError:
+        interpreter, entry, outputs = taken = _interpreter(name)
+    interpreter.set_tensor(entry, np.ascontiguousarray(image[None], np.float32))
+    interpreter.invoke()
+    results = [interpreter.get_tensor(output["index"])[0] for output in outputs]
+    _IDLE[name].append(taken)
+    return results

@@ -1,20 +1,22 @@
 """Finding every face in a photo."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Pixels
-from facetide.geometry.frames import LONGEST_STEP, Window
+from facetide.cores import each
+from facetide.geometry.frames import Picture, Pyramid, Window
 from facetide.landmarks import topology
 from facetide.landmarks.detector import FAR, NEAR, Detector, propose
 from facetide.landmarks.mesh import Landmarks, locate
 
 SMALLEST_FACE = 32
 """Pixels; below this the landmarks are guesses."""
-_FAR_REACH = 14
-"""The far detector finds faces down to this fraction of its window."""
+_SMALLEST_TILE = 20 * SMALLEST_FACE
+"""The far detector finds faces down to a twentieth of its window."""
 _SURE_PROPOSAL, _SURE_PRESENCE = 0.8, 10.0
 """Logits. A face needs one of the two networks to be sure of it, and the other to agree."""
 
@@ -34,23 +36,21 @@ def _tiles(width: int, height: int, side: float) -> Iterator[Search]:
 def _rounds(width: int, height: int) -> Iterator[list[Search]]:
     """Searches from the usual to the desperate: upright, then tightly cropped or tiny, then sideways."""
     side, centre = max(width, height), np.array([width, height]) / 2
-    smallest_tile = SMALLEST_FACE * _FAR_REACH
-    halves = _tiles(width, height, side / 2.2) if side > 1.5 * smallest_tile else ()
-    yield [(NEAR, Window(centre, side, 0, NEAR.size)), *_tiles(width, height, side), *halves]
-    fifths = _tiles(width, height, side / 5) if side > 3 * smallest_tile else ()
-    yield [(NEAR, Window(centre, 1.7 * side, 0, NEAR.size)), *fifths]
+
+    def finer(share: float, coarser: float) -> Iterable[Search]:
+        tile = max(side * share, _SMALLEST_TILE)
+        return _tiles(width, height, tile) if side * coarser > 1.2 * tile else ()
+
+    yield [(NEAR, Window(centre, side, 0, NEAR.size)), *_tiles(width, height, side), *finer(1 / 2.2, 1)]
+    yield [(NEAR, Window(centre, 1.7 * side, 0, NEAR.size)), *finer(1 / 5, 1 / 2.2)]
     turns = np.radians([45, -45, 90, -90, 180])
     yield [(detector, Window(centre, side, angle, detector.size)) for angle in turns for detector in (NEAR, FAR)]
 
 
-def _proposals(pixels: Pixels, searches: list[Search]) -> Iterator[tuple[float, Window]]:
-    """The finest search comes first, so that the photo is halved once for all of them."""
-    shrink = 1
-    for detector, window in sorted(searches, key=lambda search: search[1].step):
-        while window.step > LONGEST_STEP * shrink:
-            pixels, shrink = cv2.pyrDown(pixels), 2 * shrink
-        for logit, crop in propose(pixels, detector, window.scaled(1 / shrink)):
-            yield logit, crop.scaled(shrink)
+def _proposals(pixels: Picture, searches: list[Search]) -> list[tuple[float, Window]]:
+    """The likeliest first."""
+    found = each(lambda search: propose(pixels, *search), searches)
+    return sorted(chain(*found), key=lambda proposal: -proposal[0])
 
 
 def covers(face: Window, other: Window) -> bool:
@@ -63,12 +63,10 @@ def _is_part(face: Landmarks, other: Landmarks) -> bool:
     return face.size < other.size and cv2.pointPolygonTest(outline, face.window.centre.tolist(), False) > 0
 
 
-def find_faces(pixels: Pixels, known: Sequence[Window] = (), *, quick: bool = False) -> list[Landmarks]:
-    """The landmarks of every face but the `known` ones, from left to right. `quick` sees only large, upright faces."""
+def _search(pixels: Picture, known: Sequence[Window], quick: bool) -> list[Landmarks]:
     faces: list[Landmarks] = []
     for searches in _rounds(pixels.shape[1], pixels.shape[0]):
-        proposals = _proposals(pixels, searches[: 2 if quick else None])
-        for logit, crop in sorted(proposals, key=lambda proposal: -proposal[0]):
+        for logit, crop in _proposals(pixels, searches[: 2 if quick else None]):
             taken = [*known, *(face.window for face in faces)]
             if any(covers(window, crop) for window in taken):
                 continue
@@ -80,3 +78,15 @@ def find_faces(pixels: Pixels, known: Sequence[Window] = (), *, quick: bool = Fa
             break
     whole = [face for face in faces if not any(_is_part(face, other) for other in faces)]
     return sorted(whole, key=lambda face: face.window.centre[0])
+
+
+def _evened(pixels: Pixels) -> Pixels:
+    """Grey and of usual contrast. The networks miss faces in a strong tint, a faded print or the dark."""
+    return cv2.cvtColor(cv2.equalizeHist(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)), cv2.COLOR_GRAY2RGB)
+
+
+def find_faces(pixels: Picture, known: Sequence[Window] = (), *, quick: bool = False) -> list[Landmarks]:
+    """The landmarks of every face but the `known` ones, from left to right. `quick` sees only large, upright faces."""
+    photo = Pyramid.of(pixels)
+    faces = _search(photo, known, quick)
+    return faces if faces or known or quick else _search(Pyramid(_evened(photo.halved(0))), known, quick)

@@ -19,7 +19,7 @@ def from_log(logs: Floats) -> Floats:
     return np.exp(logs) * np.float32(255 + FLARE) - np.float32(FLARE)
 
 
-def luma(image: Floats) -> Floats:
+def luma(image: np.ndarray) -> Floats:
     return cv2.transform(image, LUMA[None])
 
 

@@ -1,12 +1,13 @@
 """The mesh that all faces share, and its texture atlas."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Indices
-from facetide.geometry.raster import rasterise
+from facetide.geometry.raster import Stencil
 from facetide.landmarks import topology
 
 ATLAS_MILLIMETRES = 300.0
@@ -37,9 +38,8 @@ class Template:
         return self.uv * np.float32(size) - np.float32(0.5)
 
     def to_atlas(self, values: Floats, size: int, fill: float = 0.0) -> Floats:
-        """Paint (V,) or (V, C) values, with up to three channels, into the atlas."""
-        image, _ = rasterise(self.texels(size), self.triangles, values.reshape(len(values), -1), (size, size), fill)
-        return np.ascontiguousarray(image if values.ndim == 2 else image[..., 0])
+        """Paint (V,) or (V, C) values, with up to four channels, into the atlas."""
+        return _stencil(self, size).paint(values, fill)
 
     def region(self, outlines: tuple[list[int], ...], size: int, grow: float = 0.0, feather: float = 1.0) -> Floats:
         """An atlas mask of landmark outlines, grown and feathered by millimetres."""
@@ -52,3 +52,8 @@ class Template:
     def spread(self, offsets: Floats) -> Floats:
         """Carry (468, 3) offsets of the landmarks to all vertices."""
         return (self.near_weights[:, None] @ offsets[self.near_landmarks])[:, 0]
+
+
+@lru_cache(8)
+def _stencil(template: Template, size: int) -> Stencil:
+    return Stencil.of(template.texels(size), template.triangles, (size, size))

@@ -9,13 +9,13 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, like, ramp
+from facetide.geometry.fields import blur, like, ramp, warped
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.colour import luma
 from facetide.model.morphable import MorphableModel
 from facetide.rendering.masks import outline
-from facetide.rendering.warp import flow_to, warped
+from facetide.rendering.warp import flow_to
 
 _BANDS = 0.4, 0.8, 1.6
 """Millimetres of blur that part the bands of texture."""

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Pixels
 from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
@@ -39,7 +39,7 @@ _BROWN = np.array([1.22, 0.96, 0.75], np.float32)[:, None, None]
 
 @dataclass(frozen=True)
 class Hair:
-    """What greying does to one patch, whatever the ages. The changes are (3, H, W), at a working resolution."""
+    """What greying does to one photo, whatever the ages. The changes are (3, H, W), at a working resolution."""
 
     box: tuple[slice, slice]
     lead: NDArray[np.uint8]
@@ -87,13 +87,13 @@ def _pigment(closeup: Closeup, hair: Floats, brows: Floats, lighting: Lighting) 
 
 
 def prepare_hair(
-    patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landmarks, seed: int, *, beardless: bool = False
+    pixels: Pixels, mattes: Mattes, landmarks: Landmarks, seed: int, *, beardless: bool = False
 ) -> Hair | None:
-    """The costly part of greying a float sRGB patch, which serves any ages. None if the patch misses the head.
+    """The costly part of greying, which serves any ages. None if the photo misses the head.
 
     A shadowed chin can pass for a beard, so say `beardless` of a woman.
     """
-    closeup = close_in(patch, origin, mattes, landmarks)
+    closeup = close_in(pixels, mattes, landmarks)
     if closeup is None:
         return None
     size, shape, window = closeup.size, closeup.fine.shape, replace(mattes.window, size=mattes.window.size // 3)
@@ -154,10 +154,11 @@ def prepare_hair(
     )
 
 
-def recolour_hair(patch: Floats, hair: Hair | None, from_age: float, to_age: float) -> Floats:
-    """Applies prepared hair to its patch, or to one whose skin has been changed since but not moved."""
+def greying(hair: Hair | None, from_age: float, to_age: float, shape: tuple[int, ...]) -> Floats:
+    """The sRGB levels by which the hair changes, in the photo that it was prepared on."""
+    difference = np.zeros(shape, np.float32)
     if hair is None or _grey_share(from_age) == _grey_share(to_age):
-        return patch
+        return difference
     if to_age > from_age:
         before = _grey_share(from_age, _LEADS)
         turned = (_grey_share(to_age, _LEADS) - before) / (1 - before)
@@ -167,8 +168,6 @@ def recolour_hair(patch: Floats, hair: Hair | None, from_age: float, to_age: flo
             change *= 1 - resized(hair.beard, change.shape)
     else:
         change = hair.restore * float((_grey_share(from_age) - _grey_share(to_age)) / (_grey_share(from_age) + 0.02))
-    result = patch.copy()
-    part = result[hair.box]
-    part += cv2.resize(cv2.merge(list(change)), part.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-    np.clip(part, 0, 255, out=part)
-    return result
+    part = difference[hair.box]
+    cv2.resize(cv2.merge(list(change)), part.shape[1::-1], part, interpolation=cv2.INTER_CUBIC)
+    return difference

@@ -9,8 +9,9 @@ from facetide.arrays import Floats
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import View, completed, known_skin
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, like, ramp, resize
-from facetide.geometry.frames import similarity
+from facetide.geometry.fields import blur, like, pixel_grid, ramp, resize
+from facetide.geometry.flow import stretched
+from facetide.geometry.frames import Window, similarity
 from facetide.geometry.raster import sample
 from facetide.io.photo import Photo
 from facetide.model.colour import from_log, luma, to_log, with_colourfulness
@@ -19,7 +20,8 @@ from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
 from facetide.rendering.matching import matched, seamless, softened
 from facetide.rendering.model import atlas_places, draw_head, from_atlas
-from facetide.rendering.warp import flow_to, reach_of, warped
+from facetide.rendering.reduced import reduced
+from facetide.rendering.warp import CELL, flow_to, interpolation_at, reach_of
 
 _ZONE_SIZE = 256
 _FINEST = 0.25
@@ -38,19 +40,14 @@ class Host:
 
     def render(self, face: Face) -> Photo:
         """The host's photo with this face."""
-        model, fit, box = self.model, self.fit, reach_of(self.fit)
-        view = View.of(model.template, self._grafted(face), fit.scene)
+        model, fit, scale = self.model, self.fit, self.fit.scene.scale
+        view, box = View.of(model.template, self._grafted(face), fit.scene), reach_of(fit).with_cells(CELL * scale)
         flow = flow_to(model, fit, view.points, box)
-        patch = warped(fit.pixels[box.slices()].astype(np.float32), flow)
-        head = Box.around(view.points[:, :2], 2, box).with_cells(max(1, _FINEST * fit.scene.scale))
-        bare = warped(box.view(fit.mattes.skin * (1 - fit.mattes.glasses), fit.mattes.window), flow)
-        part = head.slices(box)
-        host = to_log(resize(patch[part], head.shape).clip(0))
-        drawn, cover = self._drawn(face, view, head, host, resize(bare[part], head.shape).clip(0, 1))
-        patch[part] += (resize(from_log(drawn), patch[part].shape) - patch[part]) * like(
-            resize(cover, patch[part].shape), patch
-        )
-        return self.photo.edited(patch, box.left, box.top, flow)
+        photo = self.photo.warped(box, flow, interpolation_at(scale))
+        head = Box.around(view.points[:, :2], 2, box).with_cells(max(1, _FINEST * scale))
+        bare = _moved_matte(fit.mattes.skin * (1 - fit.mattes.glasses), fit.mattes.window, head, box, flow)
+        drawn, cover = self._drawn(face, view, head, to_log(reduced(photo.pixels, head)), bare)
+        return photo.overlaid(head, from_log(drawn), cover)
 
     def _grafted(self, face: Face) -> Floats:
         """The subject's face and jaw, on the host's skull and neck, which the hair and collar belong to."""
@@ -89,3 +86,12 @@ class Host:
         usual = template.to_atlas(self.model.albedo.mean, _ZONE_SIZE)
         usual -= (usual + _SKIN_HUE) * like(zones_of(template, _ZONE_SIZE).openings, usual)
         return albedo + (1 - face.colourfulness) * resize(usual - with_colourfulness(usual, 0), albedo.shape)
+
+
+def _moved_matte(matte: Floats, window: Window, grid: Box, flow_grid: Box, flow: Floats) -> Floats:
+    """A matte that covers a window, on a grid of the warped photo."""
+    in_box = stretched(
+        pixel_grid(grid.shape), grid.cell, np.array([grid.left - flow_grid.left, grid.top - flow_grid.top])
+    )
+    sources = cv2.add(in_box + sample(flow, stretched(in_box, 1 / flow_grid.cell)), (flow_grid.left, flow_grid.top))
+    return sample(matte, cv2.transform(sources, cv2.invertAffineTransform(window.matrix)), cv2.BORDER_CONSTANT)

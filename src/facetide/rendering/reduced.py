@@ -1,14 +1,24 @@
-"""A small copy of a large head, on which skin and hair are drawn in little memory."""
+"""The part of a photo round one head, as a picture of its own and no finer than it is painted."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from facetide.arrays import Pixels
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import resize
 from facetide.geometry.frames import Similarity
 from facetide.rendering.frame import placed_landmarks, placed_view
+
+
+def reduced(pixels: Pixels, grid: Box) -> Pixels:
+    """The photo on the grid's cells."""
+    part = pixels[grid.slices()]
+    while len(part) > 3 * grid.shape[0]:  # averaging is ten times as quick by a factor of two
+        height, width = len(part) // 2, part.shape[1] // 2
+        part = resize(part[: 2 * height, : 2 * width], (height, width))
+    return resize(part, grid.shape)
 
 
 def reduced_fit(fit: PhotoFit, grid: Box) -> PhotoFit:
@@ -17,7 +27,7 @@ def reduced_fit(fit: PhotoFit, grid: Box) -> PhotoFit:
     scene, window = fit.scene, fit.mattes.window
     return replace(
         fit,
-        pixels=resize(fit.pixels[grid.slices()], grid.shape),
+        pixels=reduced(fit.pixels, grid),
         landmarks=placed_landmarks(fit.landmarks, place),
         mattes=replace(fit.mattes, window=replace(window.scaled(place.scale), centre=place(window.centre))),
         scene=replace(scene, centre=place(scene.centre), scale=scene.scale * place.scale),

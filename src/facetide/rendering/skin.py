@@ -6,11 +6,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Pixels
 from facetide.attributes.wrinkles import CREASE_WIDTH
+from facetide.cores import each
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, like, ramp, resize, weighted_blur
+from facetide.geometry.fields import bands, blur, like, ramp, resize, weighted_blur
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
 from facetide.model.colour import FLARE, luma, to_log, with_colourfulness
 from facetide.model.template import ATLAS_MILLIMETRES, Template
@@ -18,8 +19,8 @@ from facetide.model.zones import zones_of
 from facetide.rendering.model import atlas_places, from_atlas
 from facetide.rendering.quality import Quality, measure_quality
 
-FINEST, _MAP_CELL = 0.3, 1.0
-"""Millimetres: the finest that skin is worked on, and the grid on which the atlas is laid over the photo."""
+_MAP_CELL = 1.0
+"""Millimetres: the grid on which the atlas is laid over the photo."""
 _GRAIN_WIDTH = 0.8
 """Millimetres. Finer than this are pores, stubble and the photo's own noise."""
 _DEEPEST = 0.35
@@ -38,6 +39,7 @@ class Skin:
     fit: PhotoFit
     box: Box
     places: Floats
+    """On the coarse grid."""
     bare: Floats
     """Where the box shows this person's skin."""
     squarely: Floats
@@ -46,7 +48,7 @@ class Skin:
     @staticmethod
     def of(template: Template, fit: PhotoFit) -> "Skin":
         scale, mattes = fit.scene.scale, fit.mattes
-        box = Box.around(fit.view.points[:, :2], 2, Box.whole(fit.pixels)).with_cells(max(1, FINEST * scale))
+        box = Box.around(fit.view.points[:, :2], 2, Box.whole(fit.pixels))
         grid = box.with_cells(max(1, _MAP_CELL * scale))
         places, facing = atlas_places(template, fit.view, grid)
         # Where one part of the head hides another the atlas jumps, and nothing may be drawn across the jump.
@@ -54,69 +56,85 @@ class Skin:
         smooth = blur(ramp(steps * ATLAS_MILLIMETRES * scale / grid.cell[0], 14, 8), 0.8) ** 2
         on_head = ramp(blur((places[..., 0] >= 0).astype(np.float32), 1.2), 0.5, 0.95)
         bare = grid.view(mattes.skin * (1 - mattes.glasses), mattes.window) * on_head
-        layers = places, bare, ramp(facing, 0.05, 0.35) * smooth
-        return Skin(template, fit, box, *(resize(layer, box.shape) for layer in layers))
+        squarely = ramp(facing, 0.05, 0.35) * smooth
+        return Skin(template, fit, box, places, resize(bare, box.shape), resize(squarely, box.shape))
 
-    @property
-    def _cells_per_millimetre(self) -> float:
-        return self.fit.scene.scale / float(self.box.cell[0])
+    def prepare(self) -> None:
+        _ = self._quality, self._relief, self._room
+
+    def _laid(self, atlas: Floats) -> Floats:
+        """On the box, for an atlas that is no finer than the grid."""
+        return resize(from_atlas(atlas, self.places), self.box.shape)
+
+    @cached_property
+    def _fine_places(self) -> Floats:
+        return resize(self.places, self.box.shape)
 
     @cached_property
     def _brightness(self) -> Floats:
-        return to_log(luma(resize(self.fit.pixels[self.box.slices()], self.box.shape)))
+        return to_log(luma(self.fit.pixels[self.box.slices()]))
+
+    @cached_property
+    def _room(self) -> Floats:
+        """Skin that is nearly white has no room to lighten, and would lose its colour first."""
+        return np.maximum(-0.6 * (self._brightness + 0.08), 0.02)
 
     @cached_property
     def _plain(self) -> Floats:
-        return self.bare * from_atlas(zones_of(self.template, DETAIL_SIZE).plain_skin, self.places)
+        return self.bare * self._laid(zones_of(self.template, COLOUR_SIZE).plain_skin)
 
     @cached_property
     def _quality(self) -> Quality:
         zones = zones_of(self.template, COLOUR_SIZE)
-        features = from_atlas(np.maximum(zones.eyes, zones.openings), self.places)
-        return measure_quality(self._brightness, self._plain, features, self._cells_per_millimetre)
+        features = self._laid(np.maximum(zones.eyes, zones.openings))
+        return measure_quality(self._brightness, self._plain, features, self.fit.scene.scale)
 
     @cached_property
     def _relief(self) -> tuple[Floats, Floats]:
         """The skin's own grain and creases, in log brightness."""
-        millimetre = self._cells_per_millimetre
+        millimetre = self.fit.scene.scale
         smooth = blur(self._brightness, _GRAIN_WIDTH * millimetre)
         creases = smooth - weighted_blur(smooth, self._plain + 1e-2, CREASE_WIDTH * millimetre)
         return self._brightness - smooth, _DEEPEST * np.tanh(creases / _DEEPEST)
 
     @cached_property
     def _moles(self) -> Floats:
-        return _moles(self._brightness - self._relief[0], self._cells_per_millimetre)
+        return _moles(self._brightness - self._relief[0], self.fit.scene.scale)
 
     @cached_property
     def _fresh_grain(self) -> Floats:
         """Noise as strong as the grain of the smoothest skin, to stand in for what is smoothed away."""
         noise = np.random.default_rng(0).standard_normal(self.box.shape, np.float32)
-        noise = blur(noise, max(0.3 * self._cells_per_millimetre, 0.5))
+        noise = blur(noise, max(0.3 * self.fit.scene.scale, 0.5))
         grain = np.abs(self._relief[0][::3, ::3][self._plain[::3, ::3] > 0.5])
         return noise * np.float32(2 * np.quantile(grain, 0.3) / noise.std() if len(grain) else 0)
 
-    def changed(self, patch: Floats, change: Change) -> Floats:
-        """The box's float pixels with the change's colour, detail and smoothing."""
+    def difference(self, pixels: Pixels, change: Change) -> Floats:
+        """On the box: the sRGB levels that the change's colour, detail and smoothing add to the photo."""
         quality, texels_per_millimetre = self._quality, DETAIL_SIZE / ATLAS_MILLIMETRES
-        softness = np.hypot(quality.softness, 0.3 / self._cells_per_millimetre) * texels_per_millimetre
-        detail = from_atlas(blur(change.detail, softness) if softness > 0.3 else change.detail, self.places)
-        of_grain, of_creases = (from_atlas(share, self.places) for share in cv2.split(change.smoothing))
+        softness = np.hypot(quality.softness, 0.3 / self.fit.scene.scale) * texels_per_millimetre
+        detail = blur(change.detail, softness) if softness > 0.3 else change.detail
+        detail = detail * (quality.relief * quality.contrast)
+        colour = self._laid(change.colour * quality.contrast**0.5)
+        of_grain, of_creases = map(self._laid, cv2.split(change.smoothing))
         grain, creases = self._relief
         relief = -of_creases * creases
         if of_grain.any():
             relief += of_grain * (self._fresh_grain - grain)
             relief *= 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
-        relief += detail * self.squarely * (quality.relief * quality.contrast)
         warmth = with_colourfulness(_CREASE_COLOUR, self.fit.face.colourfulness)
-        logs = from_atlas(change.colour, self.places) * quality.contrast**0.5 + cv2.merge(
-            [relief * part for part in warmth]
-        )
-        # Skin that is nearly white has no room to lighten, and would lose its colour first.
-        rise = np.maximum(luma(logs), 0)
-        room = np.maximum(-0.6 * (self._brightness + 0.08), 0.02)
-        logs -= like(rise - room * np.tanh(rise / room), logs)
-        gain = resize(cv2.exp(logs * like(self.bare, logs)), patch.shape)
-        return (patch + np.float32(FLARE)) * gain - np.float32(FLARE)
+        difference, pixels = np.empty_like(colour), pixels[self.box.slices()]
+
+        def draw_band(rows: slice) -> None:
+            depth = relief[rows] + from_atlas(detail, self._fine_places[rows]) * self.squarely[rows]
+            logs = colour[rows] + cv2.merge([depth * part for part in warmth])
+            rise, room = np.maximum(luma(logs), 0), self._room[rows]
+            logs -= like(rise - room * np.tanh(rise / room), logs)
+            logs *= like(self.bare[rows], logs)
+            np.multiply(pixels[rows] + np.float32(FLARE), np.exp(logs) - 1, out=difference[rows])
+
+        each(draw_band, bands(pixels))
+        return difference
 
 
 def _moles(smooth: Floats, millimetre: float) -> Floats:

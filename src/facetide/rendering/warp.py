@@ -12,7 +12,6 @@ from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, fill, like, pixel_grid, ramp, resize
 from facetide.geometry.raster import rasterise
 from facetide.landmarks import topology
-from facetide.landmarks.mesh import Landmarks
 from facetide.model.morphable import MorphableModel
 
 REACH = 125.0
@@ -21,12 +20,12 @@ CELL = 1.8
 """Millimetres; the flow is smooth below this."""
 _HEAD_SHRINK = 0.35
 """Of the head's growth, the share by which it shrinks in the picture instead, since the body grows more."""
-_IRIS_LAG = 1.0
-"""The share of the head's growth by which the iris falls behind the eye."""
 _NECK_HOLD = 0.25
 """The neck of the fit is a guess, so it only steers the flow at large."""
 _BORDER = 45.0
 """Millimetres from the photo's edge within which the flow turns to run along it."""
+_OVERSAMPLED = 8.0
+"""Pixels per millimetre from which the softness of a linear warp is too fine to see. It is three times as quick."""
 
 
 class Pictured(Protocol):
@@ -52,6 +51,11 @@ def _hold(model: MorphableModel) -> Floats:
 def reach_of(fit: PhotoFit, reach: float = REACH) -> Box:
     """The pixels that a change to this head may touch."""
     return Box.around(fit.view.points[:, :2], reach * fit.scene.scale, Box.whole(fit.pixels))
+
+
+def interpolation_at(scale: float) -> int:
+    """For warping a photo with so many pixels to the millimetre."""
+    return cv2.INTER_CUBIC if scale < _OVERSAMPLED else cv2.INTER_LINEAR
 
 
 def head_flow(model: MorphableModel, start: Floats, end: Floats, facing: Floats, grid: Box) -> tuple[Floats, Mask]:
@@ -98,25 +102,3 @@ def held_in_place(model: MorphableModel, before: Floats, after: Floats) -> Float
     ends = [int(model.geometry.mean[:, 1].argmax()), topology.CHIN]
     (old_crown, old_chin), (crown, chin) = before[ends, 1], after[ends, 1]
     return _resized_head(model, after, (old_crown - old_chin) / (crown - chin) - 1, old_chin - chin)
-
-
-def resize_irises(patch: Floats, box: Box, landmarks: Landmarks, growth: float) -> None:
-    """In place. An iris is full grown in infancy, so it narrows within an eye that grows. The lids set its height."""
-    for lids, (x, y, radius) in zip((topology.RIGHT_EYE, topology.LEFT_EYE), landmarks.irises, strict=True):
-        eye = Box.around(landmarks.points[lids, :2], radius, box)
-        opening = np.zeros(eye.shape, np.float32)
-        cv2.fillPoly(opening, [np.rint(eye.from_photo(landmarks.points[lids, :2])).astype(np.int32)], 1)
-        along = np.array([np.cos(landmarks.window.angle), np.sin(landmarks.window.angle)], np.float32)
-        across = (pixel_grid(eye.shape) - eye.from_photo(np.array([[x, y]]))) @ along
-        shift = np.expm1(_IRIS_LAG * growth) * across * ramp(np.abs(across), 2.2 * radius, radius)
-        flow = (shift * blur(opening, 0.1 * radius + 0.3))[..., None] * along
-        patch[eye.slices(box)] = warped(patch[eye.slices(box)], flow.astype(np.float32))
-
-
-def warped(patch: np.ndarray, flow: Floats, interpolation: int = cv2.INTER_CUBIC) -> np.ndarray:
-    return cv2.remap(patch, flow, None, interpolation | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)
-
-
-def warped_part(patch: np.ndarray, flow: Floats, left: int, top: int) -> np.ndarray:
-    """The part of the warped patch that starts at this corner, from that part's flow."""
-    return warped(patch, cv2.add(flow, (left, top)))

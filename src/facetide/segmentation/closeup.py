@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Pixels
+from facetide.geometry.fields import resize
 from facetide.geometry.frames import Window
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.filters import resized
@@ -21,7 +21,7 @@ _MARGIN = 0.15
 @dataclass(frozen=True)
 class Closeup:
     box: tuple[slice, slice]
-    """Of the patch."""
+    """Of the photo."""
     fine: Floats
     """(3, H, W), sRGB."""
     coarse: Floats
@@ -44,12 +44,12 @@ class Closeup:
         return cv2.warpAffine(image, matrix, self.coarse.shape[:0:-1], borderMode=cv2.BORDER_REPLICATE)
 
 
-def close_in(patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landmarks) -> Closeup | None:
-    """None if the patch misses the head."""
+def close_in(pixels: Pixels, mattes: Mattes, landmarks: Landmarks) -> Closeup | None:
+    """None if the photo misses the head."""
     rows, columns = np.nonzero(mattes.hair[::2, ::2] > 0.2)
     hair = mattes.window.to_photo(2.0 * np.column_stack([columns, rows]))
-    head, margin = np.vstack([hair, landmarks.points[:, :2]]) - np.asarray(origin), _MARGIN * landmarks.size
-    low, high = np.clip([head.min(0) - margin, head.max(0) + margin], 0, patch.shape[1::-1]).astype(int)
+    head, margin = np.vstack([hair, landmarks.points[:, :2]]), _MARGIN * landmarks.size
+    low, high = np.clip([head.min(0) - margin, head.max(0) + margin], 0, pixels.shape[1::-1]).astype(int)
     if (high - low).min() < margin:
         return None
     box = slice(low[1], high[1]), slice(low[0], high[0])
@@ -57,6 +57,6 @@ def close_in(patch: Floats, origin: ArrayLike, mattes: Mattes, landmarks: Landma
     fine_shape, shape = (
         tuple(round(side * face / landmarks.size) for side in (high - low)[::-1]) for face in (fine_size, size)
     )
-    fine = resized(np.array(cv2.split(patch[box])), fine_shape)
+    fine = np.array(cv2.split(resize(pixels[box], fine_shape)), np.float32)
     step = (high - low) / shape[::-1]
-    return Closeup(box, fine, resized(fine, shape), fine_size, size, low + np.asarray(origin) + (step - 1) / 2, step)
+    return Closeup(box, fine, resized(fine, shape), fine_size, size, low + (step - 1) / 2, step)

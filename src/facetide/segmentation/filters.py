@@ -48,4 +48,4 @@ def signed_distance(region: Floats) -> Floats:
 
 def resized(planes: Floats, shape: tuple[int, ...]) -> Floats:
     """`resize` for (H, W) or (C, H, W) planes, to the last two lengths of `shape`."""
-    return np.array(resize(planes, shape[-2:]) if planes.ndim == 2 else [resize(p, shape[-2:]) for p in planes])
+    return resize(planes, shape[-2:]) if planes.ndim == 2 else np.array([resize(p, shape[-2:]) for p in planes])

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Pixels
+from facetide.arrays import Floats
+from facetide.cores import both
 from facetide.geometry.fields import ramp
-from facetide.geometry.frames import Window
+from facetide.geometry.frames import Picture, Window
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.colours import tones_of
 from facetide.segmentation.filters import resized
@@ -46,9 +47,19 @@ def _distance(window: Window, face: Landmarks) -> Floats:
     return cv2.magnitude(columns - float(x), rows - float(y)) * float(window.step / face.size)
 
 
-def segment(pixels: Pixels, landmarks: Landmarks, others: Iterable[Landmarks] = ()) -> Mattes:
+def _glasses(pixels: Picture, landmarks: Landmarks, window: Window) -> Floats:
+    """The frames and the dark lenses."""
+    light = tones_of(np.array(cv2.split(window.cut(pixels)[_EYES]), np.float32))[0]
+    points = window.from_photo(landmarks.points[:, :2]) - [_EYES[1].start, _EYES[0].start]
+    mattes = np.zeros((2, _SIZE, _SIZE), np.float32)
+    mattes[:, *_EYES] = find_glasses(light, points, _SIZE / SIDE)
+    return mattes
+
+
+def segment(pixels: Picture, landmarks: Landmarks, others: Iterable[Landmarks] = ()) -> Mattes:
     """The mattes of the person whose face has these landmarks. `others` are faces whose heads to keep off."""
-    window, view = head_window(landmarks, _SIZE), view_head(pixels, landmarks)
+    window = head_window(landmarks, _SIZE)
+    view, (frames, lenses) = both(lambda: view_head(pixels, landmarks), lambda: _glasses(pixels, landmarks, window))
     chances, free, coarse = part_chances(view), view.seen, replace(window, size=SIZE)
     for other in others:
         if other is not landmarks:
@@ -59,9 +70,5 @@ def segment(pixels: Pixels, landmarks: Landmarks, others: Iterable[Landmarks] = 
         ramp(resized(chance, seen.shape), 0.15, 0.85) * seen
         for chance in ((1 - chances[Part.BACKGROUND]) * free, skin, hair)
     )
-    light = tones_of(np.array(cv2.split(window.cut(pixels)[_EYES]), np.float32))[0]
-    frames, lenses = np.zeros((2, _SIZE, _SIZE), np.float32)
-    points = window.from_photo(landmarks.points[:, :2]) - [_EYES[1].start, _EYES[0].start]
-    frames[_EYES], lenses[_EYES] = find_glasses(light, points, _SIZE / SIDE)
     glasses = np.maximum(frames * (1 - hair), lenses) * seen
     return Mattes(window, person, hair * (1 - lenses), skin * (1 - lenses), glasses, trust)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from facetide.arrays import Floats
+from facetide.cores import each
 from facetide.io.archive import read_archive
 from facetide.segmentation.view import HeadView
 
@@ -66,7 +67,7 @@ def _bundled() -> Network:
 
 def _convolved(maps: Floats, layer: Layer, stride: int) -> Floats:
     side, margin = len(layer.kernel), (len(layer.kernel) - 1) // 2
-    padded = np.pad(maps, ((margin, margin), (margin, margin), (0, 0)))
+    padded = cv2.copyMakeBorder(maps, *[margin] * 4, cv2.BORDER_CONSTANT)
     patches = sliding_window_view(padded, layer.kernel.shape[:3])[::stride, ::stride, 0]
     flat = patches.reshape(-1, side * side * maps.shape[2]) @ layer.kernel.reshape(-1, len(layer.bias))
     return (flat + layer.bias).reshape(*patches.shape[:2], -1)
@@ -86,6 +87,7 @@ def _scores(network: Network, inputs: Floats) -> Floats:
 def part_chances(view: HeadView) -> Floats:
     """(parts, H, W), from a look at the head and one at its mirror image, whose mistakes differ."""
     inputs = view.inputs()
-    scores = (_scores(_bundled(), inputs) + _scores(_bundled(), inputs[:, ::-1])[..., ::-1]) / 2
+    straight, mirrored = each(partial(_scores, _bundled()), (inputs, inputs[:, ::-1]))
+    scores = (straight + mirrored[..., ::-1]) / 2
     odds = np.exp(scores - scores.max(0))
     return odds / odds.sum(0)

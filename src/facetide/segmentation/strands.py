@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import ramp
+from facetide.geometry.fields import ramp, warped
 from facetide.segmentation.filters import blur, local_mean
 
 _LOCKS = 0.006, 0.02
@@ -46,10 +46,8 @@ def flow(picture: Floats, hair: Floats, trust: Floats, size: float) -> Floats:
 
 def comb(image: Floats, along: Floats, steps: tuple[float, ...]) -> Floats:
     """Line integral convolution: each pass averages the points one step up and down the strand."""
-    rows, columns = np.indices(image.shape, np.float32)
+    along = cv2.merge(list(along))
     for step in steps:
-        x, y = step * along
-        ahead = cv2.remap(image, columns + x, rows + y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        behind = cv2.remap(image, columns - x, rows - y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        ahead, behind = (warped(image, along * way, cv2.INTER_LINEAR) for way in (step, -step))
         image = (image + ahead + behind) / 3
     return image

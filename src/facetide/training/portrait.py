@@ -9,14 +9,14 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, fill, like, pixel_grid, ramp
+from facetide.geometry.fields import blur, fill, like, pixel_grid, ramp, warped
 from facetide.geometry.frames import Window, similarity
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
 from facetide.model.colour import from_log, to_log
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene, rotation
-from facetide.rendering.warp import flow_to, warped
+from facetide.rendering.warp import flow_to
 from facetide.training.corpus import Example
 
 _SIZE, _FACES = 512, 150
