@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import zip_longest
-from operator import call
 
 from facetide.api.edit import Edit
 from facetide.api.request import Style
@@ -13,7 +12,7 @@ from facetide.api.threads import one_blas_thread
 from facetide.arrays import Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
-from facetide.cores import each
+from facetide.cores import both
 from facetide.fitting.texture import merge
 from facetide.io.photo import Photo
 from facetide.model.change import Change, Step
@@ -75,8 +74,12 @@ class Subject:
     def _prepared(self, renderer: PhotoRenderer, aging: Aging, age: float | None) -> Change:
         """The change to an age. Meanwhile another core gets the renderer ready for it."""
         later = aging.age if age is None or self.style.keep_hair else age
-        tasks = partial(renderer.prepare_hair, later), partial(self._change, aging, age), renderer.prepare_skin
-        return each(call, tasks)[1]
+
+        def change() -> Change:
+            renderer.prepare_skin()
+            return self._change(aging, age)
+
+        return both(change, lambda: renderer.prepare_hair(later))[0]
 
     def _change(self, aging: Aging, age: float | None) -> Change:
         age = aging.age if age is None else age

@@ -78,10 +78,8 @@ class Aging:
         is taken whole, and the trajectories add what is this person's own.
         """
         trend = self.model.trend
-        average_colour, (departure, own_colour) = both(
-            lambda: self._average_colour(to), lambda: (self._departure(to), self._own_colour(to))
-        )
-        shape = self.morphable.geometry.offset(departure)
+        average_colour, own_colour = both(lambda: self._average_colour(to), lambda: self._own_colour(to))
+        shape = self.morphable.geometry.offset(self._departure(to))
         return Change(
             self._drift(trend.offsets, to) + shape + self._lips * self._thinning(to),
             with_colourfulness(average_colour, self.face.colourfulness) + own_colour,

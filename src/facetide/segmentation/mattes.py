@@ -59,7 +59,8 @@ def _glasses(pixels: Picture, landmarks: Landmarks, window: Window) -> Floats:
 def segment(pixels: Picture, landmarks: Landmarks, others: Iterable[Landmarks] = ()) -> Mattes:
     """The mattes of the person whose face has these landmarks. `others` are faces whose heads to keep off."""
     window = head_window(landmarks, _SIZE)
-    view, (frames, lenses) = both(lambda: view_head(pixels, landmarks), lambda: _glasses(pixels, landmarks, window))
+    view, spectacles = both(lambda: view_head(pixels, landmarks), lambda: _glasses(pixels, landmarks, window))
+    frames, lenses = spectacles
     chances, free, coarse = part_chances(view), view.seen, replace(window, size=SIZE)
     for other in others:
         if other is not landmarks:
