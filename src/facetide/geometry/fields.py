@@ -35,13 +35,6 @@ def warped(patch: np.ndarray, flow: Floats, interpolation: int = cv2.INTER_CUBIC
     return cv2.remap(patch, flow, None, interpolation | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)
 
 
-def warped_part(
-    patch: np.ndarray, flow: Floats, left: int, top: int, interpolation: int = cv2.INTER_CUBIC
-) -> np.ndarray:
-    """The part of the warped patch that starts at this corner, from that part's flow."""
-    return warped(patch, cv2.add(flow, (left, top)), interpolation)
-
-
 def blur(image: Floats, sigma: float) -> Floats:
     """A Gaussian blur whose cost does not grow with `sigma`."""
     if sigma < 4 or min(image.shape[:2]) < 16:

@@ -59,12 +59,15 @@ def _has_deep_colour(image: Image.Image) -> bool:
     return image.info.get("bit_depth", 8) > 8 or any(";16B" in str(tile.args) for tile in getattr(image, "tile", ()))
 
 
-def _deep_channels(file: Path | BytesIO, image: Image.Image) -> np.ndarray:
+def _channels_in(file: Path | BytesIO, image: Image.Image) -> np.ndarray:
+    """Straight into an array. Pillow would cut deep colour, and copies a JPEG for as long as it decodes it."""
     encoded = file.read_bytes() if isinstance(file, Path) else file.getvalue()
     if image.format == "HEIF":
         import pi_heif
 
         return np.array(pi_heif.open_heif(encoded, convert_hdr_to_8bit=False))
+    if image.format == "JPEG":
+        return cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
     channels = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_UNCHANGED)
     return cv2.cvtColor(channels, cv2.COLOR_BGR2RGB if channels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA, channels)
 
@@ -94,9 +97,11 @@ def _decode(image: Image.Image, name: AnyPath, file: Path | BytesIO | None = Non
     tags = dict(image.getexif()) if image.format == "TIFF" else {}
     if deep and tags.get(ExifTags.Base.PlanarConfiguration) == _PER_CHANNEL:  # both decoders garble it
         raise FacetideError(f"{name}: a 16-bit TIFF stored per channel cannot be read. Save it interleaved, or as PNG.")
-    with quiet_stderr() if deep or tags else nullcontext():  # libtiff and libpng print what they dislike
-        image.load()
-        channels = _deep_channels(file, image) if file and deep else _channels(image)
+    jpeg = (image.format, image.mode) == ("JPEG", "RGB")
+    with quiet_stderr() if deep or tags or jpeg else nullcontext():  # the codecs print what they dislike
+        if not jpeg:
+            image.load()
+        channels = _channels_in(file, image) if file and (deep or jpeg) else _channels(image)
     if image.mode.startswith("I;16") and tags.get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
         channels = ~channels  # Pillow does this only in 8 bits
     # TIFF and HEIC decoders turn the picture themselves, and clear the tag.
