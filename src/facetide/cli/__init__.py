@@ -1,5 +1,6 @@
 """The command line: a thin caller of the public verbs."""
 
+import gc
 import logging
 import os
 import re
@@ -15,6 +16,8 @@ _STOPPED = 130
 
 def main() -> None:
     """Exit status: 0 done, 1 an input failed, 2 wrong usage, 130 stopped by a signal."""
+    gc.set_threshold(100_000)  # the imports make that many objects, and no garbage
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # or its idle threads spin for the first 2^28 cycles
     signals = _interrupt_on_signals()
     _prepare_streams()
     logging.basicConfig(format="%(message)s", handlers=[_ToStderr()])
@@ -30,11 +33,12 @@ def main() -> None:
         _say(f"facetide: {message}")
         with suppress(OSError):  # or Python would fail again on what it could not print
             sys.stdout.close()
+    gc.freeze()  # nor need Python search them on its way out
     sys.exit(status)
 
 
 def _run() -> tuple[int, str]:
-    from typer import TyperException
+    from click import ClickException
 
     from facetide.cli.verbs import app
 
@@ -42,7 +46,7 @@ def _run() -> tuple[int, str]:
         return app(standalone_mode=False) or 0, ""
     except FacetideError as error:
         return 2 if isinstance(error, UsageError) else 1, str(error)
-    except TyperException as error:
+    except ClickException as error:
         return error.exit_code, re.sub(r"(?<![.?])$", ".", error.format_message()) + " See --help."
 
 

@@ -2,23 +2,23 @@
 
 import sys
 from contextlib import closing
-from typing import Annotated
+from typing import Any
 
-import typer
-from typer import Argument, Option
+from click import argument
 
 import facetide
-from facetide.cli.options import Jobs, ModelFile, Scheduler
+from facetide.cli.options import JOBS, MODEL_FILE, SCHEDULER, flag
 from facetide.cli.progress import stage_progress
+from facetide.cli.verb import verb
 
 
-def batch(
-    table: Annotated[str, Argument(metavar="JOBS.csv")],
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    force: Annotated[bool, Option("--force", help="Run the finished rows again too.")] = False,
-    model: ModelFile = None,
-) -> None:
+@verb
+@argument("table", metavar="JOBS.csv")
+@JOBS
+@SCHEDULER
+@flag("--force", "Run the finished rows again too.")
+@MODEL_FILE
+def batch(**arguments: Any) -> None:
     """Run `age` for each row of a table with the columns input, output, and any of its options.
 
     Finished rows are skipped when it is run again. JOBS.results.csv says what came of each.
@@ -27,7 +27,7 @@ def batch(
     """
     failed = False
     with stage_progress() as progress:
-        outcomes = facetide.batch(table, model=model, jobs=jobs, scheduler=scheduler, force=force, progress=progress)
+        outcomes = facetide.batch(**arguments, progress=progress)
         with closing(outcomes):
             for outcome in outcomes:
                 failed |= outcome.error is not None
@@ -35,4 +35,4 @@ def batch(
                     print(path, flush=True)
                 if outcome.error:
                     print(outcome.error, file=sys.stderr)
-    raise typer.Exit(int(failed))
+    sys.exit(int(failed))

@@ -1,15 +1,15 @@
 """`facetide demo`."""
 
-from typing import Annotated
-
-from typer import Option
+from typing import Any
 
 import facetide
-from facetide.cli.options import ModelFile
+from facetide.cli.options import MODEL_FILE, output_option
+from facetide.cli.verb import verb
 
 
-def demo(
-    output: Annotated[str, Option("--output", "-o", metavar="DIR")] = "facetide-demo", model: ModelFile = None
-) -> None:
+@verb
+@output_option("DIR", "Default facetide-demo.", required=False)
+@MODEL_FILE
+def demo(output: str = "facetide-demo", **arguments: Any) -> None:
     """Write an age strip of a made-up child."""
-    print(*(path.absolute() for path in facetide.demo(output, model=model)), sep="\n")
+    print(*(path.absolute() for path in facetide.demo(output, **arguments)), sep="\n")

@@ -2,22 +2,28 @@
 
 import json
 import sys
-from typing import Annotated
 
-import typer
-from typer import Argument, Option
+import click
+from click import argument
 
 import facetide
-from facetide.cli.options import Face, ModelFile, Points
+from facetide.cli.options import FACE, MODEL_FILE, POINTS
+from facetide.cli.verb import verb
 from facetide.errors import FacetideError, UsageError
 
 
+@verb
+@argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
+@FACE
+@POINTS
+@MODEL_FILE
 def estimate(
-    inputs: Annotated[list[str], Argument(metavar="INPUT...")],
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object per line.")] = False,
-    face: Face = None,
-    points: Points = None,
-    model: ModelFile = None,
+    inputs: list[str],
+    face: str | None = None,
+    points: str | None = None,
+    model: str | None = None,
+    as_json: bool = False,
 ) -> None:
     """Say how old each face looks, with an 80% interval."""
     trained, failed = facetide.load_model(model), False
@@ -43,4 +49,4 @@ def estimate(
                 if as_json
                 else f"{where}: {found.age:.0f} (likely {found.low:.0f} to {found.high:.0f})"
             )
-    raise typer.Exit(int(failed))
+    sys.exit(int(failed))

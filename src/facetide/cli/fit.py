@@ -1,26 +1,27 @@
 """`facetide fit`."""
 
 import sys
-from typing import Annotated
+from typing import Any
 
-from typer import Argument
+from click import argument
 
 import facetide
-from facetide.cli.options import Face, From, ModelFile, Points, Sex, Text, given, option
+from facetide.cli.options import FACE, FROM, MODEL_FILE, POINTS, SEX, option, output_option
+from facetide.cli.verb import verb
 
 
-def fit(
-    photos: Annotated[list[str], Argument(metavar="INPUT...", help="Photos or scans of one person.")],
-    output: Annotated[str, option("FILE", "A .glb, .obj or .ply.", "--output", "-o")],
-    from_age: From = None,
-    sex: Sex = None,
-    face: Face = None,
-    points: Points = None,
-    intrinsics: Annotated[Text, option("FX,FY,CX,CY|FILE", "The camera of depth images.")] = None,
-    model: ModelFile = None,
-) -> None:
-    """Write a textured 3D head from photos, or register scans."""
-    head = facetide.fit(**given(locals()))
+@verb
+@argument("photos", metavar="INPUT...", nargs=-1, required=True)
+@output_option("FILE", "A .glb, .obj or .ply.")
+@FROM
+@SEX
+@FACE
+@POINTS
+@option("--intrinsics", "FX,FY,CX,CY|FILE", "The camera of depth images.")
+@MODEL_FILE
+def fit(output: str, **arguments: Any) -> None:
+    """Write a textured 3D head from photos, or register scans. The inputs show one person."""
+    head = facetide.fit(**arguments, output=output)
     print(output)
     if hasattr(head, "report") and hasattr(head, "paths"):
         print(*head.paths(output)[1:], sep="\n")

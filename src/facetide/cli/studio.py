@@ -1,19 +1,19 @@
 """`facetide studio`."""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
-from facetide.cli.options import ModelFile
+from facetide.cli.options import MODEL_FILE, option
+from facetide.cli.verb import verb
 
 
-def studio(
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 0,
-    cases: Annotated[str, Option(metavar="DIR", help="Where cases are saved.")] = "~/facetide-cases",
-    browser: Annotated[bool, Option(help="Whether to open the page.")] = True,
-    model: ModelFile = None,
-) -> None:
+@verb
+@option("--port", "N", "Default a free one.", type=click.IntRange(0, 65535))
+@option("--cases", "DIR", "Where cases are saved. Default ~/facetide-cases.")
+@click.option("--browser/--no-browser", default=True, help="Whether to open the page.")
+@MODEL_FILE
+def studio(browser: bool, port: int = 0, cases: str = "~/facetide-cases", model: str | None = None) -> None:
     """Work on a case in the browser. Nothing leaves this computer."""
     from facetide.studio.server import serve
 

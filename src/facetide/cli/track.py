@@ -1,28 +1,31 @@
 """`facetide track`."""
 
-from typing import Annotated
+from typing import Any
 
-from typer import Argument
+from click import argument
 
 import facetide
-from facetide.cli.options import Texts, TrackFile, option
+from facetide.cli.options import TRACK_FILE, option, output_option
 from facetide.cli.progress import stage_progress
+from facetide.cli.verb import verb
 
 
-def track(
-    clip: Annotated[str, Argument(metavar="CLIP")],
-    output: Annotated[str, option("TRACK.npz", "The track to write.", "--output", "-o")],
-    export: Annotated[
-        list[int] | None, option("FRAME", "Write this frame and its landmarks beside the track. Can be repeated.")
-    ] = None,
-    points: Annotated[Texts, option("FILE@FRAME", "Corrected landmarks of a frame. Can be repeated.")] = None,
-    track: TrackFile = None,
-) -> None:
+@verb
+@argument("clip", metavar="CLIP")
+@output_option("TRACK.npz", "The track to write.")
+@option(
+    "--export",
+    "FRAME",
+    "Write this frame and its landmarks beside the track. Can be repeated.",
+    multiple=True,
+    type=int,
+)
+@option("--points", "FILE@FRAME", "Corrected landmarks of a frame. Can be repeated.", multiple=True)
+@TRACK_FILE
+def track(**arguments: Any) -> None:
     """Follow the faces in a clip, and keep the track to correct or use again."""
     with stage_progress() as progress:
-        found = facetide.track(
-            clip, track=track, points=list(points or ()), export=export, output=output, progress=progress
-        )
+        found = facetide.track(**arguments, progress=progress)
     for number, (_, people) in enumerate(found.shots(), 1):
         for place, person in enumerate(people, 1):
             frames = person.frames

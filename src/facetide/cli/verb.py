@@ -4,25 +4,31 @@ from collections import Counter
 from tempfile import gettempdir
 from typing import Any
 
-from typer.core import TyperCommand
+import click
 
 from facetide.errors import FacetideError, UsageError, explaining_memory
 
 
-class Verb(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+class Verb(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         for option, count in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
             if count > 1 and not option.multiple and not getattr(option, "is_flag", False):
                 advice = "Join the ages by commas, like 8,12." if option.metavar == "AGES" else "Keep one."
                 raise UsageError(f"{option.opts[0]} was given {count} times. {advice}")
         return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: Any) -> Any:
+    def invoke(self, ctx: click.Context) -> Any:
+        """The verb gets only the options that were given, so the API's defaults hold."""
+        given = {name: value for name, value in ctx.params.items() if value not in (None, ())}
+        ctx.params = {name: list(value) if isinstance(value, tuple) else value for name, value in given.items()}
         try:
-            with explaining_memory(self.name):
+            with explaining_memory(str(self.name)):
                 return super().invoke(ctx)
         except BrokenPipeError as error:
             raise FacetideError("stdout was closed by its reader. The files written so far are whole.") from error
         except OSError as error:  # inputs and outputs have their own messages
             where = error.filename or f"stdout, or the temporary folder {gettempdir()}"
             raise FacetideError(f"{where}: {error.strerror or error}. Check its space and permissions.") from error
+
+
+verb = click.command(cls=Verb)

@@ -1,16 +1,11 @@
 """The program and its verbs."""
 
-from typing import Annotated
-
-import typer
-from typer import Option
+import click
 
 import facetide
 from facetide.cli import age, batch, demo, estimate, fit, render, research, studio, track, train, transform
-from facetide.cli.verb import Verb
 
-app = typer.Typer(pretty_exceptions_enable=False, add_completion=False, rich_markup_mode=None)
-for verb in (
+_VERBS = (
     demo.demo,
     studio.studio,
     age.age,
@@ -22,25 +17,29 @@ for verb in (
     batch.batch,
     render.render,
     train.train,
-):
-    app.command(cls=Verb)(verb)
+)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"facetide {facetide.__version__}")
-        raise typer.Exit
+class _Program(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """Not by the alphabet: a newcomer's come first."""
+        return list(self.commands)
 
 
-@app.callback(invoke_without_command=True)
-def _(
-    context: typer.Context,
-    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
+@click.group(
+    cls=_Program,
+    commands=_VERBS,
+    invoke_without_command=True,
+    subcommand_metavar="VERB [ARGS]...",
+    context_settings={"max_content_width": 120},
+)
+@click.version_option(facetide.__version__, message="facetide %(version)s")
+@click.pass_context
+def app(context: click.Context) -> None:
     """Show how a face will look at another age, offline.
 
     A result is one likely appearance: an aid to a search, never evidence of identity.
     """
     if context.invoked_subcommand is None:
-        typer.echo(context.get_help(), err=True)
-        raise typer.Exit(2)
+        click.echo(context.get_help(), err=True)
+        context.exit(2)
