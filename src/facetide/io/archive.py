@@ -51,10 +51,10 @@ def _built(kind: Any, arrays: Mapping[str, np.ndarray], name: str) -> Any:
 
 
 def write_archive(record: Any, path: AnyPath, label: str, version: int) -> None:
-    """Floats that half precision holds exactly are stored in it."""
+    """Floats that half precision holds exactly are stored in it. Nothing is compressed, which would slow each start."""
     entries = dict(_flattened(record), format=np.array(label), version=np.array(version))
     with writing(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **entries)
+        np.savez(file, allow_pickle=False, **entries)
 
 
 def read_archive(kind: type[Record], path: AnyPath, label: str, version: int) -> Record:
