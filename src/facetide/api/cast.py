@@ -22,8 +22,10 @@ from facetide.tracking.track import Person, Track, look_distance
 
 _VIEWS, _MOST_CORRECTED = 3, 5
 """The frames that a person's identity is learned from, and the most corrected ones that join them."""
-_LOOK_AHEAD = 300
+_SOON, _LOOK_AHEAD = 50, 300
 """The first frames of a person, among which those are chosen. They are decoded once more for it."""
+_NEARLY_AS_GOOD = 0.03
+"""The oddness by which the frames that come soon may fall short, and still be taken."""
 
 
 def chosen(people: list[Person], face: FaceChoice) -> list[Person]:
@@ -44,10 +46,13 @@ def _telling_frames(person: Person, track: Track) -> list[int]:
         right, left = person.points(index)[[234, 454]]
         return look_distance(person.look(index), usual) + 0.3 * abs(left[2] - right[2]) / np.linalg.norm(left - right)
 
-    best = sorted(
-        (min(part, key=oddness) for part in np.array_split(person.spread(_LOOK_AHEAD), _VIEWS) if len(part)),
-        key=oddness,
+    soon, far = (
+        sorted(
+            (min(part, key=oddness) for part in np.array_split(person.spread(span), _VIEWS) if len(part)), key=oddness
+        )
+        for span in (_SOON, _LOOK_AHEAD)
     )
+    best = soon if np.mean([*map(oddness, soon)]) < np.mean([*map(oddness, far)]) + _NEARLY_AS_GOOD else far
     return list(dict.fromkeys([*corrected, *person.frames[best].tolist()]))
 
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from facetide.api.cast import chosen, sightings_of, subject_of
@@ -13,7 +13,7 @@ from facetide.api.progression import CAUTION
 from facetide.api.request import Progress, Request, silently
 from facetide.api.role import Role
 from facetide.api.sightings import face_number
-from facetide.api.threads import one_blas_thread
+from facetide.api.threads import one_blas_thread, one_opencv_thread
 from facetide.api.track import track_of
 from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
@@ -76,7 +76,11 @@ class ChangedClip:
             "tempo": self.tempo != 1 and f"{self.tempo:.3f}",
         }
         description = f"Changed clip; {request.settings(self.model, settings | more)}. {CAUTION}"
-        files = write_clip(self.clip, self._edited(), path, description, tempo=self.tempo, inputs=self.inputs)
+        self.paths(path)
+        edited = self._edited()
+        frames = chain([next(edited)], edited)  # the first shot's people are learned while all cores are free
+        with one_opencv_thread():
+            files = write_clip(self.clip, frames, path, description, tempo=self.tempo, inputs=self.inputs)
         self.saved.extend(files)
         return files
 

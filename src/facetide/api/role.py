@@ -38,10 +38,9 @@ class Role:
     def __init__(self, person: Person, shot: range, subject: Subject, change: Change, acting: Acting | None) -> None:
         aging, fit = subject.person, subject.sightings[0].fit
         self.person, self._acting, self._confidence = person, acting, _confidence(person, shot)
-        self._model, kept = coarse_model(aging.morphable)
-        change = replace(change, displacement=change.displacement[kept])
+        self._model, _ = coarse_model(aging.morphable)
         self._actor = Actor(self._model, replace(fit, face=aging.face))
-        self._renderer = ClipRenderer(PhotoRenderer(self._model, fit, aging.age, aging.male, aging.seed), change)
+        self._renderer = ClipRenderer(PhotoRenderer(aging.morphable, fit, aging.age, aging.male, aging.seed), change)
 
     def retouch(self, frame: Frame, shot: list[Person]) -> Retouch | None:
         """Call it with each frame in turn. None leaves the frame as it is."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from facetide.api.options import several
 from facetide.api.request import Progress, silently
+from facetide.api.threads import one_opencv_thread
 from facetide.errors import FacetideError, NoFaceError, UsageError
 from facetide.io.files import AnyPath, check_output
 from facetide.io.photo import read_photo, write_photo
@@ -38,7 +39,8 @@ def _followed(clip: Clip, corrections: list[Correction], progress: Progress) -> 
             yield frame
         progress("Tracking", 1)
 
-    found = follow(frames(), corrections)
+    with one_opencv_thread():
+        found = follow(frames(), corrections)
     if not found.people:
         raise NoFaceError(
             f"{clip.path}: no face was found. Crop closer to it, or mark it with `facetide track --points`."

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.fitting.landmarks import fit_landmarks, landmark_term
+from facetide.fitting.landmarks import fit_landmarks, linearised, misses
 from facetide.fitting.photo import PhotoFit, fine_shape
-from facetide.fitting.solver import Solution, step
+from facetide.fitting.solver import Quadratic, Solution, step
 from facetide.fitting.texture import View
 from facetide.geometry.surface import vertex_normals
 from facetide.landmarks import topology
@@ -17,6 +17,8 @@ from facetide.model.morphable import Basis, MorphableModel
 _SETTLED = 0.03
 """Radians. After a step that turns the head less than this, another would change nothing that shows."""
 _MOST_STEPS = 3
+_MOST_USES = 10
+"""Steps that one Jacobian serves, if the head does not turn, before its weights are due again."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,25 @@ class Moment:
     fit: PhotoFit
     """Its mattes and texture are still those of the frame that the person was learned from, and it has no light."""
     vertices: Floats
+
+
+class _Chord:
+    """The landmark term with its Jacobian held fixed (the chord method), since a head moves little between frames."""
+
+    def __init__(self, model: MorphableModel, points: Floats, solution: Solution) -> None:
+        jacobian, _, roots = linearised(model, points, solution)
+        own, shared = np.hsplit(jacobian, [-model.landmark_errors.modes.shape[2]])
+        free = own - shared @ np.linalg.solve(shared.T @ shared + np.eye(shared.shape[1], dtype="f"), shared.T @ own)
+        self._curvature, self._gain = (free.T @ own).astype(float), free.T * roots.astype(np.float32)
+        self._model, self._rotation, self._uses = model, solution.scene.rotation, 0
+
+    def holds_at(self, solution: Solution) -> bool:
+        return self._uses < _MOST_USES and np.abs(solution.scene.rotation - self._rotation).max() < _SETTLED
+
+    def term(self, points: Floats, solution: Solution) -> Quadratic:
+        self._uses += 1
+        offsets = misses(self._model, points, self._model.landmark_geometry(solution.coefficients), solution.scene)
+        return Quadratic(self._curvature, self._gain @ offsets.ravel())
 
 
 class Actor:
@@ -38,17 +59,20 @@ class Actor:
         self._model, self._fit = replace(model, geometry=neutral, shape_size=0), fit
         self._normals = vertex_normals(neutral.mean, model.template.triangles)
         self._last: Solution | None = None
+        self._chord: _Chord | None = None
 
     def forget(self) -> None:
         """The next frame does not follow the last."""
-        self._last = None
+        self._last = self._chord = None
 
     def _solved(self, points: Floats) -> Solution:
         if self._last is None:
             return fit_landmarks(self._model, points)
         solution = self._last
         for _ in range(_MOST_STEPS):
-            before, solution = solution, step(solution, landmark_term(self._model, points, solution))
+            if self._chord is None or not self._chord.holds_at(solution):
+                self._chord = _Chord(self._model, points, solution)
+            before, solution = solution, step(solution, self._chord.term(points, solution))
             turn = np.abs(solution.scene.rotation - before.scene.rotation).max()
             shift = np.abs(solution.scene.centre - before.scene.centre).max() / solution.scene.scale / 100
             if max(turn, shift) < _SETTLED:
@@ -67,6 +91,13 @@ class Actor:
         return Moment(
             replace(self._fit, pixels=pixels, landmarks=landmarks, face=face, scene=scene, view=view), vertices
         )
+
+
+def in_full(model: MorphableModel, fit: PhotoFit) -> PhotoFit:
+    """A moment's fit, which was posed on a coarse copy of this model, on all of its vertices."""
+    solution = Solution(fit.scene, np.append(fit.face.shape, fit.face.expression), np.zeros(0))
+    face = replace(fit.face, fine=fine_shape(model, fit.landmarks.points, solution))
+    return replace(fit, face=face, view=View.of(model.template, face.vertices(model), fit.scene))
 
 
 def landmarks_at(points: Floats) -> Landmarks:

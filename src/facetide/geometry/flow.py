@@ -1,16 +1,21 @@
 """Optical flow between two pictures that show nearly the same thing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
+from facetide.geometry.box import Box
 from facetide.geometry.frames import Window
 from facetide.geometry.raster import sample
 
 _SMALLEST = 32
 """Pixels; the search needs room for its patches at two scales."""
+_LARGE = 1.6
+"""Pixels between a window's samples, from which the frame is halved for it."""
+_BESIDE_FACE = 0.1
+"""Of a glimpse's side. No landmark lies in this margin."""
 
 
 def optical_flow(first: Pixels, second: Pixels) -> Floats:
@@ -36,9 +41,18 @@ class Glimpse:
 
     @staticmethod
     def of(frame: Pixels, window: Window) -> "Glimpse":
-        return Glimpse(window, window.cut(frame))
+        """Averaging halves the frame six times as fast as the Gaussian that `cut` would use."""
+        whole = Box.whole(frame)
+        reach = window.side / 2 * (abs(np.cos(window.angle)) + abs(np.sin(window.angle))) + 2 * window.step
+        box = Box.around(window.centre[None], reach, whole).even(whole)
+        if window.step <= _LARGE or min(box.shape) < 2:
+            return Glimpse(window, window.cut(frame))
+        half = cv2.resize(frame[box.slices()], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        shifted = replace(window, centre=window.centre - (box.left + 0.5, box.top + 0.5))
+        return Glimpse(window, shifted.scaled(0.5).cut(half))
 
     def follow(self, points: Floats, other: "Glimpse") -> Floats:
         """Where (N, 2) points of this frame are in the other."""
-        places = self.window.from_photo(points)
-        return other.window.to_photo(places + sample(optical_flow(self.pixels, other.pixels), places))
+        places, margin = self.window.from_photo(points), round(_BESIDE_FACE * self.window.size)
+        flow = optical_flow(*(glimpse.pixels[margin:-margin, margin:-margin] for glimpse in (self, other)))
+        return other.window.to_photo(places + sample(flow, places - margin))

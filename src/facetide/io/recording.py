@@ -6,6 +6,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from facetide.arrays import Pixels
 from facetide.errors import FacetideError, UsageError
 from facetide.io.ahead import one_ahead
 from facetide.io.files import AnyPath, Inputs, check_output, writing
@@ -31,6 +34,11 @@ def check_clip_output(path: AnyPath, inputs: Inputs) -> Path:
     if not numbered and Path(path).suffix.lower() == ".png":
         raise UsageError(f"{path}: a clip has many frames. Put {_NUMBER} in the name, or write an .mp4.")
     return check_output(path, [".png"] if numbered else _CONTAINERS, inputs)
+
+
+def _values(plane: Any) -> Pixels:
+    """A view of an av.VideoPlane."""
+    return np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
 
 
 class _Pictures:
@@ -62,16 +70,17 @@ class _Pictures:
         clip, codec = self.clip, self.codec
         names = {1: Colorspace.ITU709, 4: Colorspace.FCC, 7: Colorspace.SMPTE240M, 9: Colorspace.BT2020}
         tags = {"dst_colorspace": names.get(clip.matrix, Colorspace.ITU601), "dst_color_range": codec.color_range}
-        # A copy, since the decoder still predicts other frames from its own.
-        data = self.converter.reformat(frame.stored, *clip.size, codec.pix_fmt, threads=1, **tags).to_ndarray().copy()
-        height, halves = codec.height, codec.pix_fmt == "yuv420p"
-        planes = [data[:height], *data[height:].reshape(2, height // 2, -1)] if halves else list(data)
-        for values, weights in zip(planes, self.weights, strict=True) if painters else ():
-            plane = Plane(clip.upright(values), weights, height // len(values))
-            for paint in painters:
-                paint(plane)
-            values[:] = clip.as_stored(plane.values)
-        return VideoFrame.from_ndarray(data, codec.pix_fmt)
+        source = self.converter.reformat(frame.stored, *clip.size, codec.pix_fmt, threads=1, **tags)
+        picture = VideoFrame(*clip.size, codec.pix_fmt)  # a copy, since the decoder predicts other frames from its own
+        for old, new, weights in zip(source.planes, picture.planes, self.weights, strict=True):
+            values = _values(new)
+            values[:] = _values(old)
+            if painters:
+                plane = Plane(clip.upright(values), weights, codec.height // new.height)
+                for paint in painters:
+                    paint(plane)
+                values[:] = clip.as_stored(plane.values)
+        return picture
 
     def packets(self, frames: Iterable[Edited]) -> Iterator[Any]:
         durations: dict[int, int] = {}

@@ -66,7 +66,7 @@ class Frame:
         width, height = self.clip.size
         with _CONVERTING:
             rgb = self.clip.to_rgb.reformat(self.stored, width, height, "rgb24", threads=1)
-        return self.clip.upright(rgb.to_ndarray())
+        return np.ascontiguousarray(self.clip.upright(rgb.to_ndarray()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +113,7 @@ class Clip:
 
     def upright(self, stored: Pixels) -> Pixels:
         swapped, down, across = self._turn
-        return _flipped(cv2.transpose(stored) if swapped else np.ascontiguousarray(stored), down, across)
+        return _flipped(cv2.transpose(stored) if swapped else stored, down, across)
 
     def as_stored(self, upright: Pixels) -> Pixels:
         swapped, down, across = self._turn

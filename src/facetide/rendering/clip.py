@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.fitting.clip import Moment
+from facetide.fitting.clip import Moment, in_full
 from facetide.fitting.photo import PhotoFit
-from facetide.fitting.texture import View
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur
 from facetide.geometry.raster import rasterise
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.change import Change
+from facetide.model.coarse import coarse_model
 from facetide.rendering.keyframe import CELL, FADE, Carried, Keyframe, on_grid
 from facetide.rendering.layer import Layer
+from facetide.rendering.passing import Warp
 from facetide.rendering.photo import PhotoRenderer
 from facetide.rendering.retouch import Retouch
 from facetide.rendering.warp import REACH, flow_to, reach_of, reframed
@@ -26,7 +27,7 @@ _URGENT = 2.5
 """How far past one of those limits a key frame is replaced before it has faded in."""
 _MARGIN = 14.0
 """Millimetres round a layer, into which it may move."""
-_WARP_CELL, _LEAST_REACH = 3.5, 50.0
+_WARP_CELL, _LEAST_REACH, _FACE_MARGIN = 3.5, 50.0, 7.0
 """Millimetres."""
 _REACH_PER_MOVE = 8
 """The warp fades out over this many times the distance that it moves the head, so a slight one is quick."""
@@ -41,51 +42,63 @@ class Gesture:
 
 
 class ClipRenderer:
-    """The photo renderer draws skin and hair on key frames only. The warp is made anew for every frame."""
+    """The photo renderer draws skin and hair on key frames only. The warp is made far more often.
+
+    Moments and gestures are those of the coarse model.
+    """
 
     def __init__(self, photo: PhotoRenderer, change: Change) -> None:
-        self._photo, self._model, self._change = photo, photo.model, change
+        self._photo, self._change, (self._model, kept) = photo, change, coarse_model(photo.model)
+        self._displacement = change.displacement[kept]
         self._key: Keyframe | None = None
-        rest = photo.model.geometry.mean
-        moves = np.linalg.norm(reframed(photo.model, rest + change.displacement, change.growth) - rest, axis=1)
+        self._warp: Warp | None = None
+        self._warp_age = 0
+        rest = self._model.geometry.mean
+        moves = np.linalg.norm(reframed(self._model, rest + self._displacement, change.growth) - rest, axis=1)
         self._reach = float(np.clip(_REACH_PER_MOVE * np.quantile(moves, 0.98), _LEAST_REACH, REACH))
 
     def forget(self) -> None:
         """The next frame does not follow the last."""
-        self._key = None
+        self._key = self._warp = None
 
     def retouch(
         self, moment: Moment, time: float, amount: float, others: list[Landmarks], gesture: Gesture | None
     ) -> Retouch:
-        fit, change, frame = moment.fit, self._change, Box.whole(moment.fit.pixels)
-        carried = self._carried(moment, reach_of(fit), time, others)
-        displacement, tint, reach = change.displacement, None, reach_of(fit, self._reach).even(frame)
-        face = Box.around(fit.landmarks.points[:, :2], 2 * _WARP_CELL * fit.scene.scale, reach).even(reach)
-        if gesture is not None:
-            displacement, tint = displacement + gesture.displacement, self._tint(fit, face, gesture.colour * amount)
+        fit, change = moment.fit, self._change
+        displacement = self._displacement if gesture is None else self._displacement + gesture.displacement
         moved = reframed(self._model, moment.vertices + displacement * amount, change.growth * amount)
-        grid = reach.with_cells(_WARP_CELL * fit.scene.scale)
-        flow = flow_to(self._model, fit, fit.scene.project(moved), grid, _WARP_CELL, self._reach)
-        return Retouch(carried, amount, tint, flow, reach, face)
+        warp = self._warp_to(fit, fit.scene.project(moved))
+        reach = warp.grid.with_cells(1)
+        face = Box.around(fit.landmarks.points[:, :2], _FACE_MARGIN * fit.scene.scale, reach).even(reach)
+        tint = None if gesture is None else self._tint(fit, face, gesture.colour * amount)
+        return Retouch(self._carried(fit, time, others), amount, tint, warp.flow, reach, face)
 
-    def _carried(self, moment: Moment, box: Box, time: float, others: list[Landmarks]) -> Carried:
+    def _warp_to(self, fit: PhotoFit, points: Floats) -> Warp:
+        self._warp_age += 1
+        if self._warp is not None and (warp := self._warp.passed_on(fit, points, self._warp_age)):
+            return warp
+        grid = reach_of(fit, self._reach).even(Box.whole(fit.pixels)).with_cells(_WARP_CELL * fit.scene.scale)
+        flow = flow_to(self._model, fit, points, grid, _WARP_CELL, self._reach)
+        self._warp, self._warp_age = Warp.of(fit, points, grid, flow), 0
+        return self._warp
+
+    def _carried(self, fit: PhotoFit, time: float, others: list[Landmarks]) -> Carried:
         """The change of skin and hair, from a new key frame if one is due."""
-        key, fit = self._key, moment.fit
+        key = self._key
         if key is not None:
-            carried = key.carried(self._model, fit, time, key.box_in(fit, box))
+            carried = key.carried(self._model, fit, time, key.box_in(fit))
             if _strain(key, carried, fit) < (1 if time - key.time >= FADE else _URGENT):
                 return carried
-        layer = self._drawn(moment, box, others)
+        layer = self._drawn(in_full(self._photo.model, fit), others)
         earlier = layer if key is None else key.carried(self._model, fit, time, layer.box).over(layer)
         self._key = Keyframe.of(fit, time, layer, earlier)
         return self._key.own()
 
-    def _drawn(self, moment: Moment, box: Box, others: list[Landmarks]) -> Layer:
-        fit, view = moment.fit, View.of(self._model.template, moment.vertices, moment.fit.scene)
-        renderer = replace(self._photo, fit=replace(fit, mattes=segment(fit.pixels, fit.landmarks, others), view=view))
+    def _drawn(self, fit: PhotoFit, others: list[Landmarks]) -> Layer:
+        renderer = replace(self._photo, fit=replace(fit, mattes=segment(fit.pixels, fit.landmarks, others)))
         # Gaze moves from frame to frame, so irises keep their size.
-        recoloured = renderer.recoloured(fit.pixels, replace(self._change, growth=0.0))
-        return Layer.between(fit.pixels[box.slices()], recoloured, box, _MARGIN * fit.scene.scale)
+        after, box = renderer.unmoved(replace(self._change, growth=0.0)), reach_of(fit)
+        return Layer.between(fit.pixels[box.slices()], after[box.slices()], box, _MARGIN * fit.scene.scale)
 
     def _tint(self, fit: PhotoFit, box: Box, logs: Floats) -> Floats:
         grid = box.with_cells(CELL * fit.scene.scale)

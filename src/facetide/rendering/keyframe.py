@@ -73,14 +73,14 @@ class Keyframe:
         touched = ramp(blur(layer.strength(grid.shape), 1), 0.3, 3)
         return Keyframe(fit, time, layer, earlier, grid, on_grid(fit.pixels, grid), touched)
 
-    def box_in(self, fit: PhotoFit, within: Box) -> Box:
+    def box_in(self, fit: PhotoFit) -> Box:
         """Where the layer lies in a later frame. The shift is rounded up, so that a still face keeps its grid."""
         own, step = self.grid, 4 * CELL * self.fit.scene.scale
         shift = step * np.rint((fit.scene.centre - self.fit.scene.centre) / step)
         corners = np.array([[own.left, own.top], [own.left + own.width, own.top + own.height]])
-        return Box.around(
-            np.vstack([corners, corners + shift]) if abs(shift).max() < own.width / 4 else corners + shift, 0, within
-        ).even(Box.whole(fit.pixels))
+        ends = np.vstack([corners, corners + shift]) if abs(shift).max() < own.width / 4 else corners + shift
+        frame = Box.whole(fit.pixels)
+        return Box.around(ends, 0, frame).even(frame)
 
     def own(self) -> Carried:
         """On the frame that it was drawn on."""

@@ -24,9 +24,9 @@ class Layer:
     _planes: dict[tuple[Weights, int], "Layer"] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
-    def between(before: Pixels, after: Floats, box: Box, margin: float) -> "Layer":
+    def between(before: Pixels, after: Pixels, box: Box, margin: float) -> "Layer":
         """Of two pictures of a box, cut to within `margin` of where they differ."""
-        steps = cv2.addWeighted(after, 1 / _STEP, before.astype(np.float32), -1 / _STEP, _ZERO, dtype=cv2.CV_8U)
+        steps = cv2.addWeighted(after, 1 / _STEP, before, -1 / _STEP, _ZERO)
         x, y, width, height = cv2.boundingRect(255 - cv2.inRange(steps, _NONE, _NONE))
         corners = np.array([[x, y], [x + width, y + height]]) + np.array([box.left, box.top])
         tight = Box.around(corners, margin, box)

@@ -12,7 +12,7 @@ from facetide.io.planes import Plane
 from facetide.rendering.keyframe import Carried
 
 _STILL = 0.04
-"""Pixels; what moves less than this is left alone."""
+"""Of a plane's pixels; what moves less than this is left alone."""
 
 
 @dataclass(frozen=True)
@@ -39,21 +39,21 @@ class Retouch:
     def _warp(self, plane: Plane) -> None:
         """Only the face gets the cubic warp, which is three times as slow, and only where detail is kept."""
         patch = _part(plane, self.reach)
-        across, down = (resize(axis, patch.shape) for axis in cv2.split(self.flow / np.float32(plane.step)))
-        parts = [(_moving(self.flow, patch.shape), cv2.INTER_LINEAR)]
+        flow = self.flow / np.float32(plane.step)
+        maps = [resize(axis, patch.shape) for axis in cv2.split(flow)]
+        rows, columns = face = self.face.slices(self.reach)
+        sharp = None
         if plane.step == 1:
-            parts.append((self.face.slices(self.reach), cv2.INTER_CUBIC))
-        source = patch.copy()
-        for part, interpolation in parts:
-            rows, columns = part
-            cv2.remap(
-                source,
-                across[part] + np.float32(columns.start),
-                down[part] + np.float32(rows.start),
-                interpolation | cv2.WARP_RELATIVE_MAP,
-                dst=patch[part],
-                borderMode=cv2.BORDER_REPLICATE,
-            )
+            sharp = _warped(patch, maps[0][face] + columns.start, maps[1][face] + rows.start, cv2.INTER_CUBIC)
+        part = _moving(flow, patch.shape)
+        patch[part] = _warped(patch[part], maps[0][part], maps[1][part], cv2.INTER_LINEAR)
+        if sharp is not None:
+            patch[face] = sharp
+
+
+def _warped(values: Pixels, across: Floats, down: Floats, interpolation: int) -> Pixels:
+    """Two maps of one channel are enlarged and read faster than one of two."""
+    return cv2.remap(values, across, down, interpolation | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _part(plane: Plane, box: Box) -> Pixels:
@@ -62,6 +62,7 @@ def _part(plane: Plane, box: Box) -> Pixels:
 
 def _moving(flow: Floats, shape: tuple[int, ...]) -> tuple[slice, slice]:
     """The part of a picture in which a grid of flow over it moves anything. It is never empty."""
-    x, y, width, height = cv2.boundingRect(255 - cv2.inRange(flow, (-_STILL,) * 2, (_STILL,) * 2))
+    still = cv2.erode(cv2.inRange(flow, (-_STILL,) * 2, (_STILL,) * 2), None)
+    x, y, width, height = cv2.boundingRect(255 - still)
     down, across = np.divide(shape, flow.shape[:2])
     return np.s_[int(y * down) : int((y + height) * down) + 1, int(x * across) : int((x + width) * across) + 1]

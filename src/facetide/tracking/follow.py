@@ -1,6 +1,7 @@
 """Tracking every face through a clip."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from itertools import groupby
 
 import numpy as np
@@ -23,8 +24,8 @@ _GLANCE, _SEARCH = 0.4, 4.0
 
 
 class _Follower:
-    def __init__(self) -> None:
-        self.marks, self.shot = Spool(MARKS), -1
+    def __init__(self, aside: Executor) -> None:
+        self.marks, self.shot, self.aside = Spool(MARKS), -1, aside
         self.runs: list[Run] = []
         self.finished: list[Person] = []
         self.glanced = self.searched = -np.inf
@@ -54,20 +55,21 @@ class _Follower:
         return any(covers(run.window, window) for run in self.runs)
 
     def _start(self, frame: Frame, window: Window, known: Floats | None = None) -> None:
-        run = Run(self.marks, self.shot, frame.number, window)
+        run = Run(self.marks, self.shot, frame.number, window, self.aside)
         if not self._taken(window) and run.advance(frame.pixels, known):
             self.runs.append(run)
 
 
 def follow(frames: Iterable[Frame], corrections: Sequence[Correction] = ()) -> Track:
-    follower, cuts, starts, times = _Follower(), Cuts(), [], []
-    for frame, is_cut in one_ahead((frame, cuts.starts_shot(frame.pixels)) for frame in frames):
-        if is_cut:
-            follower.cut()
-            starts.append(frame.number)
-        follower.advance(frame, [correction.points for correction in corrections if correction.frame == frame.number])
-        times.append(frame.time)
-    follower.cut()
+    with ThreadPoolExecutor(1) as aside:
+        follower, cuts, starts, times = _Follower(aside), Cuts(), [], []
+        for frame, is_cut in one_ahead((frame, cuts.starts_shot(frame.pixels)) for frame in frames):
+            if is_cut:
+                follower.cut()
+                starts.append(frame.number)
+            follower.advance(frame, [fix.points for fix in corrections if fix.frame == frame.number])
+            times.append(frame.time)
+        follower.cut()
     people = [person for _, runs in groupby(follower.finished, lambda run: run.shot) for person in joined(list(runs))]
     owners = [(nearest(people, correction), correction) for correction in corrections]
     people = [corrected(person, [correction for owner, correction in owners if owner is person]) for person in people]
