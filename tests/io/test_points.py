@@ -60,7 +60,8 @@ BROKEN = [
     ("a.json", JSON.replace("263", "33"), "twice"),
     ("a.json", JSON.replace("4.5", "true"), "not two numbers"),
     ("a.json", JSON.replace("4.5", "NaN"), "far outside"),
-    ("a.json", JSON.replace(": 1,", ": 2,"), "version"),
+    ("a.json", JSON.replace(": 1,", ": 2,"), "newer facetide"),
+    ("a.json", JSON.replace(": 1,", ': "one",'), "no version"),
     ("a.json", JSON + " " * 10**6, "limit of 1 MB"),
     ("a.txt", JSON, r"\.pts, \.tem or \.json"),
 ]

@@ -107,8 +107,10 @@ def _parse_json(text: str) -> tuple[Scheme, Floats, Indices]:
         raise UsageError(f"not valid JSON ({error}). Correct it, or save it again.") from error
     if not isinstance(document, dict) or document.get("format") != _FORMAT:
         raise UsageError(f'not one of our landmark files. They hold "format": "{_FORMAT}".')
-    if document.get("version") != _VERSION:
-        raise UsageError(f'its "version" is not {_VERSION}. Correct it, or update facetide.')
+    if isinstance(version := document.get("version"), float) and version > _VERSION:
+        raise UsageError("these points were written by a newer facetide. Upgrade to open them.")
+    if version != _VERSION:
+        raise UsageError(f'it names no version that is known. Write "version": {_VERSION}.')
     given = document.get("points")
     if not isinstance(given, dict) or not given:
         raise UsageError('it holds no points. List them by landmark, like "points": {"33": [120.5, 88]}.')
