@@ -11,7 +11,8 @@ from facetide.errors import FacetideError
 from facetide.io import scanning
 from facetide.io.mesh import write_scan
 from facetide.io.scan import Scan, Skinning, fans
-from facetide.io.scanning import is_scan, read_scan, read_scan_points
+from facetide.io.scan_points import read_scan_points
+from facetide.io.scanning import is_scan, read_scan
 
 RANDOM = np.random.default_rng(0)
 NUMBERS = RANDOM.permutation(400).reshape(20, 20)

@@ -19,7 +19,8 @@ from facetide.io.files import AnyPath, check_output
 from facetide.io.mesh import write_scan
 from facetide.io.photo import read_photo
 from facetide.io.scan import SCAN_SUFFIXES, Scan
-from facetide.io.scanning import read_scan, read_scan_points
+from facetide.io.scan_points import read_scan_points
+from facetide.io.scanning import read_scan
 from facetide.landmarks.mesh import locate
 from facetide.registration.portraits import fit_picture, take_picture
 from facetide.registration.register import Registration, register

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from unicodedata import normalize
 
 from facetide.errors import FacetideError, UsageError
 from facetide.io.provenance import MAKER
@@ -51,6 +52,22 @@ def check_input(path: AnyPath) -> Path:
     return file
 
 
+def as_spelt_on_disk(path: Path) -> Path:
+    """macOS keeps accents apart from their letters, and keyboards do not. The two look alike, so try both."""
+    if str(path).isascii():
+        return path
+    spellings = path, Path(normalize("NFC", str(path))), Path(normalize("NFD", str(path)))
+    return next(filter(os.path.exists, spellings), path)
+
+
+def named_beside(path: Path, name: str) -> Path:
+    """A file that another names. Only its folder is searched: exporters write paths from their own computers."""
+    relative = Path(name.strip().strip('"').replace("\\", "/"))
+    places = [] if relative.is_absolute() or ".." in relative.parts else [relative]
+    files = [as_spelt_on_disk(path.parent / place) for place in (*places, Path(relative.name))]
+    return next(filter(os.path.exists, files), files[-1])
+
+
 def read_text(path: AnyPath, most_megabytes: int) -> str:
     """The text of a UTF-8 file of limited size."""
     file = check_input(path)
@@ -59,7 +76,8 @@ def read_text(path: AnyPath, most_megabytes: int) -> str:
     try:
         return file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        raise FacetideError(f"{path}: this is not UTF-8 text. Save it as UTF-8 (in Excel, 'CSV UTF-8').") from error
+        line, advice = error.object.count(b"\n", 0, error.start) + 1, "Save it as UTF-8 (in Excel, 'CSV UTF-8')."
+        raise FacetideError(f"{path}: line {line} is not UTF-8 text. {advice}") from error
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from array import array
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,8 @@ import numpy as np
 
 from facetide.arrays import Indices, Pixels
 from facetide.errors import FacetideError
-from facetide.io.files import check_input
+from facetide.io.files import check_input, named_beside
+from facetide.io.headers import ends_a_line
 from facetide.io.photo import read_photo
 from facetide.io.scan import Scan, fans, side_by_side
 
@@ -18,16 +20,15 @@ _PLAIN = np.full((2, 2, 3), 200, np.uint8)
 _log = logging.getLogger("facetide")
 
 
-def _statements(path: Path) -> list[list[str]]:
-    text = check_input(path).read_text("utf-8-sig", errors="replace").replace("\\\n", " ")
-    return [words for line in text.splitlines() if len(words := line.split(None, 1)) == 2]
-
-
-def _beside(path: Path, name: str) -> Path:
-    """A file that another names. Only its folder is searched: exporters write paths from their own computers."""
-    relative = Path(name.strip().strip('"').replace("\\", "/"))
-    within = not relative.is_absolute() and ".." not in relative.parts and (path.parent / relative).exists()
-    return path.parent / (relative if within else relative.name)
+def _statements(path: Path) -> Iterator[list[str]]:
+    with check_input(path).open(encoding="utf-8-sig", errors="surrogateescape") as lines:
+        for line in lines:
+            while line.endswith("\\\n"):
+                line = f"{line[:-2]} {next(lines, '')}"
+            if "\0" in line.rstrip().rstrip("\0"):  # some exporters end the file with one
+                raise FacetideError(f"{path}: a part of the file is blank. Export or copy it again.")
+            if len(words := line.split(None, 1)) == 2:
+                yield words
 
 
 def _textures(library: Path) -> dict[str, Path]:
@@ -36,14 +37,14 @@ def _textures(library: Path) -> dict[str, Path]:
         if keyword == "newmtl":
             material = rest.strip()
         elif keyword.lower() == "map_kd":
-            textures[material] = _beside(library, re.sub(r"^(-\w+(\s+([-\d.]+|on|off)(?=\s))+\s+)+", "", rest))
+            textures[material] = named_beside(library, re.sub(r"^(-\w+(\s+([-\d.]+|on|off)(?=\s))+\s+)+", "", rest))
     return textures
 
 
 def files_named_by_obj(path: Path) -> Iterator[Path]:
     """Its libraries and their textures, found without parsing the mesh."""
     for name in re.findall(rb"mtllib[ \t]+(.+)", path.read_bytes()):
-        library = _beside(path, name.decode(errors="replace"))
+        library = named_beside(path, name.decode(errors="surrogateescape"))
         yield library
         yield from _textures(library).values() if library.is_file() else ()
 
@@ -57,35 +58,42 @@ def _pages(libraries: list[Path], materials: list[str]) -> tuple[list[Pixels], I
     return images if any(files) else [], np.array([files.index(file) for file in wanted]), [*filter(None, files)]
 
 
+def _index(number: int, so_far: int) -> int:
+    """OBJ counts from 1, or back from the latest."""
+    return number + so_far if number < 0 else number - 1
+
+
 def read_obj(path: Path) -> Scan:
-    points: list[list[str]] = []
-    places: list[list[str]] = []
-    corners, sizes, owners, libraries = [], [], [], []
-    materials, material = dict[str, int](), ""
+    points, places, corners, sizes, owners = array("d"), array("d"), array("i"), array("i"), array("i")
+    libraries, materials, material, count, width = [], dict[str, int](), "", 0, 0
     for keyword, rest in _statements(path):
         words = rest.partition("#")[0].split()
         if keyword == "v":
-            points.append(words)
+            count, width = count + 1, width or (6 if len(words) >= 6 else 3)
+            points.extend(map(float, words[:width]))
         elif keyword == "vt":
-            places.append(words[:2])
+            places.extend((float(words[0]), float(words[1])))
         elif keyword == "f" and len(words) > 2:
             for word in words:
                 vertex, place, *_ = (*word.split("/"), "")
-                corners.append((int(vertex), int(place or 0), len(points), len(places)))
+                corners.extend((_index(int(vertex), count), _index(int(place or 0), len(places) // 2)))
             sizes.append(len(words))
             owners.append(materials.setdefault(material, len(materials)))
         elif keyword == "usemtl":
             material = rest.strip()
         elif keyword == "mtllib":
-            libraries.append(_beside(path, rest))
-    table = np.array([row[: 6 if len(points[0]) >= 6 else 3] for row in points], float)
+            libraries.append(named_beside(path, rest))
+    table = np.reshape(points, (count, width))
+    vertices, on_texture = np.array(corners, int).reshape(-1, 2).T
+    # OBJ announces no counts, so this is the only sign.
+    if (sizes or places) and not ends_a_line(path) and len(np.unique(vertices)) < count:
+        raise FacetideError(f"{path}: it ends in mid-line, so seems cut short. Copy it again, or add a line break.")
     colours = table[:, 3:] * (255 if table[:, 3:].max(initial=0) <= 1 else 1)
     scan = Scan(table[:, :3], colours=colours.clip(0, 255).round().astype(np.uint8) if colours.size else None)
     if not sizes:
         return scan
-    numbers, counts = np.hsplit(np.array(corners), 2)
-    triangles, on_texture = np.where(numbers < 0, numbers + counts, numbers - 1).T[:, fans(np.array(sizes))]
-    scan = replace(scan, triangles=triangles, polygon_sizes=np.array(sizes), files=tuple(libraries))
+    fanned = fans(polygon_sizes := np.array(sizes, int))
+    scan = replace(scan, triangles=vertices[fanned], polygon_sizes=polygon_sizes, files=tuple(libraries))
     if not places:
         return scan
     try:
@@ -93,8 +101,8 @@ def read_obj(path: Path) -> Scan:
     except FacetideError as error:
         _log.warning("%s is read without its texture. %s", path, error)
         images, pages, files = [], np.zeros(len(materials), int), []
-    uv, pages = np.array(places, float) * (1, -1) + (0, 1), np.repeat(pages[owners], np.array(sizes) - 2)
-    skinning = side_by_side(images or [_PLAIN[:0]], uv, on_texture.clip(0), pages)
+    uv, pages = np.reshape(places, (-1, 2)) * (1, -1) + (0, 1), np.repeat(pages[owners], polygon_sizes - 2)
+    skinning = side_by_side(images or [_PLAIN[:0]], uv, on_texture[fanned].clip(0), pages)
     return replace(scan, skinning=skinning, colours=None if images else scan.colours, files=(*libraries, *files))
 
 

@@ -10,9 +10,10 @@ from io import StringIO
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
+from unicodedata import normalize
 
 from facetide.errors import FacetideError, UsageError
-from facetide.io.files import AnyPath, read_text
+from facetide.io.files import AnyPath, as_spelt_on_disk, read_text
 from facetide.io.values import Sex, parse_date, parse_number, parse_sex
 
 MOST_MEGABYTES = 50
@@ -57,7 +58,7 @@ class Row:
             raise self.error(str(error), column) from error
 
     def text(self, column: str) -> str | None:
-        return self.parsed(column, str)
+        return self.parsed(column, partial(normalize, "NFC"))
 
     def number(self, column: str) -> float | None:
         return self.parsed(column, partial(parse_number, decimal_comma=self.decimal_comma))
@@ -76,7 +77,7 @@ class Row:
 
     def _from_table_folder(self, text: str) -> Path:
         path = Path(text.replace("\\", "/"))
-        return self.table.parent / (path.expanduser() if path.parts[:1] == ("~",) else path)
+        return as_spelt_on_disk(self.table.parent / (path.expanduser() if path.parts[:1] == ("~",) else path))
 
 
 def column_name(heading: str) -> str:
@@ -112,11 +113,16 @@ def _records(path: AnyPath, text: str, header_line: int, delimiter: str) -> Iter
         raise FacetideError(f"{path}, row {line}: cannot be read ({error}). Check its quotation marks.") from error
 
 
+def _has_decimal_points(text: str) -> bool:
+    """Of a table with semicolons. A point before three digits proves nothing, since it may mark thousands."""
+    return not re.search(r"\d,\d", text) and bool(re.search(r'(?m)(^|;)[ "]*-?\d*\.(\d\d?|\d{4,})[ "]*(;|$)', text))
+
+
 def read_table(path: AnyPath, required: Collection[str], aliases: Mapping[str, str] | None = None) -> list[Row]:
     """The rows that are not blank. `required` columns must be in the header, and filled in every sound row."""
     text, table = read_text(path, MOST_MEGABYTES), Path(path)
     header_line, delimiter, columns = _header(path, text, required, aliases or {})
-    rows = []
+    rows, decimal_comma = [], delimiter == ";" and not _has_decimal_points(text)
     for line, texts in _records(path, text, header_line, delimiter):
         if not any(texts):
             continue
@@ -127,7 +133,7 @@ def read_table(path: AnyPath, required: Collection[str], aliases: Mapping[str, s
         fault = next((f"column {name!r} is empty. Fill it in." for name in required if name not in cells), None)
         if len(texts) > len(columns) or (texts[-1] and not columns[len(texts) - 1]):
             fault = f"has more cells than the header has names. Remove the extra {delimiter!r}, or quote its cell."
-        rows.append(Row(table, line, cells, delimiter == ";", fault))
+        rows.append(Row(table, line, cells, decimal_comma, fault))
     if not rows:
         raise FacetideError(f"{path}: there are no rows below the header. Add at least one.")
     return rows

@@ -18,6 +18,10 @@ _DATE_ORDERS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b 
 
 def parse_number(text: str, *, decimal_comma: bool = False) -> float:
     plain = text.strip().replace("\N{MINUS SIGN}", "-")
+    if decimal_comma and re.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", plain):
+        raise UsageError(
+            f"{text!r} could be {plain.replace('.', '')} or {plain.replace('.', ',')}. Write one of those."
+        )
     plain = plain.replace(",", ".") if decimal_comma else plain
     if not _NUMBER.fullmatch(plain) or not math.isfinite(float(plain)):
         raise UsageError(f"{text!r} is not a number. Write it like 12 or 7.5.")

@@ -13,7 +13,8 @@ from facetide.geometry.fields import blur
 from facetide.geometry.raster import sample
 from facetide.io.photo import read_photo
 from facetide.io.points import read_points
-from facetide.io.scanning import is_scan, read_scan, read_scan_points
+from facetide.io.scan_points import read_scan_points
+from facetide.io.scanning import is_scan, read_scan
 from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.search import find_faces
 from facetide.model.morphable import MorphableModel
