@@ -5,10 +5,12 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from facetide.arrays import Floats, Indices
-from facetide.errors import FacetideError
+from facetide.errors import FacetideError, explaining_damage
+from facetide.io.files import check_input
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,27 @@ def interpolation(corners: Indices, weights: Floats, count: int) -> sparse.csr_a
     return sparse.csr_array((weights.ravel(), corners.ravel(), starts), shape=(len(corners), count))
 
 
+def _skin(triangles: Indices, count: int) -> Indices:
+    """The vertices of the largest connected piece. Stray vertices, eyeballs and teeth cannot be unwrapped."""
+    edges = interpolation(triangles, np.ones(triangles.shape), count)
+    pieces = connected_components(edges.T @ edges, directed=False)[1]
+    return np.flatnonzero(pieces == np.bincount(pieces).argmax())
+
+
 def read_heads(path: Path) -> Heads:
-    try:
-        with np.load(path) as arrays:
-            mean, identity, expression = (arrays[name].astype(float) for name in ("mean", "identity", "expression"))
-            names = arrays["expression_names"].tolist()
-            return Heads(mean, arrays["triangles"], identity, expression, names, arrays["landmarks68"])
-    except (OSError, KeyError, ValueError) as error:
-        raise FacetideError(f"{path}: not head statistics ({error}). See docs/training.md for the layout.") from error
+    refusal = "not head statistics, or damaged. See docs/training.md for the layout."
+    with explaining_damage(path, refusal), np.load(check_input(path)) as arrays:
+        mean, identity, expression = (arrays[name].astype(float) for name in ("mean", "identity", "expression"))
+        triangles, names, landmarks = arrays["triangles"], arrays["expression_names"].tolist(), arrays["landmarks68"]
+        shapes = mean.shape[1:], identity.shape[1:], expression.shape, triangles.shape[1:], landmarks.shape
+        if shapes != ((3,), mean.shape, (len(names), *mean.shape), (3,), (68,)) or "jawOpen" not in names:
+            raise ValueError("the arrays do not belong together")
+        if not 100 < np.ptp(mean[landmarks, 0]) < 200:
+            raise FacetideError(f"{path}: the face is not 100 to 200 wide along x. Give it in millimetres.")
+        skin = _skin(np.arange(len(mean))[triangles], len(mean))
+        if not np.isin(landmarks, skin).all():
+            raise FacetideError(f"{path}: some of landmarks68 are not on the head's skin. Correct them.")
+        triangles, landmarks = (
+            np.searchsorted(skin, v) for v in (triangles[np.isin(triangles[:, 0], skin)], landmarks)
+        )
+        return Heads(mean[skin], triangles, identity[:, skin], expression[:, skin], names, landmarks)
