@@ -10,10 +10,10 @@ from facetide.io.photo import read_photo, write_photo
 _AGES, _SEED = (12, 18, 35, 55, 75), 1
 
 
-def demo(folder: AnyPath = "facetide-demo", *, model: Model | AnyPath | None = None) -> list[Path]:
+def demo(output: AnyPath = "facetide-demo", *, model: Model | AnyPath | None = None) -> list[Path]:
     """Write the model's average child, and a labelled strip of that child at five ages. Returns the two files."""
-    trained, portrait = load_model(model), check_unnamed_output(Path(folder, "portrait.png"))
-    strip = check_unnamed_output(Path(folder, "ages.png"))
+    trained, portrait = load_model(model), check_unnamed_output(Path(output, "portrait.png"))
+    strip = check_unnamed_output(Path(output, "ages.png"))
     write_photo(read_photo(trained.portrait), portrait, "The average of many faces, made by facetide. It shows nobody.")
     age(portrait, _AGES, from_age=PORTRAIT_AGE, sex="female", seed=_SEED, model=trained, output=strip)
     return [portrait, strip]

@@ -10,6 +10,6 @@ from facetide.cli.verb import verb
 @verb
 @output_option("DIR", "Default facetide-demo.", required=False)
 @MODEL_FILE
-def demo(output: str = "facetide-demo", **arguments: Any) -> None:
+def demo(**arguments: Any) -> None:
     """Write an age strip of a made-up child."""
-    print(*(path.absolute() for path in facetide.demo(output, **arguments)), sep="\n")
+    print(*(path.absolute() for path in facetide.demo(**arguments)), sep="\n")
