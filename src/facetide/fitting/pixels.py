@@ -1,13 +1,11 @@
 """The pixel term: move the head until its rendering matches the photo."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.cores import both
 from facetide.fitting.landmarks import landmark_term
 from facetide.fitting.solver import Quadratic, Solution, cauchy, step
 from facetide.geometry.fields import ramp
@@ -101,10 +99,7 @@ def pixel_term(model: MorphableModel, evidence: Evidence, solution: Solution, bl
 def fit_pixels(model: MorphableModel, evidence: Evidence, points: Floats, solution: Solution) -> Solution:
     """Refine a landmark fit on both terms together."""
     for blur in _BLURS:
-        terms = both(
-            partial(pixel_term, model, evidence, solution, blur), partial(landmark_term, model, points, solution)
-        )
-        solution = step(solution, terms[0] + terms[1])
+        solution = step(solution, landmark_term(model, points, solution) + pixel_term(model, evidence, solution, blur))
     return solution
 
 

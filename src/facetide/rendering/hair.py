@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from facetide.arrays import Floats, Pixels
+from facetide.cores import both
 from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
@@ -64,13 +65,14 @@ def _strands(
     trust = np.maximum(stranded(luma(closeup.coarse), hair, closeup.size), whiskers)
     along = flow(closeup.fine, hair + whiskers, trust, size) * (1 - 0.7 * ramp(whiskers, 0, 0.4))
     along, trust, broad = resized(along, tone.shape), resized(trust, tone.shape), blur(tone, 0.022 * size)
+    noise = np.random.default_rng(seed).random(tone.shape, np.float32) - 0.5
     # Combing keeps strands and evens out noise and JPEG blocks; the limit keeps glints from turning to wire.
-    detail = comb(tone - broad, along, (1.2 * unit,)) * (0.2 + 0.8 * trust)
+    detail, noise = both(
+        lambda: comb(tone - broad, along, (1.2 * unit,)) * (0.2 + 0.8 * trust),
+        lambda: comb(noise + (4 - 2.8 * trust) * blur(noise, 1.5 * unit + 0.3), along, (unit, 2.7 * unit, 7 * unit)),
+    )
     energy = np.sqrt(blur(detail * detail, 0.03 * size))
     detail = 0.8 * np.tanh(0.85 * detail / np.sqrt(1 + (energy / (0.08 + 0.14 * cv2.magnitude(*along))) ** 2))
-    noise = np.random.default_rng(seed).random(tone.shape, np.float32) - 0.5
-    noise += (4 - 2.8 * trust) * blur(noise, 1.5 * unit + 0.3)
-    noise = comb(noise, along, (unit, 2.7 * unit, 7 * unit))
     return broad, detail, noise / (noise.std() + 1e-6) * (0.45 + 0.55 * ramp(energy, 0.25, 0.05))
 
 
@@ -140,16 +142,19 @@ def prepare_hair(
     # A doubtful lock that keeps its colour shows more than a dark collar that loses it.
     bleached = (1 - 0.22 * fair) * np.maximum(weight, np.sqrt(strands * scalp))
 
+    restore = np.zeros(shape, np.float32)
     darken, faded = _pigment(closeup, inner, brows, lighting)
-    dyed = own * np.minimum(darken * np.exp(0.4 * np.tanh(broad) + detail + 0.1 * noise), 1)
-    dyed = lighting.neutral(dyed) * (1 + (_BROWN - 1) * lighting.colourful)
-    hairline = 1 - ramp(blur(skin, 0.035 * size), 0.05, 0.75)
+    if faded.any():
+        dyed = own * np.minimum(darken * np.exp(0.4 * np.tanh(broad) + detail + 0.1 * noise), 1)
+        dyed = lighting.neutral(dyed) * (1 + (_BROWN - 1) * lighting.colourful)
+        hairline = 1 - ramp(blur(skin, 0.035 * size), 0.05, 0.75)
+        restore = (dyed - colour) * scalp * resized(faded * hairline, shape)
     return Hair(
         box=closeup.box,
         lead=np.clip((lead - _LEADS[0]) / (_LEADS[1] - _LEADS[0]), 0, len(_LEADS) - 1).astype(np.uint8),
         lighten=(lighting.neutral(grey) - colourless) * weight,
         bleach=(colourless - colour) * bleached,
-        restore=(dyed - colour) * scalp * resized(faded * hairline, shape),
+        restore=restore,
         beard=ramp(beard, 0, 0.05) * ramp(hair, 0.5, 0),
     )
 

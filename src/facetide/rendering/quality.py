@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.geometry.box import Box
 from facetide.geometry.fields import blur
 
 _PROBES = 0.4, 1.6
@@ -32,10 +33,14 @@ def measure_quality(brightness: Floats, skin: Floats, features: Floats, cells_pe
     if on_features.sum() < 10:
         return Quality(0.0, 1.0, 1.0)
 
+    left, top, width, height = cv2.boundingRect(on_features.view(np.uint8))
+    corners = np.array([[left, top], [left + width, top + height]])
+    near = Box.around(corners, 4 * _PROBES[1] * cells_per_millimetre, Box.whole(brightness)).slices()
+
     def steepest(millimetres: float) -> float:
-        smooth = blur(brightness, millimetres * cells_per_millimetre)
+        smooth = blur(brightness[near], millimetres * cells_per_millimetre)
         slopes = cv2.magnitude(cv2.Sobel(smooth, -1, 1, 0, ksize=1), cv2.Sobel(smooth, -1, 0, 1, ksize=1))
-        return float(np.quantile(slopes[on_features], 0.95)) + 1e-6
+        return float(np.quantile(slopes[on_features[near]], 0.95)) + 1e-6
 
     # An edge's slope falls as one over its total blur, so two known blurs give away the photo's own.
     fine, coarse = _PROBES
