@@ -1,109 +1,85 @@
-"""How long each verb takes on made-up portraits, in seconds and as a ratio to a baseline from the same run.
+"""Time every verb through the API, the command line and the studio, on made-up inputs of three sizes.
 
-uv run python benchmarks/speed.py [--repeats N]
+uv run python benchmarks/speed.py [aims] [photo] [photos] [clip] [scan] [--repeats N]
+
+A ratio is to the plain copy of the same input in the same run. For a command, the imports of NumPy, OpenCV and Pillow
+are added to that.
 """
 
 import argparse
-import subprocess
+import os
+import shutil
 import sys
-import sysconfig
-import tempfile
-import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from statistics import median
+from tempfile import TemporaryDirectory
 
-import cv2
-import numpy as np
-from PIL import Image
+from timing.aims import aims
+from timing.desk import studio_times
+from timing.inputs import SIZES, copy_clip, copy_photo, copy_scan, write_inputs
+from timing.jobs import JOBS
+from timing.measures import IMPORTS, cold, launched, warm
 
-import facetide
+from facetide.training.roster import FEWEST_FACES
 
-MEGAPIXELS = 0.25, 1, 12
-KNOWN = {"from_age": 7, "sex": "female"}
-IMPORTS = "import numpy, cv2, PIL.Image"
-# A child's peak memory starts from its parent's, so a small process has to start the one that is measured.
-LAUNCHER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
-BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
+_COPIES = {
+    "photo": (copy_photo, "photo.jpg"),
+    "photos": (copy_photo, "photos/*.jpg"),
+    "clip": (copy_clip, "clip.mp4"),
+    "scan": (copy_scan, "scan.ply"),
+}
 
 
-def write_portrait(path: Path, megapixels: float) -> Path:
-    """The demo's portrait, whose head fills the frame, with a camera's grain."""
-    side = round(1000 * megapixels**0.5)
-    pixels = cv2.resize(facetide.load_model().portrait, (side, side), interpolation=cv2.INTER_CUBIC)
-    grain = np.random.default_rng(0).integers(0, 6, pixels.shape, np.uint8)
-    Image.fromarray(cv2.add(pixels, grain)).save(path, quality=92)
-    return path
+def cells(medium: str, folder: Path, repeats: int) -> Iterator[tuple[str, str]]:
+    copy, pattern = _COPIES[medium]
+    files = list(folder.glob(pattern))
+    plain = warm(lambda: [copy(file, folder / f"copy{file.suffix}") for file in files], repeats)
+    imports, _ = cold(IMPORTS, folder, repeats)
+
+    def cell(taken: float, peak: float, baseline: float = plain) -> str:
+        return f"{taken:.3g} s, {taken / baseline:.3g}x, {peak:.0f} MB"
+
+    yield "plain copy", f"{plain:.3g} s"
+    for name, job in JOBS[medium].items():
+        if job.verb == "train" and len(files) < FEWEST_FACES:
+            continue
+        taken, _, peak = launched([sys.executable, "-m", "timing.jobs", medium, name, str(repeats)], folder)
+        yield f"{name}: API", cell(float(taken), peak)
+        yield (
+            f"{name}: command",
+            cell(*cold(job.command(), folder, 1 if job.verb == "train" else repeats), plain + imports),
+        )
+        shutil.rmtree(folder / "cache", ignore_errors=True)
+    for name, measured in studio_times(medium, folder, repeats).items():
+        yield f"{name}: studio", cell(*measured)
 
 
-def warm(task: Callable[[], object], repeats: int) -> float:
-    """The median seconds, after a run that is not counted."""
-    task()
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        task()
-        times.append(time.perf_counter() - start)
-    return median(times)
+def print_table(header: list[str], rows: Iterable[Iterable[str]]) -> None:
+    print("|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
+    for row in rows:
+        print("|", " | ".join(row), "|", flush=True)
+    print()
 
 
-def cold(command: list[str | Path], repeats: int) -> tuple[float, float]:
-    """The median seconds and peak megabytes of a new process."""
-    runs = [subprocess.check_output([sys.executable, "-c", LAUNCHER, *command]).split() for _ in range(repeats)]
-    seconds, peak = np.median(np.array(runs, float), 0)
-    return seconds, peak * BYTES_PER_UNIT / 1e6
-
-
-def api_cells(photo: Path, repeats: int) -> dict[str, str]:
-    output = photo.with_name("out.jpg")
-    age, fitted = partial(facetide.age, photo, 70, **KNOWN, output=output), facetide.age(photo, 70, **KNOWN)
-    tasks = {
-        "baseline: decode and encode": lambda: Image.open(photo).save(output, quality=95, subsampling=0),
-        "estimate": partial(facetide.estimate, photo),
-        "age, first": age,
-        "age, each further": partial(fitted.save, output),
-        "age into a host": partial(age, into=photo),
-        "fit": partial(facetide.fit, photo, **KNOWN, output=photo.with_name("out.glb")),
-    }
-    seconds = {name: warm(task, repeats) for name, task in tasks.items()}
-    baseline = next(iter(seconds.values()))
-    return {name: f"{taken:.3f} s, {taken / baseline:.1f}x" for name, taken in seconds.items()}
-
-
-def command_cells(photo: Path, repeats: int) -> dict[str, str]:
-    program, known = Path(sysconfig.get_path("scripts"), "facetide"), ["--from", "7", "--sex", "female"]
-    age: list[str | Path] = [program, "age", photo, *known, "--to", "70", "-o", photo.with_name("out.jpg")]
-    commands: dict[str, list[str | Path]] = {
-        f"baseline: `{IMPORTS}`": [sys.executable, "-c", IMPORTS],
-        "estimate": [program, "estimate", photo],
-        "age": age,
-        "age --into": [*age, "--into", photo],
-        "fit": [program, "fit", photo, *known, "-o", photo.with_name("out.glb")],
-    }
-    runs = {name: cold(command, repeats) for name, command in commands.items()}
-    baseline, _ = next(iter(runs.values()))
-    return {name: f"{taken:.2f} s, {taken / baseline:.1f}x, {peak:.0f} MB" for name, (taken, peak) in runs.items()}
-
-
-def main(repeats: int) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        photos = [write_portrait(Path(folder, f"{size}.jpg"), size) for size in MEGAPIXELS]
-        for title, cells in (("API, warm", api_cells), ("Command, cold", command_cells)):
-            columns = [cells(photo, repeats) for photo in photos]
-            print(f"| {title} |", *(f"{size} megapixels |" for size in MEGAPIXELS))
-            print("|---" * (1 + len(columns)) + "|")
-            for name in columns[0]:
-                print(f"| {name} |", *(f"{column[name]} |" for column in columns))
-            print(flush=True)
+def main(parts: list[str], repeats: int) -> None:
+    os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
+    with TemporaryDirectory() as root:
+        if "aims" in parts:
+            print_table(["Aims", "Measured", "At most"], aims(Path(root), repeats))
+        media, folders = [part for part in parts if part != "aims"], {name: Path(root, name) for name in SIZES}
+        for name, size in SIZES.items() if media else ():
+            folders[name].mkdir()
+            write_inputs(folders[name], size)
+        for medium in media:
+            columns = [dict(cells(medium, folder, repeats)) for folder in folders.values()]
+            print_table(
+                [medium, *SIZES], ([name, *(column.get(name, "") for column in columns)] for name in columns[-1])
+            )
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Time each verb on made-up portraits.")
-    parser.add_argument("--repeats", type=int, default=5, help="runs of which each figure is the median")
-    main(parser.parse_args().repeats)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=["aims", *JOBS], help="which tables; all if left out")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of which each figure is the median")
+    main(**vars(parser.parse_args()))

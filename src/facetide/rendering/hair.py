@@ -142,7 +142,7 @@ def prepare_hair(
     # A doubtful lock that keeps its colour shows more than a dark collar that loses it.
     bleached = (1 - 0.22 * fair) * np.maximum(weight, np.sqrt(strands * scalp))
 
-    restore = np.zeros(shape, np.float32)
+    restore: Floats = np.zeros(shape, np.float32)
     darken, faded = _pigment(closeup, inner, brows, lighting)
     if faded.any():
         dyed = own * np.minimum(darken * np.exp(0.4 * np.tanh(broad) + detail + 0.1 * noise), 1)

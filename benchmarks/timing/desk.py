@@ -1,0 +1,64 @@
+"""The requests that the studio's page makes, timed against a real server."""
+
+import json
+import subprocess
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from urllib.parse import quote
+from urllib.request import ProxyHandler, Request, build_opener
+
+import psutil
+
+from timing.measures import PROGRAM, seconds, warm
+
+_SOURCES = {"photo": "photo.jpg", "clip": "clip.mp4", "scan": "scan.ply"}
+_EXPORTS = {"photo": ["picture.png", "poster.pdf", "layers.psd"], "clip": ["clip.mp4"], "scan": ["scan.glb"]}
+
+
+def studio_times(medium: str, folder: Path, repeats: int) -> dict[str, tuple[float, float]]:
+    """For each step, the seconds and the megabytes that the server holds after it."""
+    if medium not in _SOURCES:
+        return {}
+    command = [PROGRAM, "studio", "--no-browser", "--cases", folder / "cases"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as studio:
+        try:
+            origin, key = studio.stdout.readline().strip().split("/#key=")
+            steps = _steps(_Page(origin, key), medium, folder, repeats)
+            return {name: (taken, psutil.Process(studio.pid).memory_info().rss / 1e6) for name, taken in steps}
+        finally:
+            studio.terminate()
+
+
+class _Page:
+    def __init__(self, origin: str, key: str) -> None:
+        self._origin, self._headers = origin, {"Authorization": f"Bearer {key}"}
+        self._case, self.settings = "", {}
+
+    def _ask(self, path: str, body: bytes | None) -> bytes:
+        return build_opener(ProxyHandler({})).open(Request(f"{self._origin}/api/{path}", body, self._headers)).read()
+
+    def open(self, file: Path) -> None:
+        self._case = "cases/" + quote(json.loads(self._ask(f"cases?name={file.name}", file.read_bytes()))["id"])
+        self.settings = json.loads(self._ask(self._case, None)) | {"from_age": 30, "sex": "female", "to": 70}
+        self.post("survey")
+        self.post("pictures/preview")
+
+    def add_host(self, file: Path) -> None:
+        name = json.loads(self._ask(f"{self._case}/photos?name={file.name}", file.read_bytes()))["file"]
+        self.settings |= {"hosts": [name], "host": name}
+
+    def post(self, path: str) -> None:
+        self._ask(f"{self._case}/{path}", json.dumps(self.settings).encode())
+
+
+def _steps(page: _Page, medium: str, folder: Path, repeats: int) -> Iterator[tuple[str, float]]:
+    ages = count(40, 0.25)
+    yield "open", seconds(lambda: page.open(folder / _SOURCES[medium]))
+    yield "slider", warm(lambda: page.post(f"pictures/preview?age={next(ages)}"), repeats)
+    for file in _EXPORTS[medium]:
+        yield f"export {file}", warm(lambda file=file: page.post(f"exports/{file}"), repeats)
+    if medium == "photo":
+        yield "slider, 3D head", warm(lambda: page.post(f"pictures/turned?age={next(ages)}&degrees=30"), repeats)
+        page.add_host(folder / "other.jpg")
+        yield "slider, in a host", warm(lambda: page.post(f"pictures/preview?age={next(ages)}"), repeats)
