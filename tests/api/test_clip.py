@@ -67,6 +67,32 @@ def test_nothing_is_drawn_on_what_passes_before_the_face(tmp_path, film, woman):
     assert np.abs(aged - frames)[3, 76:88, 112:144].max() <= 1
 
 
+def test_a_movie_shows_what_the_frames_do_even_if_it_is_stored_turned(tmp_path, film, woman):
+    stored = [np.rot90(woman(3 * number)[:, 10:], -1) for number in range(3)]
+    path = film(tmp_path / "a.mp4", stored, codec="libx264", pix_fmt="yuv420p", rotation=90)
+    changed = facetide.age(path, 75, output=tmp_path / "out.mp4", **KNOWN)
+    before, movie = ([frame.pixels[FACE] for frame in read_clip(file).frames()] for file in (path, *changed.saved))
+    frames = pictures(changed)[:, *FACE]
+    assert np.abs(movie - frames).mean() < 0.4 * np.abs(before - frames).mean()
+    assert np.mean(movie, (0, 1, 2)) == pytest.approx(frames.mean((0, 1, 2)), abs=1.5)
+
+
+def test_a_child_in_a_tight_frame_grows_as_in_a_photo(tmp_path, film, woman):
+    tight, child = woman()[30:], {"from_age": 4, "sex": "female"}
+    (frame,) = pictures(facetide.age(film(tmp_path / "a.mkv", [tight]), 35, **child))
+    photo = facetide.age(tight, 35, **child)[0].to_array().astype(float)
+    assert np.abs(frame - photo).mean() < 0.3 * np.abs(tight - photo).mean()
+
+
+def test_a_small_patch_that_stays_changed_is_drawn_again(tmp_path, film, woman):
+    shaded = woman()
+    shaded[125:140, 100:115] //= 2
+    frames = [woman(), *[shaded] * 9]
+    aged = pictures(facetide.transform(film(tmp_path / "a.mkv", frames, 100 * np.arange(10)), to=80, shape=0, **KNOWN))
+    drawn = np.abs(aged - frames)[:, 129:136, 104:111].mean((1, 2, 3))
+    assert drawn[2] < 0.5 < 2 < drawn[9]
+
+
 def test_levels_add_motion_and_equal_groups_add_nothing(nodding):
     path, frames = nodding
     options = {"track": facetide.track(path), **KNOWN}
@@ -136,6 +162,6 @@ def test_a_motion_model_is_learned_from_a_table_with_any_groups(nodding, tmp_pat
     (tmp_path / "clips.csv").write_text("\n".join(rows))
     done = command("train", "clips.csv", "--group", "Mood", "--poses", "poses.png", "-o", "own.npz", cwd=tmp_path)
     assert json.loads(done.stdout)["people"] == {"calm": 2, "lively": 2}
-    assert "Skipped missing.mkv" in done.stderr
+    assert "Skipped clips.csv, row 2: missing.mkv" in done.stderr
     assert Image.open(tmp_path / "poses.png").height > 4 * 192
     assert facetide.transform(nodding[0], groups="calm:lively", retime=True, motion=tmp_path / "own.npz").tempo > 1

@@ -18,13 +18,15 @@ from facetide.rendering.layer import Layer
 from facetide.rendering.passing import Warp
 from facetide.rendering.photo import PhotoRenderer
 from facetide.rendering.retouch import Retouch
-from facetide.rendering.warp import REACH, flow_to, reach_of, reframed
+from facetide.rendering.warp import REACH, as_framed, flow_to, reach_of, reframed
 from facetide.segmentation.mattes import segment
 
 _MOST_TURN, _MOST_ZOOM, _MOST_STALE = 9.0, 0.15, 0.08
 """A new key frame is due after these degrees, this log zoom, or when this share of the old one no longer fits."""
 _URGENT = 2.5
 """How far past one of those limits a key frame is replaced before it has faded in."""
+_HOLE, _LASTING = 0.01, 0.5
+"""So small a share brings a new key frame too if it lasts these seconds, unless that was just tried."""
 _MARGIN = 14.0
 """Millimetres round a layer, into which it may move."""
 _WARP_CELL, _LEAST_REACH, _FACE_MARGIN = 3.5, 50.0, 7.0
@@ -48,11 +50,13 @@ class ClipRenderer:
     """
 
     def __init__(self, photo: PhotoRenderer, change: Change) -> None:
-        self._photo, self._change, (self._model, kept) = photo, change, coarse_model(photo.model)
+        self._photo, self._change = photo, photo.reshaded(change)
+        self._model, kept = coarse_model(photo.model)
         self._displacement = change.displacement[kept]
         self._key: Keyframe | None = None
         self._warp: Warp | None = None
         self._warp_age = 0
+        self._last_whole, self._mended = 0.0, False
         rest = self._model.geometry.mean
         moves = np.linalg.norm(reframed(self._model, rest + self._displacement, change.growth) - rest, axis=1)
         self._reach = float(np.clip(_REACH_PER_MOVE * np.quantile(moves, 0.98), _LEAST_REACH, REACH))
@@ -66,7 +70,7 @@ class ClipRenderer:
     ) -> Retouch:
         fit, change = moment.fit, self._change
         displacement = self._displacement if gesture is None else self._displacement + gesture.displacement
-        moved = reframed(self._model, moment.vertices + displacement * amount, change.growth * amount)
+        moved = as_framed(self._model, fit.view, moment.vertices, displacement * amount, change.growth * amount)
         warp = self._warp_to(fit, fit.scene.project(moved))
         reach = warp.grid.with_cells(1)
         face = Box.around(fit.landmarks.points[:, :2], _FACE_MARGIN * fit.scene.scale, reach).even(reach)
@@ -87,8 +91,11 @@ class ClipRenderer:
         key = self._key
         if key is not None:
             carried = key.carried(self._model, fit, time, key.box_in(fit))
-            if _strain(key, carried, fit) < (1 if time - key.time >= FADE else _URGENT):
+            self._last_whole = time if carried.stale < _HOLE else self._last_whole
+            holed = not self._mended and time - max(self._last_whole, key.time) > _LASTING
+            if not holed and _strain(key, carried, fit) < (1 if time - key.time >= FADE else _URGENT):
                 return carried
+            self._mended = holed
         layer = self._drawn(in_full(self._photo.model, fit), others)
         earlier = layer if key is None else key.carried(self._model, fit, time, layer.box).over(layer)
         self._key = Keyframe.of(fit, time, layer, earlier)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
-import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.cores import both
@@ -12,7 +11,7 @@ from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import lift
 from facetide.geometry.banded import add_to
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, like, ramp, resize
+from facetide.geometry.fields import blur, like, resize
 from facetide.geometry.surface import vertex_normals
 from facetide.io.photo import Photo
 from facetide.model.change import COLOUR_SIZE, Change
@@ -21,7 +20,7 @@ from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
 from facetide.rendering.paint import Painter
 from facetide.rendering.reduced import reduced, reduced_fit
-from facetide.rendering.warp import CELL, flow_to, held_in_place, interpolation_at, reach_of, reframed
+from facetide.rendering.warp import CELL, as_framed, flow_to, interpolation_at, reach_of
 
 _MOST_SHADE = 0.15
 """Log brightness; the fitted light is too rough to be trusted further."""
@@ -74,9 +73,6 @@ class PhotoRenderer:
         add_to(pixels[self._box.slices()], self._painter.difference(self._painter.fit.pixels, change))
         return pixels
 
-    def recoloured(self, pixels: Pixels, change: Change) -> Floats:
-        return self.unmoved(change)[self._box.slices()].astype(np.float32)
-
     def changed_texture(self, change: Change, size: int) -> Texture:
         """The person's skin and hair after the change, in an atlas, for drawing them from another side."""
         fit = self._painter.fit
@@ -84,9 +80,8 @@ class PhotoRenderer:
         return lift(self.model.template, pixels, fit.mattes, fit.view, size)
 
     def _flow(self, change: Change) -> Floats:
-        scene, changed = self.fit.scene, self._vertices + change.displacement
-        moved, cramped = reframed(self.model, changed, change.growth), 1 - self._headroom
-        moved += (held_in_place(self.model, self._vertices, changed) - moved) * cramped * ramp(change.growth, 0, 0.03)
+        scene = self.fit.scene
+        moved = as_framed(self.model, self.fit.view, self._vertices, change.displacement, change.growth)
         return flow_to(self.model, self.fit, scene.project(moved), self._box.with_cells(CELL * scene.scale))
 
     @cached_property
@@ -97,11 +92,6 @@ class PhotoRenderer:
     @cached_property
     def _box(self) -> Box:
         return reach_of(self.fit).with_cells(max(1, _FINEST * self.fit.scene.scale))
-
-    @cached_property
-    def _headroom(self) -> float:
-        """0 where the hair reaches the top of the photo: pinned there, a sinking crown would be drawn to a point."""
-        return float(ramp(self.fit.view.points[:, 1].min() / self.fit.scene.scale, 35, 85))
 
     @cached_property
     def _normals(self) -> Floats:

@@ -24,6 +24,8 @@ _NECK_HOLD = 0.25
 """The neck of the fit is a guess, so it only steers the flow at large."""
 _BORDER = 45.0
 """Millimetres from the photo's edge within which the flow turns to run along it."""
+_HEADROOM = 85.0, 35.0
+"""Millimetres above the head: ample, and so few that the hair reaches the top of the photo."""
 _OVERSAMPLED = 8.0
 """Pixels per millimetre from which the softness of a linear warp is too fine to see. It is three times as quick."""
 
@@ -97,8 +99,17 @@ def reframed(model: MorphableModel, vertices: Floats, growth: float) -> Floats:
     return _resized_head(model, vertices, np.expm1(-_HEAD_SHRINK * growth))
 
 
-def held_in_place(model: MorphableModel, before: Floats, after: Floats) -> Floats:
+def _held_in_place(model: MorphableModel, before: Floats, after: Floats) -> Floats:
     """A changed head with its crown and chin at their old heights, for a photo that shows nothing beyond them."""
     ends = [int(model.geometry.mean[:, 1].argmax()), topology.CHIN]
     (old_crown, old_chin), (crown, chin) = before[ends, 1], after[ends, 1]
     return _resized_head(model, after, (old_crown - old_chin) / (crown - chin) - 1, old_chin - chin)
+
+
+def as_framed(model: MorphableModel, view: View, before: Floats, displacement: Floats, growth: float) -> Floats:
+    """The changed head, in the room that it has. Pinned at the top edge, a sinking crown would come to a point."""
+    changed, cramped = before + displacement, ramp(view.points[:, 1].min() / view.scale, *_HEADROOM)
+    moved = reframed(model, changed, growth)
+    if share := float(cramped * ramp(growth, 0, 0.03)):
+        moved += (_held_in_place(model, before, changed) - moved) * share
+    return moved
