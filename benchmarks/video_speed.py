@@ -1,11 +1,12 @@
 """The time and memory of the whole `facetide age` command on a looped clip, beside plain transcoding.
 
-uv run python benchmarks/video_speed.py CLIP SECONDS [WIDTH HEIGHT]
+uv run python benchmarks/video_speed.py CLIP SECONDS [HEIGHT...]
 
-With a size, the clip's edges are first extended to it.
+The clip is scaled to each height (720 and 1080 by default), and its right edge is extended or cut to 16:9.
+Everybody in it is aged.
 """
 
-import resource
+import os
 import subprocess
 import sys
 import sysconfig
@@ -17,6 +18,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import av
+import cv2
 import numpy as np
 
 from facetide.io.video import read_clip
@@ -34,10 +36,15 @@ def encode(frames: Iterable[av.VideoFrame], size: tuple[int, int], path: Path) -
         file.mux(stream.encode())
 
 
+def filling(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    zoom = size[1] / len(pixels)
+    tall = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)[:, : size[0]]
+    return np.pad(tall, ((0, 0), (0, size[0] - tall.shape[1]), (0, 0)), "edge")
+
+
 def write_loop(clip: str, count: int, size: tuple[int, int], path: Path) -> None:
     """The clip is encoded once, and its packets repeated."""
-    pixels = (frame.pixels for frame in read_clip(clip).frames())
-    wide = (np.pad(p, ((0, size[1] - p.shape[0]), (0, size[0] - p.shape[1]), (0, 0)), "edge") for p in pixels)
+    wide = (filling(frame.pixels, size) for frame in read_clip(clip).frames())
     encode((av.VideoFrame.from_ndarray(picture, "rgb24") for picture in wide), size, path.with_stem("once"))
     with av.open(path.with_stem("once")) as once, av.open(path, "w") as file:
         source = once.streams.video[0]
@@ -49,8 +56,7 @@ def write_loop(clip: str, count: int, size: tuple[int, int], path: Path) -> None
             file.mux(copy)
 
 
-def main(clip: str, seconds: str, *given: str) -> None:
-    size, count = tuple(map(int, given)) or read_clip(clip).size, 25 * int(seconds)
+def measure(clip: str, count: int, size: tuple[int, int]) -> None:
     with TemporaryDirectory() as folder:
         loop = Path(folder, "loop.mp4")
         write_loop(clip, count, size, loop)
@@ -60,13 +66,21 @@ def main(clip: str, seconds: str, *given: str) -> None:
             encode(file.decode(video=0), size, Path(folder, "plain.mp4"))
         plain, began = np.array([time.perf_counter(), time.process_time()]) - start, time.perf_counter()
         program = Path(sysconfig.get_path("scripts"), "facetide")
-        command = [program, "age", loop, "--from", "30", "--to", "70", "-o", Path(folder, "aged.mp4")]
-        subprocess.run(command, check=True, capture_output=True)
-        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        command = [program, "age", loop, "--from", "30", "--to", "70", "--face", "all", "-o", Path(folder, "aged.mp4")]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
+            messages = run.stderr.read()
+            _, status, used = os.wait4(run.pid, 0)
+        if status:
+            sys.exit(messages)
         ours = np.array([time.perf_counter() - began, used.ru_utime + used.ru_stime])
     print(f"{count} frames of {size[0]} x {size[1]}; peak memory {used.ru_maxrss / 1024:.0f} MB")
     for name, theirs, own in zip(("clock", "processor"), plain, ours, strict=True):
         print(f"{name} time: plain {theirs:.1f} s, aged {own:.1f} s, ratio {own / theirs:.2f}")
+
+
+def main(clip: str, seconds: str, *heights: str) -> None:
+    for height in map(int, heights or (720, 1080)):
+        measure(clip, 25 * int(seconds), (2 * round(height * 8 / 9), height))
 
 
 if __name__ == "__main__":
