@@ -3,7 +3,7 @@
 import threading
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -12,26 +12,42 @@ from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from facetide.arrays import Pixels
 from facetide.errors import FacetideError
 from facetide.io.containers import is_cut_short
 from facetide.io.files import AnyPath, check_input
 
-CLIP_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".mts", ".flv", ".avi", ".gif")
+CLIP_SUFFIXES = (
+    ".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".flv", ".avi",
+    ".wmv", ".gif",
+)  # fmt: skip
 LONGEST_SIDE = 8192
 """Pixels; players go no further."""
-_FORMATS = "mov,matroska,mpeg,mpegts,mpegvideo,flv,avi,gif"
+_FORMATS = "mov,matroska,mpeg,mpegts,mpegvideo,flv,avi,asf,gif"
 """Playlists are left out, since they name other files and hosts."""
 _BT709, _UNSPECIFIED, _BT601 = 1, 2, 6
 """Colour matrices, as ITU-T H.273 numbers them."""
+_UNREADABLE = 8, *range(10, 256)
+"""Those that FFmpeg cannot turn into RGB: YCgCo, constant luminance, ICtCp and later ones."""
 _UPRIGHT = 65536, 0, 0, 0, 65536, 0, 0, 0, 1 << 30
 """The display matrix that does nothing."""
 _CONVERTING = threading.Lock()  # a converter serves one frame at a time
 
 
+def _is_still_gif(path: Path) -> bool:
+    with (
+        suppress(Exception),
+        Image.open(check_input(path), formats=["GIF"]) as gif,
+    ):  # reading it will say what is wrong
+        return not getattr(gif, "is_animated", False)
+    return False
+
+
 def is_clip(source: object) -> bool:
-    return isinstance(source, str | Path) and Path(source).suffix.lower() in CLIP_SUFFIXES
+    suffix = Path(source).suffix.lower() if isinstance(source, str | Path) else None
+    return suffix in CLIP_SUFFIXES and not (suffix == ".gif" and _is_still_gif(Path(str(source))))
 
 
 @contextmanager
@@ -152,6 +168,8 @@ def read_clip(path: AnyPath) -> Clip:
             raise FacetideError(f"{path}: larger than the limit of {LONGEST_SIDE} pixels a side. Export it smaller.")
         if stream is None or not stream.codec_context or (first := next(file.decode(stream), None)) is None:
             raise FacetideError(f"{path}: holds no pictures that can be read. Check that it is the right file.")
+        if first.colorspace in _UNREADABLE and not first.format.is_rgb:
+            raise FacetideError(f"{path}: its colours are in a matrix that cannot be read. Export it as BT.709.")
         matrix = first.side_data.get("DISPLAYMATRIX")
         return Clip(
             path,
