@@ -2,6 +2,7 @@ import errno
 
 import pytest
 
+import facetide
 from facetide.errors import FacetideError, UsageError
 from facetide.io.files import check_input, check_output, writing
 
@@ -55,3 +56,20 @@ def test_bad_inputs(name, cause, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(FacetideError, match=cause):
         check_input(tmp_path / name)
+
+
+def test_a_private_file_stays_private_and_a_tilde_is_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "a.txt").touch(0o600)
+    with writing("~/a.txt") as temporary:
+        temporary.write_text("new")
+    assert ((tmp_path / "a.txt").read_text(), (tmp_path / "a.txt").stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_the_demo_replaces_its_own_files_and_no_others(tmp_path):
+    portrait, _ = facetide.demo(tmp_path)
+    facetide.demo(tmp_path)
+    portrait.write_text("precious")
+    with pytest.raises(UsageError, match=r"portrait\.png: this file is in the way"):
+        facetide.demo(tmp_path)
+    assert portrait.read_text() == "precious"

@@ -231,3 +231,16 @@ def test_a_warp_in_a_very_wide_panorama():
     photo = read_photo(np.tile(DEEP[:4], (1, 1000, 1)))
     edited = photo.warped(box_at(39_000, 0, 8, 4), np.full((4, 8, 2), [1, 0], np.float32))
     np.testing.assert_array_equal(edited.raster.channels()[:, 39_000:39_004], DEEP[:4, 1:5])
+
+
+@pytest.mark.parametrize("name", ["turned.heic", "deep.heic", "a.jpg", "deep.png"])
+def test_bytes_and_open_files_give_what_the_path_gives(name, tmp_path):
+    levels = np.random.default_rng(0).integers(0, 2**16, (8, 8, 3), np.uint16)
+    path = Path(__file__).with_name("data") / name if name.endswith("heic") else tmp_path / name
+    if not path.exists():
+        write_photo(read_photo(levels), path, "")
+    with path.open("rb") as file:
+        for source in (path.read_bytes(), file, file):
+            np.testing.assert_array_equal(read_photo(source).raster.colour, read_photo(path).raster.colour, strict=True)
+    with path.open() as text, pytest.raises(FacetideError, match="is not a photo"):
+        read_photo(text)

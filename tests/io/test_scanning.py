@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 import trimesh
+from pypcd4 import Encoding, PointCloud
 
 from facetide.errors import FacetideError
 from facetide.io import scanning
@@ -67,11 +68,13 @@ def test_an_obj_with_two_textures_and_relative_indices(tmp_path):
     assert read.vertex_colours()[[0, 1, 399, 400]].tolist() == [[255, 0, 0]] * 2 + [[0, 0, 255]] * 2
 
 
-def test_a_missing_texture_is_told_and_the_shape_is_read(tmp_path, caplog):
-    write_scan(tmp_path / "a.obj", MESH, "")
+@pytest.mark.parametrize("name", ["a.obj", "a.ply"])
+def test_a_missing_texture_is_told_and_the_shape_is_read(name, tmp_path, caplog):
+    write_scan(tmp_path / name, MESH, "")
     (tmp_path / "a_texture.png").unlink()
-    assert not read_scan(tmp_path / "a.obj").has_colour
-    assert "a_texture.png" in caplog.text
+    assert not read_scan(tmp_path / name).has_colour
+    (note,) = caplog.messages
+    assert "a_texture.png" in note
 
 
 def test_the_parts_of_a_glb_lie_where_its_scene_puts_them(tmp_path):
@@ -126,3 +129,49 @@ def test_points_on_a_scan(tmp_path):
     path.write_text("33,0,0,0\n263,1,0,0\n4,2,0,0\n")
     with pytest.raises(FacetideError, match="not points on a scan"):
         read_scan_points(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4.5,-3,1\n9,0,0\n0,0,0\n1,2,3\n3,2,1",
+        "# From the scanner, 2 May\n4,5;-3;1\n9;0;0\n0;0;0\n1;2;3\n3;2;1",
+        'Z;"Y";x;Remark\n1;-3;4,5;eye\n0;0;9;\n0;0;0;\n3;2;1;\n1;2;3;',
+    ],
+)
+def test_points_on_a_scan_as_people_save_them(text, tmp_path):
+    (tmp_path / "points.csv").write_text(text)
+    assert read_scan_points(tmp_path / "points.csv")[1][:2].tolist() == [[4.5, -3, 1], [9, 0, 0]]
+
+
+@pytest.mark.parametrize("suffix", [".obj", ".ply", ".pcd"])
+def test_a_scan_in_text_may_have_stray_spaces_but_not_end_early(suffix, tmp_path):
+    ball, path = trimesh.creation.icosphere(), tmp_path / f"a{suffix}"
+    if suffix == ".pcd":
+        PointCloud.from_xyz_points(ball.vertices).save(path, Encoding.ASCII)
+    else:
+        ball.export(path, **({"encoding": "ascii"} if suffix == ".ply" else {}))
+    lines = path.read_text().strip().splitlines()
+    path.write_text(" \r\n".join(lines))
+    np.testing.assert_allclose(read_scan(path).vertices, ball.vertices, atol=1e-6)
+    path.write_text("\n".join(lines[: len(lines) // 2]))
+    with pytest.raises(FacetideError, match="cut short"):
+        read_scan(path)
+
+
+@pytest.mark.parametrize("name", ["a.mtl", "a_texture.png"])
+def test_an_obj_replaces_its_own_side_files_and_no_others(name, tmp_path):
+    for _ in range(2):
+        write_scan(tmp_path / "a.obj", MESH, "")
+    (tmp_path / name).write_text("precious")
+    with pytest.raises(FacetideError, match=f"{name}: this file is in the way"):
+        write_scan(tmp_path / "a.obj", MESH, "")
+    assert (tmp_path / name).read_text() == "precious"
+
+
+def test_a_mistake_in_a_camera_is_named(tmp_path):
+    cv2.imwrite(str(path := tmp_path / "depth.png"), np.ones((20, 30), np.uint16))
+    path.with_suffix(".json").write_text('{"fx": 525, "fy": 525,\n"cx": 319,5, "cy": 239}')
+    assert is_scan(path)
+    with pytest.raises(FacetideError, match=r"depth\.json: not valid JSON .*line 2"):
+        read_scan(path)

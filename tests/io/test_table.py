@@ -62,7 +62,7 @@ def test_a_bad_row_fails_alone(line, cause, tmp_path):
         ("input,age\na,1", "utf-8", "no column is headed 'to'"),
         ("input,to\n,\n", "utf-8", "no rows"),
         ('input,to\na,1\n"b,2\nc,3', "utf-8", "row 3: .*quotation"),
-        (CLEAN, "cp1252", "CSV UTF-8"),
+        (CLEAN, "cp1252", "line 2 .*CSV UTF-8"),
     ],
 )
 def test_a_bad_table(text, encoding, cause, tmp_path):
@@ -79,3 +79,16 @@ def test_random_damage_gives_rows_or_one_line(tmp_path):
                 row.path("input"), row.number("to"), row.sex("sex"), row.date("born-on")
         except FacetideError as error:
             assert "\n" not in str(error)
+
+
+def test_a_point_that_may_mark_thousands_is_refused(tmp_path):
+    with pytest.raises(FacetideError, match=r"row 2, column 'to': '24\.000' could be 24000 or 24,000"):
+        read(tmp_path, "input;to\na;24.000\nb;7,5")[0].number("to")
+    assert read(tmp_path, "input;to\na;24.125\nb;7.5")[0].number("to") == 24.125
+
+
+def test_an_accent_may_be_spelt_either_way(tmp_path):
+    (tmp_path / "zoe\u0308.jpg").touch()
+    joined, apart = read(tmp_path, "input,to\nzo\u00eb.jpg,\u00eb\nzoe\u0308.jpg,e\u0308")
+    assert joined.path("input").samefile(apart.path("input"))
+    assert joined.text("to") == apart.text("to")

@@ -16,7 +16,7 @@ from facetide.api.stimuli import Finish, Stimuli, Stimulus
 from facetide.attributes.prototype import Prototype, difference
 from facetide.bundle import Model
 from facetide.errors import FacetideError
-from facetide.io.files import AnyPath, check_output, read_text
+from facetide.io.files import AnyPath, as_spelt_on_disk, check_output, read_text
 from facetide.io.photo import PHOTO_SUFFIXES
 from facetide.io.table import MOST_MEGABYTES, Row, read_table
 from facetide.io.values import parse_number
@@ -50,7 +50,7 @@ def _path(row: Row, column: str) -> Path:
     """WebMorph's paths start with / at its project, which is the table's folder, unless the row's photo says not."""
     subject, path = (Path(row.path(name) or "") for name in (_PHOTOS[0], column))
     if str(row.text(column)).startswith(("/", "\\")) and not (subject.is_file() and subject.is_absolute()):
-        path = row.table.parent / path.relative_to(path.anchor)
+        path = as_spelt_on_disk(row.table.parent / path.relative_to(path.anchor))
     return path if column != "outname" or re.fullmatch(r"\.[A-Za-z]\w{2,3}", path.suffix) else Path(f"{path}.jpg")
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from facetide.errors import FacetideError, UsageError
 
-_STOPPED = 130
+STOPPED = 130
 
 
 def main() -> None:
@@ -26,9 +26,9 @@ def main() -> None:
     except BaseException:
         if not signals:  # a library may have turned the interrupt into any other error
             raise
-        status = _STOPPED
+        status = STOPPED
     if signals and status:
-        status, message = _STOPPED, "stopped. Finished files are kept, and no file is half written."
+        status, message = STOPPED, "stopped. Finished files are kept, and no file is half written."
     if message:
         _say(f"facetide: {message}")
         with suppress(OSError):  # or Python would fail again on what it could not print
@@ -47,7 +47,7 @@ def _run() -> tuple[int, str]:
     except FacetideError as error:
         return 2 if isinstance(error, UsageError) else 1, str(error)
     except ClickException as error:
-        return error.exit_code, re.sub(r"(?<![.?])$", ".", error.format_message()) + " See --help."
+        return error.exit_code, re.sub(r"(?<![.?)])$", ".", error.format_message()) + " See --help."
 
 
 def _interrupt_on_signals() -> list[int]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from facetide.cli import STOPPED
 from facetide.errors import FacetideError, UsageError, explaining_memory
 
 
@@ -24,6 +25,8 @@ class Verb(click.Command):
         try:
             with explaining_memory(str(self.name)):
                 return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(STOPPED)  # Click would print a blank line
         except BrokenPipeError as error:
             raise FacetideError("stdout was closed by its reader. The files written so far are whole.") from error
         except OSError as error:  # inputs and outputs have their own messages
