@@ -13,6 +13,8 @@ from facetide.errors import FacetideError, UsageError
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.provenance import comment
 
+REPEATABLE_X264 = {"x264-params": "cpu-independent=1"}
+"""Otherwise, on a processor with AVX-512, the bytes depend on what the memory held before."""
 ANIMATION_SUFFIXES = (".gif", ".mp4")
 _FASTEST = {".gif": 50, ".mp4": 240}
 """Frames a second. Browsers slow down a GIF whose frames last less than 20 ms."""
@@ -57,7 +59,8 @@ def _mp4(frames: Iterator[Pixels], size: tuple[int, int], path: Path, mark: str,
     height, width = size
     with av.open(f"file:{path}", "w", format="mp4") as container:  # or FFmpeg takes "a:b/" for a protocol
         container.metadata["comment"] = mark
-        stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"crf": "17", "preset": "fast"})
+        options = {"crf": "17", "preset": "fast"} | REPEATABLE_X264
+        stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         # The usual 4:2:0 needs even sides, so an odd one repeats its last line.
         stream.width, stream.height, stream.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
         codec = stream.codec_context

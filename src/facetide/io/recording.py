@@ -11,6 +11,7 @@ import numpy as np
 from facetide.arrays import Pixels
 from facetide.errors import FacetideError, UsageError
 from facetide.io.ahead import one_ahead
+from facetide.io.animation import REPEATABLE_X264
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.photo import read_photo, write_photo
 from facetide.io.planes import Painter, Plane, luma_and_chroma, painted
@@ -22,7 +23,7 @@ Edited = tuple[Frame, Sequence[Painter]]
 """A frame, and what changes it."""
 _CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 _NUMBER = "{frame}"
-_X264 = {"crf": "18", "preset": "veryfast"}
+_X264 = {"crf": "18", "preset": "veryfast"} | REPEATABLE_X264
 _THREADS = 4
 """Fixed, since the bytes depend on it."""
 _LIMITED, _FULL = 1, 2
