@@ -77,6 +77,7 @@ def test_a_scans_texture_counts_as_read_and_as_written(run, folder, model):
     ("first", "second", "cause"),
     [
         ("absent.png,b{age}.png,7,20 30,f", "girl.png,new/../b30.png,7,9,f", "row 2 writes"),
+        ("absent.png,Zo\u00eb.png,7,9,f", "girl.png,Zoe\u0308.png,7,9,f", "row 2 writes"),
         ("clip.mp4,f{frame}.png,7,9,f", "girl.png,f000012.png,7,9,f", "row 2 writes"),
         ("f000012.png,a.png,7,soon,f", "clip.mp4,f{frame}.png,7,9,f", "the table reads"),
         ("absent.png,a.png,7,9,f", "girl.png,jobs.csv,7,9,f", "the table reads"),

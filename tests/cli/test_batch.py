@@ -19,6 +19,9 @@ import pytest
 from PIL import Image
 
 import facetide
+from facetide.api.request import silently
+from facetide.training.stages import Stages
+from facetide.workers.spread import Workers
 
 PROGRAMS = Path(sysconfig.get_path("scripts"))
 # It runs in every process that a test starts. A file's name says what befalls the worker that is writing it.
@@ -186,6 +189,8 @@ def test_a_cluster_finishes_the_table_though_a_worker_is_killed(start, folder):
     assert set((folder / "ports.txt").read_text().split()) == {address.rpartition(":")[2]}
     alone = facetide.age(folder / "woman.png", 70, from_age=38, sex="female")[0]
     assert np.array_equal(pixels(folder / "out/stuck.png"), alone.to_array())
+    stages = Stages(folder / "cache", silently, Workers(scheduler=address))
+    assert stages.map("stage", "key", pow, [1, 2, 3], 2) == [1, 4, 9]
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(facetide.FacetideError, match=r"Install facetide 99\.0"):
         patch.setattr("facetide.workers.cluster.__version__", "99.0")
@@ -198,10 +203,20 @@ def test_a_cluster_finishes_the_table_though_a_worker_is_killed(start, folder):
 def test_a_scheduler_that_is_not_there_is_named(folder, monkeypatch):
     write_jobs(folder, "a")
     monkeypatch.setattr("facetide.workers.cluster._SECONDS_TO_CONNECT", 0.2)
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        with pytest.raises(facetide.FacetideError, match="no Dask scheduler answers"):
-            list(facetide.batch(folder / "jobs.csv", scheduler=f"127.0.0.1:{deaf.getsockname()[1]}"))
+    with socket.socket() as refusing, socket.create_server(("127.0.0.1", 0)) as silent:
+        refusing.bind(("127.0.0.1", 0))
+        for server in (refusing, silent):
+            with pytest.raises(facetide.FacetideError, match="no Dask scheduler answers"):
+                list(facetide.batch(folder / "jobs.csv", scheduler=f"127.0.0.1:{server.getsockname()[1]}"))
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(facetide.UsageError, match=r"facetide\[cluster\]"):
         facetide.batch(folder / "jobs.csv", scheduler="127.0.0.1:8786")
+
+
+def test_a_clip_is_the_same_whatever_a_worker_did_before(folder, film, woman, monkeypatch):
+    clip = film(folder / "clip.mkv", [np.pad(woman(step), ((0, 64), (0, 64), (0, 0)), "edge") for step in range(15)])
+    (folder / "jobs.csv").write_text("input,output,to\nclip.mkv,a.mp4,70\nclip.mkv,b.mp4,70")
+    monkeypatch.setenv("MALLOC_PERTURB_", "85")  # glibc then fills the workers' new memory with rubbish
+    first, _ = facetide.batch(folder / "jobs.csv", jobs=2)
+    facetide.age(clip, 70, output=folder / "alone.mp4")
+    assert first.outputs[0].read_bytes() == (folder / "alone.mp4").read_bytes()

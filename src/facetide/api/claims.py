@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from unicodedata import normalize
 
 from facetide.errors import FacetideError
 
@@ -14,7 +15,7 @@ _READ = 0
 
 def identity(path: Path) -> str:
     """The same for any two names of a file. macOS and Windows ignore case."""
-    name = str(path) if "\0" in str(path) else os.path.realpath(path)
+    name = normalize("NFC", str(path) if "\0" in str(path) else os.path.realpath(path))
     return name.casefold() if sys.platform in ("darwin", "win32") else name
 
 

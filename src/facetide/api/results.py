@@ -49,7 +49,7 @@ class Results:
         names = (f"{self._table.stem}.results{f'-{n}' if n > 1 else ''}.csv" for n in count(1))
         path, rows = next(p for p in map(self._table.with_name, names) if _is_free(p, ledger)), self._jobs.rows
         with writing(path) as temporary:
-            write_csv(temporary, chain([_HEADER], map(self._cells, rows)), decimal_comma=rows[0].decimal_comma)
+            write_csv(temporary, chain([_HEADER], map(self._cells, rows)), like=rows[0])
             ledger.enter_results(temporary)
         return path
 

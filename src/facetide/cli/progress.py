@@ -19,8 +19,9 @@ def stage_progress() -> Iterator[Callable[[str, float], None]]:
             from rich.progress import Progress, TimeElapsedColumn
 
             console, columns = Console(stderr=True), (*Progress.get_default_columns(), TimeElapsedColumn())
+            above = sys.stdout.isatty()  # results go above the bars, if they share the terminal
             return stack.enter_context(
-                Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False)
+                Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=above)
             )
 
         def report(stage: str, share: float) -> None:

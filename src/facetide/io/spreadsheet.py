@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from facetide.io.table import Row
+
 Cell = str | int | float
 _LONGEST = 32_000
 """Characters. Excel spills a cell of more than 32,767 into new rows."""
@@ -20,8 +22,8 @@ def _text(cell: Cell, decimal_comma: bool) -> str:
     return f"'{cell}" if _NOT_PLAIN.match(cell) else cell
 
 
-def write_csv(file: Path, rows: Iterable[Sequence[Cell]], *, decimal_comma: bool = False) -> None:
-    """With the byte-order mark by which Excel knows UTF-8. Decimal commas go with semicolons between the cells."""
+def write_csv(file: Path, rows: Iterable[Sequence[Cell]], like: Row) -> None:
+    """For the spreadsheet that saved the row `like`, and with the byte-order mark by which Excel knows UTF-8."""
     with file.open("w", encoding="utf-8-sig", errors="replace", newline="") as stream:
-        writer = csv.writer(stream, delimiter=";" if decimal_comma else ",")
-        writer.writerows([_text(cell, decimal_comma) for cell in row] for row in rows)
+        writer = csv.writer(stream, delimiter=";" if like.delimiter == ";" else ",")
+        writer.writerows([_text(cell, like.decimal_comma) for cell in row] for row in rows)

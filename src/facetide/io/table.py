@@ -38,6 +38,7 @@ class Row:
     decimal_comma: bool = False
     fault: str | None = None
     """Why none of the cells can be trusted, if so. Every getter raises it."""
+    delimiter: str = ","
 
     def error(self, cause: str, column: str | None = None) -> RowError:
         return RowError(f"{self.table}, row {self.line}" + (f", column {column!r}" if column else "") + f": {cause}")
@@ -133,7 +134,7 @@ def read_table(path: AnyPath, required: Collection[str], aliases: Mapping[str, s
         fault = next((f"column {name!r} is empty. Fill it in." for name in required if name not in cells), None)
         if len(texts) > len(columns) or (texts[-1] and not columns[len(texts) - 1]):
             fault = f"has more cells than the header has names. Remove the extra {delimiter!r}, or quote its cell."
-        rows.append(Row(table, line, cells, decimal_comma, fault))
+        rows.append(Row(table, line, cells, decimal_comma, fault, delimiter))
     if not rows:
         raise FacetideError(f"{path}: there are no rows below the header. Add at least one.")
     return rows

@@ -30,13 +30,13 @@ class Failure:
         return self.cause if self.cause.startswith(f"{row.table}, row") else str(row.error(self.cause))
 
 
-def on_one_thread(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """The function, which now returns its errors. More threads would take other workers' cores, and round otherwise."""
+def guarded(function: Callable[[Any], Any], *, one_core: bool) -> Callable[[Any], Any]:
+    """The function, returning its errors. BLAS always keeps to one thread, since their number changes the rounding."""
     libraries = ThreadpoolController()
 
     def call(item: Any) -> Any:
         threads = cv2.getNumThreads()
-        cv2.setNumThreads(1)
+        cv2.setNumThreads(1 if one_core else threads)
         try:
             with libraries.limit(limits=1):
                 return function(item)

@@ -15,10 +15,11 @@ from distributed.comm import get_address_host_port
 from facetide import __version__
 from facetide.errors import FacetideError, UsageError
 from facetide.workers import guest
+from facetide.workers.background import in_background
 from facetide.workers.guest import appearance
 from facetide.workers.pool import WorkerDied
 
-_SECONDS_TO_CONNECT, _SECONDS_TO_STAFF, _SECONDS_TO_RESTAFF = 4, 15, 120
+_SECONDS_TO_CONNECT, _SECONDS_TO_STAFF, _SECONDS_TO_RESTAFF = 3, 15, 120
 _VERSION = pkgutil.resolve_name, "facetide:__version__"
 """A call that a machine without facetide can still receive."""
 
@@ -33,7 +34,8 @@ class Cluster:
             log = logging.getLogger("distributed")
             stack.callback(log.setLevel, log.level)
             log.setLevel(logging.CRITICAL + 1)  # what goes wrong is said in one line instead
-            self._client = stack.enter_context(self._connect())
+            self._client = self._connect()
+            stack.callback(self._client.close, _SECONDS_TO_CONNECT)
             self._wait_for_workers(_SECONDS_TO_STAFF)
             self._check_version("the scheduler", self._scheduler_version())
             self._admit()
@@ -60,7 +62,7 @@ class Cluster:
 
     def close(self) -> None:
         self._closed = True
-        with self._stack, suppress(Exception):  # if the scheduler is gone, the pools close once they are idle
+        with suppress(Exception), self._stack:  # if the scheduler is gone, the pools close once they are idle
             self._client.run(guest.close_pool, self._run, on_error="ignore", callback_timeout=_SECONDS_TO_CONNECT)
 
     def _error(self, cause: str) -> FacetideError:
@@ -74,8 +76,11 @@ class Cluster:
             get_address_host_port(self._address, strict=False)
         except (ValueError, RuntimeError) as error:
             raise UsageError(f"{self._address!r} is not an address. Write it like tcp://HOST:8786.") from error
-        try:
-            return Client(self._address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, direct_to_workers=False)
+        client = in_background(
+            Client, self._address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, direct_to_workers=False
+        )
+        try:  # Dask's own limit does not cover a server that accepts the call and then says nothing
+            return client.result(2 * _SECONDS_TO_CONNECT)
         except Exception as error:  # another kind of server can cause almost any
             raise self._error("no Dask scheduler answers there. Check the address, and that it runs.") from error
 
@@ -87,6 +92,8 @@ class Cluster:
             time.sleep(0.2)
 
     def _submit(self, item: bytes) -> bytes | None:
+        if self._closed:
+            raise WorkerDied
         future = self._client.submit(guest.work, self._run, item, key=f"facetide-{uuid.uuid4().hex}")
         while not self._closed:
             with suppress(TimeoutError):

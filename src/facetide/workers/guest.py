@@ -4,10 +4,10 @@ It hands each item to a process of its own pool. So an item that crashes takes n
 tasks with it, and the worker's threads do not share one interpreter.
 """
 
-import threading
 import time
 from pathlib import Path
 
+from facetide.workers.background import in_background
 from facetide.workers.pool import Pool
 
 _IDLE_SECONDS = 60
@@ -30,7 +30,7 @@ def has_pool(run: str) -> bool:
 
 def open_pool(run: str, function: bytes, folder: str) -> None:
     _pools[run], _last_used[run] = Pool(function, folder if Path(folder).is_dir() else None), time.monotonic()
-    threading.Thread(target=_close_when_idle, args=(run, _pools[run]), daemon=True).start()
+    in_background(_close_when_idle, run, _pools[run])
 
 
 def close_pool(run: str) -> None:

@@ -15,6 +15,8 @@ from typing import Any
 from facetide.errors import FacetideError
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+_KEEP_HEAP = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
+"""Bytes. Otherwise glibc hands each item's arrays back to the system, which must clear them again for the next."""
 
 
 class WorkerDied(Exception):
@@ -84,7 +86,8 @@ class Pool:
 
     def _start(self) -> subprocess.Popen:
         command = [sys.executable, "-P", "-m", "facetide.workers.serve"]
-        environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        imports = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        environment = os.environ | _ONE_THREAD | _KEEP_HEAP | imports
         pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         try:
             return subprocess.Popen(command, cwd=self._folder, env=environment, **pipes)

@@ -3,12 +3,12 @@
 import os
 import pickle
 import signal
-import threading
 import time
 from contextlib import suppress
 from queue import SimpleQueue
 
-from facetide.workers.calls import Failure, on_one_thread
+from facetide.workers.background import in_background
+from facetide.workers.calls import Failure, guarded
 from facetide.workers.notes import noting
 
 _SECONDS_TO_TIDY = 3
@@ -30,14 +30,14 @@ def serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that a library's print is not taken for an answer
     requests: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    in_background(_listen, requests)
 
     def answer(message: object) -> None:
         pickle.dump(message, answers)
         answers.flush()
 
     try:
-        call = on_one_thread(pickle.loads(requests.get()))
+        call = guarded(pickle.loads(requests.get()), one_core=True)
     except Exception as error:
         return answer(Failure.of(error).cause)
     answer(None)

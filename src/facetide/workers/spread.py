@@ -2,8 +2,10 @@
 
 import logging
 import pickle
+import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import chain, islice
@@ -12,7 +14,8 @@ from typing import Any, TypeVar
 
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
-from facetide.workers.calls import Failure, on_one_thread
+from facetide.workers.background import in_background
+from facetide.workers.calls import Failure, guarded
 from facetide.workers.pool import Pool, WorkerDied
 
 Key = TypeVar("Key")
@@ -59,7 +62,7 @@ class Workers:
         elif len(first) > few and (jobs := self.jobs or _cores()) > 1:
             yield from _spread(Pool(pickle.dumps(function)), items, jobs, lambda: jobs)
         else:
-            call = on_one_thread(function)
+            call = guarded(function, one_core=self.jobs == 1)
             yield from ((key, call(item)) for key, item in items)
 
 
@@ -69,12 +72,11 @@ def _cores() -> int:
     return cpu_count()
 
 
-def _answer(crew: Any, request: bytes, tries: int) -> bytes | None:
-    for _ in range(tries):
-        try:
-            return crew.call(request)
-        except WorkerDied:
-            continue
+def _answer(crew: Any, turns: threading.Semaphore, request: bytes, tries: int) -> bytes | None:
+    with turns:
+        for _ in range(tries):
+            with suppress(WorkerDied):
+                return crew.call(request)
     return None
 
 
@@ -89,13 +91,11 @@ def _spread(
     crew: Any, items: Iterator[tuple[Key, Any]], most: int, places: Callable[[], int]
 ) -> Iterator[tuple[Key, Any]]:
     """`crew` is a Pool or a Cluster. Each of its places has one item in hand and one waiting."""
-    threads = ThreadPoolExecutor(most)
-    running: dict[Future, tuple[Key, Any]] = {}
-    suspects = []
+    turns, running, suspects = threading.Semaphore(most), dict[Future, tuple[Key, Any]](), []
     try:
         while True:
             for key, item in islice(items, max(2 * min(max(places(), 1), most) - len(running), 0)):
-                running[threads.submit(_answer, crew, pickle.dumps(item), 2)] = key, item
+                running[in_background(_answer, crew, turns, pickle.dumps(item), 2)] = key, item
             if not running:
                 break
             for future in wait(running, 1, FIRST_COMPLETED).done:
@@ -105,8 +105,7 @@ def _spread(
                 else:
                     yield key, _opened(answer)
         for key, item in suspects:  # alone, since the others may have taken the memory that it needs
-            answer = _answer(crew, pickle.dumps(item), 1)
+            answer = _answer(crew, turns, pickle.dumps(item), 1)
             yield key, _KILLED if answer is None else _opened(answer)
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
         crew.close()
