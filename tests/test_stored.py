@@ -75,3 +75,15 @@ def test_files_of_a_newer_version_say_so(tmp_path):
     for name, read in (readers | {"track.npz": read_track, "model.npz": facetide.load_model}).items():
         with pytest.raises(facetide.FacetideError, match=f"{name}: .*newer facetide. Upgrade"):
             read(tmp_path / name)
+
+
+def test_exporting_a_frame_again_spares_corrected_points(tmp_path):
+    def export():
+        facetide.track(STORED / "clip.mp4", track=STORED / "track.npz", export=1, output=tmp_path / "track.npz")
+
+    export(), export()
+    corrected = (STORED / "points.json").read_bytes()
+    (tmp_path / "frame-1-face-1.json").write_bytes(corrected)
+    with pytest.raises(facetide.UsageError, match="may be corrections"):
+        export()
+    assert (tmp_path / "frame-1-face-1.json").read_bytes() == corrected

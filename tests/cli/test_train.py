@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 from PIL import Image
 from skimage.data import astronaut
-from trimesh.geometry import faces_to_edges
-from trimesh.graph import connected_components
 
 import facetide
 from facetide.landmarks import topology
@@ -20,14 +18,12 @@ PHOTOS = FEWEST_PHOTOS + 4
 
 def write_heads(model, folder):
     morphable, trend = model.morphable, model.aging.trend
-    triangles = morphable.template.triangles
-    kept = np.sort(max(connected_components(faces_to_edges(triangles)), key=len))
-    geometry = morphable.geometry.at(kept)
+    geometry = morphable.geometry.at(np.r_[: len(morphable.geometry.mean), :3])  # with three stray vertices
     identity, expression = np.split(np.moveaxis(geometry.modes, 2, 0), [morphable.shape_size])
     np.savez(
         folder / "ict-facekit.npz",
         mean=geometry.mean,
-        triangles=np.searchsorted(kept, triangles[np.isin(triangles, kept).all(1)]),
+        triangles=morphable.template.triangles,
         identity=identity,
         expression=np.tensordot(morphable.named_expressions, expression, 1),
         expression_names=morphable.expression_names,

@@ -10,6 +10,7 @@ import numpy as np
 from facetide.api.options import several
 from facetide.api.request import Progress, silently
 from facetide.api.threads import one_opencv_thread
+from facetide.arrays import Floats
 from facetide.errors import FacetideError, NoFaceError, UsageError
 from facetide.io.files import AnyPath, check_output
 from facetide.io.photo import read_photo, write_photo
@@ -23,7 +24,7 @@ from facetide.tracking.track import Correction, Track, read_track, write_track
 
 FramePoints = str | tuple[AnyPath, int]
 """`points.json@37`, or `("points.json", 37)`."""
-_SOUND_MAY_OUTLAST = 0.5
+_SOUND_MAY_OUTLAST = 0.25
 """Seconds past the last picture."""
 _log = logging.getLogger("facetide")
 
@@ -93,12 +94,20 @@ def _corrections(clip: Clip, marked: list[tuple[AnyPath, int]], earlier: list[Co
     return corrections
 
 
+def _holds(file: Path, points: Floats) -> bool:
+    held = read_points(file).points
+    return len(held) == len(points) and np.allclose(held, points[:, :2], rtol=0, atol=1e-3)
+
+
 def _export(frame: Frame, found: Track, folder: AnyPath, inputs: list[AnyPath]) -> None:
     stem, shot = f"frame-{frame.number}", next(people for span, people in found.shots() if frame.number in span)
-    write_photo(read_photo(frame.pixels), Path(folder, f"{stem}.png"), "An unchanged frame, to mark.", inputs=inputs)
     for number, person in enumerate(shot, 1):
         if (index := person.index_of(frame.number)) is not None:
-            write_points(Path(folder, f"{stem}-face-{number}.json"), person.points(index), inputs=inputs)
+            file, points = Path(folder, f"{stem}-face-{number}.json"), person.points(index)
+            if file.exists() and not _holds(file, points):
+                raise UsageError(f"{file}: this holds other points, which may be corrections. Rename or remove it.")
+            write_points(file, points, inputs=inputs)
+    write_photo(read_photo(frame.pixels), Path(folder, f"{stem}.png"), "An unchanged frame, to mark.", inputs=inputs)
 
 
 def track(
@@ -129,7 +138,7 @@ def track(
     else:
         found = track_of(source, track, progress)
     if output is not None:
-        for frame in shown.values():
-            _export(frame, found, Path(output).parent, inputs)
         write_track(found, output)
+        for frame in shown.values():
+            _export(frame, found, check_output(output).parent, inputs)
     return found

@@ -48,6 +48,11 @@ def _run() -> tuple[int, str]:
         return 2 if isinstance(error, UsageError) else 1, str(error)
     except ClickException as error:
         return error.exit_code, re.sub(r"(?<![.?)])$", ".", error.format_message()) + " See --help."
+    except OSError as error:  # inputs and outputs have their own messages
+        from tempfile import gettempdir
+
+        where = error.filename or f"stdout, or the temporary folder {gettempdir()}"
+        return 1, f"{where}: {error.strerror or error}. Check its space and permissions."
 
 
 def _interrupt_on_signals() -> list[int]:

@@ -1,7 +1,6 @@
 """What every verb does alike: refusing a repeated option, and saying in one line why the system stopped it."""
 
 from collections import Counter
-from tempfile import gettempdir
 from typing import Any
 
 import click
@@ -29,9 +28,6 @@ class Verb(click.Command):
             ctx.exit(STOPPED)  # Click would print a blank line
         except BrokenPipeError as error:
             raise FacetideError("stdout was closed by its reader. The files written so far are whole.") from error
-        except OSError as error:  # inputs and outputs have their own messages
-            where = error.filename or f"stdout, or the temporary folder {gettempdir()}"
-            raise FacetideError(f"{where}: {error.strerror or error}. Check its space and permissions.") from error
 
 
 verb = click.command(cls=Verb)

@@ -42,6 +42,8 @@ def check_input(path: AnyPath) -> Path:
     try:
         if file.is_dir():
             raise FacetideError(f"{path}: this is a folder. Name a file in it.")
+        if file.exists() and not file.is_file():
+            raise FacetideError(f"{path}: this is a pipe or a device. Save what it holds as a file.")
         if file.stat().st_size == 0:
             raise FacetideError(f"{path}: the file is empty. Copy or save it again.")
         file.open("rb").close()
