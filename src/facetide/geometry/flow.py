@@ -14,8 +14,8 @@ _SMALLEST = 32
 """Pixels; the search needs room for its patches at two scales."""
 _LARGE = 1.6
 """Pixels between a window's samples, from which the frame is halved for it."""
-_BESIDE_FACE = 0.1
-"""Of a glimpse's side. No landmark lies in this margin."""
+_BESIDE_FACE = 1 / 8
+"""Of a glimpse's side. No landmark lies in this margin. A tenth lays the search's patches so that lips track worse."""
 
 
 def optical_flow(first: Pixels, second: Pixels) -> Floats:
