@@ -16,7 +16,7 @@ from facetide.attributes.trend import Trend
 from facetide.attributes.wrinkles import Wrinkles, depth, stubble
 from facetide.cores import both
 from facetide.geometry.fields import like
-from facetide.model.change import COLOUR_SIZE, Change
+from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.face import Face
 from facetide.model.morphable import MorphableModel
@@ -29,6 +29,8 @@ _MODELLING = (14, 28), (1.0, 1.3)
 """Ages, and a gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
 _OWN_COLOUR = (12, 28), (0.6, 1.6)
 """Likewise for the albedo's own trajectory."""
+_BABY_FAT = 0.2
+"""The depth of the folds by the eyes and the mouth that a child's fat fills, and that open as it grows up."""
 _LIP_FADING = 1.2
 """Lips lose their colour a little faster than their fullness."""
 _MOST_INDIVIDUAL = 1.0
@@ -135,8 +137,11 @@ class Aging:
         return with_colourfulness(change, self.face.colourfulness) * like(zones.face * (1 - zones.openings), change)
 
     def _detail(self, to: float) -> Floats:
-        detail = self._wrinkles * max(depth(to) - depth(self.age), 0)
-        shaving = self.male * (beardedness(to) - beardedness(self.age))
+        maturing, deepening = beardedness(to) - beardedness(self.age), max(depth(to) - depth(self.age), 0)
+        if maturing > 0:
+            _, eyes, lower_face, _ = zones_of(self.morphable.template, DETAIL_SIZE).storeys
+            deepening = deepening + _BABY_FAT * maturing * (eyes + lower_face)
+        detail, shaving = self._wrinkles * deepening, self.male * maturing
         return detail + shaving * stubble(self.morphable.template, self.seed) if shaving > 0 else detail
 
     def _shaving(self, to: float) -> float:

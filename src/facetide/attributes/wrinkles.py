@@ -23,6 +23,8 @@ _AGES, _DEPTHS = (13, 22, 32, 42, 52, 62, 75, 90), (0, 0.15, 0.32, 0.63, 1.0, 1.
 """How deep wrinkles are at each age, beside those of the layers' donors."""
 _CHOOSINESS = 4.0
 """How firmly a face prefers one layer. Firmer is crisper, but lets two photos of one person disagree."""
+_PUCKER = 0.6
+"""The share of the relief on a donor's chin that is a pout, and would make a calm face look sour."""
 
 
 def creases(brightness: Floats, skin: Floats, zones: Zones, width: float = CREASE_WIDTH) -> Floats:
@@ -73,4 +75,4 @@ class Wrinkles:
             rows = np.flatnonzero(storey[:, 0])
             band = slice(rows[0], rows[-1] + 1)
             pattern[band] += storey[band] * np.tensordot(mix, self.layers[:, band], 1)
-        return pattern
+        return pattern * (1 - _PUCKER * zones_of(template, DETAIL_SIZE).chin)

@@ -18,6 +18,7 @@ _NOSE = [168, 193, 245, 217, 209, 129, 98, 2, 327, 358, 429, 437, 465, 417]
 _BEARD = [2, 97, 203, 206, 207, 147, 93, 132, 58, 172, 136, 150, 149, 176, 148, 152]
 _BEARD += [377, 400, 378, 379, 365, 397, 288, 361, 323, 376, 427, 426, 423, 326]
 _CHEEKS = [117, 118, 101, 36, 205, 187, 123], [346, 347, 330, 266, 425, 411, 352]
+_CHIN = [17, 405, 335, 424, 431, 378, 152, 149, 211, 204, 106, 181]
 Part = Literal["eyes", "nose", "mouth", "jaw"]
 _PARTS = {"eyes": (*_EYES, *_BROWS), "nose": (_NOSE,), "mouth": (topology.OUTER_LIPS,)}
 
@@ -68,6 +69,10 @@ class Zones:
     @cached_property
     def cheeks(self) -> Floats:
         return self._region(*_CHEEKS, grow=0, feather=6)
+
+    @cached_property
+    def chin(self) -> Floats:
+        return self._region(_CHIN, grow=3, feather=12)
 
     @cached_property
     def beard(self) -> Floats:
