@@ -46,7 +46,7 @@ class _Page:
 
     def add_host(self, file: Path) -> None:
         name = json.loads(self._ask(f"{self._case}/photos?name={file.name}", file.read_bytes()))["file"]
-        self.settings |= {"hosts": [name], "host": name}
+        self.settings |= {"hosts": [{"file": name, "age": None}], "host": name}
 
     def post(self, path: str) -> None:
         self._ask(f"{self._case}/{path}", json.dumps(self.settings).encode())
