@@ -6,9 +6,12 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from facetide.arrays import Floats, Indices
+from facetide.cores import each
 
 _SAMPLES = 30_000
 """Spread by area, beside each triangle's centre, so that large and thin triangles are found too."""
+_AT_ONCE = 4000
+"""Points, so that a large scan needs little memory and the work can be shared."""
 
 
 def dot(first: Floats, second: Floats) -> Floats:
@@ -55,7 +58,11 @@ class Closest:
 
         `slack` is the share by which a far point's answer may be too far, which is much quicker to find.
         """
-        points = points.astype(self.vertices.dtype)
+        parts = np.array_split(points.astype(self.vertices.dtype), 1 + len(points) // _AT_ONCE)
+        corners, weights = zip(*each(lambda part: self._closest(part, tries, slack), parts), strict=True)
+        return np.vstack(corners), np.vstack(weights)
+
+    def _closest(self, points: Floats, tries: int, slack: float) -> tuple[Indices, Floats]:
         corners = self.triangles[self.owners[self.tree.query(points, tries, slack)[1].ravel()]]
         repeated = np.repeat(points, tries, 0)
         weights = _barycentric(repeated, self.vertices[corners])

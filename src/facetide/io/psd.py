@@ -1,5 +1,6 @@
 """A picture's steps as Photoshop layers, which can be hidden or faded one by one."""
 
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -63,7 +64,8 @@ def write_layers(steps: dict[str, Pixels], path: AnyPath, description: str) -> N
 
 def _changed(ground: Pixels, steps: list[Pixels]) -> Pixels:
     """255 within the outline of all that differs from the ground."""
-    mask = np.any([(pixels != ground).any(2) for pixels in steps], 0).astype(np.uint8) * np.uint8(255)
-    if mask.any():
-        cv2.fillConvexPoly(mask, cv2.convexHull(cv2.findNonZero(mask)), 255)
+    differences = reduce(cv2.max, (cv2.absdiff(pixels, ground) for pixels in steps))
+    mask = ~cv2.inRange(differences, (0, 0, 0), (0, 0, 0))
+    if outlines := cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        cv2.fillConvexPoly(mask, cv2.convexHull(np.vstack(outlines)), 255)
     return mask

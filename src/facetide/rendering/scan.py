@@ -9,6 +9,7 @@ from scipy.interpolate import RBFInterpolator
 from scipy.ndimage import gaussian_filter
 
 from facetide.arrays import Floats, Indices, Pixels
+from facetide.cores import both
 from facetide.fitting.texture import view_weight
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.cloud import clusters
@@ -51,7 +52,11 @@ class ScanRenderer:
     def render(self, change: Change) -> Scan:
         if not change:
             return self.scan
-        scan = replace(self.scan, vertices=self.moved(change))
+        vertices, scan = both(lambda: self.moved(change), lambda: self._painted(change))
+        return replace(scan, vertices=vertices)
+
+    def _painted(self, change: Change) -> Scan:
+        scan = self.scan
         if scan.skinning is not None and scan.texture is not None:
             gain = resize(fill(self._gain(change), self._places[2]), scan.texture.shape)
             return replace(scan, skinning=replace(scan.skinning, image=_recoloured(scan.texture, gain)))
