@@ -1,4 +1,5 @@
 import hashlib
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -135,3 +136,9 @@ def test_a_table_writes_posters_but_not_over_one_another(folder):
     assert "row 2 writes this file" in second.error
     assert "Ann" in words(folder / "p.pdf")
     assert "a.png" in words(folder / "r.pdf")
+
+
+def test_a_report_names_a_model_that_was_extended_from_photos(model, tmp_path):
+    own = replace(model, card={"id": "0wn1", "extends": model.card["id"], "scans": 0, "photos": 24})
+    facetide.age(WOMAN, 50, from_age=40, sex="female", model=own, report=tmp_path / "r.pdf")
+    assert "Identifier 0wn1" in words(tmp_path / "r.pdf")

@@ -49,7 +49,7 @@ def _ages(progression: Progression, sighting: Sighting) -> Rows:
 def _model(sighting: Sighting) -> Rows:
     card = sighting.model.card
     rows = [("Identifier", card["id"])]
-    if photos := card.get("photos"):
+    if isinstance(photos := card.get("photos"), dict):  # an extended model only counts those that it added
         rows.append(("Training photos", ", ".join(f"{name} ({count:,})" for name, count in photos.items())))
     if error := card.get("age error", {}).get("all"):
         rows.append(("Error of estimates", f"{error['years']} years on average, over {error['photos']:,} photos"))
