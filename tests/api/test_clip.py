@@ -165,3 +165,14 @@ def test_a_motion_model_is_learned_from_a_table_with_any_groups(nodding, tmp_pat
     assert "Skipped clips.csv, row 2: missing.mkv" in done.stderr
     assert Image.open(tmp_path / "poses.png").height > 4 * 192
     assert facetide.transform(nodding[0], groups="calm:lively", retime=True, motion=tmp_path / "own.npz").tempo > 1
+
+
+def test_an_exported_frame_replaces_only_an_exported_frame(nodding, tmp_path):
+    still, output = tmp_path / "frame-0.png", tmp_path / "track.npz"
+    Image.fromarray(WALL).save(still)
+    with pytest.raises(UsageError, match="did not make it"):
+        facetide.track(nodding[0], export=0, output=output)
+    assert (np.array(Image.open(still)) == WALL).all() and not output.exists()
+    still.unlink()
+    facetide.track(nodding[0], track=facetide.track(nodding[0], export=0, output=output), export=0, output=output)
+    np.testing.assert_array_equal(Image.open(still), nodding[1][0])

@@ -87,6 +87,15 @@ def test_fit_lies_on_the_scan_with_its_colours_and_a_report(model, boy, command)
     report = json.loads(boy.with_name("head_report.json").read_text())
     assert report["mm per unit"] == 10
     assert report["share of the face measured"] > 0.95 and report["median distance in mm"] < 0.1
+    command("fit", boy.name, "-o", "head.glb", cwd=boy.parent)  # its own report is no obstacle
+
+
+@pytest.mark.parametrize("name", ["head_report.png", "head_report.json"])
+def test_the_report_of_a_fit_replaces_nobody_elses_file(boy, name):
+    boy.with_name(name).write_text("mine")
+    with pytest.raises(UsageError, match="did not make it"):
+        facetide.fit(boy, output=boy.with_name("head.glb"))
+    assert boy.with_name(name).read_text() == "mine"
 
 
 def test_a_photo_supplies_the_texture(model, boy):

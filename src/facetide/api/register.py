@@ -14,7 +14,7 @@ from facetide.api.sightings import FaceChoice, find
 from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
 from facetide.fitting.texture import completed, merge
-from facetide.io.files import AnyPath, check_output, writing
+from facetide.io.files import AnyPath, check_output, check_unnamed_output, writing
 from facetide.io.mesh import write_scan
 from facetide.io.photo import PhotoSource, read_photo, write_photo
 from facetide.io.scan import SCAN_SUFFIXES, Scan, Skinning
@@ -42,18 +42,17 @@ class RegisteredHead:
         """Write the mesh, and beside it STEM_report.json and STEM_report.png."""
         mesh, figures, picture = paths = self.paths(path)
         write_scan(mesh, self.mesh, self.description, inputs=self.inputs)
+        write_photo(read_photo(self.picture), picture, self.description)
         with writing(figures) as temporary:
             temporary.write_text(json.dumps(self.report, indent=2) + "\n", encoding="utf-8")
-        write_photo(read_photo(self.picture), picture, self.description)
         return paths
 
 
 def _paths(path: AnyPath, inputs: list[AnyPath | None]) -> list[Path]:
     mesh = check_output(path, SCAN_SUFFIXES, inputs)
-    return [
-        mesh,
-        *(check_output(mesh.with_name(f"{mesh.stem}_report{end}"), None, inputs) for end in (".json", ".png")),
-    ]
+    picture = check_unnamed_output(mesh.with_name(f"{mesh.stem}_report.png"), inputs)
+    figures = picture.with_suffix(".json")  # it holds no mark, so the picture vouches for it
+    return [mesh, (check_output if picture.exists() else check_unnamed_output)(figures, inputs=inputs), picture]
 
 
 def fit_scans(

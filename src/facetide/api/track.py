@@ -12,7 +12,7 @@ from facetide.api.request import Progress, silently
 from facetide.api.threads import one_opencv_thread
 from facetide.arrays import Floats
 from facetide.errors import FacetideError, NoFaceError, UsageError
-from facetide.io.files import AnyPath, check_output
+from facetide.io.files import AnyPath, check_output, check_unnamed_output
 from facetide.io.photo import read_photo, write_photo
 from facetide.io.points import read_points, write_points
 from facetide.io.video import Clip, Frame, frames_at, read_clip
@@ -99,15 +99,19 @@ def _holds(file: Path, points: Floats) -> bool:
     return len(held) == len(points) and np.allclose(held, points[:, :2], rtol=0, atol=1e-3)
 
 
-def _export(frame: Frame, found: Track, folder: AnyPath, inputs: list[AnyPath]) -> None:
-    stem, shot = f"frame-{frame.number}", next(people for span, people in found.shots() if frame.number in span)
+def _still(frame: Frame, output: AnyPath, inputs: list[AnyPath]) -> Path:
+    return check_unnamed_output(check_output(output).with_name(f"frame-{frame.number}.png"), inputs)
+
+
+def _export(frame: Frame, found: Track, still: Path, inputs: list[AnyPath]) -> None:
+    shot = next(people for span, people in found.shots() if frame.number in span)
     for number, person in enumerate(shot, 1):
         if (index := person.index_of(frame.number)) is not None:
-            file, points = Path(folder, f"{stem}-face-{number}.json"), person.points(index)
+            file, points = still.with_name(f"{still.stem}-face-{number}.json"), person.points(index)
             if file.exists() and not _holds(file, points):
                 raise UsageError(f"{file}: this holds other points, which may be corrections. Rename or remove it.")
             write_points(file, points, inputs=inputs)
-    write_photo(read_photo(frame.pixels), Path(folder, f"{stem}.png"), "An unchanged frame, to mark.", inputs=inputs)
+    write_photo(read_photo(frame.pixels), still, "An unchanged frame, to mark.", inputs=inputs)
 
 
 def track(
@@ -131,7 +135,8 @@ def track(
     elif export is not None:
         raise UsageError("exported frames are written beside the track. Give an output.")
     source = read_clip(clip)
-    shown = _frames(source, set(several(export)))
+    shown = _frames(source, set(several(export))).values()
+    stills = {} if output is None else {_still(frame, output, inputs): frame for frame in shown}
     if marked:
         earlier = [] if track is None else track_of(source, track, progress).corrections
         found = _followed(source, _corrections(source, marked, earlier), progress)
@@ -139,6 +144,6 @@ def track(
         found = track_of(source, track, progress)
     if output is not None:
         write_track(found, output)
-        for frame in shown.values():
-            _export(frame, found, check_output(output).parent, inputs)
+        for still, frame in stills.items():
+            _export(frame, found, still, inputs)
     return found
