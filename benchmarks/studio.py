@@ -12,9 +12,9 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 from skimage.data import astronaut
-from threadpoolctl import threadpool_limits
 
 import facetide
+from facetide.cores import one_blas_thread
 
 AGES = range(40, 80, 2)
 MOVE = """async (age) => {
@@ -62,6 +62,6 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         path = Path(folder, "nine megapixels.jpg")
         Image.fromarray(cv2.resize(astronaut(), (3000, 3000), interpolation=cv2.INTER_CUBIC)).save(path, quality=95)
-        with threadpool_limits(1, "blas"):  # as in the studio
+        with one_blas_thread():  # as in the studio
             drawing(path)
         in_browser(path)

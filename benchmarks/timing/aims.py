@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import facetide
-from facetide.api.threads import one_blas_thread
+from facetide.cores import one_blas_thread
 from facetide.fitting.landmarks import fit_landmarks
 from timing.inputs import copy_photo, portrait, write_portrait
 from timing.jobs import JOBS

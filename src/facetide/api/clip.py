@@ -13,10 +13,10 @@ from facetide.api.progression import CAUTION
 from facetide.api.request import Progress, Request, silently
 from facetide.api.role import Role
 from facetide.api.sightings import face_number
-from facetide.api.threads import one_blas_thread, one_opencv_thread
 from facetide.api.track import track_of
 from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
+from facetide.cores import one_blas_thread, one_opencv_thread
 from facetide.errors import NoFaceError, UsageError
 from facetide.io.files import AnyPath
 from facetide.io.planes import painted

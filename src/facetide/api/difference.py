@@ -9,9 +9,9 @@ from facetide.api.options import number_between, steps_between
 from facetide.api.sightings import FaceChoice, Sighting, find
 from facetide.api.sitters import Photos, Sitter, files_of, inputs_of, points_beside, sitters
 from facetide.api.stimuli import Finish, Stimuli, Stimulus
-from facetide.api.threads import one_blas_thread
 from facetide.attributes.prototype import Prototype, difference
 from facetide.bundle import Model, load_model
+from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
 from facetide.io.photo import Photo, PhotoSource

@@ -7,7 +7,7 @@ from facetide.api.handouts import Handouts
 from facetide.api.photo import PhotoOptions, change_photo
 from facetide.api.progression import Progression, of_photo
 from facetide.api.request import Request
-from facetide.api.threads import one_blas_thread
+from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.scanning import is_scan
 from facetide.io.video import is_clip

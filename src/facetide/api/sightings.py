@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from facetide.api.options import OLDEST, YOUNGEST, number_between
-from facetide.api.threads import one_blas_thread
 from facetide.attributes.aging import Aging
 from facetide.attributes.estimator import Estimate
 from facetide.attributes.kinship import joint_shape
 from facetide.bundle import Model
+from facetide.cores import one_blas_thread
 from facetide.errors import NoFaceError, UsageError
 from facetide.fitting.photo import PhotoFit, fit_photo
 from facetide.io.files import AnyPath

@@ -8,11 +8,10 @@ from itertools import zip_longest
 from facetide.api.edit import Edit
 from facetide.api.request import Style
 from facetide.api.sightings import Sighting, pooled
-from facetide.api.threads import one_blas_thread
 from facetide.arrays import Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
-from facetide.cores import both
+from facetide.cores import both, one_blas_thread
 from facetide.fitting.texture import merge
 from facetide.io.photo import Photo
 from facetide.model.change import Change, Step

@@ -9,8 +9,8 @@ import numpy as np
 
 from facetide.api.options import several
 from facetide.api.request import Progress, silently
-from facetide.api.threads import one_opencv_thread
 from facetide.arrays import Floats
+from facetide.cores import one_opencv_thread
 from facetide.errors import FacetideError, NoFaceError, UsageError
 from facetide.io.files import AnyPath, check_output, check_unnamed_output
 from facetide.io.photo import read_photo, write_photo

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from facetide.arrays import Pixels
+from facetide.cores import one_ahead
 from facetide.errors import FacetideError, UsageError
-from facetide.io.ahead import one_ahead
 from facetide.io.animation import REPEATABLE_X264
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.photo import read_photo, write_photo

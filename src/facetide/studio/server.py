@@ -10,10 +10,10 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from threadpoolctl import threadpool_limits
 from werkzeug.serving import make_server
 
 import facetide
+from facetide.cores import one_blas_thread
 from facetide.io.files import AnyPath
 from facetide.studio.desk import Desk
 from facetide.studio.routes import create_app
@@ -32,7 +32,7 @@ def serve(cases: Path, port: int, model: AnyPath | None, *, browser: bool) -> No
     """Until interrupted."""
     logging.disable(logging.WARNING)  # the page says what was estimated, and requests hold the names of cases
     # A preview's matrices are small, and idle BLAS threads spin on the cores that the browser needs.
-    with threadpool_limits(1, "blas"), ExitStack() as stack:
+    with one_blas_thread(), ExitStack() as stack:
         desk, key = stack.enter_context(closing(Desk(cases, facetide.load_model(model)))), secrets.token_urlsafe(24)
         try:
             listener = stack.enter_context(socket.create_server((_LOOPBACK, port)))

@@ -7,8 +7,8 @@ from itertools import groupby
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.cores import one_ahead
 from facetide.geometry.frames import Window
-from facetide.io.ahead import one_ahead
 from facetide.io.spool import Spool
 from facetide.io.video import Frame
 from facetide.landmarks.mesh import window_around

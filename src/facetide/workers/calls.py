@@ -1,12 +1,11 @@
 """One call of the function, the same in any process."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-import cv2
-from threadpoolctl import ThreadpoolController
-
+from facetide.cores import one_blas_thread, one_opencv_thread
 from facetide.errors import FacetideError
 from facetide.io.table import Row
 
@@ -32,17 +31,12 @@ class Failure:
 
 def guarded(function: Callable[[Any], Any], *, one_core: bool) -> Callable[[Any], Any]:
     """The function, returning its errors. BLAS always keeps to one thread, since their number changes the rounding."""
-    libraries = ThreadpoolController()
 
     def call(item: Any) -> Any:
-        threads = cv2.getNumThreads()
-        cv2.setNumThreads(1 if one_core else threads)
         try:
-            with libraries.limit(limits=1):
+            with one_blas_thread(), one_opencv_thread() if one_core else nullcontext():
                 return function(item)
         except Exception as error:
             return Failure.of(error)
-        finally:
-            cv2.setNumThreads(threads)
 
     return call
