@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 import facetide
 from facetide.errors import UsageError
@@ -103,3 +104,13 @@ def test_a_photo_supplies_the_texture(model, boy):
     head, hers = facetide.fit([boy, photo]).mesh, facetide.fit(photo)
     np.testing.assert_allclose(sample(head.texture, cheeks), sample(hers.texture, cheeks), atol=2)
     assert np.linalg.norm(head.vertices - read_scan(boy).vertices, axis=1)[:468].mean() < 0.2
+
+
+def test_a_fit_is_the_same_on_any_number_of_cores(boy):
+    def fitted(threads):
+        with threadpool_limits(threads):
+            return facetide.fit(boy).mesh
+
+    one, two = fitted(1), fitted(2)
+    np.testing.assert_array_equal(one.vertices, two.vertices)
+    np.testing.assert_array_equal(one.texture, two.texture)

@@ -13,6 +13,7 @@ from facetide.arrays import Floats
 from facetide.attributes.estimator import Estimate
 from facetide.attributes.physique import estimate_from_shape
 from facetide.bundle import Model, load_model
+from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.fitting.photo import PhotoFit
 from facetide.io.files import AnyPath, check_output
@@ -51,6 +52,7 @@ class ScanSighting(Sighting):
         return estimate_from_shape(self.model.aging.trend, self.fit.face.shape, self.registration.size)
 
 
+@one_blas_thread()
 def find_on_scans(
     model: Model,
     sources: Sequence[ScanSource],
