@@ -1,6 +1,9 @@
 import pytest
 
 from facetide.errors import FacetideError
+from facetide.training.corpus import Example, survey
+from facetide.training.roster import Source
+from facetide.training.specimens import Specimen, measure
 from facetide.training.stages import Stages
 from facetide.workers.spread import Workers
 
@@ -28,3 +31,21 @@ def test_an_item_that_kills_its_worker_fails_alone_and_is_not_cached(stages):
     assert (first, rest) == (1, [3, 4])
     assert "its worker was killed" in killer
     assert stages.attempt("stage", "key", len, items) == [1, len(items[1]), 1, 4]
+
+
+def test_a_photo_that_met_a_passing_failure_is_tried_again(folder, model, monkeypatch):
+    stages, path = Stages(folder / "cache", lambda stage, share: None, Workers(1)), folder / "woman.png"
+    example, source = Example(path, (0, 0), 38, 0, "", ""), Source(path, None, None, ())
+
+    def exhausted(*arguments, **options):
+        raise MemoryError
+
+    def attempted():
+        return *survey([example], stages), *stages.attempt("stage", "key", measure, [source], model)
+
+    with monkeypatch.context() as short:
+        short.setattr("facetide.io.decoding._open", exhausted)
+        found, (reason,), specimen = attempted()
+    assert not found and reason == specimen and reason.startswith(f"{path}: not enough memory")
+    found, skipped, specimen = attempted()
+    assert len(found) == 1 and not skipped and isinstance(specimen, Specimen)

@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.errors import FacetideError
 from facetide.fitting.landmarks import misses
 from facetide.fitting.photo import PhotoFit, fit_photo
 from facetide.geometry.fields import resize
@@ -20,7 +19,7 @@ from facetide.model.scene import Scene
 from facetide.segmentation.mattes import Mattes, segment
 from facetide.training.stages import Stages
 
-REVISIONS = {"landmarks": 1, "estimator": 1, "mattes": 2, "fits": 2}
+REVISIONS = {"landmarks": 2, "estimator": 1, "mattes": 2, "fits": 2}
 """Raise one when its stage would now give another result, so that caches are not reused."""
 _MATTE_SIZE, WEIGHT_SIZE = 144, 64
 _LOG_LEVELS, _LOG_ZERO = 80, 170
@@ -76,10 +75,7 @@ class Fitted:
 
 
 def _largest_face(example: Example) -> Landmarks | str:
-    try:
-        faces = find_faces(example.pixels())
-    except FacetideError as error:
-        return str(error)
+    faces = find_faces(example.pixels())
     return max(faces, key=lambda face: face.size) if faces else f"{example.path}: no face was found."
 
 

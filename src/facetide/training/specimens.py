@@ -7,7 +7,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.attributes.physique import estimate_from_shape
 from facetide.bundle import Model
-from facetide.errors import FacetideError, NoFaceError
+from facetide.errors import NoFaceError
 from facetide.fitting.photo import PhotoFit, fit_photo
 from facetide.geometry.fields import blur
 from facetide.geometry.raster import sample
@@ -24,7 +24,7 @@ from facetide.registration.register import register
 from facetide.segmentation.mattes import segment
 from facetide.training.roster import Source
 
-REVISION = 1
+REVISION = 2
 """Raise it when a file would now give another specimen, so that caches are not reused."""
 _PASSING_MOVEMENTS = "mouthSmile", "jawOpen", "eyeBlink"
 """What a sitter may do for a moment. Whatever else a scan's fit calls expression may be the shape of the face."""
@@ -91,8 +91,8 @@ def _of_photo(source: Source, trained: Model) -> Specimen:
 
 
 def measure(source: Source, trained: Model) -> Specimen | str:
-    """The specimen, or why there is none."""
+    """The specimen, or that there is no face. Other errors may pass, so they are not results to be cached."""
     try:
         return (_of_scan if is_scan(source.path, source.intrinsics) else _of_photo)(source, trained)
-    except FacetideError as error:
+    except NoFaceError as error:
         return str(error)

@@ -87,8 +87,14 @@ class Stages:
         return [result for results in lists for result in results]
 
 
+def _reason(failure: Failure, item: Any) -> str:
+    """It names the item, once."""
+    name = getattr(item, "path", item)
+    return failure.cause if failure.cause.startswith(f"{name}: ") else f"{name}: {failure.cause}"
+
+
 def _in_order(results: dict[int, Any], items: Sequence) -> list[Any]:
     return [
-        f"{getattr(item, 'path', item)}: {result.cause}" if isinstance(result := results[place], Failure) else result
+        _reason(result, item) if isinstance(result := results[place], Failure) else result
         for place, item in enumerate(items)
     ]
