@@ -6,6 +6,7 @@ from skimage.data import astronaut
 
 import facetide
 from facetide.api.difference import difference_of
+from facetide.api.sitters import sitters
 from facetide.io.points import read_points
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
@@ -182,3 +183,12 @@ def test_the_commands(command, folder):
     np.testing.assert_allclose(read_points(folder / "a.tem").points[:2, 1], 128 * 825 / 1800, atol=0.01)
     options = "--away-from woman.png --toward girl.png --amounts -0.5..0.5 --steps 2 -o {n}_{name}.png"
     assert command("continuum", "woman.png", *options.split(), cwd=folder).stdout.split() == ["1_-50.png", "2_50.png"]
+
+
+def test_a_folder_stands_for_every_photo_that_can_be_read(tmp_path):
+    names, photo = ["a.png", "b.avif", "c.gif", "d.ppm", "e.JFIF"], Image.fromarray(WOMAN[:32, :32])
+    for name in names:
+        photo.save(tmp_path / name)
+    photo.save(tmp_path / "morph.gif", append_images=[photo.rotate(90)])
+    (tmp_path / "notes.txt").write_text("no photo")
+    assert [sitter.source.name for sitter in sitters(tmp_path, detect=True)] == names

@@ -10,8 +10,10 @@ from facetide.api.request import files_among
 from facetide.api.sightings import Sighting, find
 from facetide.bundle import Model
 from facetide.errors import UsageError
+from facetide.io.decoding import READ_SUFFIXES
 from facetide.io.files import AnyPath, check_input
-from facetide.io.photo import PHOTO_SUFFIXES, PhotoSource
+from facetide.io.photo import PhotoSource
+from facetide.io.video import is_clip
 
 Photos = PhotoSource | Sequence[PhotoSource]
 """A folder stands for the photos in it."""
@@ -39,7 +41,7 @@ def _unpacked(photos: Photos) -> Iterator[PhotoSource]:
     for source in several(photos):
         if isinstance(source, str | Path) and str(source) and Path(source).is_dir():
             files = sorted(Path(source).glob("[!.]*"))
-            if not (found := [file for file in files if file.suffix.lower() in (*PHOTO_SUFFIXES, ".heic")]):
+            if not (found := [file for file in files if file.suffix.lower() in READ_SUFFIXES and not is_clip(file)]):
                 raise UsageError(f"{source}: this folder holds no photos. Name one that does.")
             yield from found
         else:

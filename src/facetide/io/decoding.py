@@ -18,6 +18,11 @@ from facetide.io.raster import Raster
 MOST_PIXELS = 100_000_000
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
 """Pillow's other decoders are obscure, and one of them starts Ghostscript."""
+READ_SUFFIXES = (
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".gif", ".ppm", ".pgm", ".pnm", ".tif", ".tiff", ".webp", ".avif",
+    ".heic", ".heif", ".hif",
+)  # fmt: skip
+"""Of those formats and HEIF, to find the photos in a folder. A file that is named is read whatever its suffix."""
 _WHITE_IS_ZERO, _PER_CHANNEL = 0, 2
 """Values of TIFF tags."""
 
