@@ -18,7 +18,7 @@ import psutil
 from PIL import Image
 
 import facetide
-from facetide.api.request import silently
+from facetide.notes import silently
 from facetide.training.corpus import fit_all, survey, with_mattes
 from facetide.training.labels import read_labels
 from facetide.training.stages import Stages

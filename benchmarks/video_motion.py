@@ -8,11 +8,11 @@ from collections import defaultdict
 
 import numpy as np
 
-from facetide.api.request import silently
 from facetide.arrays import Floats
 from facetide.motion.dynamics import RATE, histories, predicted
 from facetide.motion.restyle import Restyle
 from facetide.motion.vectors import SHAPE_SIZE
+from facetide.notes import silently
 from facetide.training.motion import ORDER, Take, learn_motion
 from facetide.training.takes import read_takes
 from facetide.workers.spread import Workers

@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import logging
 import os
 import shutil
 from dataclasses import replace
@@ -145,3 +146,15 @@ def test_only_a_few_items_are_taken_ahead():
 def test_jobs_is_a_count(jobs, run):
     with pytest.raises(facetide.UsageError, match="whole number"):
         run(WOMAN, jobs=jobs)
+
+
+def test_what_was_assumed_is_reported_when_logging_is_off(folder, caplog):
+    (folder / "jobs.csv").write_text("input,output,to\ngirl.png,a.png,20")
+    logging.disable(logging.WARNING)
+    try:
+        (outcome,) = facetide.batch(folder / "jobs.csv", jobs=1)
+    finally:
+        logging.disable(logging.NOTSET)
+    assert outcome.assumed_ages == [round(facetide.estimate(folder / "girl.png").age, 1)]
+    assert outcome.assumed_sexes == ["female"] and "estimated age" in outcome.notes[0]
+    assert not caplog.records

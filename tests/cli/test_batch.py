@@ -19,7 +19,7 @@ import pytest
 from PIL import Image
 
 import facetide
-from facetide.api.request import silently
+from facetide.notes import silently
 from facetide.training.stages import Stages
 from facetide.workers.spread import Workers
 

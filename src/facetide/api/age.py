@@ -5,11 +5,12 @@ from facetide.api.handouts import Handouts
 from facetide.api.media import Result, carry_out
 from facetide.api.options import AgedPhoto, Ages, Date, maleness, span
 from facetide.api.photo import PhotoOptions
-from facetide.api.request import Progress, Request, Style, silently
+from facetide.api.request import Request, Style
 from facetide.api.sightings import FaceChoice
 from facetide.bundle import Model
 from facetide.io.files import AnyPath
 from facetide.io.photo import PhotoSource
+from facetide.notes import Progress, silently
 from facetide.tracking.track import Track
 
 

@@ -20,7 +20,7 @@ from facetide.io.scanning import files_read_with
 from facetide.io.table import Row, read_table
 from facetide.io.typesetting import is_font_file
 from facetide.io.video import is_clip
-from facetide.workers.notes import noting
+from facetide.notes import noting
 
 _RENAMED = {"photo": "input", "from_age": "from"}
 _ARGUMENTS = {
@@ -96,11 +96,11 @@ def _perform(model: Model, arguments: dict[str, Any]) -> Made:
     arguments = {"model": model, **arguments}
     with noting() as notes:
         outputs = age(**arguments).saved
-    estimates = [vars(note)["assumed"] for note in notes if "assumed" in vars(note)]
+    estimates = [note.assumed for note in notes if note.assumed]
     faces = [(years, male) for name, years, male in estimates if name.startswith(str(arguments["photo"]))]
     return Made(
         outputs,
         [] if {"from_age", "taken"} & set(arguments) else [round(float(years), 1) for years, _ in faces],
         [] if "sex" in arguments else ["male" if male > 0.5 else "female" for _, male in faces],
-        [note.getMessage() for note in notes],
+        [note.text for note in notes],
     )

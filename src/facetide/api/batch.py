@@ -1,7 +1,6 @@
 """Running a table of `age` jobs, or one of WebMorph's transforms."""
 
 import hashlib
-import logging
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, fields, is_dataclass
@@ -18,7 +17,7 @@ from facetide.api.claims import Claims, identity
 from facetide.api.jobs import Job, JobTable, Made, Outcome
 from facetide.api.ledger import Ledger, digest, stamps
 from facetide.api.options import several
-from facetide.api.request import Progress, files_among, silently
+from facetide.api.request import files_among
 from facetide.api.results import Results
 from facetide.api.webmorph import is_webmorph, read_transforms
 from facetide.bundle import Model, load_model
@@ -27,12 +26,12 @@ from facetide.io.files import TEMPORARY_PREFIX, AnyPath
 from facetide.io.scan import SCAN_SUFFIXES
 from facetide.io.table import Row
 from facetide.io.video import is_clip
+from facetide.notes import Progress, silently, tell
 from facetide.workers.calls import Failure
 from facetide.workers.spread import Workers
 
 _FEW_PHOTOS = 4
 """One process has aged so many by the time that workers have started and shared them."""
-_log = logging.getLogger("facetide")
 
 
 def batch(
@@ -157,5 +156,5 @@ def _outcomes(
                 try:
                     written = f" See {results.write(ledger)}"
                 except FacetideError as error:
-                    _log.warning("The results table was not written. %s", error)
-        _log.warning("%s: %s.%s", path, ", ".join(f"{n} {status}" for status, n in results.counts.items()), written)
+                    tell("The results table was not written. %s", error)
+        tell("%s: %s.%s", path, ", ".join(f"{n} {status}" for status, n in results.counts.items()), written)

@@ -16,7 +16,7 @@ from facetide.api.exhibit import Exhibit, frame_exhibit, named_photo, photo_exhi
 from facetide.api.miniature import miniature
 from facetide.api.options import OLDEST, YOUNGEST, maleness, span, target_ages
 from facetide.api.photo import PhotoOptions
-from facetide.api.request import Progress, Request, Style, silently
+from facetide.api.request import Request, Style
 from facetide.api.sightings import Sighting, find
 from facetide.api.sitting import Sitting
 from facetide.api.track import track
@@ -29,6 +29,7 @@ from facetide.io.files import AnyPath, check_input
 from facetide.io.points import write_points
 from facetide.io.scanning import is_scan
 from facetide.io.video import is_clip
+from facetide.notes import Progress, silently
 from facetide.tracking.track import Track
 
 _YEARS_ON, _ADULT = 10, 18

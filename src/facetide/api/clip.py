@@ -1,6 +1,5 @@
 """Changing the faces in a clip."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from pathlib import Path
 from facetide.api.cast import chosen, sightings_of, subject_of
 from facetide.api.manner import Acting, Manner
 from facetide.api.progression import CAUTION
-from facetide.api.request import Progress, Request, silently
+from facetide.api.request import Request
 from facetide.api.role import Role
 from facetide.api.sightings import face_number
 from facetide.api.track import track_of
@@ -23,9 +22,8 @@ from facetide.io.planes import painted
 from facetide.io.recording import Edited, check_clip_output, write_clip
 from facetide.io.video import Clip, Frame, read_clip
 from facetide.motion.restyle import Restyle
+from facetide.notes import Progress, silently, tell
 from facetide.tracking.track import Person, Track
-
-_log = logging.getLogger("facetide")
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ class ChangedClip:
             people, sightings_of(self.model, people, everyone, self.track, ahead), strict=True
         ):
             if request.face is None and len(everyone) > 1:
-                _log.warning("%s: took the largest of %d faces. Choose with --face.", sightings[0].name, len(everyone))
+                tell("%s: took the largest of %d faces. Choose with --face.", sightings[0].name, len(everyone))
             subject = subject_of(sightings, request)
             change = subject.change_to(request.targets[0] if request.targets else None)
             acting = None if restyle is None else Acting(restyle, request.edit, person, self.track.times)

@@ -10,7 +10,6 @@ from facetide.api.edit import Amount
 from facetide.api.options import number_between, steps_between
 from facetide.api.preparation import SIZE, Size, frame_of
 from facetide.api.progression import OUTPUT_SUFFIXES
-from facetide.api.request import Progress, silently
 from facetide.api.sightings import Sighting
 from facetide.api.sitters import Photos, Sitter, inputs_of, sitters
 from facetide.api.stimuli import Finish, Stimuli, Stimulus
@@ -20,6 +19,7 @@ from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
 from facetide.io.photo import Photo, PhotoSource, read_photo
 from facetide.landmarks.mesh import Landmarks
+from facetide.notes import Progress, silently
 from facetide.rendering.blend import Aligned, blend, symmetrical
 from facetide.rendering.frame import Frame, placed_landmarks, placed_view
 

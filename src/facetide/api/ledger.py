@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import os
 import sqlite3
 from collections.abc import Iterable
@@ -13,6 +12,7 @@ from typing import Any
 from facetide.api.claims import identity
 from facetide.api.jobs import Job, Made
 from facetide.errors import FacetideError
+from facetide.notes import tell
 
 _VERSION = 1
 _SETUP = f"""
@@ -21,7 +21,6 @@ _SETUP = f"""
     CREATE TABLE IF NOT EXISTS results_tables (sha256 TEXT PRIMARY KEY);
     PRAGMA user_version = {_VERSION};
 """
-_log = logging.getLogger("facetide")
 
 
 def stamps(paths: Iterable[Path]) -> str:
@@ -109,7 +108,7 @@ class Ledger:
 
     def _give_up(self, error: sqlite3.Error) -> None:
         advice = "Make its folder writable, or delete it if it is damaged."
-        _log.warning("%s: progress cannot be kept here (%s), so no row is skipped. %s", self._file, error, advice)
+        tell("%s: progress cannot be kept here (%s), so no row is skipped. %s", self._file, error, advice)
         self._database = _opened("")
 
 

@@ -2,20 +2,17 @@
 
 from contextlib import nullcontext
 from dataclasses import asdict
-from logging import getLogger
 from pathlib import Path
 
 from facetide.api.case import Case, arguments_of, open_case
 from facetide.api.handouts import Handouts
 from facetide.api.options import Ages, Date, span
-from facetide.api.request import Progress, silently
 from facetide.api.transform import transform
 from facetide.bundle import Model
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
 from facetide.io.photo import PHOTO_SUFFIXES
-
-_log = getLogger("facetide")
+from facetide.notes import Progress, silently, tell
 
 
 def _whole(case: Case, ages: list[float], output: AnyPath) -> list[Path]:
@@ -58,7 +55,7 @@ def render(
         handouts = Handouts(poster, layers, report, words, paper, None)
         handouts.check(output, [])
         if opened.saved_with != opened.model.card["id"]:
-            _log.warning("The case was saved with model %s, so it may look different now.", opened.saved_with)
+            tell("The case was saved with model %s, so it may look different now.", opened.saved_with)
         ages = [opened.age] if to is None and on is None else span(to, None, given.born, None, on)[1]
         files = []
         if output and opened.medium != "photo" and not _is_one_photo(output):

@@ -1,6 +1,5 @@
-"""The checked arguments of `age` and `transform`: those that every medium takes, and those of each."""
+"""The checked arguments of `age` and `transform` that every medium takes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
@@ -12,13 +11,6 @@ from facetide.attributes.aging import Method
 from facetide.bundle import Model
 from facetide.io.files import AnyPath
 from facetide.io.photo import PhotoSource, file_of
-
-Progress = Callable[[str, float], None]
-"""Told a stage's name and the share of it that is done."""
-
-
-def silently(stage: str, share: float) -> None:
-    """The progress that shows nothing."""
 
 
 def files_among(given: list[Any]) -> list[AnyPath | None]:

@@ -1,6 +1,5 @@
 """Finding the faces that the user means in a photo, and what is known of each."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
@@ -21,11 +20,11 @@ from facetide.io.points import read_points
 from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.search import find_faces
+from facetide.notes import tell
 from facetide.segmentation.mattes import segment
 
 FaceChoice = int | str | None
 """A face's number from the left, from 1; "all"; or None for the largest."""
-_log = logging.getLogger("facetide")
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Sighting:
             guesses.append(f"{'male' if male > 0.5 else 'female'} ({max(male, 1 - male):.0%})")
         start = min(max(estimate.age, YOUNGEST), OLDEST) if age is None else age
         note = "%s: estimated %s. Give what you know, for a truer result."
-        _log.warning(note, self.name, " and ".join(guesses), extra={"assumed": (self.name, start, male)})
+        tell(note, self.name, " and ".join(guesses), assumed=(self.name, start, male))
         return Aging(self.model.morphable, self.model.aging, self.fit.face, start, male, age is not None, seed)
 
 
@@ -90,7 +89,7 @@ def find(model: Model, source: PhotoSource, face: FaceChoice = None, points: Any
     if points is not None:
         marked = landmarks_from_points(photo.pixels, read_points(points))
         if marked.presence <= 0:
-            _log.warning("%s: no face was recognised at the points, so they alone shape it.", photo.name)
+            tell("%s: no face was recognised at the points, so they alone shape it.", photo.name)
         return [Sighting(model, photo, marked, faces, photo.name)]
     if not faces:
         raise NoFaceError(f"{photo.name}: no face was found. Crop closer to it, or mark it with --points.")
@@ -103,7 +102,7 @@ def find(model: Model, source: PhotoSource, face: FaceChoice = None, points: Any
     if number is None:
         number = 1 + max(range(len(faces)), key=lambda index: faces[index].size)
         if len(faces) > 1:
-            _log.warning("%s: took the largest of %d faces, number %d from the left.", photo.name, len(faces), number)
+            tell("%s: took the largest of %d faces, number %d from the left.", photo.name, len(faces), number)
     return [sightings[number - 1]]
 
 

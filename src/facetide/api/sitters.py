@@ -1,6 +1,5 @@
 """The photos that a researcher names, with the landmark files that lie beside them."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,10 +13,10 @@ from facetide.io.decoding import READ_SUFFIXES
 from facetide.io.files import AnyPath, check_input
 from facetide.io.photo import PhotoSource
 from facetide.io.video import is_clip
+from facetide.notes import tell
 
 Photos = PhotoSource | Sequence[PhotoSource]
 """A folder stands for the photos in it."""
-_log = logging.getLogger("facetide")
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def sitters(photos: Photos, detect: bool) -> list[Sitter]:
         raise UsageError("no photos were given. Name at least one.")
     if marked := [sitter.points for sitter in found if sitter.points]:
         more = f" and {len(marked) - 1} more" if marked[1:] else ""
-        _log.warning("Took landmarks from %s%s. Add --detect to ignore such files.", marked[0], more)
+        tell("Took landmarks from %s%s. Add --detect to ignore such files.", marked[0], more)
     return found
 
 

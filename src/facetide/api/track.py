@@ -1,6 +1,5 @@
 """Tracking a clip by itself, so that the track can be kept, looked at and corrected."""
 
-import logging
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from facetide.api.options import several
-from facetide.api.request import Progress, silently
 from facetide.arrays import Floats
 from facetide.cores import one_opencv_thread
 from facetide.errors import FacetideError, NoFaceError, UsageError
@@ -19,6 +17,7 @@ from facetide.io.video import Clip, Frame, frames_at, read_clip
 from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.mesh import window_around
 from facetide.landmarks.search import covers
+from facetide.notes import Progress, silently, tell
 from facetide.tracking.follow import follow
 from facetide.tracking.track import Correction, Track, read_track, write_track
 
@@ -26,7 +25,6 @@ FramePoints = str | tuple[AnyPath, int]
 """`points.json@37`, or `("points.json", 37)`."""
 _SOUND_MAY_OUTLAST = 0.25
 """Seconds past the last picture."""
-_log = logging.getLogger("facetide")
 
 
 def _followed(clip: Clip, corrections: list[Correction], progress: Progress) -> Track:
@@ -48,11 +46,9 @@ def _followed(clip: Clip, corrections: list[Correction], progress: Progress) -> 
         )
     seconds = found.times[-1] - found.times[0] + np.diff(found.times).max(initial=float(1 / clip.rate))
     if damaged:
-        _log.warning("%s: the pictures are damaged from frame %d. Look for a better copy.", clip.path, damaged[0])
+        tell("%s: the pictures are damaged from frame %d. Look for a better copy.", clip.path, damaged[0])
     elif seconds < clip.seconds - _SOUND_MAY_OUTLAST:
-        _log.warning(
-            "%s: only %.1f of its %.1f seconds have pictures that can be read.", clip.path, seconds, clip.seconds
-        )
+        tell("%s: only %.1f of its %.1f seconds have pictures that can be read.", clip.path, seconds, clip.seconds)
     return found
 
 

@@ -6,11 +6,12 @@ from facetide.api.options import several
 from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
+from facetide.notes import Progress, silently
 from facetide.training.labels import read_labels
 from facetide.training.own import extend_model
 from facetide.training.pipeline import learn_model
 from facetide.training.roster import read_roster
-from facetide.training.stages import Report, Stages
+from facetide.training.stages import Stages
 from facetide.workers.spread import Workers
 
 CACHE = Path("~/.cache/facetide")
@@ -25,7 +26,7 @@ def train(
     cache: AnyPath | None = None,
     jobs: int | str | None = None,
     scheduler: str | None = None,
-    progress: Report = lambda stage, share: None,
+    progress: Progress = silently,
 ) -> Model:
     """Learn a model from tables, and with `output` write it.
 

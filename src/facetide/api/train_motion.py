@@ -1,13 +1,13 @@
 """Learning a motion model from clips."""
 
 from facetide.api.options import several
-from facetide.api.request import Progress, silently
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
 from facetide.io.photo import PHOTO_SUFFIXES, read_photo, write_photo
 from facetide.io.table import column_name, read_table
 from facetide.io.video import is_clip
 from facetide.motion.model import MotionModel
+from facetide.notes import Progress, silently
 from facetide.training.motion import learn_motion
 from facetide.training.pose_sheet import pose_sheet
 from facetide.training.takes import read_takes

@@ -10,7 +10,7 @@ from facetide.api.media import Result, carry_out
 from facetide.api.options import Ages, maleness, photo_age, target_ages
 from facetide.api.own_attributes import own_attributes
 from facetide.api.photo import PhotoOptions
-from facetide.api.request import Progress, Request, Style, silently
+from facetide.api.request import Request, Style
 from facetide.api.sightings import FaceChoice
 from facetide.api.sitters import Photos, points_beside
 from facetide.bundle import Model, load_model
@@ -20,6 +20,7 @@ from facetide.io.photo import PhotoSource
 from facetide.io.scanning import is_scan
 from facetide.io.video import is_clip
 from facetide.motion.model import MotionModel
+from facetide.notes import Progress, silently
 from facetide.tracking.track import Track
 
 

@@ -1,6 +1,5 @@
 """Wavefront OBJ. trimesh renumbers the vertices of a textured one and splits its quads, so it is parsed here."""
 
-import logging
 import re
 from array import array
 from collections.abc import Iterator
@@ -15,9 +14,9 @@ from facetide.io.files import check_input, named_beside
 from facetide.io.headers import ends_a_line
 from facetide.io.photo import read_photo
 from facetide.io.scan import Scan, fans, side_by_side
+from facetide.notes import tell
 
 _PLAIN = np.full((2, 2, 3), 200, np.uint8)
-_log = logging.getLogger("facetide")
 
 
 def _statements(path: Path) -> Iterator[list[str]]:
@@ -99,7 +98,7 @@ def read_obj(path: Path) -> Scan:
     try:
         images, pages, files = _pages(libraries, list(materials))
     except FacetideError as error:
-        _log.warning("%s is read without its texture. %s", path, error)
+        tell("%s is read without its texture. %s", path, error)
         images, pages, files = [], np.zeros(len(materials), int), []
     uv, pages = np.reshape(places, (-1, 2)) * (1, -1) + (0, 1), np.repeat(pages[owners], polygon_sizes - 2)
     skinning = side_by_side(images or [_PLAIN[:0]], uv, on_texture[fanned].clip(0), pages)

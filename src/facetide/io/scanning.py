@@ -1,6 +1,5 @@
 """Reading scans of every kind."""
 
-import logging
 import os
 import re
 import warnings
@@ -19,11 +18,11 @@ from facetide.io.headers import announced_vertices, ply_lacks_lines
 from facetide.io.obj import files_named_by_obj, read_obj
 from facetide.io.photo import read_photo
 from facetide.io.scan import SCAN_SUFFIXES, Scan, side_by_side
+from facetide.notes import tell
 
 MOST_MEGABYTES, MOST_VERTICES, _FEWEST_VERTICES = 500, 5_000_000, 200
 _FARTHEST = 1e12
 """In any unit. Damage to a binary file gives numbers like 1e38."""
-_log = logging.getLogger("facetide")
 
 
 def is_scan(source: object, intrinsics: AnyPath | None = None) -> bool:
@@ -56,7 +55,7 @@ def _ply_picture(path: Path) -> np.ndarray | None:
     try:
         return next((read_photo(file).pixels for file in _ply_textures(path)[-1:]), None)
     except FacetideError as error:
-        _log.warning("%s is read without its texture. %s", path, error)
+        tell("%s is read without its texture. %s", path, error)
         return None
 
 

@@ -1,13 +1,10 @@
 """Reading a table of training photos."""
 
-import logging
-
 from facetide.errors import FacetideError
 from facetide.io.files import AnyPath, check_input
 from facetide.io.table import Row, read_table
+from facetide.notes import tell
 from facetide.training.corpus import Example
-
-_log = logging.getLogger("facetide")
 
 
 def read_example(row: Row) -> Example:
@@ -26,5 +23,5 @@ def read_labels(table: AnyPath) -> list[Example]:
         try:
             examples.append(read_example(row))
         except FacetideError as error:
-            _log.warning("Skipped %s", error)
+            tell("Skipped %s", error)
     return examples

@@ -1,7 +1,6 @@
 """Learning a model from a user's own scans and photos, on top of an existing one."""
 
 import hashlib
-import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,6 +13,7 @@ from facetide.attributes.attribute import Attribute
 from facetide.attributes.maturity import maturity, years
 from facetide.bundle import Model
 from facetide.model.morphable import MorphableModel
+from facetide.notes import tell
 from facetide.training.corpus import fingerprint
 from facetide.training.functions import Sample, held_out_answers, linear, radial
 from facetide.training.population import FEWEST_PEOPLE, Population, enough, populate
@@ -27,7 +27,6 @@ _NARROWEST_AGES = 0.05
 """The standard deviation of maturity below which a table says nothing of aging: about 1.5 years at 25."""
 _CHANCE = 2.5
 """Squared standard errors. A vertex that moves less than this with a column is taken not to move."""
-_log = logging.getLogger("facetide")
 
 
 def _errors(sample: Sample, unit: Callable[[Floats], Floats]) -> Errors:
@@ -61,7 +60,7 @@ def _attribute(column: Column, population: Population) -> tuple[Attribute, Error
 def _learned(aging: AgingModel, population: Population, columns: Sequence[Column]) -> tuple[AgingModel, Errors]:
     maturities, attributes = maturity(population.cohort.ages), []
     if maturities.std() < _NARROWEST_AGES:
-        _log.warning("The ages hardly differ, so faces will age as the averages of the old model do.")
+        tell("The ages hardly differ, so faces will age as the averages of the old model do.")
     by_shape, by_colour = (population.sample(faces, maturities) for faces in (population.shapes, population.albedos))
     aging = replace(aging, trend=population.trend, shape=radial(by_shape), linear_shape=linear(by_shape))
     errors = {"age from shape": _errors(by_shape, years)}
@@ -73,14 +72,14 @@ def _learned(aging: AgingModel, population: Population, columns: Sequence[Column
             attribute, errors[column.name] = _attribute(column, population)
             attributes.append(attribute)
         else:
-            _log.warning("The column %r is not learned: it needs %d people.", column.name, FEWEST_PEOPLE)
+            tell("The column %r is not learned: it needs %d people.", column.name, FEWEST_PEOPLE)
     return replace(aging, attributes=tuple(attributes)), errors
 
 
 def extend_model(base: Model, entries: Sequence[Entry], unread: Sequence[str], stages: Stages) -> Model:
     """`unread` says why rows were skipped before. The estimator for photos and the wrinkles stay those of `base`."""
     for reason in unread:
-        _log.warning("Skipped %s", reason)
+        tell("Skipped %s", reason)
     key, sources = (REVISION, fingerprint(base.morphable)), [entry.source for entry in entries]
     used, specimens = [], []
     for entry, result in zip(
@@ -90,7 +89,7 @@ def extend_model(base: Model, entries: Sequence[Entry], unread: Sequence[str], s
             used.append(entry)
             specimens.append(result)
         else:
-            _log.warning("Skipped %s", entry.row.error(result))
+            tell("Skipped %s", entry.row.error(result))
     with stages.step("Extending the model"):
         population = populate(base.morphable, base.aging.trend, used, specimens)
     with stages.step("Learning trajectories"):

@@ -1,6 +1,5 @@
 """The stages of training, in order."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import partial
@@ -16,6 +15,7 @@ from facetide.bundle import PORTRAIT_AGE, Model
 from facetide.errors import FacetideError
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
+from facetide.notes import tell
 from facetide.training.albedo import learn_albedo
 from facetide.training.calibration import measure_landmark_errors
 from facetide.training.card import write_card
@@ -39,7 +39,6 @@ _BOOTSTRAP_PHOTOS, _CALIBRATION_RENDERS = 1000, 600
 _MOST_TURNED = 35
 """Degrees; further round, a photo says too little of the face."""
 _PORTRAIT_TONE = 212, 166, 140
-_log = logging.getLogger("facetide")
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ def estimate_corpus(examples: Sequence[Example], stages: Stages) -> tuple[list[E
     """The examples that show a face, the estimator learned from them, and its answers on those held out."""
     found, skipped = survey(examples, stages)
     for reason in skipped:
-        _log.warning("Skipped %s", reason)
+        tell("Skipped %s", reason)
     if len(found) < FEWEST_PHOTOS:
         raise FacetideError(f"only {len(found)} of the photos show a face. Training needs at least {FEWEST_PHOTOS}.")
     key = REVISIONS["landmarks"], REVISIONS["estimator"], found

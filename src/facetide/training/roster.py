@@ -1,6 +1,5 @@
 """A user's own table: scans or photos, with ages and any other columns."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +10,13 @@ from facetide.arrays import Floats
 from facetide.errors import FacetideError
 from facetide.io.files import AnyPath
 from facetide.io.table import Row, read_table
+from facetide.notes import tell
 from facetide.training.corpus import Example
 from facetide.training.labels import read_example
 
 FEWEST_FACES, _FEWEST_IN_GROUP = 20, 5
 _RESERVED = {"file", "age", "sex", "person", "points", "intrinsics"}
 _MISSING = {"na", "n/a", "nan", "?", "-"}
-_log = logging.getLogger("facetide")
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ def _column(name: str, rows: Sequence[Row]) -> Column | None:
     given, numbers = ~np.isin(texts, ["", *_MISSING]), np.array([_number(row, name) for row in rows])
     if np.isfinite(numbers).sum() > given.sum() / 2:
         for index in np.flatnonzero(given & np.isnan(numbers)).tolist():
-            _log.warning("Left out %s", rows[index].error(f"{str(texts[index])!r} is not a number.", name))
+            tell("Left out %s", rows[index].error(f"{str(texts[index])!r} is not a number.", name))
         enough = np.isfinite(numbers).sum() >= FEWEST_FACES and np.nanstd(numbers) > 0
         return Column(name, numbers) if enough else None
     groups, counts = np.unique(texts[given], return_counts=True)
@@ -94,7 +93,5 @@ def other_columns(entries: Sequence[Entry]) -> list[Column]:
     rows = [entry.row for entry in entries]
     columns = {name: _column(name, rows) for name in sorted({name for row in rows for name in row.cells} - _RESERVED)}
     for name in (name for name, column in columns.items() if column is None):
-        _log.warning(
-            "The column %r is not learned: it needs varying numbers, or two groups, in %d rows.", name, FEWEST_FACES
-        )
+        tell("The column %r is not learned: it needs varying numbers, or two groups, in %d rows.", name, FEWEST_FACES)
     return [column for column in columns.values() if column is not None]

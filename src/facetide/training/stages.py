@@ -11,11 +11,10 @@ from typing import Any, TypeVar
 
 from facetide.errors import FacetideError
 from facetide.io.files import writing
+from facetide.notes import Progress
 from facetide.workers.calls import Failure
 from facetide.workers.spread import Workers
 
-Report = Callable[[str, float], None]
-"""Told a stage's name and the share of it that is done."""
 Result = TypeVar("Result")
 _CHUNK = 200
 
@@ -35,7 +34,7 @@ class Stages:
 
     cache: Path
     """The user's own folder; never a stranger's, since it holds pickles."""
-    report: Report
+    report: Progress
     workers: Workers = field(default_factory=Workers)
     chunk: int = _CHUNK
     """Items are cached this many at a time. A quarter of them take less time than starting workers."""

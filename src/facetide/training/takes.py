@@ -1,6 +1,5 @@
 """Reading a table of training clips, and tracking them."""
 
-import logging
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -15,15 +14,14 @@ from facetide.io.video import frames_at, read_clip
 from facetide.landmarks.mesh import window_around
 from facetide.motion.dynamics import even_times, resampled
 from facetide.motion.vectors import vector_of
+from facetide.notes import Progress, tell
 from facetide.tracking.follow import follow
 from facetide.training.motion import Take
-from facetide.training.stages import Report
 from facetide.workers.calls import Failure
 from facetide.workers.spread import Workers
 
 _FEWEST_FRAMES, _MOST_SECONDS = 12, 60
 """Of one clip. Its first minute says enough, and all of them are held in memory."""
-_log = logging.getLogger("facetide")
 
 
 @dataclass(frozen=True)
@@ -60,14 +58,16 @@ def _take(row: Row, column: str) -> tuple[Take, Still]:
     return Take(str(row.text("person")), str(row.text(column)).lower(), evenly), still
 
 
-def read_takes(tables: list[AnyPath], column: str, workers: Workers, report: Report) -> tuple[list[Take], list[Still]]:
+def read_takes(
+    tables: list[AnyPath], column: str, workers: Workers, report: Progress
+) -> tuple[list[Take], list[Still]]:
     """The sound rows; the user is told of each row that is skipped."""
     rows = [row for table in tables for row in read_table(table, ("file", "person", column))]
     found = {}
     with closing(workers.map(partial(_take, column=column), enumerate(rows))) as results:
         for done, (index, result) in enumerate(results, 1):
             if isinstance(result, Failure):
-                _log.warning("Skipped %s", result.error_of(rows[index]))
+                tell("Skipped %s", result.error_of(rows[index]))
             else:
                 found[index] = result
             report("Tracking clips", done / len(rows))

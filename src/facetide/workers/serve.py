@@ -7,9 +7,9 @@ import time
 from contextlib import suppress
 from queue import SimpleQueue
 
+from facetide.notes import noting
 from facetide.workers.background import in_background
 from facetide.workers.calls import Failure, guarded
-from facetide.workers.notes import noting
 
 _SECONDS_TO_TIDY = 3
 
@@ -45,7 +45,7 @@ def serve() -> None:
         item = pickle.loads(requests.get())
         with noting() as notes:
             result = call(item)
-        answer(pickle.dumps((result, [note.getMessage() for note in notes])))
+        answer(pickle.dumps((result, [note.text for note in notes])))
 
 
 if __name__ == "__main__":

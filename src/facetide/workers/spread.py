@@ -1,6 +1,5 @@
 """Spreading items over workers, a few at a time, and running again those whose worker dies."""
 
-import logging
 import pickle
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ from typing import Any, TypeVar
 
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
+from facetide.notes import tell
 from facetide.workers.background import in_background
 from facetide.workers.calls import Failure, guarded
 from facetide.workers.pool import Pool, WorkerDied
@@ -22,7 +22,6 @@ Key = TypeVar("Key")
 Result = TypeVar("Result")
 MOST_JOBS = 1024
 _KILLED = Failure("its worker was killed three times, most likely for want of memory. Try a smaller file.")
-_log = logging.getLogger("facetide")
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def _answer(crew: Any, turns: threading.Semaphore, request: bytes, tries: int) -
 def _opened(answer: bytes) -> Any:
     result, notes = pickle.loads(answer)
     for note in notes:
-        _log.warning("%s", note)
+        tell("%s", note)
     return result
 
 
