@@ -142,3 +142,16 @@ def test_a_report_names_a_model_that_was_extended_from_photos(model, tmp_path):
     own = replace(model, card={"id": "0wn1", "extends": model.card["id"], "scans": 0, "photos": 24})
     facetide.age(WOMAN, 50, from_age=40, sex="female", model=own, report=tmp_path / "r.pdf")
     assert "Identifier 0wn1" in words(tmp_path / "r.pdf")
+
+
+def test_a_name_that_would_keep_its_braces_is_refused(aged, tmp_path):
+    for call in (
+        lambda: facetide.age(tmp_path / "clip.mp4", 70, output=tmp_path / "c_{age}.mp4"),
+        lambda: facetide.age(WOMAN, 70, poster=tmp_path / "p_{age}.png"),
+        lambda: facetide.age(WOMAN, 70, output=tmp_path / "a.png", report=tmp_path / "r_{host}.pdf"),
+        lambda: facetide.poster(aged, tmp_path / "p_{host}.pdf"),
+        lambda: facetide.report(aged, tmp_path / "r_{age}.pdf"),
+    ):
+        with pytest.raises(facetide.UsageError, match="is not filled in"):
+            call()
+    assert not list(tmp_path.iterdir())

@@ -16,6 +16,7 @@ from facetide.bundle import Model
 from facetide.errors import FacetideError
 from facetide.io.files import AnyPath
 from facetide.io.mesh import library_and_texture
+from facetide.io.placeholders import filled
 from facetide.io.scanning import files_read_with
 from facetide.io.table import Row, read_table
 from facetide.io.typesetting import is_font_file
@@ -68,8 +69,7 @@ def _reads(row: Row) -> list[Path]:
 
 
 def _filled(pattern: Path, ages: list[float], hosts: int) -> list[Path]:
-    names = (str(pattern).replace("{age}", f"{years:g}") for years in ages)
-    return [*dict.fromkeys(Path(name.replace("{host}", str(host + 1))) for name in names for host in range(hosts))]
+    return [*dict.fromkeys(Path(filled(pattern, years, host + 1)) for years in ages for host in range(hosts))]
 
 
 def _beside(output: Path, source: Path) -> tuple[Path, ...]:
@@ -88,7 +88,7 @@ def _plan(today: datetime.date, row: Row) -> Job:
     writes: list[Path] = []
     for name in filter(given.__contains__, _OUTPUTS):
         each = name in ("layers", "output") and not is_clip(given["photo"])
-        writes += _filled(given[name], ages, len(given.get("into", "1"))) if each else [given[name]]
+        writes += _filled(given[name], ages, len(given.get("into", ())) or 1) if each else [given[name]]
     return Job(given, [*writes, *(file for output in writes for file in _beside(output, given["photo"]))])
 
 

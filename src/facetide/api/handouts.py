@@ -11,6 +11,7 @@ from facetide.api.progression import Progression
 from facetide.api.report import REPORT_SUFFIXES, report
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
+from facetide.io.placeholders import refuse_placeholders
 from facetide.io.typesetting import PAPERS
 
 
@@ -32,6 +33,8 @@ class Handouts:
         one_of(self.paper, PAPERS, "the paper")
         if self.poster is None and any(self.words[key] for key in ("name", "missing_since", "case_number", "contact")):
             raise UsageError("a name, missing-since, a case number and a contact are for a poster. Add --poster FILE.")
+        refuse_placeholders(self.poster, "a poster")
+        refuse_placeholders(self.report, "a report")
         kinds = (self.poster, POSTER_SUFFIXES), (self.layers, LAYER_SUFFIXES), (self.report, REPORT_SUFFIXES)
         paths = [check_output(path, suffixes, inputs) for path, suffixes in kinds if path is not None]
         paths += [] if output is None or not self else [check_output(output)]

@@ -8,6 +8,7 @@ from facetide.api.options import Date, day_of, one_of
 from facetide.api.progression import Progression, of_photo
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
+from facetide.io.placeholders import refuse_placeholders
 from facetide.io.typesetting import PAPERS, isolated, write_page
 
 POSTER_SUFFIXES = ".pdf", ".png", ".jpg", ".jpeg"
@@ -89,6 +90,7 @@ def poster(
     """Write a poster as PDF, PNG or JPEG, and return the file. What is not given is left off. See docs/outputs.md."""
     appeal = Appeal.checked(heading, name, born, missing_since, case_number, contact)
     size = PAPERS[one_of(paper, PAPERS, "the paper")]
+    refuse_placeholders(output, "a poster")
     path = check_output(output, POSTER_SUFFIXES, of_photo(progression).inputs)
     if len(progression) > MOST_PICTURES:
         raise UsageError(f"{output}: a poster holds {MOST_PICTURES} predictions at most. Give fewer ages or hosts.")

@@ -1,6 +1,5 @@
 """The pictures that `age` makes, and the ways to save them."""
 
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +15,7 @@ from facetide.geometry.box import Box
 from facetide.io.animation import ANIMATION_SUFFIXES, write_animation
 from facetide.io.files import AnyPath, check_output
 from facetide.io.photo import PHOTO_SUFFIXES, Photo, read_photo, write_photo
+from facetide.io.placeholders import PLACEHOLDER, filled
 from facetide.io.sheets import labelled_strip
 
 OUTPUT_SUFFIXES = (*PHOTO_SUFFIXES, *ANIMATION_SUFFIXES)
@@ -24,7 +24,6 @@ _TILE_HEIGHTS, _FRAME_HEIGHTS = (256, 640), (256, 720)
 """The least and the most pixels."""
 _MOST_COLUMNS = 8
 _SWEEP_FPS, _SLIDES_FPS, _FEWEST_IN_SWEEP = 12, 1, 16
-_PLACEHOLDER = re.compile(r"\{(age|host)\}")
 
 
 @dataclass(frozen=True)
@@ -116,9 +115,9 @@ class Progression(Sequence[Picture]):
 
     def paths(self, path: AnyPath, suffixes: Collection[str] = ()) -> list[Path]:
         """The files that `save` would write, checked. With `suffixes`, files of another kind."""
-        if not _PLACEHOLDER.search(str(path)):
+        if not PLACEHOLDER.search(str(path)):
             return [check_output(path, suffixes or OUTPUT_SUFFIXES, self.inputs)]
-        names = [str(path).replace("{age}", f"{p.age:g}").replace("{host}", str(p.host or 1)) for p in self]
+        names = [filled(path, picture.age, picture.host or 1) for picture in self]
         if len(set(names)) < len(names):
             raise UsageError(f"{path}: two pictures would get one name. Use {{age}} and {{host}}, and each age once.")
         return [check_output(name, suffixes or PHOTO_SUFFIXES, self.inputs) for name in names]

@@ -9,6 +9,7 @@ from facetide.api.poster import MOST_PICTURES
 from facetide.api.progression import Progression, ages_of, of_photo
 from facetide.api.sightings import Sighting
 from facetide.io.files import AnyPath, check_input, check_output
+from facetide.io.placeholders import refuse_placeholders
 from facetide.io.provenance import printable
 from facetide.io.typesetting import PAPERS, isolated, write_page
 
@@ -59,6 +60,7 @@ def _model(sighting: Sighting) -> Rows:
 def report(progression: Progression, output: AnyPath, *, paper: str = "a4", font: AnyPath | None = None) -> list[Path]:
     """Write the report as PDF, and return the file. It lists the files saved so far, so write it last."""
     size = PAPERS[one_of(paper, PAPERS, "the paper")]
+    refuse_placeholders(output, "a report")
     path = check_output(output, REPORT_SUFFIXES, of_photo(progression).inputs)
     original, sighting = progression.original, progression.sighting
     shown = progression.pictures[:: -(-len(progression) // MOST_PICTURES)]

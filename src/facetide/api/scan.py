@@ -19,6 +19,7 @@ from facetide.fitting.photo import PhotoFit
 from facetide.io.files import AnyPath, check_output
 from facetide.io.mesh import write_scan
 from facetide.io.photo import read_photo
+from facetide.io.placeholders import filled
 from facetide.io.scan import SCAN_SUFFIXES, Scan
 from facetide.io.scan_points import read_scan_points
 from facetide.io.scanning import read_scan
@@ -111,7 +112,7 @@ class ScanProgression(Sequence[ChangedScan]):
             raise UsageError(f"{path}: too many ages for a mesh of this size. Give fewer, or decimate it.")
         else:
             morphs = {f"age {scan.age:g}": scan.vertices() for scan in self}
-            write_scan(path, self.original, self.description, morphs=morphs, inputs=self.inputs)
+            write_scan(paths[0], self.original, self.description, morphs=morphs, inputs=self.inputs)
         self.saved.extend(paths)
         return paths
 
@@ -119,11 +120,10 @@ class ScanProgression(Sequence[ChangedScan]):
 def _paths(path: AnyPath, ages: list[float], inputs: list[AnyPath | None]) -> list[Path]:
     if len({f"{age:g}" for age in ages}) < len(ages):
         raise UsageError(f"{path}: an age was given twice. Give each once.")
-    if "{age}" in str(path) and ages:
-        return [check_output(str(path).replace("{age}", f"{age:g}"), SCAN_SUFFIXES, inputs) for age in ages]
-    if len(ages) > 1 and Path(path).suffix.lower() != ".glb":
+    names = dict.fromkeys(filled(path, age) for age in ages)
+    if len(names) < len(ages) and Path(path).suffix.lower() != ".glb":
         raise UsageError(f"{path}: only a .glb holds several ages. Write one, or put {{age}} in the name.")
-    return [check_output(path, SCAN_SUFFIXES, inputs)]
+    return [check_output(name, SCAN_SUFFIXES, inputs) for name in names or [path]]
 
 
 def change_scan(request: Request, source: ScanSource) -> ScanProgression:

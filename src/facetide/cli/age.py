@@ -24,7 +24,7 @@ from facetide.cli.verb import verb
 
 @verb
 @argument("photo", metavar="INPUT")
-@output_option("FILE", "A picture, .gif or .mp4. {age} in the name writes one each.", required=False)
+@output_option("FILE", "A picture, .gif or .mp4. {age} in a picture's name writes one each.", required=False)
 @option("--to", "AGES", "One age (17), several (8,12,17) or a sweep (3..85).")
 @FROM
 @SEX

@@ -14,6 +14,7 @@ from facetide.errors import FacetideError, UsageError
 from facetide.io.animation import REPEATABLE_X264
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.photo import read_photo, write_photo
+from facetide.io.placeholders import refuse_placeholders
 from facetide.io.planes import Painter, Plane, luma_and_chroma, painted
 from facetide.io.provenance import comment
 from facetide.io.sound import sound_packets
@@ -31,6 +32,7 @@ _FINE_TIME = Fraction(1, 90000)
 
 
 def check_clip_output(path: AnyPath, inputs: Inputs) -> Path:
+    refuse_placeholders(path, "a clip")
     numbered = _NUMBER in str(path)
     if not numbered and Path(path).suffix.lower() == ".png":
         raise UsageError(f"{path}: a clip has many frames. Put {_NUMBER} in the name, or write an .mp4.")
