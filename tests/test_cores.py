@@ -1,6 +1,8 @@
 import subprocess
 import sys
 import threading
+import time
+from contextlib import nullcontext
 
 import cv2
 import numpy as np
@@ -9,6 +11,7 @@ from skimage.data import astronaut
 
 import facetide
 from facetide.cores import both, each, one_opencv_thread
+from facetide.rendering import photo
 
 
 def test_results_keep_their_order_when_work_is_nested():
@@ -49,3 +52,25 @@ with threadpool_limits(2), one_blas_thread():
     print(max(library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "1"
+
+
+def test_two_threads_share_one_painter(monkeypatch):
+    made, reduced_fit = [], photo.reduced_fit
+
+    def slowly(*arguments):
+        made.append(arguments)
+        time.sleep(0.1)
+        return reduced_fit(*arguments)
+
+    monkeypatch.setattr(photo, "reduced_fit", slowly)
+    monkeypatch.setattr(photo.PhotoRenderer.painter, "lock", nullcontext(), raising=False)  # as from Python 3.12
+    facetide.age(astronaut(), 70, from_age=40, sex="female")[0].to_array()
+    assert len(made) == 1
+
+
+@pytest.mark.parametrize(("options", "times"), [({}, 1), ({"method": "linear"}, 0), ({"colour": 0}, 0)])
+def test_hair_is_prepared_only_if_it_changes(options, times, monkeypatch):
+    calls = []
+    monkeypatch.setattr("facetide.rendering.paint.prepare_hair", lambda *given, **named: calls.append(given))
+    facetide.transform(astronaut(), to=70, from_age=40, sex="female", **options)[0].to_array()
+    assert len(calls) == times

@@ -72,13 +72,15 @@ class Subject:
 
     def _prepared(self, renderer: PhotoRenderer, aging: Aging, age: float | None) -> Change:
         """The change to an age. Meanwhile another core gets the renderer ready for it."""
-        later = aging.age if age is None or self.style.keep_hair else age
+        keeps_hair = self.style.keep_hair or self.style.method == "linear" or self.edit.colour <= 0
+        later = aging.age if age is None or keeps_hair else age
+        painter = renderer.painter  # or each thread might make its own
 
         def change() -> Change:
-            renderer.prepare_skin()
+            painter.skin.prepare()
             return self._change(aging, age)
 
-        return both(change, lambda: renderer.prepare_hair(later))[0]
+        return both(change, lambda: painter.hair_for(later))[0]
 
     def _change(self, aging: Aging, age: float | None) -> Change:
         age = aging.age if age is None else age

@@ -45,18 +45,11 @@ class PhotoRenderer:
         if not change:
             return photo
         fit, box = self.fit, self._box
-        before = self._painter.fit.pixels if photo.pixels is fit.pixels else reduced(photo.pixels, box)
+        before = self.painter.fit.pixels if photo.pixels is fit.pixels else reduced(photo.pixels, box)
         difference, flow = both(
-            lambda: self._painter.difference(before, self.reshaded(change)), lambda: self._flow(change)
+            lambda: self.painter.difference(before, self.reshaded(change)), lambda: self._flow(change)
         )
         return photo.recoloured(box, before, difference).warped(box, flow, interpolation_at(fit.scene.scale))
-
-    def prepare_skin(self) -> None:
-        """Work that needs no change, and so can be done while one is made."""
-        self._painter.skin.prepare()
-
-    def prepare_hair(self, later: float) -> None:
-        self._painter.hair_for(later)
 
     def reshaded(self, change: Change) -> Change:
         """With the colour that the new shape takes in the photo's light: a nose that has grown casts more shade."""
@@ -70,13 +63,13 @@ class PhotoRenderer:
     def unmoved(self, change: Change) -> Pixels:
         """The fitted photo with the skin and hair of the change, and nothing warped."""
         pixels = self.fit.pixels.copy()
-        add_to(pixels[self._box.slices()], self._painter.difference(self._painter.fit.pixels, change))
+        add_to(pixels[self._box.slices()], self.painter.difference(self.painter.fit.pixels, change))
         return pixels
 
     def changed_texture(self, change: Change, size: int) -> Texture:
         """The person's skin and hair after the change, in an atlas, for drawing them from another side."""
-        fit = self._painter.fit
-        pixels = cv2.add(fit.pixels, self._painter.difference(fit.pixels, change), dtype=cv2.CV_8U)
+        fit = self.painter.fit
+        pixels = cv2.add(fit.pixels, self.painter.difference(fit.pixels, change), dtype=cv2.CV_8U)
         return lift(self.model.template, pixels, fit.mattes, fit.view, size)
 
     def _flow(self, change: Change) -> Floats:
@@ -85,7 +78,7 @@ class PhotoRenderer:
         return flow_to(self.model, self.fit, scene.project(moved), self._box.with_cells(CELL * scene.scale))
 
     @cached_property
-    def _painter(self) -> Painter:
+    def painter(self) -> Painter:
         protected = None if self.protected is None else reduced(self.protected, self._box)
         return Painter(self.model.template, reduced_fit(self.fit, self._box), self.age, self.male, self.seed, protected)
 
