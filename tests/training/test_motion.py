@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from PIL import Image
 
+from facetide.api.train_motion import lists_clips
 from facetide.errors import FacetideError
 from facetide.motion.dynamics import largest_pole
 from facetide.motion.model import load_motion
@@ -80,3 +82,10 @@ def test_a_group_of_one_is_refused():
         learn_motion(
             [take(name, group, random) for name, group in zip("abc", ["calm", "lively", "lively"], strict=True)]
         )
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_a_gif_in_a_table_is_a_clip_only_if_it_moves(moves, tmp_path):
+    Image.new("L", (8, 8)).save(tmp_path / "a.gif", append_images=[Image.new("L", (8, 8), 255)] * moves)
+    (tmp_path / "table.csv").write_text("file,age\na.gif,30\nb.png,40,one cell too many")
+    assert lists_clips(tmp_path / "table.csv") == moves

@@ -1,5 +1,7 @@
 """Learning a motion model from clips."""
 
+from dataclasses import replace
+
 from facetide.api.options import several
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
@@ -15,7 +17,7 @@ from facetide.workers.spread import Workers
 
 
 def lists_clips(table: AnyPath) -> bool:
-    return any(is_clip(file) for row in read_table(table, ("file",)) for file in row.cells.get("file", ()))
+    return any(is_clip(file) for row in read_table(table, ("file",)) for file in replace(row, fault=None).paths("file"))
 
 
 def train_motion(
