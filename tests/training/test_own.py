@@ -4,10 +4,11 @@ import pytest
 import facetide
 from facetide.errors import FacetideError, UsageError
 from facetide.geometry.frames import similarity
-from facetide.io.mesh import write_scan
+from facetide.io.mesh import write_mesh, write_scan
 from facetide.io.scan import Scan
 from facetide.training.extension import extend
 from facetide.training.functions import Sample, held_out_answers
+from facetide.training.roster import read_roster
 
 CHEEK, COUNT = 425, 20
 
@@ -130,3 +131,17 @@ def test_one_persons_faces_are_never_split_in_cross_validation():
     faces, values = random.normal(size=(20, 10)).repeat(3, 0), random.normal(size=20).repeat(3)
     answers = held_out_answers(Sample(faces, np.zeros(60), values, np.arange(20).repeat(3)))
     assert np.std(answers["svr"] - values) > 0.7 * values.std()
+
+
+@pytest.mark.parametrize("changed", ["head.mtl", "head_texture.png"])
+def test_a_scan_is_registered_again_when_its_texture_changes(changed, tmp_path):
+    write_mesh(tmp_path / "head.obj", np.eye(3), np.array([[0, 1, 2]]), np.eye(3, 2), np.zeros((4, 4, 3), np.uint8), "")
+    (tmp_path / "people.csv").write_text("file,age\nhead.obj,30")
+
+    def source():
+        return read_roster([tmp_path / "people.csv"])[0][0].source
+
+    before = source()
+    assert source() == before
+    (tmp_path / changed).write_bytes((tmp_path / changed).read_bytes() + b"\n")
+    assert source() != before

@@ -72,12 +72,12 @@ def _ply_textures(path: Path) -> list[Path]:
         return [named_beside(path, os.fsdecode(name)) for name in re.findall(rb"TextureFile (.+)", file.read(4096))]
 
 
-def files_read_with(path: Path) -> list[Path]:
+def files_read_with(path: Path, camera: Path | None = None) -> list[Path]:
     """Those that reading it as a scan would look for: textures, or a depth image's camera and photo."""
     suffix, files = path.suffix.lower(), []
     with suppress(FacetideError, OSError, ValueError):  # a file that cannot be read names no others
         if suffix in DEPTH_SUFFIXES:
-            files.append(path.with_suffix(".json"))
+            files.append(camera or path.with_suffix(".json"))
             files.extend(filter(None, [read_camera(files[0]).colour]))
         elif suffix in (".obj", ".ply") and check_input(path).stat().st_size <= MOST_MEGABYTES * 1e6:
             files.extend(files_named_by_obj(path) if suffix == ".obj" else _ply_textures(path))

@@ -9,7 +9,8 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.errors import FacetideError
 from facetide.io.files import AnyPath
-from facetide.io.table import Row, read_table
+from facetide.io.scanning import files_read_with
+from facetide.io.table import Row, RowError, read_table
 from facetide.notes import tell
 from facetide.training.corpus import Example
 from facetide.training.labels import read_example
@@ -27,7 +28,7 @@ class Source:
     points: Path | None
     intrinsics: AnyPath | None
     stamps: tuple[tuple[int, int], ...]
-    """The size and time of change of those files, and of the textures and cameras that share its name."""
+    """The size and time of change of those files, and of the textures and cameras that are read with it."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Column:
 def _entry(row: Row) -> Entry:
     labels, points, camera = read_example(row), row.path("points"), row.text("intrinsics")
     intrinsics = row.path("intrinsics") if camera and camera.lower().endswith(".json") else camera
-    beside = (labels.path.with_suffix(suffix) for suffix in (".json", ".png", ".jpg"))
-    files = [file for file in (points, intrinsics, *beside) if isinstance(file, Path) and file.is_file()]
+    beside = files_read_with(labels.path, intrinsics if isinstance(intrinsics, Path) else None)
+    files = [file for file in (points, *beside) if file and file.is_file()]
     stamps = labels.stamp, *((file.stat().st_size, file.stat().st_mtime_ns) for file in files)
     return Entry(row, labels, Source(labels.path, points, intrinsics, stamps), row.text("person") or str(labels.path))
 
@@ -62,7 +63,7 @@ def read_roster(tables: Sequence[AnyPath]) -> tuple[list[Entry], list[str]]:
         try:
             entries.append(_entry(row))
         except FacetideError as error:
-            skipped.append(str(error if str(error).startswith(str(row.table)) else row.error(str(error))))
+            skipped.append(str(error if isinstance(error, RowError) else row.error(str(error))))
     return entries, skipped
 
 
