@@ -114,3 +114,12 @@ def test_a_fit_is_the_same_on_any_number_of_cores(boy):
     one, two = fitted(1), fitted(2)
     np.testing.assert_array_equal(one.vertices, two.vertices)
     np.testing.assert_array_equal(one.texture, two.texture)
+
+
+def test_the_files_beside_a_mesh_are_listed(boy, command):
+    def named(stem):
+        return [f"{stem}.obj", f"{stem}_texture.png", f"{stem}.mtl"]
+
+    aged = facetide.age(boy, 9, from_age=5, sex="male", output=boy.with_name("at{age}-{host}.obj"))
+    assert aged.saved == [*map(boy.with_name, named("at9-1"))]
+    assert command("fit", "woman.png", "-o", "head.obj", cwd=boy.parent).stdout.split() == named("head")

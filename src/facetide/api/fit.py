@@ -1,13 +1,14 @@
 """A textured 3D head from one or more photos of a person."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from facetide import __version__
 from facetide.api.options import AgedPhoto, maleness, photo_age, several, with_age
+from facetide.api.register import RegisteredHead, fit_scans
 from facetide.api.request import files_among
 from facetide.api.sightings import FaceChoice, find, pooled
 from facetide.arrays import Floats, Indices, Pixels
@@ -19,9 +20,6 @@ from facetide.io.mesh import MESH_SUFFIXES, write_mesh
 from facetide.io.scanning import is_scan
 from facetide.model.colour import from_log
 from facetide.registration.conform import without_nostrils
-
-if TYPE_CHECKING:
-    from facetide.api.register import RegisteredHead
 
 _TEXTURE_SIZE = 1024
 
@@ -36,10 +34,14 @@ class Head:
     texture: Pixels
     description: str
     inputs: list[AnyPath | None]
+    saved: list[Path] = field(default_factory=list)
+    """The files written so far."""
 
     def save(self, path: AnyPath) -> list[Path]:
-        write_mesh(path, self.vertices, self.triangles, self.uv, self.texture, self.description, inputs=self.inputs)
-        return [Path(path)]
+        mesh = self.vertices, self.triangles, self.uv, self.texture
+        files = write_mesh(path, *mesh, self.description, inputs=self.inputs)
+        self.saved.extend(files)
+        return files
 
 
 def fit(
@@ -52,7 +54,7 @@ def fit(
     intrinsics: AnyPath | None = None,
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
-) -> "Head | RegisteredHead":
+) -> Head | RegisteredHead:
     """The head with the first photo's expression, and the light divided out of its texture.
 
     A photo has no scale, so the head gets the usual size for its age and sex.
@@ -63,8 +65,6 @@ def fit(
         raise UsageError("no photo was given. Name at least one.")
     scans: list[Any] = [source for source, _ in views if is_scan(source, intrinsics)]
     if scans:
-        from facetide.api.register import fit_scans  # it needs SciPy, which a photo does not
-
         textures = [source for source, _ in views if not is_scan(source, intrinsics)]
         return fit_scans(scans, textures, face, points, intrinsics, model, output)
     if intrinsics is not None:

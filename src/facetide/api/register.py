@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -34,19 +34,18 @@ class RegisteredHead:
     picture: Pixels
     description: str
     inputs: list[AnyPath | None]
-
-    def paths(self, path: AnyPath) -> list[Path]:
-        """The files that `save` would write, checked."""
-        return _paths(path, self.inputs)
+    saved: list[Path] = field(default_factory=list)
+    """The files written so far."""
 
     def save(self, path: AnyPath) -> list[Path]:
         """Write the mesh, and beside it STEM_report.json and STEM_report.png."""
-        mesh, figures, picture = paths = self.paths(path)
-        write_scan(mesh, self.mesh, self.description, inputs=self.inputs)
+        mesh, figures, picture = _paths(path, self.inputs)
+        files = [*write_scan(mesh, self.mesh, self.description, inputs=self.inputs), figures, picture]
         write_photo(read_photo(self.picture), picture, self.description)
         with writing(figures) as temporary:
             temporary.write_text(json.dumps(self.report, indent=2) + "\n", encoding="utf-8")
-        return paths
+        self.saved.extend(files)
+        return files
 
 
 def _paths(path: AnyPath, inputs: list[AnyPath | None]) -> list[Path]:

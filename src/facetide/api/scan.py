@@ -99,22 +99,22 @@ class ScanProgression(Sequence[ChangedScan]):
         return self.scans[index]
 
     def paths(self, path: AnyPath) -> list[Path]:
-        """The files that `save` would write, checked."""
+        """The meshes that `save` would write, checked."""
         return _paths(path, [scan.age for scan in self], self.inputs)
 
     def save(self, path: AnyPath) -> list[Path]:
         """`{age}` in the name gives a file for each age. Otherwise several ages are the morph targets of a GLB."""
-        paths = self.paths(path)
+        paths, files = self.paths(path), []
         if len(paths) == len(self):
             for scan, file in zip(self, paths, strict=True):
-                write_scan(file, scan.draw(), f"Age {scan.age:g}. {self.description}", inputs=self.inputs)
+                files += write_scan(file, scan.draw(), f"Age {scan.age:g}. {self.description}", inputs=self.inputs)
         elif len(self) * len(self.original.vertices) > _MOST_MORPHED:
             raise UsageError(f"{path}: too many ages for a mesh of this size. Give fewer, or decimate it.")
         else:
             morphs = {f"age {scan.age:g}": scan.vertices() for scan in self}
-            write_scan(paths[0], self.original, self.description, morphs=morphs, inputs=self.inputs)
-        self.saved.extend(paths)
-        return paths
+            files += write_scan(paths[0], self.original, self.description, morphs=morphs, inputs=self.inputs)
+        self.saved.extend(files)
+        return files
 
 
 def _paths(path: AnyPath, ages: list[float], inputs: list[AnyPath | None]) -> list[Path]:

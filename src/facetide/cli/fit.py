@@ -19,14 +19,10 @@ from facetide.cli.verb import verb
 @POINTS
 @option("--intrinsics", "FX,FY,CX,CY|FILE", "The camera of depth images.")
 @MODEL_FILE
-def fit(output: str, **arguments: Any) -> None:
+def fit(**arguments: Any) -> None:
     """Write a textured 3D head from photos, or register scans. The inputs show one person."""
-    head = facetide.fit(**arguments, output=output)
-    print(output)
-    if hasattr(head, "report") and hasattr(head, "paths"):
-        print(*head.paths(output)[1:], sep="\n")
-        print(
-            *(f"{name}: {'unknown' if value is None else value}" for name, value in head.report.items()),
-            sep="\n",
-            file=sys.stderr,
-        )
+    head = facetide.fit(**arguments)
+    print(*head.saved, sep="
+")
+    for name, value in getattr(head, "report", {}).items():
+        print(f"{name}: {'unknown' if value is None else value}", file=sys.stderr)

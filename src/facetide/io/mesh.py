@@ -89,8 +89,8 @@ def _contents(path: Path, scan: Scan, description: str, morphs: Morphs) -> dict[
 
 def write_scan(
     path: AnyPath, scan: Scan, description: str, *, morphs: Morphs | None = None, inputs: Inputs = ()
-) -> None:
-    """Write a scan in the format of the suffix, in its own unit and order, marked as synthetic."""
+) -> list[Path]:
+    """Write a scan in the format of the suffix, in its own unit and order, marked as synthetic. Returns the files."""
     inputs = [*inputs, *scan.files]
     output = check_output(path, (".glb",) if morphs else SCAN_SUFFIXES, inputs)
     if output.suffix.lower() == ".stl" and not len(scan.triangles):
@@ -105,6 +105,7 @@ def write_scan(
                 temporary.write_bytes(content)
             else:
                 encode_png(Raster(content), temporary, xmp_packet(description))
+    return [*contents]
 
 
 def write_mesh(
@@ -116,7 +117,7 @@ def write_mesh(
     description: str,
     *,
     inputs: Inputs = (),
-) -> None:
+) -> list[Path]:
     """Write a mesh in the format of the suffix, marked as synthetic: GLB in metres, OBJ and PLY in millimetres.
 
     y is up and z toward the viewer, triangles run counter-clockwise from outside, and `uv` is in 0..1 with v down.
@@ -126,4 +127,4 @@ def write_mesh(
     mesh = Scan(vertices_mm / (1000 if suffix == ".glb" else 1), triangles, skinning=Skinning(texture, uv, triangles))
     if suffix == ".ply":
         mesh = replace(mesh, colours=mesh.vertex_colours(), skinning=None)
-    write_scan(path, mesh, description, inputs=inputs)
+    return write_scan(path, mesh, description, inputs=inputs)
