@@ -3,7 +3,7 @@ import datetime
 import numpy as np
 import pytest
 
-from facetide.api.options import span, target_ages, with_age
+from facetide.api.options import several, span, target_ages, with_age
 from facetide.errors import UsageError
 
 
@@ -64,3 +64,8 @@ def test_ages_and_dates_that_do_not_add_up_are_refused(arguments, cause):
 )
 def test_a_photo_may_carry_its_age(given, expected):
     assert with_age(given) == expected
+
+
+def test_only_a_photo_and_its_age_are_a_pair():
+    assert several(("a.jpg", 7)) == [("a.jpg", 7)] and several(("a.jpg", None)) == [("a.jpg", None)]
+    assert several((0, 1)) == [0, 1] and several(("a.jpg", "b.jpg")) == ["a.jpg", "b.jpg"]

@@ -109,8 +109,12 @@ def maleness(sex: str | None) -> float | None:
 
 def several(value: Any) -> list[Any]:
     """The items of a list or tuple, none for None, and anything else as one. So is a `(photo, age)` pair."""
-    is_pair = isinstance(value, tuple) and len(value) == 2 and isinstance(value[1], Real | None)
-    return [] if value is None else list(value) if isinstance(value, list | tuple) and not is_pair else [value]
+    match value:
+        case None:
+            return []
+        case tuple((photo, Real() | None)) if not isinstance(photo, Real):
+            return [value]
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def with_age(photo: AgedPhoto) -> tuple[PhotoSource, float | None]:
