@@ -138,7 +138,7 @@ def write_photo(photo: Photo, path: AnyPath, description: str, *, inputs: Inputs
     """Write a photo in the format of the suffix, marked as synthetic. No other metadata of the original is copied."""
     output = check_output(path, PHOTO_SUFFIXES, [photo.path, *inputs])
     encode, longest_side = ENCODERS[output.suffix.lower()]
-    if max(photo.pixels.shape) > longest_side:
+    if max(photo.raster.colour.shape) > longest_side:
         raise FacetideError(f"{path}: this format holds at most {longest_side} pixels a side. Write a .png instead.")
     with writing(path) as temporary:
         encode(photo.raster, temporary, xmp_packet(description))
