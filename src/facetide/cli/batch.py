@@ -18,7 +18,7 @@ from facetide.cli.verb import verb
 @SCHEDULER
 @flag("--force", "Run the finished rows again too.")
 @MODEL_FILE
-def batch(**arguments: Any) -> None:
+def batch(**arguments: Any) -> int:
     """Run `age` for each row of a table with the columns input, output, and any of its options.
 
     Finished rows are skipped when it is run again. JOBS.results.csv says what came of each.
@@ -35,4 +35,4 @@ def batch(**arguments: Any) -> None:
                     print(path, flush=True)
                 if outcome.error:
                     print(outcome.error, file=sys.stderr)
-    sys.exit(int(failed))
+    return int(failed)

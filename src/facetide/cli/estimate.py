@@ -24,7 +24,7 @@ def estimate(
     points: str | None = None,
     model: str | None = None,
     as_json: bool = False,
-) -> None:
+) -> int:
     """Say how old each face looks, with an 80% interval."""
     trained, failed = facetide.load_model(model), False
     every = str(face).strip().lower() == "all" and points is None
@@ -49,4 +49,4 @@ def estimate(
                 if as_json
                 else f"{where}: {found.age:.0f} (likely {found.low:.0f} to {found.high:.0f})"
             )
-    sys.exit(int(failed))
+    return int(failed)
