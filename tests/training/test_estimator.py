@@ -29,7 +29,7 @@ def person(face, age, male):
 
 def train(face, ages, male, progress=lambda share: None):
     portraits = [portrait(person(face, age, sex == 1), face) for age, sex in zip(ages, male, strict=True)]
-    return train_estimator(portraits, [face] * len(ages), ages, male, progress)
+    return train_estimator(portraits, [face] * len(ages), ages, male, progress, threads=2)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 """Training the age and sex estimator, and calibrating it on faces held out by cross-validation."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -65,6 +64,7 @@ def train_estimator(
     ages: Floats,
     male: Floats,
     progress: Callable[[float], None],
+    threads: int,
 ) -> tuple[Estimator, HeldOut]:
     """`male` is 1, 0 or NaN where it is unknown. `progress` is told the share that is done, up to 1."""
     ages, male, count = np.asarray(ages, float), np.asarray(male, float), len(portraits)
@@ -76,7 +76,7 @@ def train_estimator(
     def describe(face: int) -> Floats:
         return np.array([describer(*view) for view in views(face, _VIEWS)])
 
-    with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         sample = random.permutation(count)[:_DESCRIBER_FACES]
         describer = learn_describer([views(face, 1 + face % 2)[-1] for face in sample], random)
         features = np.empty((count, *describe(0).shape), np.float32)

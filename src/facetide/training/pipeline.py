@@ -64,7 +64,8 @@ def _learn_estimator(examples: Sequence[Example], stages: Stages) -> tuple[Estim
     ages, male = np.array([(example.age, example.male) for example in examples]).T
     portraits = [portrait(example.pixels(), example.landmarks) for example in examples]
     landmarks = [example.landmarks for example in examples]
-    return train_estimator(portraits, landmarks, ages, male, partial(stages.report, "Learning to estimate age"))
+    progress = partial(stages.report, "Learning to estimate age")
+    return train_estimator(portraits, landmarks, ages, male, progress, stages.workers.local_threads)
 
 
 def _bootstrap(examples: Sequence[Example], heads: Path, stages: Stages) -> MorphableModel:

@@ -41,6 +41,11 @@ class Workers:
         address = None if scheduler is None else str(scheduler).strip()
         return Workers(None if jobs is None else int(jobs), address, [Path(file) for file in shared])
 
+    @property
+    def local_threads(self) -> int:
+        """For work that stays in this process."""
+        return min(self.jobs or MOST_JOBS, _cores())
+
     def map(
         self, function: Callable[[Any], Result], items: Iterable[tuple[Key, Any]], *, few: int = 1
     ) -> Generator[tuple[Key, Result | Failure], None, None]:
