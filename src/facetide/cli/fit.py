@@ -22,7 +22,6 @@ from facetide.cli.verb import verb
 def fit(**arguments: Any) -> None:
     """Write a textured 3D head from photos, or register scans. The inputs show one person."""
     head = facetide.fit(**arguments)
-    print(*head.saved, sep="
-")
+    print(*head.saved, sep="\n")
     for name, value in getattr(head, "report", {}).items():
         print(f"{name}: {'unknown' if value is None else value}", file=sys.stderr)
