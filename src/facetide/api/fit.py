@@ -18,7 +18,7 @@ from facetide.fitting.texture import completed, merge
 from facetide.io.files import AnyPath, check_output
 from facetide.io.mesh import MESH_SUFFIXES, write_mesh
 from facetide.io.scanning import is_scan
-from facetide.model.colour import from_log
+from facetide.model.colour import to_pixels
 from facetide.registration.conform import without_nostrils
 
 _TEXTURE_SIZE = 1024
@@ -90,7 +90,7 @@ def fit(
         * np.exp(trend.at(trend.log_size, first.age, first.male)),
         morphable.template.triangles,
         morphable.template.uv,
-        from_log(completed(morphable, person)).clip(0, 255).round().astype(np.uint8),
+        to_pixels(completed(morphable, person)),
         f"A 3D head fitted to {len(views)} photo(s) by facetide {__version__}, model {trained.card['id']}.",
         inputs,
     )

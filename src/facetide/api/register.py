@@ -19,7 +19,7 @@ from facetide.io.files import AnyPath, check_output, check_unnamed_output, writi
 from facetide.io.mesh import write_scan
 from facetide.io.photo import PhotoSource, read_photo, write_photo
 from facetide.io.scan import SCAN_SUFFIXES, Scan, Skinning
-from facetide.model.colour import from_log
+from facetide.model.colour import to_pixels
 from facetide.registration.portraits import scan_texture
 from facetide.rendering.coverage import draw_registration
 
@@ -77,7 +77,7 @@ def fit_scans(
     lifted = [fit.with_texture(morphable, _TEXTURE_SIZE).texture for fit in fits]
     texture = merge(template, lifted) if lifted else scan_texture(morphable, registration, _TEXTURE_SIZE)
     logs = np.zeros((0, 0, 3)) if texture is None else completed(morphable, replace(person, texture=texture))
-    skinning = Skinning(from_log(logs).clip(0, 255).round().astype(np.uint8), template.uv, template.triangles)
+    skinning = Skinning(to_pixels(logs), template.uv, template.triangles)
 
     placement, distances, on_face = registration.scans[0].placement, registration.distances(), template.face > 0.5
     report = {

@@ -54,7 +54,7 @@ def fit_photo(
     """Analysis by synthesis: geometry from the landmarks and then the pixels, then light, albedo and texture."""
     solution = fit_landmarks(model, landmarks.points)
     places = solution.scene.project(model.sample_geometry(solution.coefficients))[:, :2]
-    usable = sample(mattes.skin * (1 - mattes.glasses), mattes.window.from_photo(places))
+    usable = sample(mattes.bare, mattes.window.from_photo(places))
     evidence = Evidence.of(pixels, landmarks, usable)
     if pixel_term:
         solution = fit_pixels(model, evidence, landmarks.points, solution)

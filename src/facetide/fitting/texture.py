@@ -67,7 +67,7 @@ def lift(template: Template, pixels: Picture, mattes: Mattes, view: View, size: 
     places = np.ascontiguousarray(drawn[..., :2])
     logs = to_log(sample(window.cut(pixels), resize(places, (size, size))))
     logs -= like(resize(view.shading_atlas(template), logs.shape), logs)
-    covers = cv2.merge([np.maximum(mattes.skin, mattes.hair), mattes.skin * (1 - mattes.glasses)])
+    covers = cv2.merge([np.maximum(mattes.skin, mattes.hair), mattes.bare])
     head, skin = cv2.split(sample(covers, cv2.transform(places, window.onto(mattes.window)), cv2.BORDER_CONSTANT))
     return Texture(logs, resize(head * drawn[..., 2], logs.shape), resize(skin, logs.shape))
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Pixels
 from facetide.geometry.fields import LUMA
 
 FLARE = 8.0
@@ -17,6 +17,10 @@ def to_log(colours: np.ndarray) -> Floats:
 
 def from_log(logs: Floats) -> Floats:
     return np.exp(logs) * np.float32(255 + FLARE) - np.float32(FLARE)
+
+
+def to_pixels(logs: Floats) -> Pixels:
+    return from_log(logs).clip(0, 255).round().astype(np.uint8)
 
 
 def luma(image: np.ndarray) -> Floats:

@@ -53,9 +53,7 @@ def fit_picture(model: MorphableModel, registration: Registration, picture: Pict
     landmarks, mattes = _landmarks(view), _coverage(picture)
     if registration.scans[0].surface.paint is not None:
         mattes = segment(pixels, landmarks)
-    usable: Floats = sample(
-        mattes.skin * (1 - mattes.glasses), mattes.window.from_photo(view.points[model.samples, :2])
-    )
+    usable: Floats = sample(mattes.bare, mattes.window.from_photo(view.points[model.samples, :2]))
     solution = Solution(picture.camera, coefficients, np.zeros(0))
     appearance = fit_appearance(model, Evidence.of(pixels, landmarks, usable), solution)
     scene = replace(picture.camera, light=appearance.light)

@@ -45,7 +45,7 @@ class Host:
         flow = flow_to(model, fit, view.points, box)
         photo = self.photo.warped(box, flow, interpolation_at(scale))
         head = Box.around(view.points[:, :2], 2, box).with_cells(max(1, _FINEST * scale))
-        bare = _moved_matte(fit.mattes.skin * (1 - fit.mattes.glasses), fit.mattes.window, head, box, flow)
+        bare = _moved_matte(fit.mattes.bare, fit.mattes.window, head, box, flow)
         drawn, cover = self._drawn(face, view, head, to_log(reduced(photo.pixels, head)), bare)
         return photo.overlaid(head, from_log(drawn), cover)
 

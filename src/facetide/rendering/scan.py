@@ -18,7 +18,7 @@ from facetide.geometry.raster import rasterise, sample
 from facetide.geometry.surface import unit
 from facetide.io.scan import Scan
 from facetide.model.change import Change
-from facetide.model.colour import from_log, to_log
+from facetide.model.colour import to_log, to_pixels
 from facetide.model.morphable import MorphableModel
 from facetide.registration.portraits import fit_picture, take_picture
 from facetide.registration.register import Registration
@@ -155,4 +155,4 @@ def _by_colour(gain: Floats, known: Floats, colours: Pixels) -> Floats:
 
 
 def _recoloured(colours: np.ndarray, gain: Floats) -> np.ndarray:
-    return from_log(to_log(colours) + gain).clip(0, 255).round().astype(np.uint8)
+    return to_pixels(to_log(colours) + gain)

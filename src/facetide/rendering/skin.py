@@ -55,7 +55,7 @@ class Skin:
         steps = cv2.morphologyEx(places[..., 1] + 0.5 * places[..., 0], cv2.MORPH_GRADIENT, np.ones((3, 3)))
         smooth = blur(ramp(steps * ATLAS_MILLIMETRES * scale / grid.cell[0], 14, 8), 0.8) ** 2
         on_head = ramp(blur((places[..., 0] >= 0).astype(np.float32), 1.2), 0.5, 0.95)
-        bare = grid.view(mattes.skin * (1 - mattes.glasses), mattes.window) * on_head
+        bare = grid.view(mattes.bare, mattes.window) * on_head
         squarely = ramp(facing, 0.05, 0.35) * smooth
         return Skin(template, fit, box, places, resize(bare, box.shape), resize(squarely, box.shape))
 

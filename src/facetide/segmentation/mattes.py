@@ -39,6 +39,11 @@ class Mattes:
     trust: float = 1.0
     """From 0 to 1: how sure it is that the hair, as a whole, is hair."""
 
+    @property
+    def bare(self) -> Floats:
+        """The skin that no glasses cover."""
+        return self.skin * (1 - self.glasses)
+
 
 def _distance(window: Window, face: Landmarks) -> Floats:
     """From the middle of a face, in its own size."""

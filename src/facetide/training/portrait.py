@@ -13,7 +13,7 @@ from facetide.geometry.fields import blur, fill, like, pixel_grid, ramp, warped
 from facetide.geometry.frames import Window, similarity
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
-from facetide.model.colour import from_log, to_log
+from facetide.model.colour import to_log, to_pixels
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene, rotation
 from facetide.rendering.warp import flow_to
@@ -71,4 +71,4 @@ def average_portrait(model: MorphableModel, examples: Sequence[Example], vertice
     shares = np.array([*(inside * shares[:3] / shares[:3].sum(0)), 1 - inside])
     mean = (shares[..., None] * np.broadcast_arrays(skin, hair, _SHIRT, _GROUND)).sum(0)
     sharpened = mean + 0.9 * (mean - blur(mean, 2.5))  # averaging blurs
-    return from_log(sharpened + tone).clip(0, 255).round().astype(np.uint8)
+    return to_pixels(sharpened + tone)
