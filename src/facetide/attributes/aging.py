@@ -11,7 +11,7 @@ from facetide.arrays import Floats
 from facetide.attributes.attribute import Attribute
 from facetide.attributes.complexion import Complexion, shaved, transfer
 from facetide.attributes.lips import rolled_in
-from facetide.attributes.trajectory import AgeFunction, LinearAge, RadialAge, travel
+from facetide.attributes.trajectory import AgeFunction, LinearAge, RadialAge, at_most, travel
 from facetide.attributes.trend import Trend
 from facetide.attributes.wrinkles import Wrinkles, depth, stubble
 from facetide.cores import both
@@ -105,7 +105,7 @@ class Aging:
         """The albedo's trajectory. It deepens the hollows that tell age in this face, which an average flattens."""
         move = self._moves(self.model.albedo, self.face.albedo[None], to)[0]
         true = self._drift(self.model.trend.albedo, to)[: len(move)]
-        change = self.albedo_change(_at_most(move, 0.7 * float(np.linalg.norm(true))))
+        change = self.albedo_change(at_most(move, 0.7 * float(np.linalg.norm(true))))
         share = np.interp(max(to, self.age), *_OWN_COLOUR) * (1 - self._zones.lips) * (1 - 0.5 * self._zones.brows)
         # The trajectory's hues are mostly those of old photos' light.
         return with_colourfulness(change, 0.3) * like(share.astype(np.float32), change)
@@ -128,7 +128,7 @@ class Aging:
         moves = self._moves(function, np.vstack([own, average + scatter, average - scatter]), to)
         usual, true = moves[1:].mean(0), self._drift(averages, to)[: function.size]
         departure = (moves[0] - usual) * np.clip(usual @ true / ((moves[1:] ** 2).sum(1).mean() + 1e-9), 0, 1)
-        return _at_most(departure, min(_MOST_INDIVIDUAL, 0.5 * float(np.linalg.norm(true))))
+        return at_most(departure, min(_MOST_INDIVIDUAL, 0.5 * float(np.linalg.norm(true))))
 
     def albedo_change(self, coefficients: Floats) -> Floats:
         zones = self._zones
@@ -174,11 +174,6 @@ class Aging:
     @cached_property
     def _wrinkles(self) -> Floats:
         return self.model.wrinkles.of(self.morphable.template, self.face, self.seed)
-
-
-def _at_most(move: Floats, length: float) -> Floats:
-    """A small step in age cannot bring a large move, even where a regressor misjudges the face."""
-    return move * length / max(length, float(np.linalg.norm(move)), 1e-9)
 
 
 def _lip_fullness(age: float) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.attributes.trajectory import RadialAge, follow
+from facetide.attributes.trajectory import RadialAge, at_most, follow
 
 _PEERS = 32
 
@@ -37,7 +37,4 @@ class Attribute:
         own, *peers = follow(self.function, faces, male, np.array(amount / self.spread)) - faces
         usual = np.mean(peers, 0) if peers else own
         departure = (own - usual) * np.clip(usual @ move[:size] / (np.square([own, *peers]).sum(1).mean() + 1e-9), 0, 1)
-        most = 0.5 * float(np.linalg.norm(move))
-        return move + np.pad(departure, (0, len(move) - size)) * most / max(
-            most, float(np.linalg.norm(departure)), 1e-9
-        )
+        return move + np.pad(at_most(departure, 0.5 * float(np.linalg.norm(move))), (0, len(move) - size))

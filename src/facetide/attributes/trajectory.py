@@ -80,6 +80,11 @@ def by_sex(pair: Floats, male: float) -> Floats:
     return (1 - male) * pair[0] + male * pair[1]
 
 
+def at_most(move: Floats, length: float) -> Floats:
+    """So that a small step cannot bring a large move, even where a regressor misjudges the face."""
+    return move * length / max(length, float(np.linalg.norm(move)), 1e-9)
+
+
 def follow(function: AgeFunction, faces: Floats, male: float, rise: Floats, steps: int = _STEPS) -> Floats:
     """Integrate `dz/dt = grad f / |grad f|^2` by fourth-order Runge-Kutta, so that `f` goes up by `rise`."""
 

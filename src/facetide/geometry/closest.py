@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from facetide.arrays import Floats, Indices
 from facetide.cores import each
+from facetide.geometry.surface import triangle_areas
 
 _SAMPLES = 30_000
 """Spread by area, beside each triangle's centre, so that large and thin triangles are found too."""
@@ -47,7 +48,7 @@ class Closest:
     @staticmethod
     def of(vertices: Floats, triangles: Indices) -> "Closest":
         random, corners = np.random.default_rng(0), vertices[triangles]
-        areas = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
+        areas = triangle_areas(corners)
         owners = np.repeat(np.arange(len(areas)), (areas * (_SAMPLES / (areas.sum() + 1e-20))).astype(int))
         samples = mixed(vertices, triangles[owners], random.dirichlet(np.ones(3), len(owners)))
         tree = KDTree(np.vstack([corners.mean(1), samples]), 32, compact_nodes=False, balanced_tree=False)

@@ -1,8 +1,13 @@
-"""Normals of triangle meshes."""
+"""Areas and normals of triangle meshes."""
 
 import numpy as np
 
 from facetide.arrays import Floats, Indices
+
+
+def triangle_areas(corners: Floats) -> Floats:
+    """Of (T, 3, 3) corners."""
+    return np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
 
 
 def area_normals(vertices: Floats, triangles: Indices) -> Floats:

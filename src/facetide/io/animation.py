@@ -12,6 +12,7 @@ from facetide.arrays import Pixels
 from facetide.errors import FacetideError, UsageError
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.provenance import comment
+from facetide.io.video import LONGEST_SIDE
 
 REPEATABLE_X264 = {"x264-params": "cpu-independent=1"}
 """Otherwise, on a processor with AVX-512, the bytes depend on what the memory held before."""
@@ -21,8 +22,6 @@ _FASTEST = {".gif": 50, ".mp4": 240}
 _MOST_GIF_PIXELS = 200_000_000
 """Over all frames, which are held in memory to choose the palette."""
 _PALETTE_SAMPLES = 40_000
-_LONGEST_SIDE = 8192
-"""Pixels; players go no further."""
 
 
 def _same_size(first: Pixels, others: Iterator[Pixels], path: AnyPath) -> Iterator[Pixels]:
@@ -87,8 +86,8 @@ def write_animation(
     if (first := next(others, None)) is None:
         raise FacetideError(f"{path}: there are no frames to write. Give at least one picture.")
     height, width = first.shape[:2]
-    if max(height, width) > _LONGEST_SIDE:
-        raise FacetideError(f"{path}: an animation is at most {_LONGEST_SIDE} pixels a side. Use a smaller photo.")
+    if max(height, width) > LONGEST_SIDE:
+        raise FacetideError(f"{path}: an animation is at most {LONGEST_SIDE} pixels a side. Use a smaller photo.")
     checked = _same_size(first, others, path)
     with writing(path) as temporary:
         if suffix == ".mp4":

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from facetide.arrays import Floats, Indices
 from facetide.geometry.fields import ramp
+from facetide.geometry.raster import sample
 from facetide.landmarks import topology
 from facetide.segmentation.filters import blur, polygon, weighted_mean
 from facetide.segmentation.verdicts import verdict
@@ -22,10 +23,6 @@ _SQUARENESS = 2.6
 _EYES_APART = 0.37
 """Face sizes, seen from the front."""
 _NOSE_ROOT, _NOSE_RIDGE, _TEMPLES = 168, 6, [127, 356]
-
-
-def _sample(image: Floats, places: Floats) -> Floats:
-    return cv2.remap(image, places.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _grid(across: ArrayLike, down: ArrayLike) -> Floats:
@@ -53,7 +50,7 @@ def _best_path(gain: Floats) -> Indices:
 
 def _rims(gain: Floats, fans: list[Floats]) -> tuple[Floats, Floats]:
     """The (2, angles, 2) outlines of the lenses and the gain along them. Each borrows evidence from the other."""
-    gains = np.array([_sample(gain, fan) for fan in fans])
+    gains = np.array([sample(gain, fan) for fan in fans])
     paths = [(np.arange(len(_ANGLES)), _best_path(own + gains.mean(0))) for own in gains]
     rims = [fan[path] for fan, path in zip(fans, paths, strict=True)]
     return np.array(rims), np.array([own[path] for own, path in zip(gains, paths, strict=True)])
@@ -78,19 +75,19 @@ def find_glasses(light: Floats, points: Floats, size: float) -> tuple[Floats, Fl
     rims, gains = _rims(gain, [centres[0] + spokes, centres[1] + spokes * [-1, 1]])
 
     nose = points[_NOSE_ROOT] + _grid(np.linspace(-0.09, 0.09, 5), np.linspace(-0.3, 0.25, 24)) * unit
-    bridge = np.median(abs(_sample(down, nose)), 1)
+    bridge = np.median(abs(sample(down, nose)), 1)
     cheeks = centres[:, None] + _grid([-0.15, 0, 0.15], [0.55, 0.62, 0.7]).reshape(-1, 2) * unit[1]
     # A rim and a bridge are sharp for this face: wrinkles and noise sharpen the eyes and the cheeks as well.
     worn = verdict(
         -0.25,
-        (1.75, _log_median(_sample(dark, rims[:, _LOWER]))),
+        (1.75, _log_median(sample(dark, rims[:, _LOWER]))),
         (2.06, _log_median(gains[:, _BY_NOSE])),
         (1.85, _log_median(bridge.max())),
         (-4.13, _log_median(weighted_mean(edges, lids))),
-        (-1.44, _log_median(_sample(edges, cheeks))),
+        (-1.44, _log_median(sample(edges, cheeks))),
     )
     under_eyes = centres[:, None] + 0.7 * (rims[:, _LOWER] - centres[:, None])
-    dimming = np.median(_sample(light, cheeks)) - np.median(_sample(light, under_eyes), 1).max()
+    dimming = np.median(sample(light, cheeks)) - np.median(sample(light, under_eyes), 1).max()
     tinted = float(ramp(dimming + 0.2 * worn, 0.6, 0.8))
 
     lines = [

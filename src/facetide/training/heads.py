@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from facetide.arrays import Floats, Indices
 from facetide.errors import FacetideError, explaining_damage
+from facetide.geometry.cloud import pieces
 from facetide.io.files import check_input
 
 
@@ -46,9 +46,8 @@ def interpolation(corners: Indices, weights: Floats, count: int) -> sparse.csr_a
 
 def _skin(triangles: Indices, count: int) -> Indices:
     """The vertices of the largest connected piece. Stray vertices, eyeballs and teeth cannot be unwrapped."""
-    edges = interpolation(triangles, np.ones(triangles.shape), count)
-    pieces = connected_components(edges.T @ edges, directed=False)[1]
-    return np.flatnonzero(pieces == np.bincount(pieces).argmax())
+    piece = pieces(count, triangles)
+    return np.flatnonzero(piece == np.bincount(piece).argmax())
 
 
 def read_heads(path: Path) -> Heads:

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from facetide.arrays import Floats, Indices, Mask
 from facetide.geometry.fields import ramp
-from facetide.geometry.surface import area_normals
+from facetide.geometry.surface import area_normals, triangle_areas
 from facetide.landmarks import topology
 from facetide.model.template import ATLAS_MILLIMETRES, OPENINGS, Template
 from facetide.training.correspondence import locate_landmarks
@@ -76,16 +76,12 @@ def _rims() -> sparse.csr_array:
     return interpolation(np.vstack([ends, ends]), weights, topology.COUNT)
 
 
-def _areas(corners: Floats) -> Floats:
-    return np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
-
-
 def _fill_in(heads: Heads, posed: Floats, flat: Floats, seeds: Floats, marks_flat: Floats) -> Floats:
     """Evenly spread points on the skin between the seeds: on the midline first, then in mirror pairs."""
     random = np.random.default_rng(0)
     corners = posed[heads.triangles]
     half = (corners[..., 0] > -0.01).all(1) & _in_template(corners.reshape(-1, 3)).reshape(-1, 3).any(1)
-    area, flat_area = _areas(corners), _areas(np.pad(flat, ((0, 0), (0, 1)))[heads.triangles])
+    area, flat_area = triangle_areas(corners), triangle_areas(np.pad(flat, ((0, 0), (0, 1)))[heads.triangles])
     in_nostril = (flat_area < 0.03 * area) & ~on_ears(corners.mean(1))
     area *= half & ~in_nostril
     chosen = heads.triangles[random.choice(len(area), 60_000, p=area / area.sum())]
