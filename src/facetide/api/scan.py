@@ -24,12 +24,11 @@ from facetide.io.scan import SCAN_SUFFIXES, Scan
 from facetide.io.scan_points import read_scan_points
 from facetide.io.scanning import read_scan
 from facetide.landmarks.mesh import locate
-from facetide.registration.portraits import fit_picture, take_picture
+from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_picture, take_picture
 from facetide.registration.register import Registration, register
 from facetide.rendering.scan import ScanRenderer
 
 ScanSource = AnyPath | Scan
-_PIXELS_PER_MILLIMETRE = 1.3
 _MOST_MORPHED = 20_000_000
 """Vertices times morph targets: 240 MB."""
 
@@ -67,7 +66,7 @@ def find_on_scans(
     scans = [read_scan(source, intrinsics) for source in sources]
     registration = register(model.morphable, scans, marks)
     first = replace(scans[0], files=tuple(file for scan in scans for file in scan.files))
-    fit = fit_picture(model.morphable, registration, take_picture(registration.scans[0], _PIXELS_PER_MILLIMETRE))
+    fit = fit_picture(model.morphable, registration, take_picture(registration.scans[0], PIXELS_PER_MILLIMETRE))
     return ScanSighting(model, read_photo(fit.pixels), fit.landmarks, [], first.name, first, registration, fit)
 
 

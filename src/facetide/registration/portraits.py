@@ -21,6 +21,7 @@ from facetide.registration.search import front_camera
 from facetide.registration.surface import Picture, Placed
 from facetide.segmentation.mattes import Mattes, segment
 
+PIXELS_PER_MILLIMETRE = 1.3
 _FRAME = 420.0
 """Millimetres across a portrait: room for the hair."""
 _IRIS_RADIUS = 5.9
