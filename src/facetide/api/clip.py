@@ -58,7 +58,7 @@ class ChangedClip:
 
     def __iter__(self) -> Iterator[tuple[float, Pixels]]:
         """Each frame's time in seconds, and its upright RGB pixels."""
-        return ((frame.time / self.tempo, painted(frame.pixels, painters)) for frame, painters in self._edited())
+        return ((frame.time / self.tempo, painted(frame.pixels, edits)) for frame, edits in self._edited())
 
     def paths(self, path: AnyPath) -> list[Path]:
         return [check_clip_output(path, self.inputs)]

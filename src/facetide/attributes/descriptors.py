@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from facetide.arrays import Floats
-from facetide.geometry.frames import Picture, Window, similarity
+from facetide.geometry.frames import Cuttable, Window, similarity
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 
@@ -47,7 +47,7 @@ def portrait_window(landmarks: Landmarks) -> Window:
     return replace(landmarks.window, size=PORTRAIT_SIZE)
 
 
-def portrait(pixels: Picture, landmarks: Landmarks) -> Portrait:
+def portrait(pixels: Cuttable, landmarks: Landmarks) -> Portrait:
     """The part of a photo that the estimator needs. It does not depend on training, so it can be cached."""
     return cv2.cvtColor(portrait_window(landmarks).cut(pixels), cv2.COLOR_RGB2GRAY)
 

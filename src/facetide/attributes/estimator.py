@@ -8,7 +8,7 @@ from facetide.arrays import Floats
 from facetide.attributes.descriptors import Describer, portrait
 from facetide.attributes.maturity import years
 from facetide.attributes.perceptron import Perceptron, sigmoid
-from facetide.geometry.frames import Picture
+from facetide.geometry.frames import Cuttable
 from facetide.landmarks.mesh import Landmarks
 
 __all__ = ["Calibration", "Estimate", "Estimator", "portrait"]
@@ -49,6 +49,6 @@ class Estimator:
     perceptron: Perceptron
     calibration: Calibration
 
-    def estimate(self, pixels: Picture, landmarks: Landmarks) -> Estimate:
+    def estimate(self, pixels: Cuttable, landmarks: Landmarks) -> Estimate:
         answer = self.perceptron(self.describer(portrait(pixels, landmarks), landmarks))
         return Estimate(*map(float, self.calibration(*answer)))

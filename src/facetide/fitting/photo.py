@@ -9,7 +9,7 @@ from facetide.fitting.landmarks import fit_landmarks, trust
 from facetide.fitting.pixels import Evidence, fit_appearance, fit_pixels
 from facetide.fitting.solver import Solution
 from facetide.fitting.texture import View, lift
-from facetide.geometry.frames import Picture, Pyramid
+from facetide.geometry.frames import Cuttable, Pyramid
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
@@ -49,7 +49,7 @@ def fine_shape(model: MorphableModel, points: Floats, solution: Solution) -> Flo
 
 
 def fit_photo(
-    model: MorphableModel, pixels: Picture, landmarks: Landmarks, mattes: Mattes, *, pixel_term: bool = True
+    model: MorphableModel, pixels: Cuttable, landmarks: Landmarks, mattes: Mattes, *, pixel_term: bool = True
 ) -> PhotoFit:
     """Analysis by synthesis: geometry from the landmarks and then the pixels, then light, albedo and texture."""
     solution = fit_landmarks(model, landmarks.points)

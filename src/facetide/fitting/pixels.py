@@ -9,7 +9,7 @@ from facetide.arrays import Floats
 from facetide.fitting.landmarks import landmark_term
 from facetide.fitting.solver import Quadratic, Solution, cauchy, step
 from facetide.geometry.fields import ramp
-from facetide.geometry.frames import Picture, Window
+from facetide.geometry.frames import Cuttable, Window
 from facetide.geometry.raster import sample
 from facetide.geometry.surface import unit
 from facetide.landmarks.mesh import Landmarks
@@ -40,7 +40,7 @@ class Evidence:
     """(N,) how far each sample vertex shows bare skin."""
 
     @staticmethod
-    def of(pixels: Picture, landmarks: Landmarks, usable: Floats) -> "Evidence":
+    def of(pixels: Cuttable, landmarks: Landmarks, usable: Floats) -> "Evidence":
         return Evidence(landmarks.window, to_log(landmarks.window.cut(pixels)), usable)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.geometry.fields import blur, fill, like, resize, weighted_blur
-from facetide.geometry.frames import Picture, Window
+from facetide.geometry.frames import Cuttable, Window
 from facetide.geometry.raster import sample, unhidden
 from facetide.geometry.surface import vertex_normals
 from facetide.model.colour import to_log
@@ -60,7 +60,7 @@ class View:
         return Window((low + high) / 2, side, 0, round(side / self.scale / millimetres_per_pixel))
 
 
-def lift(template: Template, pixels: Picture, mattes: Mattes, view: View, size: int) -> Texture:
+def lift(template: Template, pixels: Cuttable, mattes: Mattes, view: View, size: int) -> Texture:
     """The photo's pixels in an atlas of this size, with the light divided out."""
     window = view.window(ATLAS_MILLIMETRES / size)
     drawn = template.to_atlas(np.c_[window.from_photo(view.points[:, :2]), view_weight(view.facing)], min(size, 512))

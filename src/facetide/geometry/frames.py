@@ -21,7 +21,7 @@ class Pyramid:
         self.shape, self._levels, self._lock = pixels.shape, [pixels], Lock()
 
     @staticmethod
-    def of(picture: "Picture") -> "Pyramid":
+    def of(picture: "Cuttable") -> "Pyramid":
         return picture if isinstance(picture, Pyramid) else Pyramid(picture)
 
     def halved(self, times: int) -> np.ndarray:
@@ -31,7 +31,8 @@ class Pyramid:
             return self._levels[times]
 
 
-Picture = np.ndarray | Pyramid
+Cuttable = np.ndarray | Pyramid
+"""What a Window can be cut from."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Window:
         return cv2.invertAffineTransform(other.matrix) @ np.vstack([self.matrix, [0, 0, 1]])
 
     def cut(
-        self, photo: Picture, border: int = cv2.BORDER_REPLICATE, interpolation: int = cv2.INTER_LINEAR
+        self, photo: Cuttable, border: int = cv2.BORDER_REPLICATE, interpolation: int = cv2.INTER_LINEAR
     ) -> np.ndarray:
         """The window's pixels, without aliasing, in time that follows the window and not the photo."""
         halvings = max(math.ceil(math.log2(self.step / _LONGEST_STEP + 1e-12) - 1e-9), 0)

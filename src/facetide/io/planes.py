@@ -27,7 +27,7 @@ class Plane:
     """The frame's pixels along each side of one of its own."""
 
 
-Painter = Callable[[Plane], None]
+PlaneEdit = Callable[[Plane], None]
 """Changes any plane of one frame, in place."""
 
 
@@ -39,10 +39,10 @@ def luma_and_chroma(matrix: int, full_range: bool) -> list[Weights]:
     return [tuple(row) for row in (rows if full_range else rows * [[219], [224], [224]] / 255).tolist()]
 
 
-def painted(pixels: Pixels, painters: Sequence[Painter]) -> Pixels:
+def painted(pixels: Pixels, edits: Sequence[PlaneEdit]) -> Pixels:
     """A copy of RGB pixels."""
     channels = cv2.split(pixels)
     for values, weights in zip(channels, np.eye(3), strict=True):
-        for paint in painters:
-            paint(Plane(values, tuple(weights)))
+        for edit in edits:
+            edit(Plane(values, tuple(weights)))
     return cv2.merge(channels)

@@ -15,12 +15,12 @@ from facetide.io.animation import REPEATABLE_X264
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.photo import read_photo, write_photo
 from facetide.io.placeholders import refuse_placeholders
-from facetide.io.planes import Painter, Plane, luma_and_chroma, painted
+from facetide.io.planes import Plane, PlaneEdit, luma_and_chroma, painted
 from facetide.io.provenance import comment
 from facetide.io.sound import sound_packets
 from facetide.io.video import Clip, Frame, opened
 
-Edited = tuple[Frame, Sequence[Painter]]
+Edited = tuple[Frame, Sequence[PlaneEdit]]
 """A frame, and what changes it."""
 _CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 _NUMBER = "{frame}"
@@ -66,7 +66,7 @@ class _Pictures:
         codec.thread_count, codec.thread_type = _THREADS, "FRAME"
         self.codec, self.weights = codec, luma_and_chroma(clip.matrix, codec.color_range == _FULL)
 
-    def _picture(self, frame: Frame, painters: Sequence[Painter]) -> Any:
+    def _picture(self, frame: Frame, edits: Sequence[PlaneEdit]) -> Any:
         from av import VideoFrame
         from av.video.reformatter import Colorspace
 
@@ -78,9 +78,9 @@ class _Pictures:
         for old, new, weights in zip(source.planes, picture.planes, self.weights, strict=True):
             values = _values(new)
             values[:] = _values(old)
-            if painters:
+            if edits:
                 plane = Plane(clip.upright(values), weights, codec.height // new.height)
-                for paint in painters:
+                for paint in edits:
                     paint(plane)
                 values[:] = clip.as_stored(plane.values)
         return picture
@@ -93,8 +93,8 @@ class _Pictures:
                 packet.duration = durations.pop(packet.pts)
                 yield packet
 
-        for frame, painters in frames:
-            picture = self._picture(frame, painters)
+        for frame, edits in frames:
+            picture = self._picture(frame, edits)
             picture.pts, picture.time_base = round(frame.stored.pts * self.ticks), self.time_base
             durations[picture.pts] = round(frame.stored.duration * self.ticks)
             yield from encoded(picture)
@@ -130,8 +130,8 @@ def write_clip(
         _write_movie(clip, frames, output, description, tempo)
         return [output]
     files = []
-    for frame, painters in frames:
+    for frame, edits in frames:
         files.append(Path(str(path).replace(_NUMBER, f"{frame.number:06d}")))
-        photo = read_photo(painted(frame.pixels, painters))
+        photo = read_photo(painted(frame.pixels, edits))
         write_photo(photo, files[-1], f"Frame at {frame.time / tempo:.6f} s. {description}", inputs=inputs)
     return files

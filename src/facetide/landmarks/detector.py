@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.frames import Picture, Window
+from facetide.geometry.frames import Cuttable, Window
 from facetide.landmarks.network import run_network
 
 MESH_SIZE = 192
@@ -38,7 +38,7 @@ def _anchors(detector: Detector) -> Floats:
     return np.vstack(list(layers)) * detector.size - 0.5
 
 
-def propose(pixels: Picture, detector: Detector, window: Window) -> list[tuple[float, Window]]:
+def propose(pixels: Cuttable, detector: Detector, window: Window) -> list[tuple[float, Window]]:
     """The logit and the upright mesh crop of each likely face in a window of the photo."""
     boxes, logits = run_network(detector.network, window.cut(pixels, cv2.BORDER_CONSTANT) / np.float32(127.5) - 1)
     likely = np.flatnonzero(logits[:, 0] > _LEAST_LOGIT)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.geometry.frames import Picture, Window
+from facetide.geometry.frames import Cuttable, Window
 from facetide.landmarks import topology
 from facetide.landmarks.detector import MESH_MARGIN, MESH_SIZE
 from facetide.landmarks.network import run_network
@@ -43,7 +43,7 @@ def window_around(points: Floats) -> Window:
     return Window((low + high) / 2 @ axes, float((high - low).max()) * MESH_MARGIN, np.arctan2(down, across), MESH_SIZE)
 
 
-def mesh_points(pixels: Picture, window: Window) -> tuple[Floats, float]:
+def mesh_points(pixels: Cuttable, window: Window) -> tuple[Floats, float]:
     return mesh_in_crop(window.cut(pixels), window)
 
 
@@ -54,7 +54,7 @@ def mesh_in_crop(crop: Pixels, window: Window) -> tuple[Floats, float]:
     return np.column_stack([window.to_photo(points[:, :2] - 0.5), points[:, 2] * window.step]), presence.item()
 
 
-def _eye(pixels: Picture, corners: Floats, mirrored: bool) -> tuple[Floats, Floats]:
+def _eye(pixels: Cuttable, corners: Floats, mirrored: bool) -> tuple[Floats, Floats]:
     """The 16 lid points and the iris of the eye between two corners, given left to right."""
     across, down = corners[1] - corners[0]
     window = Window(corners.mean(0), np.hypot(across, down) * _EYE_MARGIN, np.arctan2(down, across), _EYE_SIZE)
@@ -67,7 +67,7 @@ def _eye(pixels: Picture, corners: Floats, mirrored: bool) -> tuple[Floats, Floa
     return lids, np.append(centre, np.linalg.norm(rim - centre, axis=1).mean())
 
 
-def locate(pixels: Picture, window: Window) -> Landmarks:
+def locate(pixels: Cuttable, window: Window) -> Landmarks:
     """The landmarks of the face that roughly fills a window."""
     points, presence = mesh_points(pixels, window)
     if presence > -4:

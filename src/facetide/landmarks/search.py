@@ -8,7 +8,7 @@ import numpy as np
 
 from facetide.arrays import Pixels
 from facetide.cores import each
-from facetide.geometry.frames import Picture, Pyramid, Window
+from facetide.geometry.frames import Cuttable, Pyramid, Window
 from facetide.landmarks import topology
 from facetide.landmarks.detector import FAR, NEAR, Detector, propose
 from facetide.landmarks.mesh import Landmarks, locate
@@ -47,7 +47,7 @@ def _rounds(width: int, height: int) -> Iterator[list[Search]]:
     yield [(detector, Window(centre, side, angle, detector.size)) for angle in turns for detector in (NEAR, FAR)]
 
 
-def _proposals(pixels: Picture, searches: list[Search]) -> list[tuple[float, Window]]:
+def _proposals(pixels: Cuttable, searches: list[Search]) -> list[tuple[float, Window]]:
     """The likeliest first."""
     found = each(lambda search: propose(pixels, *search), searches)
     return sorted(chain(*found), key=lambda proposal: -proposal[0])
@@ -63,7 +63,7 @@ def _is_part(face: Landmarks, other: Landmarks) -> bool:
     return face.size < other.size and cv2.pointPolygonTest(outline, face.window.centre.tolist(), False) > 0
 
 
-def _search(pixels: Picture, known: Sequence[Window], quick: bool) -> list[Landmarks]:
+def _search(pixels: Cuttable, known: Sequence[Window], quick: bool) -> list[Landmarks]:
     faces: list[Landmarks] = []
     for searches in _rounds(pixels.shape[1], pixels.shape[0]):
         for logit, crop in _proposals(pixels, searches[: 2 if quick else None]):
@@ -85,7 +85,7 @@ def _evened(pixels: Pixels) -> Pixels:
     return cv2.cvtColor(cv2.equalizeHist(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)), cv2.COLOR_GRAY2RGB)
 
 
-def find_faces(pixels: Picture, known: Sequence[Window] = (), *, quick: bool = False) -> list[Landmarks]:
+def find_faces(pixels: Cuttable, known: Sequence[Window] = (), *, quick: bool = False) -> list[Landmarks]:
     """The landmarks of every face but the `known` ones, from left to right. `quick` sees only large, upright faces."""
     photo = Pyramid.of(pixels)
     faces = _search(photo, known, quick)

@@ -12,7 +12,7 @@ from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.closeup import Closeup, close_in
-from facetide.segmentation.colours import luma, tones_of
+from facetide.segmentation.colours import luma_of_planes, tones_of
 from facetide.segmentation.coverage import unmix
 from facetide.segmentation.filters import blur, local_mean, polygon, resized, weighted_mean
 from facetide.segmentation.head import lay_out
@@ -62,7 +62,7 @@ def _strands(
 ) -> tuple[Floats, Floats, Floats]:
     """Log lightness as broad shading, the photo's own strands, and made-up strands for where it shows none."""
     size, unit = closeup.fine_size, closeup.fine_size / 300
-    trust = np.maximum(stranded(luma(closeup.coarse), hair, closeup.size), whiskers)
+    trust = np.maximum(stranded(luma_of_planes(closeup.coarse), hair, closeup.size), whiskers)
     along = flow(closeup.fine, hair + whiskers, trust, size) * (1 - 0.7 * ramp(whiskers, 0, 0.4))
     along, trust, broad = resized(along, tone.shape), resized(trust, tone.shape), blur(tone, 0.022 * size)
     noise = np.random.default_rng(seed).random(tone.shape, np.float32) - 0.5
@@ -78,7 +78,7 @@ def _strands(
 
 def _pigment(closeup: Closeup, hair: Floats, brows: Floats, lighting: Lighting) -> tuple[float, Floats]:
     """The factor that darkens grey hair to what is left in it and in the brows, and a coarse map of what is grey."""
-    light = luma(closeup.coarse)
+    light = luma_of_planes(closeup.coarse)
     usual = weighted_mean(light, hair) + 1
     warmth = blur(lighting.warmth(closeup.coarse), 0.02 * closeup.size)
     grey = ramp(usual / lighting.white_hair, 0.3, 0.6) * ramp(weighted_mean(warmth, hair), 0.85, 0.5)
@@ -103,7 +103,7 @@ def prepare_hair(
     hair, skin, person, glasses = (
         closeup.lay(mattes.window, matte) for matte in (mattes.hair, mattes.skin, mattes.person, mattes.glasses)
     )
-    light, tones = luma(closeup.coarse), tones_of(closeup.coarse)
+    light, tones = luma_of_planes(closeup.coarse), tones_of(closeup.coarse)
     lighting = measure_lighting(closeup, closeup.lay(window, head.cheeks) * skin)
     cover = unmix(closeup, hair, skin, person)
     uncovered = skin * ramp(blur(glasses, 0.02 * size), 0.2, 0.02)
@@ -120,7 +120,7 @@ def prepare_hair(
     inner = ramp(blur(hair, 0.02 * size), 0.6, 1) + 0.01 * hair
     usual = weighted_mean(light, inner) + _SHADOW
     usual = usual + ramp(skin, 0.5, 1) * (local_mean(light[None], whiskers, 0.1 * size)[0] + _SHADOW - usual)
-    own = np.maximum(luma(colour), 0)
+    own = np.maximum(luma_of_planes(colour), 0)
     broad, detail, noise = _strands(closeup, cv2.log((own + _SHADOW) / resized(usual, shape)), inner, whiskers, seed)
     noise *= lighting.sharpness
     # Dark hair hides the shadows that light hair shows: against the face, and behind the jaw.

@@ -10,14 +10,14 @@ _BLACK = 20
 """Grey levels added before the logarithm, so that noise in the shadows does not pass for colour."""
 
 
-def luma(planes: Floats) -> Floats:
+def luma_of_planes(planes: Floats) -> Floats:
     return np.einsum("c,c...->...", LUMA, planes)
 
 
 def tones_of(planes: Floats) -> Floats:
     """Log lightness, redness and yellowness of (3, H, W) sRGB. A shadow changes the first alone."""
     logs = np.log(np.maximum(planes, 0) + _BLACK)
-    return np.array([luma(logs), logs[0] - logs[1], logs[1] - logs[2]])
+    return np.array([luma_of_planes(logs), logs[0] - logs[1], logs[1] - logs[2]])
 
 
 def roughness_of(light: Floats) -> Floats:

@@ -8,7 +8,10 @@ from facetide.geometry.fields import resize
 
 
 def blur(image: Floats, sigma: float) -> Floats:
-    """A Gaussian blur, in time that does not grow with `sigma`."""
+    """A Gaussian blur, in time that does not grow with `sigma`.
+
+    Its kernel is shorter than that of `geometry.fields.blur`. The weights of the verdicts were fitted with this one.
+    """
     if sigma < 4:
         return cv2.GaussianBlur(image, (2 * round(2.5 * sigma) + 1,) * 2, sigma)
     return cv2.pyrUp(blur(cv2.pyrDown(image), 0.45 * sigma))[: image.shape[0], : image.shape[1]]

@@ -9,7 +9,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.cores import both
 from facetide.geometry.fields import ramp
-from facetide.geometry.frames import Picture, Window
+from facetide.geometry.frames import Cuttable, Window
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.colours import tones_of
 from facetide.segmentation.filters import resized
@@ -52,7 +52,7 @@ def _distance(window: Window, face: Landmarks) -> Floats:
     return cv2.magnitude(columns - float(x), rows - float(y)) * float(window.step / face.size)
 
 
-def _glasses(pixels: Picture, landmarks: Landmarks, window: Window) -> Floats:
+def _glasses(pixels: Cuttable, landmarks: Landmarks, window: Window) -> Floats:
     """The frames and the dark lenses."""
     light = tones_of(np.array(cv2.split(window.cut(pixels)[_EYES]), np.float32))[0]
     points = window.from_photo(landmarks.points[:, :2]) - [_EYES[1].start, _EYES[0].start]
@@ -61,7 +61,7 @@ def _glasses(pixels: Picture, landmarks: Landmarks, window: Window) -> Floats:
     return mattes
 
 
-def segment(pixels: Picture, landmarks: Landmarks, others: Iterable[Landmarks] = ()) -> Mattes:
+def segment(pixels: Cuttable, landmarks: Landmarks, others: Iterable[Landmarks] = ()) -> Mattes:
     """The mattes of the person whose face has these landmarks. `others` are faces whose heads to keep off."""
     window = head_window(landmarks, _SIZE)
     view, spectacles = both(lambda: view_head(pixels, landmarks), lambda: _glasses(pixels, landmarks, window))

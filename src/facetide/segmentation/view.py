@@ -7,7 +7,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.geometry.fields import resize
-from facetide.geometry.frames import Picture, Window
+from facetide.geometry.frames import Cuttable, Window
 from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.network import run_network
 from facetide.segmentation.filters import weighted_mean
@@ -60,7 +60,7 @@ def within(window: Window, shape: tuple[int, ...]) -> Floats:
     return cv2.fillConvexPoly(canvas, np.rint(corners).astype(np.int32), 1)
 
 
-def view_head(pixels: Picture, landmarks: Landmarks) -> HeadView:
+def view_head(pixels: Cuttable, landmarks: Landmarks) -> HeadView:
     window, shape = head_window(landmarks, SIZE), (SIZE, SIZE)
     picture = replace(window, size=_SELFIE_SIZE).cut(pixels) / np.float32(255)
     person = run_network("selfie_segmentation", picture)[0][..., 0]
