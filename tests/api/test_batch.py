@@ -158,3 +158,15 @@ def test_what_was_assumed_is_reported_when_logging_is_off(folder, caplog):
     assert outcome.assumed_ages == [round(facetide.estimate(folder / "girl.png").age, 1)]
     assert outcome.assumed_sexes == ["female"] and "estimated age" in outcome.notes[0]
     assert not caplog.records
+
+
+def test_dates_in_a_table_are_read_as_typed_and_never_guessed(run, folder):
+    dates = "woman.png,a.png,28.03.1960,28 Mar 2000,2030-03-28,f"
+    ambiguous = [
+        dates.replace("a.png", f"{n}.png").replace(date, "03/04/1999") for n, date in enumerate(dates.split(",")[2:5])
+    ]
+    done, *refusals = run(dates, *ambiguous, header="input,output,born,taken,on,sex")
+    facetide.age(folder / "woman.png", 70, from_age=40, sex="f", output=folder / "b.png")
+    assert done == "done" and (folder / "a.png").read_bytes() == (folder / "b.png").read_bytes()
+    for line, refusal in enumerate(refusals, 3):
+        assert f"row {line}" in refusal and "1999-03-04" in refusal and "1999-04-03" in refusal

@@ -43,11 +43,7 @@ def test_the_bytes_repeat(suffix, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".gif", ".mp4"])
-@pytest.mark.parametrize(
-    ("frames", "fps", "cause"),
-    [([], 10, "no frames"), ([FRAMES[0], FRAMES[1][1:]], 10, "size"), (FRAMES, 0, "a second")],
-)
-def test_a_bad_request_leaves_no_file(frames, fps, cause, suffix, tmp_path):
-    with pytest.raises(FacetideError, match=cause):
-        write_animation(frames, tmp_path / f"a{suffix}", "", fps=fps)
+def test_frames_of_two_sizes_leave_no_file(suffix, tmp_path):
+    with pytest.raises(FacetideError, match="size"):
+        write_animation([FRAMES[0], FRAMES[1][1:]], tmp_path / f"a{suffix}", "", fps=10)
     assert not list(tmp_path.iterdir())

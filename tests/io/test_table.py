@@ -5,6 +5,7 @@ import pytest
 
 from facetide.errors import FacetideError
 from facetide.io.table import read_table
+from facetide.io.values import parse_date
 
 CLEAN = "input,to,sex,born-on\nin/zoë.jpg,7.5,female,2015-03-28\nb.jpg,30,,\n"
 
@@ -26,7 +27,8 @@ def read(folder, text, encoding="utf-8"):
 )
 def test_every_spelling_gives_the_same_values(text, tmp_path):
     assert [
-        (row.path("input"), row.number("to"), row.sex("sex"), row.date("born-on")) for row in read(tmp_path, text)
+        (row.path("input"), row.number("to"), row.sex("sex"), row.parsed("born-on", parse_date))
+        for row in read(tmp_path, text)
     ] == [
         (tmp_path / "in/zoë.jpg", 7.5, "female", date(2015, 3, 28)),
         (tmp_path / "b.jpg", 30, None, None),
@@ -76,7 +78,7 @@ def test_random_damage_gives_rows_or_one_line(tmp_path):
         damaged = CLEAN[:start] + "".join(random.choice(list('",;\t\r\n\0 ~\\'), 2)) + CLEAN[start + start % 5 :]
         try:
             for row in read(tmp_path, damaged):
-                row.path("input"), row.number("to"), row.sex("sex"), row.date("born-on")
+                row.path("input"), row.number("to"), row.sex("sex"), row.parsed("born-on", parse_date)
         except FacetideError as error:
             assert "\n" not in str(error)
 

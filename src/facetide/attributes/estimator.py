@@ -11,8 +11,6 @@ from facetide.attributes.perceptron import Perceptron, sigmoid
 from facetide.geometry.frames import Cuttable
 from facetide.landmarks.mesh import Landmarks
 
-__all__ = ["Calibration", "Estimate", "Estimator", "portrait"]
-
 
 @dataclass(frozen=True)
 class Estimate:

@@ -9,16 +9,14 @@ import numpy as np
 from PIL import Image
 
 from facetide.arrays import Pixels
-from facetide.errors import FacetideError, UsageError
-from facetide.io.files import AnyPath, Inputs, check_output, writing
+from facetide.errors import FacetideError
+from facetide.io.files import AnyPath, check_output, writing
 from facetide.io.provenance import comment
 from facetide.io.video import LONGEST_SIDE
 
 REPEATABLE_X264 = {"x264-params": "cpu-independent=1"}
 """Otherwise, on a processor with AVX-512, the bytes depend on what the memory held before."""
 ANIMATION_SUFFIXES = (".gif", ".mp4")
-_FASTEST = {".gif": 50, ".mp4": 240}
-"""Frames a second. Browsers slow down a GIF whose frames last less than 20 ms."""
 _MOST_GIF_PIXELS = 200_000_000
 """Over all frames, which are held in memory to choose the palette."""
 _PALETTE_SAMPLES = 40_000
@@ -75,16 +73,11 @@ def _mp4(frames: Iterator[Pixels], size: tuple[int, int], path: Path, mark: str,
         container.mux(stream.encode())
 
 
-def write_animation(
-    frames: Iterable[Pixels], path: AnyPath, description: str, *, fps: float, inputs: Inputs = ()
-) -> None:
-    """Write frames of one size as a looping GIF or an H.264 MP4, marked as synthetic."""
-    suffix = check_output(path, ANIMATION_SUFFIXES, inputs).suffix.lower()
-    if not 0.1 <= fps <= _FASTEST[suffix]:
-        raise UsageError(f"{path}: {fps:g} frames a second cannot be played. Choose 0.1 to {_FASTEST[suffix]}.")
+def write_animation(frames: Iterable[Pixels], path: AnyPath, description: str, *, fps: float) -> None:
+    """Write one or more frames of one size as a looping GIF or an H.264 MP4, marked as synthetic."""
+    suffix = check_output(path, ANIMATION_SUFFIXES).suffix.lower()
     others = iter(frames)
-    if (first := next(others, None)) is None:
-        raise FacetideError(f"{path}: there are no frames to write. Give at least one picture.")
+    first = next(others)
     height, width = first.shape[:2]
     if max(height, width) > LONGEST_SIDE:
         raise FacetideError(f"{path}: an animation is at most {LONGEST_SIDE} pixels a side. Use a smaller photo.")

@@ -1,7 +1,6 @@
 """CSV tables as spreadsheets save them and people type them."""
 
 import csv
-import datetime
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from unicodedata import normalize
 
 from facetide.errors import FacetideError, UsageError
 from facetide.io.files import AnyPath, as_spelt_on_disk, read_text
-from facetide.io.values import Sex, parse_date, parse_number, parse_sex
+from facetide.io.values import Sex, parse_number, parse_sex
 
 MOST_MEGABYTES = 50
 _HEADER_WITHIN = 20
@@ -66,9 +65,6 @@ class Row:
 
     def sex(self, column: str) -> Sex | None:
         return self.parsed(column, parse_sex)
-
-    def date(self, column: str) -> datetime.date | None:
-        return self.parsed(column, parse_date)
 
     def path(self, column: str) -> Path | None:
         return self.parsed(column, self._from_table_folder)

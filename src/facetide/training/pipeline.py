@@ -10,7 +10,8 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.attributes.aging import AgingModel
-from facetide.attributes.estimator import Estimator, portrait
+from facetide.attributes.descriptors import portrait
+from facetide.attributes.estimator import Estimator
 from facetide.bundle import PORTRAIT_AGE, Model
 from facetide.errors import FacetideError
 from facetide.model.colour import to_log
@@ -33,6 +34,7 @@ from facetide.training.trend import learn_trend
 from facetide.training.wrinkles import REVISION, as_donor, choose_donors, learn_wrinkles
 
 FEWEST_PHOTOS = 40
+_STORED_BITS = 9
 _MOST_FITTED = 8000
 """More photos, mostly of young adults, no longer change the averages."""
 _BOOTSTRAP_PHOTOS, _CALIBRATION_RENDERS = 1000, 600
@@ -107,12 +109,12 @@ def estimate_corpus(examples: Sequence[Example], stages: Stages) -> tuple[list[E
     return found, *stages.once("Learning to estimate age", key, partial(_learn_estimator, found, stages))
 
 
-def _rounded(record: Any, bits: int = 9) -> Any:
-    """Large arrays rounded far below their own noise, so that they are stored in half precision and compress."""
+def _rounded(record: Any) -> Any:
+    """Large arrays rounded far below their own noise, so that they are stored in half precision."""
     if is_dataclass(record) and not isinstance(record, type):
         return replace(record, **{field.name: _rounded(getattr(record, field.name)) for field in fields(record)})
     if isinstance(record, np.ndarray) and record.dtype.kind == "f" and record.size > 100_000:
-        step = 2 ** (np.ceil(np.log2(np.abs(record).max())) - bits - 1)
+        step = 2 ** (np.ceil(np.log2(np.abs(record).max())) - _STORED_BITS - 1)
         return (np.rint(record / step) * step).astype(np.float16).astype(np.float32)
     return record
 
