@@ -14,7 +14,7 @@ import numpy as np
 
 from facetide.api.exhibit import Exhibit, frame_exhibit, named_photo, photo_exhibit, scan_exhibit
 from facetide.api.miniature import miniature
-from facetide.api.options import OLDEST, YOUNGEST, maleness, span, target_ages
+from facetide.api.options import OLDEST, YOUNGEST, maleness, photo_age, target_ages, years_between
 from facetide.api.photo import PhotoOptions
 from facetide.api.request import Request, Style
 from facetide.api.sightings import Sighting, find
@@ -105,12 +105,11 @@ class Case:
     def from_age(self) -> float | None:
         """As given, or by the dates, which win."""
         given = self.settings
-        taken = given.taken if given.born else None
-        return span(OLDEST, None if taken else given.from_age, given.born, taken, None)[0]
+        return photo_age(years_between(given.born, given.taken) if given.born and given.taken else given.from_age)
 
     @property
     def age_today(self) -> float | None:
-        return span(OLDEST, None, self.settings.born, date.today(), None)[0] if self.settings.born else None
+        return photo_age(years_between(self.settings.born, date.today())) if self.settings.born else None
 
     @property
     def age(self) -> float:

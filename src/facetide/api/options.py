@@ -80,7 +80,7 @@ def day_of(date: Date) -> datetime.date:
     return datetime.date.fromordinal(date.toordinal()) if isinstance(date, datetime.date) else parse_date(str(date))
 
 
-def _years_between(born: Date, day: Date) -> float:
+def years_between(born: Date, day: Date) -> float:
     start, end = day_of(born), day_of(day)
     if end.toordinal() < start.toordinal():
         raise UsageError(f"{end} is before the date of birth, {start}. Check the dates.")
@@ -96,8 +96,8 @@ def span(
     if (from_age is not None and taken is not None) or (to is not None and on is not None):
         raise UsageError("an age was given both as a number and by a date. Keep one.")
     if born is not None:
-        from_age = from_age if taken is None else _years_between(born, taken)
-        to = _years_between(born, on or datetime.date.today()) if to is None else to
+        from_age = from_age if taken is None else years_between(born, taken)
+        to = years_between(born, on or datetime.date.today()) if to is None else to
     if to is None:
         raise UsageError("no target age was given. Add --to AGE, or --born DATE for the age today.")
     return photo_age(from_age), target_ages(to)

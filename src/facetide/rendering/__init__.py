@@ -1,1 +1,1 @@
-"""Drawing a Change into a photo."""
+"""Drawing a Change into a photo, a host, a clip or a scan."""

@@ -30,7 +30,7 @@ def plainly(error: Exception) -> str:
 
 
 class Desk:
-    """One piece of work at a time: the networks serve one caller, and a second would only slow the first."""
+    """One piece of work at a time: a second would only slow the first."""
 
     def __init__(self, folder: Path, model: Model) -> None:
         try:
