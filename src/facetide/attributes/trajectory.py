@@ -85,15 +85,15 @@ def at_most(move: Floats, length: float) -> Floats:
     return move * length / max(length, float(np.linalg.norm(move)), 1e-9)
 
 
-def follow(function: AgeFunction, faces: Floats, male: float, rise: Floats) -> Floats:
+def follow(function: AgeFunction, faces: Floats, male: float, rise: Floats, steps: int = _STEPS) -> Floats:
     """Integrate `dz/dt = grad f / |grad f|^2` by fourth-order Runge-Kutta, so that `f` goes up by `rise`."""
 
     def velocity(points: Floats) -> Floats:
         gradient = function.gradient(points, male)
         return gradient / np.maximum((gradient**2).sum(1, keepdims=True), _FLATTEST**2)
 
-    step = np.reshape(rise, (-1, 1)) / _STEPS
-    for _ in range(_STEPS):
+    step = np.reshape(rise, (-1, 1)) / steps
+    for _ in range(steps):
         first = velocity(faces)
         second = velocity(faces + step / 2 * first)
         third = velocity(faces + step / 2 * second)
