@@ -7,20 +7,20 @@ from facetide.errors import FacetideError, NoFaceError, UsageError
 
 if TYPE_CHECKING:
     from facetide.api.age import age
-    from facetide.api.batch import batch
-    from facetide.api.case import new_case, open_case
-    from facetide.api.composites import average, morph, symmetrise
+    from facetide.api.batches.batch import batch
+    from facetide.api.cases.case import new_case, open_case
+    from facetide.api.cases.render import render
+    from facetide.api.cases.sitting import sitting
+    from facetide.api.clips.track import track
     from facetide.api.demo import demo
-    from facetide.api.difference import continuum
     from facetide.api.estimate import estimate, estimate_all
     from facetide.api.fit import fit
-    from facetide.api.layers import layers
-    from facetide.api.poster import poster
-    from facetide.api.preparation import align, delineate, mask
-    from facetide.api.render import render
-    from facetide.api.report import report
-    from facetide.api.sitting import sitting
-    from facetide.api.track import track
+    from facetide.api.handouts.layers import layers
+    from facetide.api.handouts.poster import poster
+    from facetide.api.handouts.report import report
+    from facetide.api.research.composites import average, morph, symmetrise
+    from facetide.api.research.difference import continuum
+    from facetide.api.research.preparation import align, delineate, mask
     from facetide.api.train import train
     from facetide.api.train_motion import train_motion
     from facetide.api.transform import transform
@@ -57,16 +57,40 @@ __all__ = [
     "train_motion",
     "transform",
 ]
-_HOMES = {"estimate_all": "api.estimate", "load_model": "bundle", "new_case": "api.case", "open_case": "api.case"}
-_HOMES |= dict.fromkeys(("average", "morph", "symmetrise"), "api.composites") | {"continuum": "api.difference"}
-_HOMES |= dict.fromkeys(("align", "delineate", "mask"), "api.preparation")
+_HOMES = {
+    "age": "api.age",
+    "align": "api.research.preparation",
+    "average": "api.research.composites",
+    "batch": "api.batches.batch",
+    "continuum": "api.research.difference",
+    "delineate": "api.research.preparation",
+    "demo": "api.demo",
+    "estimate": "api.estimate",
+    "estimate_all": "api.estimate",
+    "fit": "api.fit",
+    "layers": "api.handouts.layers",
+    "load_model": "bundle",
+    "mask": "api.research.preparation",
+    "morph": "api.research.composites",
+    "new_case": "api.cases.case",
+    "open_case": "api.cases.case",
+    "poster": "api.handouts.poster",
+    "render": "api.cases.render",
+    "report": "api.handouts.report",
+    "sitting": "api.cases.sitting",
+    "symmetrise": "api.research.composites",
+    "track": "api.clips.track",
+    "train": "api.train",
+    "train_motion": "api.train_motion",
+    "transform": "api.transform",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import a verb when it is first used, so that `facetide --help` loads no numerical library."""
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'facetide' has no attribute {name!r}")
-    return getattr(import_module(f"facetide.{_HOMES.get(name, f'api.{name}')}"), name)
+    return getattr(import_module(f"facetide.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

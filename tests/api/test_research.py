@@ -5,8 +5,8 @@ from PIL import Image
 from skimage.data import astronaut
 
 import facetide
-from facetide.api.difference import difference_of
-from facetide.api.sitters import sitters
+from facetide.api.research.difference import difference_of
+from facetide.api.research.sitters import sitters
 from facetide.io.points import read_points
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces

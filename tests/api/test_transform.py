@@ -3,7 +3,7 @@ import pytest
 
 import facetide
 from facetide.api.edit import Edit
-from facetide.api.sightings import find
+from facetide.api.photos.sightings import find
 from facetide.attributes.emotion import EMOTIONS, emotional
 from facetide.attributes.sex import masculinised
 from facetide.errors import UsageError

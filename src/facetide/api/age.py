@@ -1,12 +1,12 @@
 """The main verb: a face at other ages."""
 
-from facetide.api.clip import ClipOptions
-from facetide.api.handouts import Handouts
+from facetide.api.clips.clip import ClipOptions
+from facetide.api.handouts.handouts import Handouts
 from facetide.api.media import Result, carry_out
 from facetide.api.options import AgedPhoto, Ages, Date, maleness, span
-from facetide.api.photo import PhotoOptions
+from facetide.api.photos.photo import PhotoOptions
+from facetide.api.photos.sightings import FaceChoice
 from facetide.api.request import Request, Style
-from facetide.api.sightings import FaceChoice
 from facetide.bundle import Model
 from facetide.io.files import AnyPath
 from facetide.io.photo import PhotoSource

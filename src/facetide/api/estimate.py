@@ -1,7 +1,7 @@
 """How old a face looks."""
 
-from facetide.api.cast import first_seen
-from facetide.api.sightings import FaceChoice, find, mean_estimate
+from facetide.api.clips.cast import first_seen
+from facetide.api.photos.sightings import FaceChoice, find, mean_estimate
 from facetide.attributes.estimator import Estimate
 from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
@@ -13,7 +13,7 @@ from facetide.io.video import is_clip
 
 def _estimates(model: Model, source: PhotoSource, face: FaceChoice, points: AnyPath | None = None) -> list[Estimate]:
     if is_scan(source):
-        from facetide.api.scan import find_on_scans  # it needs SciPy, which a photo does not
+        from facetide.api.scans.scan import find_on_scans  # it needs SciPy, which a photo does not
 
         return [find_on_scans(model, [source], face, points).estimate]  # type: ignore[list-item]
     if not is_clip(source):

@@ -8,9 +8,9 @@ import numpy as np
 
 from facetide import __version__
 from facetide.api.options import AgedPhoto, maleness, photo_age, several, with_age
-from facetide.api.register import RegisteredHead, fit_scans
+from facetide.api.photos.sightings import FaceChoice, find, pooled
 from facetide.api.request import files_among
-from facetide.api.sightings import FaceChoice, find, pooled
+from facetide.api.scans.register import RegisteredHead, fit_scans
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.bundle import Model, load_model
 from facetide.errors import UsageError

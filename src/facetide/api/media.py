@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Union
 
-from facetide.api.clip import ChangedClip, ClipOptions, change_clip
-from facetide.api.handouts import Handouts
-from facetide.api.photo import PhotoOptions, change_photo
-from facetide.api.progression import Progression, of_photo
+from facetide.api.clips.clip import ChangedClip, ClipOptions, change_clip
+from facetide.api.handouts.handouts import Handouts
+from facetide.api.photos.photo import PhotoOptions, change_photo
+from facetide.api.photos.progression import Progression, of_photo
 from facetide.api.request import Request
 from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
@@ -13,7 +13,7 @@ from facetide.io.scanning import is_scan
 from facetide.io.video import is_clip
 
 if TYPE_CHECKING:
-    from facetide.api.scan import ScanProgression
+    from facetide.api.scans.scan import ScanProgression
 
 Result = Union[Progression, ChangedClip, "ScanProgression"]
 
@@ -27,7 +27,7 @@ def _changed(request: Request, for_photo: PhotoOptions, for_clip: ClipOptions) -
     if for_clip:
         raise UsageError("track, groups, level, retime and motion are for clips. Leave them out.")
     if of_scan:
-        from facetide.api.scan import change_scan  # it needs SciPy, which a photo does not
+        from facetide.api.scans.scan import change_scan  # it needs SciPy, which a photo does not
 
         return change_scan(request, request.source)  # type: ignore[arg-type]
     return change_photo(request, for_photo)

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from facetide import __version__
 from facetide.api.edit import Edit
 from facetide.api.options import number_between, one_of
-from facetide.api.sightings import FaceChoice
+from facetide.api.photos.sightings import FaceChoice
 from facetide.attributes.aging import Method
 from facetide.bundle import Model
 from facetide.io.files import AnyPath

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from facetide.api.clip import ClipOptions
-from facetide.api.difference import difference_of
+from facetide.api.clips.clip import ClipOptions
+from facetide.api.clips.manner import Manner
 from facetide.api.edit import Amount, Edit, Emotions, named_amounts
-from facetide.api.manner import Manner
 from facetide.api.media import Result, carry_out
 from facetide.api.options import Ages, maleness, photo_age, target_ages
 from facetide.api.own_attributes import own_attributes
-from facetide.api.photo import PhotoOptions
+from facetide.api.photos.photo import PhotoOptions
+from facetide.api.photos.sightings import FaceChoice
 from facetide.api.request import Request, Style
-from facetide.api.sightings import FaceChoice
-from facetide.api.sitters import Photos, points_beside
+from facetide.api.research.difference import difference_of
+from facetide.api.research.sitters import Photos, points_beside
 from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import facetide
-from facetide.api.case import Case
+from facetide.api.cases.case import Case
 from facetide.bundle import PORTRAIT_AGE, Model
 from facetide.errors import FacetideError
 from facetide.io.case import CASE_SUFFIX, Settings, read_case, safe_name

@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL import Image
 
-from facetide.api.case import Case
+from facetide.api.cases.case import Case
 from facetide.arrays import Pixels
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks

@@ -12,7 +12,7 @@ from flask import Blueprint, Flask, Response, abort, current_app, request
 from werkzeug.exceptions import HTTPException
 
 import facetide
-from facetide.api.case import Case
+from facetide.api.cases.case import Case
 from facetide.io.case import MOST_INPUT_MEGABYTES, MOST_SETTINGS_MEGABYTES, Settings, safe_name
 from facetide.studio.desk import Desk, plainly
 from facetide.studio.guards import guard

@@ -1,0 +1,1 @@
+"""A case: its inputs and settings, kept at work or in a file."""

@@ -1,0 +1,1 @@
+"""Tracking and changing the faces in a clip."""

@@ -1,0 +1,1 @@
+"""What is written besides the picture: a poster, layers and a report."""

@@ -1,0 +1,1 @@
+"""Finding a face in a photo, and showing it at other ages."""

@@ -1,0 +1,1 @@
+"""Stimuli for research: prepared faces, averages, morphs and continua."""

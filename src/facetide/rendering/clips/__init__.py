@@ -1,0 +1,1 @@
+"""Drawing a Change into frame after frame."""
