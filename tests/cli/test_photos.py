@@ -19,11 +19,23 @@ def pixels(path):
     return np.array(Image.open(path))
 
 
-def test_help_loads_no_numerical_library():
+def printed_with_modules(*arguments, cwd=None):
     script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from facetide.cli import main; main()"
-    words = subprocess.check_output([sys.executable, "-c", script, "--help"], text=True).split()
+    return subprocess.check_output([sys.executable, "-c", script, *map(str, arguments)], text=True, cwd=cwd).split()
+
+
+def test_help_loads_no_numerical_library():
+    words = printed_with_modules("--help")
     assert {"demo", "age", "estimate", "fit", "batch", "train"} <= set(words)
     assert not {"numpy", "cv2"} & set(words)
+
+
+@pytest.mark.parametrize("job", [(*AGE, "--to", 70), ("transform", "woman.png", "--masculine", 1)])
+def test_a_photo_loads_nothing_of_clips_scans_or_training(job, folder):
+    words = set(printed_with_modules(*job, "-o", "new.png", cwd=folder))
+    assert {"new.png", "facetide.rendering.photo"} <= words
+    ours = "tracking", "motion", "rendering.clips", "io.recording", "registration", "training"
+    assert not words & {"av", "scipy", "trimesh", "sklearn", *(f"facetide.{name}" for name in ours)}
 
 
 def test_the_demo_writes_a_strip_and_says_where(command, tmp_path):

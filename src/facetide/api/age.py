@@ -1,6 +1,8 @@
 """The main verb: a face at other ages."""
 
-from facetide.api.clips.clip import ClipOptions
+from typing import TYPE_CHECKING
+
+from facetide.api.clips.options import ClipOptions
 from facetide.api.handouts.handouts import Handouts
 from facetide.api.media import Result, carry_out
 from facetide.api.options import AgedPhoto, Ages, Date, maleness, span
@@ -11,7 +13,9 @@ from facetide.bundle import Model
 from facetide.io.files import AnyPath
 from facetide.io.photo import PhotoSource
 from facetide.notes import Progress, silently
-from facetide.tracking.track import Track
+
+if TYPE_CHECKING:
+    from facetide.tracking.track import Track
 
 
 def age(
@@ -35,7 +39,7 @@ def age(
     hair: str = "age",
     seed: int | str = 0,
     method: str = "svr",
-    track: Track | AnyPath | None = None,
+    track: "Track | AnyPath | None" = None,
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
     poster: AnyPath | None = None,

@@ -1,8 +1,8 @@
-"""Sending a request to the medium that its input is in."""
+"""Sending a request to the medium that its input is in. A photo's job imports nothing of clips or scans."""
 
 from typing import TYPE_CHECKING, Union
 
-from facetide.api.clips.clip import ChangedClip, ClipOptions, change_clip
+from facetide.api.clips.options import ClipOptions
 from facetide.api.handouts.handouts import Handouts
 from facetide.api.photos.photo import PhotoOptions, change_photo
 from facetide.api.photos.progression import Progression, of_photo
@@ -13,9 +13,10 @@ from facetide.io.scanning import is_scan
 from facetide.io.video import is_clip
 
 if TYPE_CHECKING:
+    from facetide.api.clips.clip import ChangedClip
     from facetide.api.scans.scan import ScanProgression
 
-Result = Union[Progression, ChangedClip, "ScanProgression"]
+Result = Union[Progression, "ChangedClip", "ScanProgression"]
 
 
 def _changed(request: Request, for_photo: PhotoOptions, for_clip: ClipOptions) -> Result:
@@ -23,11 +24,13 @@ def _changed(request: Request, for_photo: PhotoOptions, for_clip: ClipOptions) -
     if for_photo and (of_scan or is_clip(request.source)):
         raise UsageError(f"{request.source!s}: into, also, relative, protect and turn are for photos. Leave them out.")
     if is_clip(request.source):
+        from facetide.api.clips.clip import change_clip
+
         return change_clip(request, for_clip)
     if for_clip:
         raise UsageError("track, groups, level, retime and motion are for clips. Leave them out.")
     if of_scan:
-        from facetide.api.scans.scan import change_scan  # it needs SciPy, which a photo does not
+        from facetide.api.scans.scan import change_scan
 
         return change_scan(request, request.source)  # type: ignore[arg-type]
     return change_photo(request, for_photo)

@@ -1,9 +1,9 @@
 """A face with another sex or emotion, and if wanted another age."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from facetide.api.clips.clip import ClipOptions
-from facetide.api.clips.manner import Manner
+from facetide.api.clips.options import ClipOptions, Manner
 from facetide.api.edit import Amount, Edit, Emotions, named_amounts
 from facetide.api.media import Result, carry_out
 from facetide.api.options import Ages, maleness, photo_age, target_ages
@@ -19,9 +19,11 @@ from facetide.io.files import AnyPath
 from facetide.io.photo import PhotoSource
 from facetide.io.scanning import is_scan
 from facetide.io.video import is_clip
-from facetide.motion.model import MotionModel
 from facetide.notes import Progress, silently
-from facetide.tracking.track import Track
+
+if TYPE_CHECKING:
+    from facetide.motion.model import MotionModel
+    from facetide.tracking.track import Track
 
 
 def transform(
@@ -46,11 +48,11 @@ def transform(
     hair: str = "age",
     seed: int | str = 0,
     method: str = "svr",
-    track: Track | AnyPath | None = None,
+    track: "Track | AnyPath | None" = None,
     groups: str | None = None,
     level: str | None = None,
     retime: bool = False,
-    motion: MotionModel | AnyPath | None = None,
+    motion: "MotionModel | AnyPath | None" = None,
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
     progress: Progress = silently,

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from facetide.api.clips.cast import chosen, sightings_of, subject_of
-from facetide.api.clips.manner import Acting, Manner
+from facetide.api.clips.manner import Acting, restyle_of
+from facetide.api.clips.options import ClipOptions
 from facetide.api.clips.role import Role
 from facetide.api.clips.track import track_of
 from facetide.api.photos.progression import CAUTION
@@ -22,20 +23,8 @@ from facetide.io.planes import painted
 from facetide.io.recording import Edited, check_clip_output, write_clip
 from facetide.io.video import Clip, Frame, read_clip
 from facetide.motion.restyle import Restyle
-from facetide.notes import Progress, silently, tell
+from facetide.notes import tell
 from facetide.tracking.track import Person, Track
-
-
-@dataclass(frozen=True)
-class ClipOptions:
-    """True if any that only a clip can take is given."""
-
-    track: Track | AnyPath | None = None
-    manner: Manner = field(default_factory=Manner)
-    progress: Progress = silently
-
-    def __bool__(self) -> bool:
-        return self.track is not None or bool(self.manner)
 
 
 @dataclass(frozen=True)
@@ -112,7 +101,7 @@ def change_clip(request: Request, options: ClipOptions) -> ChangedClip:
         raise UsageError(f"{path}: a clip is shown at one age. Give one, and run again for each other.")
     if request.points is not None:
         raise UsageError(f"{path}: points correct one frame. Give them to `facetide track`, and its file to --track.")
-    inputs, restyle = request.inputs(options.track, options.manner.motion), options.manner.restyle(request.edit)
+    inputs, restyle = request.inputs(options.track, options.manner.motion), restyle_of(options.manner, request.edit)
     if request.output is not None:
         check_clip_output(request.output, inputs)
     clip, model = read_clip(path), load_model(request.model)

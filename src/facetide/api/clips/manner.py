@@ -1,21 +1,21 @@
-"""The options that change how a face moves, and what they add to each frame."""
+"""What the options that change how a face moves add to each frame."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
 
+from facetide.api.clips.options import Manner
 from facetide.api.edit import Edit, named_amount
 from facetide.api.options import number_between, one_of
 from facetide.arrays import Floats
 from facetide.attributes.emotion import with_lip_gap_kept
 from facetide.errors import UsageError
 from facetide.geometry.raster import sample
-from facetide.io.files import AnyPath
 from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
-from facetide.motion.model import MotionModel, load_motion
+from facetide.motion.model import load_motion
 from facetide.motion.restyle import Level, Restyle
 from facetide.motion.vectors import shape_and_colour, vector_of
 from facetide.rendering.clips.clip import Gesture
@@ -24,35 +24,23 @@ from facetide.tracking.track import Person
 DEFAULT_LEVEL: Level = "identity"
 
 
-@dataclass(frozen=True)
-class Manner:
-    """True if any option is given."""
-
-    groups: str | None = None
-    level: str | None = None
-    retime: bool = False
-    motion: MotionModel | AnyPath | None = None
-
-    def __bool__(self) -> bool:
-        return self.retime or any(option is not None for option in (self.groups, self.level, self.motion))
-
-    def restyle(self, edit: Edit) -> Restyle | None:
-        """Between the groups that were named, or else between the sexes."""
-        if not self:
-            return None
-        level = one_of(self.level or DEFAULT_LEVEL, get_args(Level), "the level")
-        if self.groups is not None:
-            pair, given = named_amount(self.groups)
-            names, amount = pair.split(":"), number_between(given, 0, 3, "the amount of the groups' difference")
-        elif edit.masculine:
-            names, amount = ["female", "male"][:: 1 if edit.masculine > 0 else -1], abs(edit.masculine)
-        else:
-            raise UsageError("level, retime and motion act between two groups. Add --masculine or --groups FROM:TO.")
-        if len(names) != 2:
-            raise UsageError(f"{self.groups!r} is not two groups. Write them like female:male, or calm:angry=0.5.")
-        model = load_motion(self.motion)
-        source, target = (model.groups.index(one_of(name, model.groups, "the motion model's group")) for name in names)
-        return Restyle(model, source, target, amount, level, edit.mapping)
+def restyle_of(manner: Manner, edit: Edit) -> Restyle | None:
+    """Between the groups that were named, or else between the sexes."""
+    if not manner:
+        return None
+    level = one_of(manner.level or DEFAULT_LEVEL, get_args(Level), "the level")
+    if manner.groups is not None:
+        pair, given = named_amount(manner.groups)
+        names, amount = pair.split(":"), number_between(given, 0, 3, "the amount of the groups' difference")
+    elif edit.masculine:
+        names, amount = ["female", "male"][:: 1 if edit.masculine > 0 else -1], abs(edit.masculine)
+    else:
+        raise UsageError("level, retime and motion act between two groups. Add --masculine or --groups FROM:TO.")
+    if len(names) != 2:
+        raise UsageError(f"{manner.groups!r} is not two groups. Write them like female:male, or calm:angry=0.5.")
+    model = load_motion(manner.motion)
+    source, target = (model.groups.index(one_of(name, model.groups, "the motion model's group")) for name in names)
+    return Restyle(model, source, target, amount, level, edit.mapping)
 
 
 class Acting:
