@@ -106,12 +106,13 @@ def test_a_photo_supplies_the_texture(model, boy):
     assert np.linalg.norm(head.vertices - read_scan(boy).vertices, axis=1)[:468].mean() < 0.2
 
 
-def test_a_fit_is_the_same_on_any_number_of_cores(boy):
-    def fitted(threads):
+@pytest.mark.parametrize("make", [lambda scan: facetide.fit(scan).mesh, lambda scan: facetide.age(scan, 40)[0].draw()])
+def test_a_mesh_is_the_same_on_any_number_of_cores(make, boy):
+    def made(threads):
         with threadpool_limits(threads):
-            return facetide.fit(boy).mesh
+            return make(boy)
 
-    one, two = fitted(1), fitted(2)
+    one, two = made(1), made(2)
     np.testing.assert_array_equal(one.vertices, two.vertices)
     np.testing.assert_array_equal(one.texture, two.texture)
 

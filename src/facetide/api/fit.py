@@ -13,6 +13,7 @@ from facetide.api.request import files_among
 from facetide.api.scans.register import RegisteredHead, fit_scans
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.bundle import Model, load_model
+from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.fitting.texture import completed, merge
 from facetide.io.files import AnyPath, check_output
@@ -44,6 +45,7 @@ class Head:
         return files
 
 
+@one_blas_thread()
 def fit(
     photos: AgedPhoto | list[AgedPhoto],
     *,

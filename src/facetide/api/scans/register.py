@@ -13,7 +13,6 @@ from facetide.api.request import files_among
 from facetide.api.scans.scan import ScanSource, find_on_scans
 from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
-from facetide.cores import one_blas_thread
 from facetide.fitting.texture import completed, merge
 from facetide.io.files import AnyPath, check_output, check_unnamed_output, writing
 from facetide.io.mesh import write_scan
@@ -55,7 +54,6 @@ def _paths(path: AnyPath, inputs: list[AnyPath | None]) -> list[Path]:
     return [mesh, (check_output if picture.exists() else check_unnamed_output)(figures, inputs=inputs), picture]
 
 
-@one_blas_thread()
 def fit_scans(
     scans: Sequence[ScanSource],
     photos: Sequence[PhotoSource],

@@ -137,7 +137,7 @@ def change_scan(request: Request, source: ScanSource) -> ScanProgression:
     )
 
     def made(make: Callable, years: float) -> Callable:
-        return lambda: make(subject.change_to(years))
+        return one_blas_thread()(lambda: make(subject.change_to(years)))
 
     ages = request.targets or [person.age]
     scans = [ChangedScan(years, made(renderer.render, years), made(renderer.moved, years)) for years in ages]
