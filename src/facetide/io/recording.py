@@ -80,8 +80,8 @@ class _Pictures:
             values[:] = _values(old)
             if edits:
                 plane = Plane(clip.upright(values), weights, codec.height // new.height)
-                for paint in edits:
-                    paint(plane)
+                for edit in edits:
+                    edit(plane)
                 values[:] = clip.as_stored(plane.values)
         return picture
 
