@@ -58,13 +58,27 @@ def fit_photo(
     evidence = Evidence.of(pixels, landmarks, usable)
     if pixel_term:
         solution = fit_pixels(model, evidence, landmarks.points, solution)
+    fine = fine_shape(model, landmarks.points, solution)
+    return fit_colours(model, pixels, landmarks, mattes, evidence, solution, fine, _shape_precision(model, solution))
+
+
+def fit_colours(
+    model: MorphableModel,
+    pixels: Cuttable,
+    landmarks: Landmarks,
+    mattes: Mattes,
+    evidence: Evidence,
+    solution: Solution,
+    fine: Floats,
+    precision: Floats,
+) -> PhotoFit:
+    """The light, albedo and texture of a face whose geometry is solved."""
     appearance = fit_appearance(model, evidence, solution)
-    scene, fine = replace(solution.scene, light=appearance.light), fine_shape(model, landmarks.points, solution)
+    scene = replace(solution.scene, light=appearance.light)
     view = View.of(model.template, model.geometry(solution.coefficients) + fine, scene)
     shape, expression = np.split(solution.coefficients, [model.shape_size])
     texture = lift(model.template, pixels, mattes, view, TEXTURE_SIZE)
     face = Face(shape, expression, appearance.albedo, appearance.tone, fine, texture, appearance.colourfulness)
-    precision = _shape_precision(model, solution)
     return PhotoFit(Pyramid.of(pixels).halved(0), landmarks, mattes, face, scene, view, precision)
 
 

@@ -10,7 +10,7 @@ from facetide.arrays import Floats, Indices, Mask
 from facetide.fitting.solver import cauchy
 from facetide.geometry.closest import dot
 from facetide.geometry.fields import ramp
-from facetide.geometry.surface import unit, vertex_normals
+from facetide.geometry.surface import triangle_areas, unit, vertex_normals
 from facetide.landmarks import topology
 from facetide.model.morphable import MorphableModel
 from facetide.model.template import ATLAS_MILLIMETRES, Template
@@ -51,15 +51,11 @@ def _facing(vertices: Floats, triangles: Indices) -> Floats:
     return np.cross(second - first, third - first)
 
 
-def _areas(vertices: Floats, triangles: Indices) -> Floats:
-    return np.linalg.norm(_facing(vertices, triangles), axis=1) / 2
-
-
 def nostrils(model: MorphableModel) -> Indices:
     """The vertices on their walls."""
     mean, triangles = model.geometry.mean, model.template.triangles
     flat = np.pad(model.template.uv * ATLAS_MILLIMETRES, ((0, 0), (0, 1)))
-    in_atlas, on_head = (np.bincount(triangles.ravel(), _areas(at, triangles).repeat(3)) for at in (flat, mean))
+    in_atlas, on_head = (np.bincount(triangles.ravel(), triangle_areas(at[triangles]).repeat(3)) for at in (flat, mean))
     near = np.linalg.norm(mean - mean[topology.NOSE_TIP], axis=1) < _NOSTRIL_REACH
     return np.flatnonzero(near & (in_atlas < _SQUEEZED * on_head))
 

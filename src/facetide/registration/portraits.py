@@ -1,12 +1,10 @@
 """Pictures of a registered scan, fitted as photos are, so that all that is done to a photo can be done to it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.fitting.photo import TEXTURE_SIZE, PhotoFit
-from facetide.fitting.pixels import Evidence, fit_appearance
+from facetide.fitting.photo import PhotoFit, fit_colours
+from facetide.fitting.pixels import Evidence
 from facetide.fitting.solver import Solution
 from facetide.fitting.texture import View, lift, merge
 from facetide.geometry.fields import resize
@@ -14,7 +12,7 @@ from facetide.geometry.frames import Window
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
-from facetide.model.face import Face, Texture
+from facetide.model.face import Texture
 from facetide.model.morphable import MorphableModel
 from facetide.registration.register import Registration
 from facetide.registration.search import front_camera
@@ -56,16 +54,8 @@ def fit_picture(model: MorphableModel, registration: Registration, picture: Pict
         mattes = segment(pixels, landmarks)
     usable: Floats = sample(mattes.bare, mattes.window.from_photo(view.points[model.samples, :2]))
     solution = Solution(picture.camera, coefficients, np.zeros(0))
-    appearance = fit_appearance(model, Evidence.of(pixels, landmarks, usable), solution)
-    scene = replace(picture.camera, light=appearance.light)
-    view = View.of(template, registration.vertices, scene)
-    shape, expression = np.split(coefficients, [model.shape_size])
-    fine, texture = (
-        registration.vertices - model.geometry(coefficients),
-        lift(template, pixels, mattes, view, TEXTURE_SIZE),
-    )
-    face = Face(shape, expression, appearance.albedo, appearance.tone, fine, texture, appearance.colourfulness)
-    return PhotoFit(pixels, landmarks, mattes, face, scene, view, np.eye(model.shape_size))
+    evidence, fine = Evidence.of(pixels, landmarks, usable), registration.vertices - model.geometry(coefficients)
+    return fit_colours(model, pixels, landmarks, mattes, evidence, solution, fine, np.eye(model.shape_size))
 
 
 def scan_texture(model: MorphableModel, registration: Registration, size: int) -> Texture | None:
