@@ -1,7 +1,6 @@
 """A case at work: its inputs, corrections and settings, with what was costly to work out kept between changes."""
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import asdict, replace
 from datetime import date
 from functools import lru_cache
@@ -50,7 +49,7 @@ class Case:
         self.saved_with: str = self.model.card["id"]
         self._temporary = TemporaryDirectory(prefix="facetide-")
         self.folder = Path(self._temporary.name)
-        self.seen: Callable[[Any], Sighting] = lru_cache(_MOST_REMEMBERED)(self._face_in)
+        self.seen: Any = lru_cache(_MOST_REMEMBERED)(self._face_in)
         # Two of each, so that undoing a change costs nothing.
         self._track, self._exhibit = lru_cache(2)(self._followed), lru_cache(2)(self._shown)
         self._sitting, self._styled = lru_cache(2)(self._seated), lru_cache(2)(self._with_look)
@@ -62,6 +61,8 @@ class Case:
         self.close()
 
     def close(self) -> None:
+        for kept in self.seen, self._track, self._exhibit, self._sitting, self._styled:
+            kept.cache_clear()  # they refer to the case, so would wait for the garbage collector
         self._temporary.cleanup()
 
     def add(self, file: AnyPath, stream: IO[bytes] | None = None) -> str:
