@@ -15,9 +15,11 @@ import cv2
 import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
+from timing.measures import warm
 
 from facetide.arrays import Floats
 from facetide.bundle import load_model
+from facetide.cores import one_blas_thread
 from facetide.errors import NoFaceError
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.frames import Similarity, similarity
@@ -70,9 +72,9 @@ def accuracy(model: MorphableModel, folder: Path) -> None:
     print("| Scan | Seconds | Face measured | Median distance, mm | Folded triangles | Found when turned | Moved, mm |")
     print("|---|---|---|---|---|---|---|")
     for name, file in SCANS.items():
-        scan, start = read_scan(folder / file), time.process_time()
+        scan, start = read_scan(folder / file), time.perf_counter()
         found = register(model, [scan])
-        seconds, measured = time.process_time() - start, np.mean(found.measured[model.template.face > 0.5] > 0.5)
+        seconds, measured = time.perf_counter() - start, np.mean(found.measured[model.template.face > 0.5] > 0.5)
         folds = folded(model.template, without_nostrils(model, model.geometry(found.coefficients)), found.vertices)
         moved = np.array([turned_like(model, scan, found, seed) for seed in range(TURNS)])
         print(
@@ -138,10 +140,10 @@ def speed(model: MorphableModel, folder: Path) -> None:
     }
     print(f"\n| {len(mean):,} vertices | Seconds | Median distance, mm |\n|---|---|---|")
     for name, method in methods.items():
-        start, vertices = time.process_time(), method()
-        print(f"| {name} | {time.process_time() - start:.2f} | {np.median(distances(vertices, scan)):.3f} |")
+        print(f"| {name} | {warm(method, 3):.2f} | {np.median(distances(method(), scan)):.3f} |")
 
 
 if __name__ == "__main__":
     for part in (accuracy, landmarks, merging, *([speed] if find_spec("meshmonk") else [])):
-        part(load_model().morphable, Path(sys.argv[1]))
+        with one_blas_thread():  # as in the verbs
+            part(load_model().morphable, Path(sys.argv[1]))
