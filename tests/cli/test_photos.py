@@ -11,6 +11,7 @@ import trimesh
 from PIL import Image
 
 import facetide
+from facetide.cli.verbs import app
 
 AGE = "age", "woman.png", "--from", 38, "--sex", "female"
 
@@ -28,6 +29,11 @@ def test_help_loads_no_numerical_library():
     words = printed_with_modules("--help")
     assert {"demo", "age", "estimate", "fit", "batch", "train"} <= set(words)
     assert not {"numpy", "cv2"} & set(words)
+
+
+def test_each_verb_has_its_own_help():
+    assert all(verb.help == verb.callback.__doc__ for verb in app.commands.values())
+    assert not any(verb.get_short_help_str(62).endswith("...") for verb in app.commands.values())  # at 80 columns
 
 
 @pytest.mark.parametrize("job", [(*AGE, "--to", 70), ("transform", "woman.png", "--masculine", 1)])

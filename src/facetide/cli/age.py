@@ -56,7 +56,7 @@ from facetide.cli.verb import verb
 @option("--paper", "a4|letter", "Of the poster and the report. Default a4.")
 @option("--font", "NAME|FILE", "For the poster and the report; found by itself if left out.")
 def age(**arguments: Any) -> None:
-    """Show the face in a photo or a clip at other ages."""
+    """Show the face in a photo, a clip or a scan at other ages."""
     if not arguments.keys() & {"output", "poster", "layers", "report"}:
         raise facetide.UsageError("nothing would be written. Add --output FILE (-o), or --poster FILE.")
     with stage_progress() as progress:

@@ -19,7 +19,7 @@ from facetide.cli.verb import verb
 @flag("--force", "Run the finished rows again too.")
 @MODEL_FILE
 def batch(**arguments: Any) -> int:
-    """Run `age` for each row of a table with the columns input, output, and any of its options.
+    """Run `age` for each row of a table. Its columns are input, output, and any of the options.
 
     Finished rows are skipped when it is run again. JOBS.results.csv says what came of each.
 

@@ -6,7 +6,7 @@ from typing import Any
 from click import argument
 
 import facetide
-from facetide.cli.options import FACE, FROM, MODEL_FILE, POINTS, SEX, option, output_option
+from facetide.cli.options import FROM, MODEL_FILE, ONE_FACE, POINTS, SEX, option, output_option
 from facetide.cli.verb import verb
 
 
@@ -15,7 +15,7 @@ from facetide.cli.verb import verb
 @output_option("FILE", "A .glb, .obj or .ply.")
 @FROM
 @SEX
-@FACE
+@ONE_FACE
 @POINTS
 @option("--intrinsics", "FX,FY,CX,CY|FILE", "The camera of depth images.")
 @MODEL_FILE

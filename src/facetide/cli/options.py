@@ -20,6 +20,7 @@ def flag(name: str, help: str) -> Any:
 FROM = option("--from", "AGE", "The age in the photo; estimated if left out.", name="from_age")
 SEX = option("--sex", "female|male", "Estimated if left out.")
 FACE = option("--face", "N|all", "Which face, counted from the left; the largest if left out.")
+ONE_FACE = option("--face", "N", "Which face, counted from the left; the largest if left out.")
 POINTS = option("--points", "FILE", "Landmarks (.pts, .tem, .json) that correct the detector's; x,y,z rows for a scan.")
 MODEL_FILE = option("--model", "FILE", "A model from `train`, instead of the bundled one.")
 HAIR = option("--hair", "age|keep", "Whether hair turns grey. Default age.")

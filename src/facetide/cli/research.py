@@ -5,7 +5,7 @@ from typing import Any
 from click import argument
 
 import facetide
-from facetide.cli.options import COLOUR, DETECT, FACE, MODEL_FILE, POINTS, SHAPE, TEXTURE, option, output_option
+from facetide.cli.options import COLOUR, DETECT, MODEL_FILE, ONE_FACE, POINTS, SHAPE, TEXTURE, option, output_option
 from facetide.cli.progress import stage_progress
 from facetide.cli.verb import verb
 
@@ -66,7 +66,7 @@ def morph(**arguments: Any) -> None:
 @SHAPE
 @COLOUR
 @TEXTURE
-@FACE
+@ONE_FACE
 @POINTS
 @MASK
 @BACKGROUND

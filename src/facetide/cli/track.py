@@ -23,7 +23,7 @@ from facetide.cli.verb import verb
 @option("--points", "FILE@FRAME", "Corrected landmarks of a frame. Can be repeated.", multiple=True)
 @TRACK_FILE
 def track(**arguments: Any) -> None:
-    """Follow the faces in a clip, and keep the track to correct or use again."""
+    """Follow the faces in a clip. The track can be corrected, and used again."""
     with stage_progress() as progress:
         found = facetide.track(**arguments, progress=progress)
     for number, (_, people) in enumerate(found.shots(), 1):

@@ -23,9 +23,10 @@ from facetide.errors import UsageError
 @JOBS
 @SCHEDULER
 def train(tables: list[Any], **arguments: Any) -> None:
-    """Learn a model from labelled scans and photos, or a motion model from labelled clips.
+    """Learn a model from labelled scans, photos or clips.
 
-    A table of scans or photos has the columns file, age, and more. One of clips has file, person and group.
+    A table of scans or photos has the columns file, age, and more. One of clips has file, person and group,
+    and gives a motion model.
     """
     from facetide.api.train_motion import lists_clips
 

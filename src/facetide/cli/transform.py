@@ -58,7 +58,7 @@ _EMOTIONS = "happy, sad, angry, surprised, fearful or disgusted, by -2 to 2. Can
 @option("--motion", "FILE", "Clips: a motion model from `train`, instead of the bundled one.")
 @MODEL_FILE
 def transform(**arguments: Any) -> None:
-    """Make a face more masculine or feminine, or add an emotion or the difference of two faces."""
+    """Change perceived sex or emotion. Or add the difference of two faces, or an attribute of your own."""
     with stage_progress() as progress:
         result = facetide.transform(**arguments, progress=progress)
     print(*result.saved, sep="\n")

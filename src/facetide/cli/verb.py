@@ -1,6 +1,7 @@
 """What every verb does alike: refusing a repeated option, and saying in one line why the system stopped it."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -30,4 +31,6 @@ class Verb(click.Command):
             raise FacetideError("stdout was closed by its reader. The files written so far are whole.") from error
 
 
-verb = click.command(cls=Verb)
+def verb(function: Callable[..., Any]) -> Verb:
+    """A new decorator each time, since one of Click's keeps the help of the first function that it sees."""
+    return click.command(cls=Verb)(function)
