@@ -13,7 +13,7 @@ from facetide.attributes.complexion import Complexion, shaved, transfer
 from facetide.attributes.lips import rolled_in
 from facetide.attributes.trajectory import AgeFunction, LinearAge, RadialAge, at_most, travel
 from facetide.attributes.trend import Trend
-from facetide.attributes.wrinkles import Wrinkles, depth, stubble
+from facetide.attributes.wrinkles import Wrinkles, depth, stubble, unevenness
 from facetide.cores import both
 from facetide.geometry.fields import like
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
@@ -140,7 +140,7 @@ class Aging:
         maturing, deepening = beardedness(to) - beardedness(self.age), max(depth(to) - depth(self.age), 0)
         if maturing > 0:
             _, eyes, lower_face, _ = zones_of(self.morphable.template, DETAIL_SIZE).storeys
-            deepening = deepening + _BABY_FAT * maturing * (eyes + lower_face)
+            deepening = deepening + _BABY_FAT * maturing * self._unevenness * (eyes + lower_face)
         detail, shaving = self._wrinkles * deepening, self.male * maturing
         return detail + shaving * stubble(self.morphable.template, self.seed) if shaving > 0 else detail
 
@@ -170,6 +170,10 @@ class Aging:
     @cached_property
     def _lips(self) -> Floats:
         return rolled_in(self.morphable.template, self.face.vertices(self.morphable))
+
+    @cached_property
+    def _unevenness(self) -> float:
+        return unevenness(self.face, self._zones)
 
     @cached_property
     def _wrinkles(self) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import blur, resize, weighted_blur
+from facetide.geometry.fields import blur, ramp, resize, weighted_blur
 from facetide.geometry.surface import unit
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE
 from facetide.model.colour import luma
@@ -23,6 +23,8 @@ _AGES, _DEPTHS = (13, 22, 32, 42, 52, 62, 75, 90), (0, 0.15, 0.32, 0.63, 1.0, 1.
 """How deep wrinkles are at each age, beside those of the layers' donors."""
 _CHOOSINESS = 4.0
 """How firmly a face prefers one layer. Firmer is crisper, but lets two photos of one person disagree."""
+_FLAWLESS_AND_USUAL = 0.005, 0.011
+"""The mean relief of children's cheeks, in log brightness: of the smoothest photos, and of the median."""
 _PUCKER = 0.6
 """The share of the relief on a donor's chin that is a pout, and would make a calm face look sour."""
 
@@ -31,6 +33,18 @@ def creases(brightness: Floats, skin: Floats, zones: Zones, width: float = CREAS
     """The fine band of an atlas of log brightness, unaffected by what is not plain skin."""
     weight = skin * zones.plain_skin + 1e-2
     return brightness - weighted_blur(brightness, weight, width * zones.size / ATLAS_MILLIMETRES)
+
+
+def _own_creases(face: Face, zones: Zones) -> tuple[Floats, Floats]:
+    """With how well each place shows skin."""
+    skin = resize(face.texture.seen * face.texture.skin, zones.face.shape)
+    return creases(resize(luma(face.texture.logs), skin.shape), skin, zones), skin
+
+
+def unevenness(face: Face, zones: Zones) -> float:
+    """0 for flawless cheeks, on which the faintest line shows, up to 1 where their own grain would hide one."""
+    relief, skin = _own_creases(face, zones)
+    return float(ramp(np.average(np.abs(relief), weights=zones.cheeks * skin + 1e-9), *_FLAWLESS_AND_USUAL))
 
 
 def stubble(template: Template, seed: int) -> Floats:
@@ -61,9 +75,9 @@ class Wrinkles:
         pattern = np.zeros((DETAIL_SIZE, DETAIL_SIZE), np.float32)
         if not len(self.layers):
             return pattern
-        zones, skin = zones_of(template, COLOUR_SIZE), face.texture.seen * face.texture.skin
-        own = creases(resize(luma(face.texture.logs), zones.face.shape), resize(skin, zones.face.shape), zones)
-        own = (own.clip(-0.1, 0.1) * resize(skin, own.shape) * zones.plain_skin)[::2, ::2].ravel()
+        zones = zones_of(template, COLOUR_SIZE)
+        own, skin = _own_creases(face, zones)
+        own = (own.clip(-0.1, 0.1) * skin * zones.plain_skin)[::2, ::2].ravel()
         small, storeys = self.layers[:, 1::4, 1::4].reshape(len(self.layers), -1) / _LEVELS, zones.storeys[:, ::2, ::2]
         storeys = storeys.reshape(len(storeys), -1)
         agreement = (storeys * own) @ small.T / np.sqrt((storeys @ own**2)[:, None] * (storeys @ small.T**2) + 1e-3)
