@@ -6,7 +6,6 @@ uv run python benchmarks/scale.py [--jobs N] [--rows N] [--photos N] [--memory-r
 import argparse
 import os
 import subprocess
-import sysconfig
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import psutil
 from PIL import Image
+from timing.measures import PROGRAM
 
 import facetide
 from facetide.notes import silently
@@ -37,7 +37,7 @@ def batch_command(rows: int, side: int, jobs: int, folder: Path) -> list[str]:
     photo = write_portrait(folder, side)
     lines = (f"{photo},out/{row}.jpg,7,{20 + row % 60},f" for row in range(rows))
     (folder / "jobs.csv").write_text("\n".join(["input,output,from,to,sex", *lines]))
-    return [str(Path(sysconfig.get_path("scripts"), "facetide")), "batch", str(folder / "jobs.csv"), f"--jobs={jobs}"]
+    return [str(PROGRAM), "batch", str(folder / "jobs.csv"), f"--jobs={jobs}"]
 
 
 def batch_task(rows: int, jobs: int, folder: Path) -> Callable[[], object]:

@@ -9,10 +9,7 @@ Everybody in it is aged.
 import os
 import subprocess
 import sys
-import sysconfig
 import time
-from collections.abc import Iterable
-from fractions import Fraction
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,20 +17,10 @@ from tempfile import TemporaryDirectory
 import av
 import cv2
 import numpy as np
+from timing.inputs import copy_clip, encode
+from timing.measures import PROGRAM
 
 from facetide.io.video import read_clip
-
-X264 = {"crf": "18", "preset": "veryfast"}
-
-
-def encode(frames: Iterable[av.VideoFrame], size: tuple[int, int], path: Path) -> None:
-    with av.open(path, "w") as file:
-        stream = file.add_stream("libx264", 25, X264, width=size[0], height=size[1])
-        stream.thread_type = "AUTO"
-        for number, frame in enumerate(frames):
-            frame.pts, frame.time_base, frame.pict_type = number, Fraction(1, 25), 0
-            file.mux(stream.encode(frame))
-        file.mux(stream.encode())
 
 
 def filling(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -61,12 +48,9 @@ def measure(clip: str, count: int, size: tuple[int, int]) -> None:
         loop = Path(folder, "loop.mp4")
         write_loop(clip, count, size, loop)
         start = np.array([time.perf_counter(), time.process_time()])
-        with av.open(loop) as file:
-            file.streams.video[0].thread_type = "AUTO"
-            encode(file.decode(video=0), size, Path(folder, "plain.mp4"))
+        copy_clip(loop, Path(folder, "plain.mp4"))
         plain, began = np.array([time.perf_counter(), time.process_time()]) - start, time.perf_counter()
-        program = Path(sysconfig.get_path("scripts"), "facetide")
-        command = [program, "age", loop, "--from", "30", "--to", "70", "--face", "all", "-o", Path(folder, "aged.mp4")]
+        command = [PROGRAM, "age", loop, "--from", "30", "--to", "70", "--face", "all", "-o", Path(folder, "aged.mp4")]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
             messages = run.stderr.read()
             _, status, used = os.wait4(run.pid, 0)

@@ -1,6 +1,5 @@
 """How old a face looks."""
 
-from facetide.api.clips.cast import first_seen
 from facetide.api.photos.sightings import FaceChoice, find, mean_estimate
 from facetide.attributes.estimator import Estimate
 from facetide.bundle import Model, load_model
@@ -20,6 +19,8 @@ def _estimates(model: Model, source: PhotoSource, face: FaceChoice, points: AnyP
         return [sighting.estimate for sighting in find(model, source, face, points)]
     if points is not None:
         raise UsageError(f"{source!s}: points mark a photo. Leave them out, or export a frame with `facetide track`.")
+    from facetide.api.clips.cast import first_seen  # nor does a photo need the tracker
+
     return [mean_estimate(views) for views in first_seen(model, str(source), face)]
 
 

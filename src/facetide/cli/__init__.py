@@ -33,7 +33,7 @@ def main() -> None:
         _say(f"facetide: {message}")
         with suppress(OSError):  # or Python would fail again on what it could not print
             sys.stdout.close()
-    gc.freeze()  # nor need Python search them on its way out
+    gc.freeze()  # or Python would search every object for garbage on its way out
     sys.exit(status)
 
 

@@ -37,5 +37,5 @@ def train(tables: list[Any], **arguments: Any) -> None:
         if of_clips:
             card = facetide.train_motion(tables, **arguments, progress=progress).card
         else:
-            card = facetide.train(tables, arguments.pop("heads", None), **arguments, progress=progress).card
+            card = facetide.train(tables, **arguments, progress=progress).card
     print(json.dumps(card, indent=2))

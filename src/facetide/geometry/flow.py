@@ -7,13 +7,11 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
-from facetide.geometry.frames import Window
+from facetide.geometry.frames import LONGEST_STEP, Window
 from facetide.geometry.raster import sample
 
 _SMALLEST = 32
 """Pixels; the search needs room for its patches at two scales."""
-_LARGE = 1.6
-"""Pixels between a window's samples, from which the frame is halved for it."""
 _BESIDE_FACE = 1 / 8
 """Of a glimpse's side. No landmark lies in this margin. A tenth lays the search's patches so that lips track worse."""
 
@@ -45,7 +43,7 @@ class Glimpse:
         whole = Box.whole(frame)
         reach = window.side / 2 * (abs(np.cos(window.angle)) + abs(np.sin(window.angle))) + 2 * window.step
         box = Box.around(window.centre[None], reach, whole).even(whole)
-        if window.step <= _LARGE or min(box.shape) < 2:
+        if window.step <= LONGEST_STEP or min(box.shape) < 2:
             return Glimpse(window, window.cut(frame))
         half = cv2.resize(frame[box.slices()], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         shifted = replace(window, centre=window.centre - (box.left + 0.5, box.top + 0.5))

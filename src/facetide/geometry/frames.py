@@ -10,7 +10,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 
-_LONGEST_STEP = 1.6
+LONGEST_STEP = 1.6
 """Pixels between samples, beyond which a picture is first halved so that it does not alias."""
 
 
@@ -77,7 +77,7 @@ class Window:
         self, photo: Cuttable, border: int = cv2.BORDER_REPLICATE, interpolation: int = cv2.INTER_LINEAR
     ) -> np.ndarray:
         """The window's pixels, without aliasing, in time that follows the window and not the photo."""
-        halvings = max(math.ceil(math.log2(self.step / _LONGEST_STEP + 1e-12) - 1e-9), 0)
+        halvings = max(math.ceil(math.log2(self.step / LONGEST_STEP + 1e-12) - 1e-9), 0)
         if isinstance(photo, Pyramid):
             return self.scaled(0.5**halvings).cut(photo.halved(halvings), border, interpolation)
         corners = self.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.size + 3.0) - 2)

@@ -12,7 +12,7 @@ from facetide.segmentation.colours import luma_of_planes
 from facetide.segmentation.filters import local_mean, resized, weighted_mean
 
 _PALEST, _DEEPEST = np.array([[1.1, 0.95, 0.88], [1.36, 0.9, 0.66]])
-"""Complexions in white light, as RGB over luma_of_planes. Anything beyond them is the colour of the light."""
+"""Complexions in white light, as RGB over luma. Anything beyond them is the colour of the light."""
 _IVORY = np.array([1.09, 1.0, 0.88])
 """The tint of grey hair, per unit of log(red / blue) in the skin: warm light shows in both."""
 
@@ -20,11 +20,11 @@ _IVORY = np.array([1.09, 1.0, 0.88])
 @dataclass(frozen=True)
 class Lighting:
     white_hair: float
-    """The luma_of_planes of well-lit grey hair."""
+    """The luma of well-lit grey hair."""
     falloff: Floats
     """Coarse: the light at each place, over that on the face as a whole."""
     toning: Floats
-    """(3, 3): each channel of a colourless thing, as a quadratic in its luma_of_planes from the constant up."""
+    """(3, 3): each channel of a colourless thing, as a quadratic in its luma from the constant up."""
     colourful: float
     """0 for a grey or toned print, 1 for a colour photo."""
     complexion: Floats
@@ -33,7 +33,7 @@ class Lighting:
     """1 where single hairs would be seen."""
 
     def neutral(self, light: Floats) -> Floats:
-        """(3, H, W): a colourless thing of this luma_of_planes."""
+        """(3, H, W): a colourless thing of this luma."""
         return np.array([(square * light + slope) * light + constant for constant, slope, square in self.toning])
 
     def warmth(self, picture: Floats) -> Floats:
