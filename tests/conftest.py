@@ -13,8 +13,13 @@ from skimage.data import astronaut
 from facetide.bundle import load_model
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
+from facetide.io.scan import Scan, Skinning
 from facetide.model.colour import from_log, to_log
 from facetide.rendering.model import draw_head
+
+
+def pytest_addoption(parser):
+    parser.addoption("--renew-pictures", action="store_true", help="write the references in tests/pinned again")
 
 
 @pytest.fixture(scope="session")
@@ -101,3 +106,18 @@ def woman():
         return cv2.warpAffine(photo, matrix, (256, 256), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
 
     return moved
+
+
+@pytest.fixture(scope="session")
+def mean_head(model):
+    """The scan of an average boy or man of an age: textured, in centimetres, lying on his back."""
+    trend, template = model.aging.trend, model.morphable.template
+
+    def scan(age):
+        head = model.morphable.geometry.mean + trend.at(trend.offsets, age, 1)
+        head = head * np.exp(trend.at(trend.log_size, age, 1))
+        skin = from_log(trend.colour(age, 1) + to_log(np.array([205, 160, 135]))).clip(0, 255).astype(np.uint8)
+        texture = Skinning(skin, template.uv, template.triangles)
+        return Scan(head[:, [0, 2, 1]] * (0.1, 0.1, -0.1), template.triangles, None, texture)
+
+    return scan

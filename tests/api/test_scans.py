@@ -9,19 +9,8 @@ import facetide
 from facetide.errors import UsageError
 from facetide.geometry.raster import sample
 from facetide.io.mesh import write_scan
-from facetide.io.scan import Scan, Skinning
+from facetide.io.scan import Scan
 from facetide.io.scanning import read_scan
-from facetide.model.colour import from_log, to_log
-
-
-def mean_head(model, age):
-    """A boy's, textured, in centimetres, lying on his back."""
-    trend, template = model.aging.trend, model.morphable.template
-    head = (model.morphable.geometry.mean + trend.at(trend.offsets, age, 1)) * np.exp(trend.at(trend.log_size, age, 1))
-    skin = from_log(trend.colour(age, 1) + to_log(np.array([205, 160, 135]))).clip(0, 255).astype(np.uint8)
-    return Scan(
-        head[:, [0, 2, 1]] * (0.1, 0.1, -0.1), template.triangles, None, Skinning(skin, template.uv, template.triangles)
-    )
 
 
 def length(vertices, first, second):
@@ -29,22 +18,22 @@ def length(vertices, first, second):
 
 
 @pytest.fixture
-def boy(model, folder):
-    write_scan(folder / "boy.obj", mean_head(model, 5), "")
+def boy(folder, mean_head):
+    write_scan(folder / "boy.obj", mean_head(5), "")
     return folder / "boy.obj"
 
 
-def test_a_mesh_grows_into_the_older_head_vertex_for_vertex(model, boy):
+def test_a_mesh_grows_into_the_older_head_vertex_for_vertex(boy, mean_head):
     facetide.age(boy, 17, from_age=5, sex="male", output=boy.with_name("older.obj"))
-    before, after, truth = read_scan(boy), read_scan(boy.with_name("older.obj")), mean_head(model, 17)
+    before, after, truth = read_scan(boy), read_scan(boy.with_name("older.obj")), mean_head(17)
     np.testing.assert_array_equal(after.triangles, before.triangles)
     for ends in ((168, 152), (234, 454), (2, 4)):
         assert length(after.vertices, *ends) == pytest.approx(length(truth.vertices, *ends), rel=0.04)
     assert length(after.vertices, 168, 152) > 1.15 * length(before.vertices, 168, 152)
 
 
-def test_old_age_wrinkles_a_texture_and_vertex_colours_alike(model):
-    textured = mean_head(model, 25)
+def test_old_age_wrinkles_a_texture_and_vertex_colours_alike(model, mean_head):
+    textured = mean_head(25)
     painted = replace(textured, colours=textured.vertex_colours(), skinning=None)
     old = [facetide.age(scan, 80, from_age=25, sex="male")[0].draw() for scan in (textured, painted)]
     changes = [
@@ -54,8 +43,8 @@ def test_old_age_wrinkles_a_texture_and_vertex_colours_alike(model):
     assert np.corrcoef(changes[0].ravel(), changes[1].ravel())[0, 1] > 0.5
 
 
-def test_no_change_returns_the_scan_and_unmeasured_points_stay_so(model):
-    points = np.vstack([np.full((1, 3), np.nan), np.zeros((9000, 3)), mean_head(model, 30).vertices + 40])
+def test_no_change_returns_the_scan_and_unmeasured_points_stay_so(mean_head):
+    points = np.vstack([np.full((1, 3), np.nan), np.zeros((9000, 3)), mean_head(30).vertices + 40])
     same, younger = facetide.age(Scan(points), [30, 8], from_age=30, sex="male")
     np.testing.assert_array_equal(same.draw().vertices, points)
     assert np.isnan(younger.vertices()).any(1).tolist() == [True] + [False] * (len(points) - 1)
@@ -72,8 +61,8 @@ def test_a_sweep_is_one_glb_and_nothing_else(boy, command):
         facetide.age(boy, 8, from_age=5, sex="m", output=boy.with_suffix(".ply"))  # its texture would be the OBJ's
 
 
-def test_a_child_is_told_from_an_adult_with_and_without_colour(model):
-    child, adult = mean_head(model, 5), mean_head(model, 35)
+def test_a_child_is_told_from_an_adult_with_and_without_colour(mean_head):
+    child, adult = mean_head(5), mean_head(35)
     for scans in ((child, adult), (replace(child, skinning=None), replace(adult, skinning=None))):
         young, old = map(facetide.estimate, scans)
         assert young.low < young.age < 11 < old.age < old.high
