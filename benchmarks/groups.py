@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import facetide
-from facetide.io.table import read_table
+from facetide.io.tables.reading import read_table
 
 TARGETS = 50, 75
 

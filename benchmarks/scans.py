@@ -24,9 +24,9 @@ from facetide.errors import NoFaceError
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.frames import Similarity, similarity
 from facetide.geometry.raster import rasterise
-from facetide.io.scan import Scan
-from facetide.io.scan_points import read_scan_points
-from facetide.io.scanning import read_scan
+from facetide.io.meshes.points import read_scan_points
+from facetide.io.meshes.reading import read_scan
+from facetide.io.meshes.scan import Scan
 from facetide.landmarks import topology
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import PIVOT, rotation

@@ -15,7 +15,7 @@ from facetide.arrays import Floats
 from facetide.bundle import Model
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.frames import similarity
-from facetide.io.scan import Scan, fans
+from facetide.io.meshes.scan import Scan, fans
 from facetide.registration.register import register
 from facetide.training.growth import ANTHROPOMETRIC, read_norms
 

@@ -16,8 +16,8 @@ from facetide.arrays import Floats
 from facetide.attributes.trajectory import travel
 from facetide.bundle import Model
 from facetide.geometry.frames import similarity
-from facetide.io.mesh import write_scan
-from facetide.io.scan import Scan
+from facetide.io.meshes.scan import Scan
+from facetide.io.meshes.writing import write_scan
 from facetide.model.morphable import MorphableModel
 from facetide.registration.conform import without_nostrils
 from facetide.registration.register import register

@@ -24,7 +24,7 @@ from facetide.attributes.trajectory import RadialAge, follow
 from facetide.bundle import PORTRAIT_AGE
 from facetide.cli.progress import stage_progress
 from facetide.geometry.surface import unit
-from facetide.io.sheets import labelled_strip
+from facetide.io.images.sheets import labelled_strip
 from facetide.training.labels import read_labels
 from facetide.training.pipeline import estimate_corpus, fit_corpus
 from facetide.training.regression import balanced

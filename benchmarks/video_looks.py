@@ -17,7 +17,7 @@ from PIL import Image
 
 import facetide
 from facetide.arrays import Floats
-from facetide.io.video import frames_at, read_clip
+from facetide.io.video.reading import frames_at, read_clip
 from facetide.tracking.track import Track
 
 FRAMES = {20, 55}

@@ -20,7 +20,7 @@ import numpy as np
 from timing.inputs import copy_clip, encode
 from timing.measures import PROGRAM
 
-from facetide.io.video import read_clip
+from facetide.io.video.reading import read_clip
 
 
 def filling(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -13,7 +13,7 @@ import numpy as np
 
 import facetide
 from facetide.arrays import Pixels
-from facetide.io.video import read_clip
+from facetide.io.video.reading import read_clip
 from facetide.landmarks import topology
 
 FRAMES, NOISES = 30, (2, 6)

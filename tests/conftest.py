@@ -13,7 +13,7 @@ from skimage.data import astronaut
 from facetide.bundle import load_model
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
-from facetide.io.scan import Scan, Skinning
+from facetide.io.meshes.scan import Scan, UVTexture
 from facetide.model.colour import from_log, to_log
 from facetide.rendering.model import draw_head
 
@@ -117,7 +117,7 @@ def mean_head(model):
         head = model.morphable.geometry.mean + trend.at(trend.offsets, age, 1)
         head = head * np.exp(trend.at(trend.log_size, age, 1))
         skin = from_log(trend.colour(age, 1) + to_log(np.array([205, 160, 135]))).clip(0, 255).astype(np.uint8)
-        texture = Skinning(skin, template.uv, template.triangles)
+        texture = UVTexture(skin, template.uv, template.triangles)
         return Scan(head[:, [0, 2, 1]] * (0.1, 0.1, -0.1), template.triangles, None, texture)
 
     return scan

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import facetide
-from facetide.io.points import read_points
+from facetide.io.images.points import read_points
 from facetide.tracking.track import read_track
 
 STORED = Path(__file__).with_name("stored")

@@ -12,8 +12,8 @@ import trimesh
 from PIL import Image
 
 import facetide
-from facetide.io.mesh import write_scan
-from facetide.io.scan import Scan
+from facetide.io.meshes.scan import Scan
+from facetide.io.meshes.writing import write_scan
 from facetide.model.colour import from_log, to_log
 
 

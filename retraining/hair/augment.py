@@ -9,7 +9,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.geometry.fields import LUMA, blur, like, pixel_grid, ramp
 from facetide.segmentation.filters import weighted_mean
-from facetide.segmentation.parts import Part
+from facetide.segmentation.parts import HeadPart
 from facetide.segmentation.view import SIDE, SIZE, HeadView
 
 CROP = 112, 96
@@ -36,10 +36,10 @@ class Pool:
 
     @classmethod
     def of(cls, heads: Sequence[np.ndarray]) -> "Pool":
-        def showing(part: Part, area: float) -> list[np.ndarray]:
+        def showing(part: HeadPart, area: float) -> list[np.ndarray]:
             return [head for head in heads if (head[..., _PARTS + part] > 200).sum() > area * (SIZE / SIDE) ** 2]
 
-        return cls(heads, showing(Part.HAT, 0.1), showing(Part.HELD, 0.05))
+        return cls(heads, showing(HeadPart.HAT, 0.1), showing(HeadPart.HELD, 0.05))
 
 
 def _pick(heads: Sequence[np.ndarray], random: np.random.Generator) -> np.ndarray:
@@ -73,14 +73,14 @@ def _paste(planes: Planes, donor: Planes, share: Floats) -> None:
 
 
 def _put_on_hat(planes: Planes, donor: Planes) -> None:
-    hat = ramp(donor[_PARTS + Part.HAT], 0.3, 0.7)
+    hat = ramp(donor[_PARTS + HeadPart.HAT], 0.3, 0.7)
     above = np.maximum.accumulate(cv2.dilate(hat, np.ones((1, 25)))[::-1])[::-1]
-    sticking_out = above * cv2.dilate(planes[_PARTS + Part.HAIR], np.ones((5, 5)))
+    sticking_out = above * cv2.dilate(planes[_PARTS + HeadPart.HAIR], np.ones((5, 5)))
     _paste(planes, donor, np.maximum(hat, blur(sticking_out, 1)))
 
 
 def _change_background(planes: Planes, donor: Planes, random: np.random.Generator) -> None:
-    share, gain = ramp(planes[_PARTS + Part.BACKGROUND], 0.3, 0.7), random.choice([0.1, 0.3, 1, 1]).item()
+    share, gain = ramp(planes[_PARTS + HeadPart.BACKGROUND], 0.3, 0.7), random.choice([0.1, 0.3, 1, 1]).item()
     for plane, other in zip(planes[:3], donor[:3], strict=True):
         plane += share * (gain * other - plane)
     planes[_PERSON] = np.maximum(planes[_PERSON], random.random() ** 2 * donor[_PERSON])
@@ -119,11 +119,11 @@ def example(pool: Pool, random: np.random.Generator) -> tuple[Floats, Floats]:
         _change_background(planes, _cut(_pick(pool.heads, random), places + aside), random)
     if random.random() < 0.12:
         donor = _cut(_pick(pool.holding, random), places + random.normal([0, 14], 12).astype(np.float32))
-        _paste(planes, donor, ramp(donor[_PARTS + Part.HELD], 0.4, 0.7))
-    for part, chance in (Part.HAIR, 0.15), (Part.HAT, 0.5), (Part.CLOTHES, 0.15):
+        _paste(planes, donor, ramp(donor[_PARTS + HeadPart.HELD], 0.4, 0.7))
+    for part, chance in (HeadPart.HAIR, 0.15), (HeadPart.HAT, 0.5), (HeadPart.CLOTHES, 0.15):
         if random.random() < chance and planes[_PARTS + part].max() > 0.8:
             colour = _HAIR_COLOURS[random.integers(4)] * random.uniform(0.6, 1.2)
-            if part != Part.HAIR and random.random() < 0.4:
+            if part != HeadPart.HAIR and random.random() < 0.4:
                 colour = random.random(3) ** 2
             _dye(planes, ramp(planes[_PARTS + part], 0.2, 0.8), colour)
     if random.random() < 0.15:  # the selfie network is not always right

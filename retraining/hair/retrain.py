@@ -12,7 +12,7 @@ from student import train
 from teacher import UNKNOWN, Described, fit_probe, label
 
 from facetide.io.archive import read_archive, write_archive
-from facetide.io.photo import read_photo
+from facetide.io.images.photo import read_photo
 from facetide.landmarks.search import find_faces
 from facetide.segmentation.parts import FORMAT, WEIGHTS
 from facetide.segmentation.view import view_head

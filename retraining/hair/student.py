@@ -5,7 +5,7 @@ import torch
 from augment import Pool, example
 from torch import nn
 
-from facetide.segmentation.parts import Layer, Network, u_net
+from facetide.segmentation.parts import ConvLayer, Network, u_net
 
 _BATCH = 16
 _RATE = 6e-3
@@ -25,10 +25,10 @@ class _Layer(nn.Module):
         return self.norm(nn.functional.conv2d(maps, kernel, None, stride, (self.shape[1] - 1) // 2))
 
     @torch.no_grad()
-    def folded(self) -> Layer:
+    def folded(self) -> ConvLayer:
         gain = self.norm.weight / (self.norm.running_var + self.norm.eps).sqrt()
         kernel = (self.matrix * gain[:, None]).view(self.shape).permute(1, 2, 3, 0).contiguous()
-        return Layer(
+        return ConvLayer(
             *(part.half().float().numpy() for part in (kernel, self.norm.bias - gain * self.norm.running_mean))
         )
 

@@ -10,7 +10,7 @@ from features import GRID
 from facetide.arrays import Floats, Mask
 from facetide.geometry.fields import blur, like, resize, weighted_blur
 from facetide.segmentation.filters import touching
-from facetide.segmentation.parts import Part
+from facetide.segmentation.parts import HeadPart
 from facetide.segmentation.view import HeadView
 
 UNKNOWN = 255
@@ -33,7 +33,7 @@ def fit_probe(tokens: Floats, quarters: np.ndarray) -> torch.nn.Module:
     torch.manual_seed(0)
     nn, inputs, labels = torch.nn, torch.from_numpy(tokens), torch.from_numpy(quarters).long()
     probe = nn.Sequential(
-        nn.Dropout(0.1), nn.Linear(384, 128), nn.ReLU(), nn.Linear(128, 4 * len(Part)), nn.Unflatten(1, (-1, 4))
+        nn.Dropout(0.1), nn.Linear(384, 128), nn.ReLU(), nn.Linear(128, 4 * len(HeadPart)), nn.Unflatten(1, (-1, 4))
     )
     optimiser = torch.optim.AdamW(probe.parameters(), weight_decay=0.3, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=_STEPS)
@@ -51,8 +51,8 @@ def fit_probe(tokens: Floats, quarters: np.ndarray) -> torch.nn.Module:
 @torch.inference_mode()
 def probe_chances(probe: torch.nn.Module, head: Described) -> Floats:
     """(2 GRID, 2 GRID, parts)."""
-    chances = np.zeros((GRID, GRID, len(Part), 4), np.float32)
-    chances[:, :, Part.BACKGROUND] = 1
+    chances = np.zeros((GRID, GRID, len(HeadPart), 4), np.float32)
+    chances[:, :, HeadPart.BACKGROUND] = 1
     chances[head.patches] = (0.7 * probe(torch.from_numpy(head.tokens).float())).softmax(1).numpy()
     return chances.reshape(GRID, GRID, -1, 2, 2).transpose(0, 3, 1, 4, 2).reshape(2 * GRID, 2 * GRID, -1)
 
@@ -72,13 +72,13 @@ def sharpened(chances: Floats, picture: Floats) -> Floats:
 def label(probe: torch.nn.Module, head: Described) -> Floats:
     """(H, W, parts), for the person in the middle alone."""
     view, chances = head.view, probe_chances(probe, head)
-    chances[..., Part.HAT] *= _HAT_ODDS
+    chances[..., HeadPart.HAT] *= _HAT_ODDS
     chances = sharpened(chances / chances.sum(2, keepdims=True), view.picture)
-    beard = chances[..., Part.CLOTHES] * (view.outside < -0.02)
-    chances[..., Part.CLOTHES] -= beard
-    chances[..., Part.SKIN] += beard
-    on_head = chances[..., [Part.HAIR, Part.SKIN, Part.HAT]].sum(2) > 0.25
+    beard = chances[..., HeadPart.CLOTHES] * (view.outside < -0.02)
+    chances[..., HeadPart.CLOTHES] -= beard
+    chances[..., HeadPart.SKIN] += beard
+    on_head = chances[..., [HeadPart.HAIR, HeadPart.SKIN, HeadPart.HAT]].sum(2) > 0.25
     own = cv2.dilate(touching(on_head, view.outside < 0).astype(np.float32), np.ones((5, 5)))
-    chances[..., Part.BACKGROUND] += chances[..., Part.HAIR] * (1 - own)
-    chances[..., Part.HAIR] *= own
+    chances[..., HeadPart.BACKGROUND] += chances[..., HeadPart.HAIR] * (1 - own)
+    chances[..., HeadPart.HAIR] *= own
     return chances

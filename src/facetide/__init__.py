@@ -7,24 +7,24 @@ from facetide.errors import FacetideError, NoFaceError, UsageError
 
 if TYPE_CHECKING:
     from facetide.api.age import age
-    from facetide.api.batches.batch import batch
-    from facetide.api.cases.case import new_case, open_case
-    from facetide.api.cases.render import render
-    from facetide.api.cases.sitting import sitting
-    from facetide.api.clips.track import track
     from facetide.api.demo import demo
     from facetide.api.estimate import estimate, estimate_all
     from facetide.api.fit import fit
-    from facetide.api.handouts.layers import layers
-    from facetide.api.handouts.poster import poster
-    from facetide.api.handouts.report import report
-    from facetide.api.research.composites import average, morph, symmetrise
-    from facetide.api.research.difference import continuum
-    from facetide.api.research.preparation import align, delineate, mask
     from facetide.api.train import train
     from facetide.api.train_motion import train_motion
     from facetide.api.transform import transform
+    from facetide.batch.run import batch
     from facetide.bundle import load_model
+    from facetide.cases.case import new_case, open_case
+    from facetide.cases.render import render
+    from facetide.cases.sitting import sitting
+    from facetide.handouts.layers import layers
+    from facetide.handouts.poster import poster
+    from facetide.handouts.report import report
+    from facetide.pipeline.clips.track import track
+    from facetide.stimuli.composites import average, morph, symmetrise
+    from facetide.stimuli.difference import continuum
+    from facetide.stimuli.preparation import align, delineate, mask
 
 __version__ = "0.1.0"
 __all__ = [
@@ -59,27 +59,27 @@ __all__ = [
 ]
 _HOMES = {
     "age": "api.age",
-    "align": "api.research.preparation",
-    "average": "api.research.composites",
-    "batch": "api.batches.batch",
-    "continuum": "api.research.difference",
-    "delineate": "api.research.preparation",
+    "align": "stimuli.preparation",
+    "average": "stimuli.composites",
+    "batch": "batch.run",
+    "continuum": "stimuli.difference",
+    "delineate": "stimuli.preparation",
     "demo": "api.demo",
     "estimate": "api.estimate",
     "estimate_all": "api.estimate",
     "fit": "api.fit",
-    "layers": "api.handouts.layers",
+    "layers": "handouts.layers",
     "load_model": "bundle",
-    "mask": "api.research.preparation",
-    "morph": "api.research.composites",
-    "new_case": "api.cases.case",
-    "open_case": "api.cases.case",
-    "poster": "api.handouts.poster",
-    "render": "api.cases.render",
-    "report": "api.handouts.report",
-    "sitting": "api.cases.sitting",
-    "symmetrise": "api.research.composites",
-    "track": "api.clips.track",
+    "mask": "stimuli.preparation",
+    "morph": "stimuli.composites",
+    "new_case": "cases.case",
+    "open_case": "cases.case",
+    "poster": "handouts.poster",
+    "render": "cases.render",
+    "report": "handouts.report",
+    "sitting": "cases.sitting",
+    "symmetrise": "stimuli.composites",
+    "track": "pipeline.clips.track",
     "train": "api.train",
     "train_motion": "api.train_motion",
     "transform": "api.transform",

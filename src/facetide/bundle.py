@@ -7,9 +7,9 @@ from typing import Any
 
 from facetide.arrays import Pixels
 from facetide.attributes.aging import AgingModel
-from facetide.attributes.estimator import Estimator
 from facetide.attributes.soundness import find_fault
 from facetide.errors import FacetideError
+from facetide.estimation.estimator import Estimator
 from facetide.io.archive import read_archive, write_archive
 from facetide.io.files import AnyPath, check_input
 from facetide.model.morphable import MorphableModel

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import facetide
-from facetide.io.case import Extra, Look, Mark, Notice, Stroke, read_case
+from facetide.io.documents.case import Extra, Look, Mark, Notice, Stroke, read_case
 
 
 @pytest.fixture

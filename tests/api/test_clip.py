@@ -7,8 +7,8 @@ from PIL import Image
 
 import facetide
 from facetide.errors import FacetideError, NoFaceError, UsageError
-from facetide.io.points import write_points
-from facetide.io.video import read_clip
+from facetide.io.images.points import write_points
+from facetide.io.video.reading import read_clip
 from facetide.motion.model import load_motion
 
 KNOWN = {"from_age": 30, "sex": "female"}

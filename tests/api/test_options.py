@@ -3,8 +3,8 @@ import datetime
 import numpy as np
 import pytest
 
-from facetide.api.options import several, span, target_ages, with_age
 from facetide.errors import UsageError
+from facetide.pipeline.options import several, span, target_ages, with_age
 
 
 @pytest.mark.parametrize("ages", ["8,12.5", " 8; 12.5 ", "8 12.5", (8, 12.5), np.float32([8, 12.5]), iter([8, "12.5"])])

@@ -11,8 +11,8 @@ from pypdf import PdfReader
 from skimage.data import astronaut
 
 import facetide
+from facetide.io.documents.typesetting import isolated
 from facetide.io.provenance import SOURCE_TYPE
-from facetide.io.typesetting import isolated
 
 WOMAN = astronaut()[:256, 96:352]
 

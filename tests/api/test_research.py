@@ -5,11 +5,11 @@ from PIL import Image
 from skimage.data import astronaut
 
 import facetide
-from facetide.api.research.difference import difference_of
-from facetide.api.research.sitters import sitters
-from facetide.io.points import read_points
+from facetide.io.images.points import read_points
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
+from facetide.stimuli.difference import difference_of
+from facetide.stimuli.marked_photos import sitters
 
 WOMAN = astronaut()[:320, 64:384]
 SMALL = {"size": (288, 384)}

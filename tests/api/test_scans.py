@@ -8,9 +8,9 @@ from threadpoolctl import threadpool_limits
 import facetide
 from facetide.errors import UsageError
 from facetide.geometry.raster import sample
-from facetide.io.mesh import write_scan
-from facetide.io.scan import Scan
-from facetide.io.scanning import read_scan
+from facetide.io.meshes.reading import read_scan
+from facetide.io.meshes.scan import Scan
+from facetide.io.meshes.writing import write_scan
 
 
 def length(vertices, first, second):

@@ -31,7 +31,7 @@ def test_a_preview_is_the_full_result_made_small(sitting):
 def test_it_gives_what_transform_gives_without_fitting_again(photo, sitting, monkeypatch):
     look = {"shape": 0.5, "hair": "keep", "emotion": "sad"}
     expected = facetide.transform(photo, to=60, **KNOWN, **look)[0].to_array()
-    monkeypatch.delattr("facetide.api.photos.sightings.fit_photo")
+    monkeypatch.delattr("facetide.pipeline.observation.fit_photo")
     assert np.array_equal(sitting.styled(**look).progression(60)[0].to_array(), expected)
     assert np.array_equal(sitting.styled(shape=0, colour=0, texture=0).preview(80), sitting.original)
 

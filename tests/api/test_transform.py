@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import facetide
-from facetide.api.edit import Edit
-from facetide.api.photos.sightings import find
 from facetide.attributes.emotion import EMOTIONS, emotional
 from facetide.attributes.sex import masculinised
 from facetide.errors import UsageError
 from facetide.landmarks import topology
 from facetide.model.change import Change
+from facetide.pipeline.edit import Edit
+from facetide.pipeline.observation import find
 
 KNOWN = {"from_age": 40, "sex": "female"}
 

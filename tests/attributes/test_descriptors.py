@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from skimage.data import astronaut
 
-from facetide.attributes.descriptors import outlines, portrait
+from facetide.estimation.descriptors import outlines, portrait
 from facetide.landmarks.search import find_faces
 from facetide.training.descriptors import learn_describer
 from facetide.training.snapshots import snapshots

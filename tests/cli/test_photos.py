@@ -40,7 +40,7 @@ def test_each_verb_has_its_own_help():
 def test_a_photo_loads_nothing_of_clips_scans_or_training(job, folder):
     words = set(printed_with_modules(*job, "-o", "new.png", cwd=folder))
     assert {"new.png", "facetide.rendering.photo"} <= words
-    ours = "tracking", "motion", "rendering.clips", "io.recording", "registration", "training"
+    ours = "tracking", "motion", "rendering.clips", "io.video.recording", "registration", "training"
     assert not words & {"av", "scipy", "trimesh", "sklearn", *(f"facetide.{name}" for name in ours)}
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from facetide.fitting.texture import merge, view_weight
-from facetide.model.face import Texture
+from facetide.model.face import FaceTexture
 
 
 def test_a_texel_counts_fully_to_40_degrees_and_not_at_all_from_80():
@@ -15,7 +15,7 @@ def test_a_second_view_fills_the_unseen_side_in_the_first_ones_colour(model):
     truth = np.full((256, 256, 3), -0.5, np.float32)
     truth[:, 220:225] -= 0.3
     left, right = ones * (column < 160), ones * (column > 96)
-    first = Texture(np.where(column[:, None] < 190, truth, 0), left, ones)
-    merged = merge(model.morphable.template, [first, Texture(truth + np.float32([0.2, 0, -0.1]), right, ones)])
+    first = FaceTexture(np.where(column[:, None] < 190, truth, 0), left, ones)
+    merged = merge(model.morphable.template, [first, FaceTexture(truth + np.float32([0.2, 0, -0.1]), right, ones)])
     assert np.abs(merged.logs - truth).max() < 0.02
     assert merged.seen.min() == 1

@@ -6,7 +6,7 @@ from PIL import Image, ImageSequence
 from skimage.data import astronaut
 
 from facetide.errors import FacetideError
-from facetide.io.animation import write_animation
+from facetide.io.video.animation import write_animation
 
 FRAMES = [astronaut()[40:201, 150:301].copy() for _ in range(6)]
 for number, frame in enumerate(FRAMES):

@@ -4,7 +4,7 @@ from PIL import Image
 
 import facetide
 from facetide.errors import FacetideError
-from facetide.io.video import is_clip, read_clip
+from facetide.io.video.reading import is_clip, read_clip
 
 FRAMES = np.random.default_rng(0).integers(0, 255, (6, 32, 32, 3), np.uint8)
 

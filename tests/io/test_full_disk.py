@@ -8,14 +8,14 @@ import pytest
 
 import facetide
 from facetide.errors import FacetideError
-from facetide.io.animation import write_animation
-from facetide.io.mesh import write_scan
-from facetide.io.photo import read_photo, write_photo
-from facetide.io.points import write_points
-from facetide.io.psd import write_layers
-from facetide.io.recording import write_clip
-from facetide.io.scan import Scan
-from facetide.io.video import read_clip
+from facetide.io.documents.psd import write_layers
+from facetide.io.images.photo import read_photo, write_photo
+from facetide.io.images.points import write_points
+from facetide.io.meshes.scan import Scan
+from facetide.io.meshes.writing import write_scan
+from facetide.io.video.animation import write_animation
+from facetide.io.video.reading import read_clip
+from facetide.io.video.recording import write_clip
 from facetide.tracking.track import read_track, write_track
 
 resource = pytest.importorskip("resource")

@@ -8,16 +8,16 @@ import pytest
 import trimesh
 from pypcd4 import Encoding, PointCloud
 
-from facetide.api.options import target_ages, with_age
 from facetide.errors import FacetideError
-from facetide.io.case import read_case
-from facetide.io.containers import is_cut_short
-from facetide.io.depth import read_camera
-from facetide.io.mesh import write_scan
-from facetide.io.scan import Scan, Skinning
-from facetide.io.scan_points import read_scan_points
-from facetide.io.scanning import read_scan
+from facetide.io.documents.case import read_case
+from facetide.io.meshes.depth import read_camera
+from facetide.io.meshes.points import read_scan_points
+from facetide.io.meshes.reading import read_scan
+from facetide.io.meshes.scan import Scan, UVTexture
+from facetide.io.meshes.writing import write_scan
 from facetide.io.values import parse_date
+from facetide.io.video.containers import is_cut_short
+from facetide.pipeline.options import target_ages, with_age
 from facetide.tracking.track import read_track
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -54,7 +54,7 @@ def damaged(data, random):
 def write_samples(folder, film):
     ball = trimesh.creation.uv_sphere(count=(12, 12))
     points, triangles = np.array(ball.vertices), np.array(ball.faces)
-    skinning = Skinning(np.full((4, 4, 3), 90, np.uint8), np.abs(points[:, :2]), triangles)
+    skinning = UVTexture(np.full((4, 4, 3), 90, np.uint8), np.abs(points[:, :2]), triangles)
     for suffix in ("obj", "ply", "glb", "stl", "pcd"):
         write_scan(folder / f"a.{suffix}", Scan(points, triangles, skinning=skinning), "")
     ball.export(folder / "text.ply", encoding="ascii")

@@ -6,7 +6,7 @@ import pytest
 import trimesh
 
 from facetide.errors import FacetideError
-from facetide.io.mesh import write_mesh
+from facetide.io.meshes.writing import write_mesh
 
 # A roof that faces the viewer, with its ridge doubled as along a seam. It is red above and blue below.
 VERTICES = np.array([[0, 50, 30], [-40, 50, 0], [0, -50, 30], [0, 50, 30], [0, -50, 30], [40, 50, 0]], float)

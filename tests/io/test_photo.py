@@ -11,7 +11,7 @@ from PIL import Image, ImageCms, ImageOps
 
 from facetide.errors import FacetideError
 from facetide.geometry.box import Box
-from facetide.io.photo import PHOTO_SUFFIXES, read_photo, write_photo
+from facetide.io.images.photo import PHOTO_SUFFIXES, read_photo, write_photo
 
 DEEP = np.random.default_rng(0).integers(0, 65536, (300, 40, 4), np.uint16)
 RGBA = (DEEP >> 8).astype(np.uint8)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from facetide.errors import FacetideError
-from facetide.io.points import read_points, write_points
+from facetide.io.images.points import read_points, write_points
 
 
 def sixty_eight(*eyes):

@@ -9,18 +9,18 @@ import trimesh
 from pypcd4 import Encoding, PointCloud
 
 from facetide.errors import FacetideError
-from facetide.io import scanning
-from facetide.io.mesh import write_scan
-from facetide.io.scan import Scan, Skinning, fans
-from facetide.io.scan_points import read_scan_points
-from facetide.io.scanning import is_scan, read_scan
+from facetide.io.meshes import reading as scanning
+from facetide.io.meshes.points import read_scan_points
+from facetide.io.meshes.reading import is_scan, read_scan
+from facetide.io.meshes.scan import Scan, UVTexture, fans
+from facetide.io.meshes.writing import write_scan
 
 RANDOM = np.random.default_rng(0)
 NUMBERS = RANDOM.permutation(400).reshape(20, 20)
 QUADS = np.stack([NUMBERS[:-1, :-1], NUMBERS[1:, :-1], NUMBERS[1:, 1:], NUMBERS[:-1, 1:]], 2).ravel()
 SIZES = np.full(len(QUADS) // 4, 4)
 # Every quad has its own piece of the texture, and the last vertex is unused.
-SKINNING = Skinning(RANDOM.integers(0, 255, (16, 16, 3), np.uint8), RANDOM.random((len(QUADS), 2)), fans(SIZES))
+SKINNING = UVTexture(RANDOM.integers(0, 255, (16, 16, 3), np.uint8), RANDOM.random((len(QUADS), 2)), fans(SIZES))
 MESH = Scan(RANDOM.normal(size=(401, 3)), QUADS[fans(SIZES)], skinning=SKINNING, polygon_sizes=SIZES)
 COLOURS = RANDOM.integers(0, 255, (401, 3), np.uint8)
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from facetide.io.sheets import labelled_strip
+from facetide.io.images.sheets import labelled_strip
 
 
 def test_tiles_keep_their_pixels_and_order_over_their_labels():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from facetide.errors import FacetideError
-from facetide.io.table import read_table
+from facetide.io.tables.reading import read_table
 from facetide.io.values import parse_date
 
 CLEAN = "input,to,sex,born-on\nin/zoë.jpg,7.5,female,2015-03-28\nb.jpg,30,,\n"

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from facetide.errors import FacetideError, UsageError
-from facetide.io.recording import write_clip
-from facetide.io.video import read_clip
+from facetide.io.video.reading import read_clip
+from facetide.io.video.recording import write_clip
 
 ORANGE, TEAL = (220, 120, 40), (30, 150, 160)
 

@@ -3,7 +3,7 @@ import pytest
 from skimage.data import astronaut
 
 from facetide.errors import FacetideError
-from facetide.io.points import PointsFile
+from facetide.io.images.points import PointsFile
 from facetide.landmarks import topology
 from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.schemes import LANDMARK_OF_POINT

@@ -12,9 +12,9 @@ from PIL import Image
 from skimage.data import astronaut
 
 import facetide
+from facetide.appearance.wrinkles import Wrinkles
 from facetide.attributes import aging
-from facetide.attributes.wrinkles import Wrinkles
-from facetide.io.mesh import write_scan
+from facetide.io.meshes.writing import write_scan
 from facetide.rendering import hair
 
 TOLERANCE = 3.0

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from facetide.errors import NoFaceError
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.frames import Similarity
-from facetide.io.scan import Scan
+from facetide.io.meshes.scan import Scan
 from facetide.registration.conform import folded, without_nostrils
 from facetide.registration.register import register
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from facetide.segmentation.parts import Part
+from facetide.segmentation.parts import HeadPart
 from facetide.segmentation.scalp import settle
 from facetide.segmentation.view import SIDE, SIZE, HeadView
 
@@ -13,9 +13,9 @@ CROWN = 37, 72
 
 def settled(hair, hat):
     """A round face with something dark on top, and a stranger's hair in the corner."""
-    chances = np.zeros((len(Part), SIZE, SIZE), np.float32)
-    chances[Part.SKIN], chances[Part.HAIR], chances[Part.HAT] = FACE, hair * TOP + FAR, hat * TOP
-    chances[Part.BACKGROUND] = 1 - chances.sum(0)
+    chances = np.zeros((len(HeadPart), SIZE, SIZE), np.float32)
+    chances[HeadPart.SKIN], chances[HeadPart.HAIR], chances[HeadPart.HAT] = FACE, hair * TOP + FAR, hat * TOP
+    chances[HeadPart.BACKGROUND] = 1 - chances.sum(0)
     picture = np.dstack([np.where(TOP | FAR, 0.1, 0.7)] * 3).astype(np.float32)
     return settle(chances, HeadView(picture, np.ones_like(ROWS), 1 - chances[0], OUTSIDE), np.zeros_like(ROWS))
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from facetide.studio.desk import Desk
+from facetide.studio.desk import CaseStore
 from facetide.studio.routes import create_app
 
 
@@ -20,7 +20,7 @@ def ask(studio, method, path, body=None, **headers):
 
 @pytest.fixture
 def desk(tmp_path, model):
-    desk = Desk(tmp_path / "cases", model)
+    desk = CaseStore(tmp_path / "cases", model)
     yield desk
     desk.close()
 

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from facetide.io.video import read_clip
+from facetide.io.video.reading import read_clip
 from facetide.tracking.follow import follow
 
 

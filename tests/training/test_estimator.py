@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from skimage.data import astronaut
 
-from facetide.attributes.descriptors import portrait
 from facetide.attributes.maturity import maturity
+from facetide.estimation.descriptors import portrait
 from facetide.landmarks.search import find_faces
 from facetide.training.estimator import calibrate, train_estimator
 

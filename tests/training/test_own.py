@@ -4,10 +4,10 @@ import pytest
 import facetide
 from facetide.errors import FacetideError, UsageError
 from facetide.geometry.frames import similarity
-from facetide.io.mesh import write_mesh, write_scan
-from facetide.io.scan import Scan
+from facetide.io.meshes.scan import Scan
+from facetide.io.meshes.writing import write_mesh, write_scan
 from facetide.training.extension import extend
-from facetide.training.functions import Sample, held_out_answers
+from facetide.training.functions import TrainingSet, held_out_answers
 from facetide.training.roster import read_roster
 
 CHEEK, COUNT = 425, 20
@@ -129,7 +129,7 @@ def test_an_extended_basis_makes_the_old_faces_and_the_new():
 def test_one_persons_faces_are_never_split_in_cross_validation():
     random = np.random.default_rng(0)
     faces, values = random.normal(size=(20, 10)).repeat(3, 0), random.normal(size=20).repeat(3)
-    answers = held_out_answers(Sample(faces, np.zeros(60), values, np.arange(20).repeat(3)))
+    answers = held_out_answers(TrainingSet(faces, np.zeros(60), values, np.arange(20).repeat(3)))
     assert np.std(answers["svr"] - values) > 0.7 * values.std()
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import log_softmax
 
 from facetide.attributes.maturity import maturity
-from facetide.attributes.perceptron import Perceptron
+from facetide.estimation.perceptron import Perceptron
 from facetide.training.perceptron import age_balance, fit_perceptron, gradients
 
 

@@ -44,7 +44,7 @@ def test_a_photo_that_met_a_passing_failure_is_tried_again(folder, model, monkey
         return *survey([example], stages), *stages.attempt("stage", "key", measure, [source], model)
 
     with monkeypatch.context() as short:
-        short.setattr("facetide.io.decoding._open", exhausted)
+        short.setattr("facetide.io.images.decoding._open", exhausted)
         found, (reason,), specimen = attempted()
     assert not found and reason == specimen and reason.startswith(f"{path}: not enough memory")
     found, skipped, specimen = attempted()

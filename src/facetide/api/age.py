@@ -2,17 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from facetide.api.clips.options import ClipOptions
-from facetide.api.handouts.handouts import Handouts
-from facetide.api.media import Result, carry_out
-from facetide.api.options import AgedPhoto, Ages, Date, maleness, span
-from facetide.api.photos.photo import PhotoOptions
-from facetide.api.photos.sightings import FaceChoice
-from facetide.api.request import Request, Style
 from facetide.bundle import Model
+from facetide.handouts.handouts import Handouts
 from facetide.io.files import AnyPath
-from facetide.io.photo import PhotoSource
+from facetide.io.images.photo import PhotoSource
 from facetide.notes import Progress, silently
+from facetide.pipeline.clips.options import ClipOptions
+from facetide.pipeline.media import Result, carry_out
+from facetide.pipeline.observation import FaceChoice
+from facetide.pipeline.options import AgedPhoto, Ages, Date, maleness, span
+from facetide.pipeline.photo import PhotoOptions
+from facetide.pipeline.request import Request, Style
 
 if TYPE_CHECKING:
     from facetide.tracking.track import Track

@@ -1,25 +1,25 @@
 """How old a face looks."""
 
-from facetide.api.photos.sightings import FaceChoice, find, mean_estimate
-from facetide.attributes.estimator import Estimate
 from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
+from facetide.estimation.estimator import Estimate
 from facetide.io.files import AnyPath
-from facetide.io.photo import PhotoSource
-from facetide.io.scanning import is_scan
-from facetide.io.video import is_clip
+from facetide.io.images.photo import PhotoSource
+from facetide.io.meshes.reading import is_scan
+from facetide.io.video.reading import is_clip
+from facetide.pipeline.observation import FaceChoice, find, mean_estimate
 
 
 def _estimates(model: Model, source: PhotoSource, face: FaceChoice, points: AnyPath | None = None) -> list[Estimate]:
     if is_scan(source):
-        from facetide.api.scans.scan import find_on_scans  # it needs SciPy, which a photo does not
+        from facetide.pipeline.scans.scan import find_on_scans  # it needs SciPy, which a photo does not
 
         return [find_on_scans(model, [source], face, points).estimate]  # type: ignore[list-item]
     if not is_clip(source):
         return [sighting.estimate for sighting in find(model, source, face, points)]
     if points is not None:
         raise UsageError(f"{source!s}: points mark a photo. Leave them out, or export a frame with `facetide track`.")
-    from facetide.api.clips.cast import first_seen  # nor does a photo need the tracker
+    from facetide.pipeline.clips.people import first_seen  # nor does a photo need the tracker
 
     return [mean_estimate(views) for views in first_seen(model, str(source), face)]
 

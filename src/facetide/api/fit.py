@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 
 from facetide import __version__
-from facetide.api.options import AgedPhoto, maleness, photo_age, several, with_age
-from facetide.api.photos.sightings import FaceChoice, find, pooled
-from facetide.api.request import files_among
-from facetide.api.scans.register import RegisteredHead, fit_scans
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.bundle import Model, load_model
 from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.fitting.texture import completed, merge
 from facetide.io.files import AnyPath, check_output
-from facetide.io.mesh import MESH_SUFFIXES, write_mesh
-from facetide.io.scanning import is_scan
+from facetide.io.meshes.reading import is_scan
+from facetide.io.meshes.writing import MESH_SUFFIXES, write_mesh
 from facetide.model.colour import to_pixels
+from facetide.pipeline.observation import FaceChoice, find, pooled
+from facetide.pipeline.options import AgedPhoto, maleness, photo_age, several, with_age
+from facetide.pipeline.request import files_among
+from facetide.pipeline.scans.register import RegisteredHead, fit_scans
 from facetide.registration.conform import without_nostrils
 
 _TEXTURE_SIZE = 1024

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from facetide.api.options import several
 from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
 from facetide.notes import Progress, silently
+from facetide.pipeline.options import several
 from facetide.training.labels import read_labels
 from facetide.training.own import extend_model
 from facetide.training.pipeline import learn_model

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from facetide.api.options import several
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
-from facetide.io.photo import PHOTO_SUFFIXES, read_photo, write_photo
-from facetide.io.table import column_name, read_table
-from facetide.io.video import is_clip
+from facetide.io.images.photo import PHOTO_SUFFIXES, read_photo, write_photo
+from facetide.io.tables.reading import column_name, read_table
+from facetide.io.video.reading import is_clip
 from facetide.motion.model import MotionModel
 from facetide.notes import Progress, silently
+from facetide.pipeline.options import several
 from facetide.training.motion import learn_motion
 from facetide.training.pose_sheet import pose_sheet
 from facetide.training.takes import read_takes

@@ -3,23 +3,23 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from facetide.api.clips.options import ClipOptions, Manner
-from facetide.api.edit import Amount, Edit, Emotions, named_amounts
-from facetide.api.media import Result, carry_out
-from facetide.api.options import Ages, maleness, photo_age, target_ages
-from facetide.api.own_attributes import own_attributes
-from facetide.api.photos.photo import PhotoOptions
-from facetide.api.photos.sightings import FaceChoice
-from facetide.api.request import Request, Style
-from facetide.api.research.difference import difference_of
-from facetide.api.research.sitters import Photos, points_beside
 from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
-from facetide.io.photo import PhotoSource
-from facetide.io.scanning import is_scan
-from facetide.io.video import is_clip
+from facetide.io.images.photo import PhotoSource
+from facetide.io.meshes.reading import is_scan
+from facetide.io.video.reading import is_clip
 from facetide.notes import Progress, silently
+from facetide.pipeline.clips.options import ClipOptions, MotionOptions
+from facetide.pipeline.edit import Amount, Edit, Emotions, named_amounts
+from facetide.pipeline.media import Result, carry_out
+from facetide.pipeline.observation import FaceChoice
+from facetide.pipeline.options import Ages, maleness, photo_age, target_ages
+from facetide.pipeline.own_attributes import own_attributes
+from facetide.pipeline.photo import PhotoOptions
+from facetide.pipeline.request import Request, Style
+from facetide.stimuli.difference import difference_of
+from facetide.stimuli.marked_photos import Photos, points_beside
 
 if TYPE_CHECKING:
     from facetide.motion.model import MotionModel
@@ -75,4 +75,6 @@ def transform(
         if points is None and face is None and not (detect or is_clip(source) or is_scan(source)):
             points = points_beside(source)
     request = Request(source, photo_age(from_age), targets, maleness(sex), face, points, style, model, output, edit)
-    return carry_out(request, PhotoOptions(), ClipOptions(track, Manner(groups, level, retime, motion), progress))
+    return carry_out(
+        request, PhotoOptions(), ClipOptions(track, MotionOptions(groups, level, retime, motion), progress)
+    )

@@ -7,15 +7,15 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from facetide.appearance.complexion import Complexion, shaved, transfer
+from facetide.appearance.lips import rolled_in
+from facetide.appearance.wrinkles import Wrinkles, depth, stubble, unevenness
 from facetide.arrays import Floats
 from facetide.attributes.attribute import Attribute
-from facetide.attributes.complexion import Complexion, shaved, transfer
-from facetide.attributes.lips import rolled_in
 from facetide.attributes.trajectory import AgeFunction, LinearAge, RadialAge, at_most, travel
 from facetide.attributes.trend import Trend
-from facetide.attributes.wrinkles import Wrinkles, depth, stubble, unevenness
 from facetide.cores import both
-from facetide.geometry.fields import like
+from facetide.geometry.fields import per_channel
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.face import Face
@@ -95,7 +95,7 @@ class Aging:
         zones, own = self._zones, self._complexion
         later = Complexion.of(self.model.trend.colour(to, self.male), zones)
         change = transfer(own, self._peers_complexion, later, zones, float(np.interp(max(to, self.age), *_MODELLING)))
-        lips = like(zones.lips * (1 - zones.openings), change)
+        lips = per_channel(zones.lips * (1 - zones.openings), change)
         change -= _LIP_FADING * self._thinning(to) * own.features.clip(-0.5, 0) * lips
         if shaving := self._shaving(to):
             change += shaving * shaved(own.skin + change, zones)
@@ -108,7 +108,7 @@ class Aging:
         change = self.albedo_change(at_most(move, 0.7 * float(np.linalg.norm(true))))
         share = np.interp(max(to, self.age), *_OWN_COLOUR) * (1 - self._zones.lips) * (1 - 0.5 * self._zones.brows)
         # The trajectory's hues are mostly those of old photos' light.
-        return with_colourfulness(change, 0.3) * like(share.astype(np.float32), change)
+        return with_colourfulness(change, 0.3) * per_channel(share.astype(np.float32), change)
 
     def _thinning(self, to: float) -> float:
         return 1 - _lip_fullness(to) / _lip_fullness(self.age)
@@ -134,12 +134,14 @@ class Aging:
         zones = self._zones
         change = self.morphable.template.to_atlas(self.morphable.albedo.offset(coefficients), COLOUR_SIZE)
         change -= np.tensordot(zones.cheeks / zones.cheeks.sum(), change, 2)
-        return with_colourfulness(change, self.face.colourfulness) * like(zones.face * (1 - zones.openings), change)
+        return with_colourfulness(change, self.face.colourfulness) * per_channel(
+            zones.face * (1 - zones.openings), change
+        )
 
     def _detail(self, to: float) -> Floats:
         maturing, deepening = beardedness(to) - beardedness(self.age), max(depth(to) - depth(self.age), 0)
         if maturing > 0:
-            _, eyes, lower_face, _ = zones_of(self.morphable.template, DETAIL_SIZE).storeys
+            _, eyes, lower_face, _ = zones_of(self.morphable.template, DETAIL_SIZE).bands
             deepening = deepening + _BABY_FAT * maturing * self._unevenness * (eyes + lower_face)
         detail, shaving = self._wrinkles * deepening, self.male * maturing
         return detail + shaving * stubble(self.morphable.template, self.seed) if shaving > 0 else detail

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from facetide.appearance.wrinkles import depth
 from facetide.arrays import Floats
 from facetide.attributes.aging import Aging
-from facetide.attributes.wrinkles import depth
-from facetide.geometry.fields import like, ramp, resize
+from facetide.geometry.fields import per_channel, ramp, resize
 from facetide.geometry.surface import area_normals, unit
 from facetide.landmarks import topology
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
@@ -64,12 +64,12 @@ def emotional(person: Aging, age: float, emotion: str, amount: float) -> Change:
     shading = (unit(after) - unit(before)) @ _LIGHT
     maps = template.to_atlas(np.column_stack([shading, squeeze]).clip(-0.3, 0.3), COLOUR_SIZE)
     skin = zones.plain_skin * zones.face_and_forehead
-    maps = zones.blurred(maps * like(skin, maps), 2)
+    maps = zones.blurred(maps * per_channel(skin, maps), 2)
     colour = np.repeat(maps[..., :1], 3, 2)
     if emotion == "happy":
         half = person.model.trend.half_smile
         smile = np.hstack([half, half[:, ::-1]])
-        smile = (smile - zones.blurred(smile, 20)) * like(skin * zones.inner_face, smile)
+        smile = (smile - zones.blurred(smile, 20)) * per_channel(skin * zones.inner_face, smile)
         colour = with_colourfulness(smile * np.float32(amount), person.face.colourfulness)
     creasing = resize(ramp(maps[..., 1], 0, _FULL_CREASE), (DETAIL_SIZE, DETAIL_SIZE)) * (0.45 + 0.4 * depth(age))
     detail = person.model.wrinkles.of(template, person.face, person.seed) * creasing

@@ -9,7 +9,7 @@ from facetide.arrays import Floats
 from facetide.attributes.aging import Aging
 from facetide.geometry.raster import sample
 from facetide.model.change import COLOUR_SIZE, Change
-from facetide.model.zones import Part, zones_of
+from facetide.model.zones import FacePart, zones_of
 
 _ALBEDO_SHARE = 0.5
 """Of a relative's colouring, much is their light and make-up."""
@@ -31,7 +31,7 @@ def joint_shape(sightings: Sequence[Aging], precisions: Sequence[Floats]) -> Flo
     return sightings[0].face.shape - peculiarity(sightings[0])[0] + joint
 
 
-def toward(person: Aging, relative: Aging, parts: Collection[Part] = ()) -> Change:
+def toward(person: Aging, relative: Aging, parts: Collection[FacePart] = ()) -> Change:
     """All the way to what is peculiar to a relative, in some parts of the face or in all of it."""
     template = person.morphable.template
     zones = zones_of(template, COLOUR_SIZE)

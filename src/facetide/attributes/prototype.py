@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from facetide.appearance.wrinkles import CREASE_WIDTH
 from facetide.arrays import Floats
-from facetide.attributes.wrinkles import CREASE_WIDTH
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import lift
-from facetide.geometry.fields import blur, fill, like, ramp, resize
+from facetide.geometry.fields import blur, fill, per_channel, ramp, resize
 from facetide.geometry.frames import similarity
 from facetide.geometry.surface import vertex_normals
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
@@ -76,11 +76,11 @@ def difference(model: MorphableModel, start: Prototype, end: Prototype) -> Chang
     # Beyond the face the photos do not line up, so the neck and temples take only its tone.
     both = ramp(blur(start.known * end.known, 2), 0.6, 0.95) * ramp(zones.face_and_forehead, 0.7, 0.95)
     logs = fill(end.logs - start.logs, both)
-    logs *= like(_fading(model, zones), logs)
+    logs *= per_channel(_fading(model, zones), logs)
     detail = _relief(logs, zones).sum(2)
     change = Change.none(len(start.vertices))
     if start.roughness is not None and end.roughness is not None:
         lost = 1 - np.minimum(end.roughness / start.roughness, _MOST_DEEPENING)
-        change = replace(change, smoothing=lost * like(resize(zones.plain_skin * both, coarse), lost))
-    colour = resize(logs - like(detail, logs), coarse)
+        change = replace(change, smoothing=lost * per_channel(resize(zones.plain_skin * both, coarse), lost))
+    colour = resize(logs - per_channel(detail, logs), coarse)
     return replace(change, displacement=end.vertices - start.vertices, colour=colour, detail=detail)

@@ -7,7 +7,7 @@ import numpy as np
 
 from facetide.arrays import Pixels
 from facetide.attributes.aging import AgingModel
-from facetide.attributes.estimator import Estimator
+from facetide.estimation.estimator import Estimator
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE

@@ -22,7 +22,7 @@ _MOST_USES = 10
 
 
 @dataclass(frozen=True)
-class Moment:
+class FrameFit:
     """One person in one frame."""
 
     fit: PhotoFit
@@ -49,7 +49,7 @@ class _Chord:
         return Quadratic(self._curvature, self._gain @ offsets.ravel())
 
 
-class Actor:
+class ClipFitter:
     """One identity, posed anew in each frame. Each solve starts from the one before."""
 
     def __init__(self, model: MorphableModel, fit: PhotoFit) -> None:
@@ -79,7 +79,7 @@ class Actor:
                 break
         return solution
 
-    def moment(self, pixels: Pixels, points: Floats) -> Moment:
+    def moment(self, pixels: Pixels, points: Floats) -> FrameFit:
         self._last = solution = self._solved(points)
         scene, fine = solution.scene, fine_shape(self._model, points, solution)
         vertices = self._model.geometry(solution.coefficients) + fine
@@ -88,7 +88,7 @@ class Actor:
         )
         face = replace(self._fit.face, expression=solution.coefficients, fine=fine)
         landmarks = landmarks_at(points)
-        return Moment(
+        return FrameFit(
             replace(self._fit, pixels=pixels, landmarks=landmarks, face=face, scene=scene, view=view), vertices
         )
 

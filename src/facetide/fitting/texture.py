@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import blur, fill, like, resize, weighted_blur
+from facetide.geometry.fields import blur, fill, per_channel, resize, weighted_blur
 from facetide.geometry.frames import Cuttable, Window
 from facetide.geometry.raster import sample, unhidden
 from facetide.geometry.surface import vertex_normals
 from facetide.model.colour import to_log
-from facetide.model.face import Face, Texture
+from facetide.model.face import Face, FaceTexture
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene
 from facetide.model.template import ATLAS_MILLIMETRES, Template
@@ -60,19 +60,19 @@ class View:
         return Window((low + high) / 2, side, 0, round(side / self.scale / millimetres_per_pixel))
 
 
-def lift(template: Template, pixels: Cuttable, mattes: Mattes, view: View, size: int) -> Texture:
+def lift(template: Template, pixels: Cuttable, mattes: Mattes, view: View, size: int) -> FaceTexture:
     """The photo's pixels in an atlas of this size, with the light divided out."""
     window = view.window(ATLAS_MILLIMETRES / size)
     drawn = template.to_atlas(np.c_[window.from_photo(view.points[:, :2]), view_weight(view.facing)], min(size, 512))
     places = np.ascontiguousarray(drawn[..., :2])
     logs = to_log(sample(window.cut(pixels), resize(places, (size, size))))
-    logs -= like(resize(view.shading_atlas(template), logs.shape), logs)
+    logs -= per_channel(resize(view.shading_atlas(template), logs.shape), logs)
     covers = cv2.merge([np.maximum(mattes.skin, mattes.hair), mattes.bare])
     head, skin = cv2.split(sample(covers, cv2.transform(places, window.onto(mattes.window)), cv2.BORDER_CONSTANT))
-    return Texture(logs, resize(head * drawn[..., 2], logs.shape), resize(skin, logs.shape))
+    return FaceTexture(logs, resize(head * drawn[..., 2], logs.shape), resize(skin, logs.shape))
 
 
-def merge(template: Template, textures: Sequence[Texture]) -> Texture:
+def merge(template: Template, textures: Sequence[FaceTexture]) -> FaceTexture:
     """Several views of one person, blended by weight and brought to the first one's colour."""
     first = textures[0]
     if len(textures) == 1:
@@ -85,14 +85,14 @@ def merge(template: Template, textures: Sequence[Texture]) -> Texture:
         cast = fill(blur(first.logs - texture.logs, len(logs) / 40), 0.2 * shared)
         # Bare skin in one photo outweighs the hair or glasses that cover it in another.
         weight = texture.seen * (texture.skin + 0.02) * (1 if texture is first else 1 - taken) + 1e-6
-        logs += (texture.logs + cast) * like(weight, logs)
+        logs += (texture.logs + cast) * per_channel(weight, logs)
         total += weight
     seen = np.max([texture.seen for texture in textures], 0)
     skin = np.max([texture.seen * texture.skin for texture in textures], 0) / (seen + 1e-6)
-    return Texture(logs / like(total, logs), seen, skin)
+    return FaceTexture(logs / per_channel(total, logs), seen, skin)
 
 
-def known_skin(texture: Texture) -> Floats:
+def known_skin(texture: FaceTexture) -> Floats:
     """Where the skin was seen, on this side of the face or on the other."""
     known = np.minimum(3 * texture.seen, 1) * texture.skin
     return np.maximum(known, known[:, ::-1])
@@ -113,10 +113,10 @@ def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Float
     known, skin, small = resize(weight, coarse), resize(texture.skin, coarse), resize(own, coarse)
     gaps = _continued(small, known * skin * resize(np.minimum(2 * texture.seen, 1), coarse) ** 2)
     if not bare:
-        gaps += (_continued(small, known * zones.scalp * (1.01 - skin)) - gaps) * like(zones.scalp, gaps)
+        gaps += (_continued(small, known * zones.scalp * (1.01 - skin)) - gaps) * per_channel(zones.scalp, gaps)
     gaps = resize(gaps, own.shape)
-    seen = (own - gaps) * like(weight, own)
-    return estimate + gaps + seen + seen[:, ::-1] * like(1 - weight, own)
+    seen = (own - gaps) * per_channel(weight, own)
+    return estimate + gaps + seen + seen[:, ::-1] * per_channel(1 - weight, own)
 
 
 def _continued(image: Floats, weight: Floats) -> Floats:

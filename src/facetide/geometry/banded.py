@@ -5,7 +5,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.cores import each
-from facetide.geometry.fields import bands, like, warped
+from facetide.geometry.fields import bands, per_channel, warped
 
 
 def _tall(field: Floats, picture: np.ndarray) -> Floats:
@@ -29,7 +29,7 @@ def add_to(picture: np.ndarray, difference: Floats) -> None:
 
 def lay_over(picture: np.ndarray, colour: Floats, cover: Floats) -> None:
     """In place. `cover` is the share of each place that takes the colour."""
-    colour, cover = _tall(colour, picture), _tall(like(cover, colour), picture)
+    colour, cover = _tall(colour, picture), _tall(per_channel(cover, colour), picture)
 
     def lay(rows: slice) -> None:
         new, share = (np.atleast_3d(_wide(field[rows], picture)) for field in (colour, cover))

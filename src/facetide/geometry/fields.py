@@ -43,24 +43,24 @@ def blur(image: Floats, sigma: float) -> Floats:
     return cv2.pyrUp(coarse, dstsize=image.shape[1::-1])
 
 
-def like(weight: Floats, image: Floats) -> Floats:
+def per_channel(weight: Floats, image: Floats) -> Floats:
     """An (H, W) weight with the channels of `image`. NumPy broadcasts slowly over a short last axis."""
     return weight if image.ndim == 2 else cv2.merge([weight] * image.shape[2])
 
 
 def weighted_blur(image: Floats, weight: Floats, sigma: float) -> Floats:
     """The local mean of the pixels that count, which falls to 0 far from any."""
-    return blur(image * like(weight, image), sigma) / like(blur(weight, sigma) + 1e-4, image)
+    return blur(image * per_channel(weight, image), sigma) / per_channel(blur(weight, sigma) + 1e-4, image)
 
 
 def fill(image: Floats, weight: Floats) -> Floats:
     """Keep the image where `weight` is 1, and continue it smoothly into where it is 0 (push-pull)."""
-    share = like(weight, image)
+    share = per_channel(weight, image)
     if min(weight.shape) <= 2:
         mean = (image * share).sum((0, 1)) / (weight.sum() + 1e-12)
         return image * share + mean * (1 - share)
     support = cv2.pyrDown(weight)
-    coarse = fill(cv2.pyrDown(image * share) / like(support + 1e-12, image), np.minimum(2 * support, 1))
+    coarse = fill(cv2.pyrDown(image * share) / per_channel(support + 1e-12, image), np.minimum(2 * support, 1))
     return image * share + cv2.pyrUp(coarse, dstsize=weight.shape[::-1]) * (1 - share)
 
 

@@ -31,25 +31,25 @@ def stretched(points: Floats, factors: Floats, shift: Floats | float = 0.0) -> F
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class FrameCrop:
     """A window of one frame."""
 
     window: Window
     pixels: Pixels
 
     @staticmethod
-    def of(frame: Pixels, window: Window) -> "Glimpse":
+    def of(frame: Pixels, window: Window) -> "FrameCrop":
         """Averaging halves the frame six times as fast as the Gaussian that `cut` would use."""
         whole = Box.whole(frame)
         reach = window.side / 2 * (abs(np.cos(window.angle)) + abs(np.sin(window.angle))) + 2 * window.step
         box = Box.around(window.centre[None], reach, whole).even(whole)
         if window.step <= LONGEST_STEP or min(box.shape) < 2:
-            return Glimpse(window, window.cut(frame))
+            return FrameCrop(window, window.cut(frame))
         half = cv2.resize(frame[box.slices()], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         shifted = replace(window, centre=window.centre - (box.left + 0.5, box.top + 0.5))
-        return Glimpse(window, shifted.scaled(0.5).cut(half))
+        return FrameCrop(window, shifted.scaled(0.5).cut(half))
 
-    def follow(self, points: Floats, other: "Glimpse") -> Floats:
+    def follow(self, points: Floats, other: "FrameCrop") -> Floats:
         """Where (N, 2) points of this frame are in the other."""
         places, margin = self.window.from_photo(points), round(_BESIDE_FACE * self.window.size)
         flow = optical_flow(*(glimpse.pixels[margin:-margin, margin:-margin] for glimpse in (self, other)))

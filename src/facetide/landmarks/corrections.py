@@ -7,7 +7,7 @@ import numpy as np
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.errors import FacetideError, NoFaceError
 from facetide.geometry.frames import Window, similarity
-from facetide.io.points import PointsFile
+from facetide.io.images.points import PointsFile
 from facetide.landmarks import topology
 from facetide.landmarks.detector import MESH_SIZE
 from facetide.landmarks.mesh import Landmarks, locate, mesh_points

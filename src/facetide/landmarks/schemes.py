@@ -1,6 +1,6 @@
 """Which of our landmarks each point of another scheme stands for. Points with no counterpart are left out."""
 
-from facetide.io.points import Scheme
+from facetide.io.images.points import Scheme
 from facetide.landmarks import topology
 
 

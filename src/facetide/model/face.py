@@ -10,7 +10,7 @@ from facetide.model.morphable import MorphableModel
 
 
 @dataclass(frozen=True)
-class Texture:
+class FaceTexture:
     """A person's own skin in the atlas, with the light divided out."""
 
     logs: Floats
@@ -32,7 +32,7 @@ class Face:
     """The log colour of the skin, to which the albedo basis adds."""
     fine: Floats
     """(V, 3) millimetres of shape that the bases cannot explain."""
-    texture: Texture
+    texture: FaceTexture
     colourfulness: float = 1.0
     """0 where the source was grey or sepia, so that nothing is known of hue."""
 

@@ -19,7 +19,7 @@ _BEARD = [2, 97, 203, 206, 207, 147, 93, 132, 58, 172, 136, 150, 149, 176, 148, 
 _BEARD += [377, 400, 378, 379, 365, 397, 288, 361, 323, 376, 427, 426, 423, 326]
 _CHEEKS = [117, 118, 101, 36, 205, 187, 123], [346, 347, 330, 266, 425, 411, 352]
 _CHIN = [17, 405, 335, 424, 431, 378, 152, 149, 211, 204, 106, 181]
-Part = Literal["eyes", "nose", "mouth", "jaw"]
+FacePart = Literal["eyes", "nose", "mouth", "jaw"]
 _PARTS = {"eyes": (*_EYES, *_BROWS), "nose": (_NOSE,), "mouth": (topology.OUTER_LIPS,)}
 
 
@@ -125,13 +125,13 @@ class Zones:
         return (1 - self.eyes) * (1 - self.brows) * (1 - self.lips) * (1 - self.nostrils)
 
     @cached_property
-    def storeys(self) -> Floats:
+    def bands(self) -> Floats:
         """(4, S, S), summing to 1: forehead, eyes, lower face, neck."""
         lines = [self._below(*line) for line in ((9, 2, 4), (5, -2, 6), (topology.CHIN, 10, 5))]
         levels = np.array([np.ones_like(lines[0]), *lines, np.zeros_like(lines[0])])
         return levels[:-1] - levels[1:]
 
-    def part(self, name: Part) -> Floats:
+    def part(self, name: FacePart) -> Floats:
         """Wide and soft, so that moving it bends the skin around it gently."""
         if name == "jaw":
             return self._below(0, -5, 22) * (1 - self.part("mouth"))

@@ -22,7 +22,7 @@ from facetide.model.morphable import MorphableModel
 from facetide.model.scene import PIVOT, POSE_SIZE
 from facetide.model.template import ATLAS_MILLIMETRES
 from facetide.registration.conform import nostrils
-from facetide.registration.surface import Match, Picture, Placed
+from facetide.registration.surface import Match, Placed, ScanRender
 
 STILL = Similarity(1.0, np.eye(3), np.zeros(3))
 _REACHES = (8.0, 5.0, 3.0, 2.0, 1.5, 1.2, 1.0, 1.0)
@@ -48,10 +48,10 @@ _POSE_DAMPING = np.array([20, 20, 20, 0.005, 0.005, 2000, 0.005])
 
 
 @dataclass(frozen=True)
-class Sight:
+class ScanLandmarks:
     """What the landmark network made of a scan's portrait."""
 
-    picture: Picture
+    picture: ScanRender
     landmarks: Landmarks
 
 
@@ -74,7 +74,9 @@ def probes(model: MorphableModel, count: int) -> Indices:
     return np.random.default_rng(0).permutation(skin)[:count]
 
 
-def _seen_terms(model: MorphableModel, sight: Sight, pose: Similarity, coefficients: Floats, colour: bool) -> Quadratic:
+def _seen_terms(
+    model: MorphableModel, sight: ScanLandmarks, pose: Similarity, coefficients: Floats, colour: bool
+) -> Quadratic:
     """The photo's terms, for a head that `pose` takes to where the portrait's camera saw the scan."""
     camera = sight.picture.camera
     centre = camera.project(pose(PIVOT[None]))[0, :2]
@@ -91,7 +93,7 @@ def _seen_terms(model: MorphableModel, sight: Sight, pose: Similarity, coefficie
 
 
 def fit_depth(
-    model: MorphableModel, placed: Placed, sight: Sight | None = None, count: int = 1500, rough: bool = False
+    model: MorphableModel, placed: Placed, sight: ScanLandmarks | None = None, count: int = 1500, rough: bool = False
 ) -> tuple[Placed, Floats]:
     """The scan in line with the head that fits it best, and that head's coefficients.
 
@@ -136,7 +138,9 @@ def on_surface(match: Match, within: float) -> float:
     return float(np.mean(hits - _MISS_COST * (match.overlap - hits)))
 
 
-def feature_offsets(model: MorphableModel, placed: Placed, coefficients: Floats, sight: Sight, seen: Placed) -> Floats:
+def feature_offsets(
+    model: MorphableModel, placed: Placed, coefficients: Floats, sight: ScanLandmarks, seen: Placed
+) -> Floats:
     """(V, 3) moves along the skin that put brows, lids and lips where the portrait of the scan, as `seen`, shows them.
 
     Depth says little of where they lie.

@@ -12,11 +12,11 @@ from facetide.geometry.frames import Window
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
-from facetide.model.face import Texture
+from facetide.model.face import FaceTexture
 from facetide.model.morphable import MorphableModel
 from facetide.registration.register import Registration
 from facetide.registration.search import front_camera
-from facetide.registration.surface import Picture, Placed
+from facetide.registration.surface import Placed, ScanRender
 from facetide.segmentation.mattes import Mattes, segment
 
 PIXELS_PER_MILLIMETRE = 1.3
@@ -26,7 +26,7 @@ _IRIS_RADIUS = 5.9
 _TEXTURE_VIEWS = (0, 0), (60, 0), (-60, 0), (0, 45), (0, -45)
 
 
-def take_picture(scan: Placed, scale: float, yaw: float = 0, pitch: float = 0) -> Picture:
+def take_picture(scan: Placed, scale: float, yaw: float = 0, pitch: float = 0) -> ScanRender:
     """In the scan's own colours, at `scale` pixels to the millimetre."""
     side = round(_FRAME * scale)
     return scan.draw(front_camera(side, _FRAME, yaw, pitch), side, lit=False)
@@ -38,14 +38,14 @@ def _landmarks(view: View) -> Landmarks:
     return Landmarks(points - (0, 0, points[:, 2].mean()), np.array(eyes), presence=1.0)
 
 
-def _coverage(picture: Picture) -> Mattes:
+def _coverage(picture: ScanRender) -> Mattes:
     """Mattes in which all that was drawn is skin."""
     side = len(picture.covered)
     drawn = resize(picture.covered.astype(np.float32), (side // 2,) * 2) ** 4
     return Mattes(Window(np.full(2, (side - 1) / 2), side, 0, side // 2), drawn, 0 * drawn, drawn, 0 * drawn)
 
 
-def fit_picture(model: MorphableModel, registration: Registration, picture: Picture) -> PhotoFit:
+def fit_picture(model: MorphableModel, registration: Registration, picture: ScanRender) -> PhotoFit:
     """The geometry is known, which leaves the mattes, the light that is baked into the colours, and the albedo."""
     template, coefficients, pixels = model.template, registration.coefficients, picture.pixels
     view = View.of(template, registration.vertices, picture.camera)
@@ -58,7 +58,7 @@ def fit_picture(model: MorphableModel, registration: Registration, picture: Pict
     return fit_colours(model, pixels, landmarks, mattes, evidence, solution, fine, np.eye(model.shape_size))
 
 
-def scan_texture(model: MorphableModel, registration: Registration, size: int) -> Texture | None:
+def scan_texture(model: MorphableModel, registration: Registration, size: int) -> FaceTexture | None:
     """The scans' own colours in the atlas, from all round, by the weights of the views."""
     textures = []
     for scan in registration.scans:

@@ -14,7 +14,7 @@ from facetide.geometry.surface import vertex_normals
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import PIVOT, rotation
 from facetide.registration.depth import aligned, on_surface, probes
-from facetide.registration.surface import Picture, Placed
+from facetide.registration.surface import Placed, ScanRender
 
 _CENTRE, _RADIUS, _HALF_WIDTH = np.array([0, 35, 15]), 82.0, 75.0
 """Millimetres: the largest circle in a head's profile, and how far before its centre the skin lies."""
@@ -25,7 +25,7 @@ _REACHES = 30, 25, 18, 12, 8, 5
 _PROBES = 300
 
 
-def _domes(picture: Picture) -> Iterator[Similarity]:
+def _domes(picture: ScanRender) -> Iterator[Similarity]:
     """For each large circle in the outline that bulges toward the camera, the move that makes it a head's."""
     camera, grid = picture.camera, pixel_grid(picture.depth.shape)
     filled = cv2.morphologyEx(np.pad(picture.covered, 8).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((11, 11)))
@@ -42,7 +42,7 @@ def _domes(picture: Picture) -> Iterator[Similarity]:
             yield Similarity(scale, camera.rotation, (0, 0, _HALF_WIDTH) - scale * (apex + camera.rotation @ PIVOT))
 
 
-def profiles(model: MorphableModel, placed: Placed, picture: Picture) -> Iterator[tuple[float, Placed]]:
+def profiles(model: MorphableModel, placed: Placed, picture: ScanRender) -> Iterator[tuple[float, Placed]]:
     """The mean head, turned every way, on each dome in a picture of the scan; and how well it lies there."""
     chosen = probes(model, _PROBES)
     points: Floats = model.geometry.mean[chosen]

@@ -11,7 +11,7 @@ from facetide.fitting.solver import Quadratic
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import sample
 from facetide.geometry.surface import vertex_normals
-from facetide.io.scan import Scan
+from facetide.io.meshes.scan import Scan
 from facetide.model.morphable import MorphableModel
 from facetide.registration.conform import conform
 from facetide.registration.depth import aligned, feature_offsets, fit_depth, probes

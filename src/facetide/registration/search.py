@@ -11,14 +11,14 @@ from facetide.arrays import Floats
 from facetide.geometry.cloud import cells, pieces
 from facetide.geometry.frames import Similarity, Window, similarity
 from facetide.geometry.raster import sample
-from facetide.io.scan import Scan
+from facetide.io.meshes.scan import Scan
 from facetide.landmarks.detector import FAR, NEAR, propose
 from facetide.landmarks.mesh import locate, mesh_points
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import PIVOT, Scene, rotation
-from facetide.registration.depth import Sight, fit_depth, likeness, pose_step
+from facetide.registration.depth import ScanLandmarks, fit_depth, likeness, pose_step
 from facetide.registration.profiles import profiles
-from facetide.registration.surface import Picture, Placed, Surface
+from facetide.registration.surface import Placed, ScanRender, Surface
 
 _SEARCH_SIDE, _PORTRAIT_SIDE = 320, 480
 _FRAME = 300.0
@@ -80,7 +80,7 @@ def _subjects(scan: Scan) -> Iterator[Surface]:
     yield whole
 
 
-def _onto_template(model: MorphableModel, picture: Picture, points: Floats) -> Similarity | None:
+def _onto_template(model: MorphableModel, picture: ScanRender, points: Floats) -> Similarity | None:
     """The move that sets upright the face whose landmarks in a picture are `points`."""
     seen = sample(picture.covered.astype(np.float32), points[:, :2], 0) > 0.99
     if seen.mean() < 0.25:
@@ -108,13 +108,13 @@ def _glimpses(model: MorphableModel, placed: Placed) -> Iterator[tuple[float, Pl
                 yield presence, placed.moved(move)
 
 
-def look(model: MorphableModel, placed: Placed) -> Sight:
+def look(model: MorphableModel, placed: Placed) -> ScanLandmarks:
     """The landmarks in the portrait of a face that is about in place."""
     camera = front_camera(_PORTRAIT_SIDE)
     picture = placed.draw(camera, _PORTRAIT_SIDE)
     points = camera.project(model.landmark_geometry.mean)[:, :2]
     window = Window((points.min(0) + points.max(0)) / 2, 1.5 * float(np.ptp(points[:, 1])), 0, 192)
-    return Sight(picture, locate(picture.pixels, window))
+    return ScanLandmarks(picture, locate(picture.pixels, window))
 
 
 def _tried(model: MorphableModel, placed: Placed) -> Find:

@@ -9,11 +9,11 @@ import numpy as np
 from facetide.arrays import Floats, Indices, Mask, Pixels
 from facetide.geometry.closest import Closest, dot, mixed
 from facetide.geometry.cloud import averaged, cells, clusters, skin_cloud
-from facetide.geometry.fields import blur, fill, like, ramp, resize, weighted_blur
+from facetide.geometry.fields import blur, fill, per_channel, ramp, resize, weighted_blur
 from facetide.geometry.frames import Similarity
 from facetide.geometry.raster import rasterise, sample
 from facetide.geometry.surface import area_normals, unit
-from facetide.io.scan import Scan
+from facetide.io.meshes.scan import Scan
 from facetide.model.scene import Scene
 
 _CLAY, _GROUND = np.array([232, 190, 165], np.float32), np.array([70, 80, 95], np.float32)
@@ -24,7 +24,7 @@ _TEXTURE_SIDE = 2048
 
 
 @dataclass(frozen=True)
-class Picture:
+class ScanRender:
     pixels: Pixels
     depth: Floats
     """As the camera's `project` gives it."""
@@ -116,7 +116,7 @@ class Placed:
         overlap = ramp(aside, 1.6, 0.8)
         return Match(offsets, theirs, overlap, overlap * ramp(dot(theirs, normals), 0.35, 0.7))
 
-    def draw(self, camera: Scene, side: int, *, lit: bool = True) -> Picture:
+    def draw(self, camera: Scene, side: int, *, lit: bool = True) -> ScanRender:
         """In its own colours, or as clay if it has none. Pinholes are closed."""
         surface, shape = self.surface, (side, side)
         points = camera.project(self.placement(surface.vertices).astype(np.float32))
@@ -133,9 +133,9 @@ class Placed:
             colours = rasterise(points, surface.triangles, surface.paint, shape)[0]
             if surface.texture is not None:
                 colours = sample(surface.texture, colours, cv2.BORDER_WRAP).astype(np.float32)
-            colours = colours * like(0.7 + 0.3 * light, colours) if lit else colours
+            colours = colours * per_channel(0.7 + 0.3 * light, colours) if lit else colours
         closed = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((2 * round(3 * camera.scale) + 1,) * 2))
         if (closed - seen).sum() > 0.01 * seen.sum():
             colours, seen = fill(colours, seen), closed
-        pixels = blur(_GROUND + (colours - _GROUND) * like(seen, colours), 0.5)
-        return Picture(cv2.convertScaleAbs(pixels), depth, covered, camera)
+        pixels = blur(_GROUND + (colours - _GROUND) * per_channel(seen, colours), 0.5)
+        return ScanRender(cv2.convertScaleAbs(pixels), depth, covered, camera)

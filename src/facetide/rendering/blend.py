@@ -9,7 +9,7 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, like, ramp, warped
+from facetide.geometry.fields import blur, per_channel, ramp, warped
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.colour import luma
@@ -90,7 +90,7 @@ def blend(
     for band, strength, width in zip(_bands(mean, scale), strengths, _BANDS, strict=True):
         usual, own = (blur(image, 3 * width * scale) + _NOISE for image in (strength, np.abs(band)))
         restored += band * (np.minimum(usual / own, _MOST_GAIN) - 1)
-    return mean + like(texture * restored * ramp(on_face, 0.5, 1), mean), landmarks
+    return mean + per_channel(texture * restored * ramp(on_face, 0.5, 1), mean), landmarks
 
 
 def symmetrical(

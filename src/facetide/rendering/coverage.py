@@ -6,7 +6,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.surface import vertex_normals
-from facetide.io.sheets import labelled_strip
+from facetide.io.images.sheets import labelled_strip
 from facetide.model.template import Template
 from facetide.registration.depth import STILL
 from facetide.registration.register import Registration

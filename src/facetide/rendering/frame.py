@@ -9,8 +9,8 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.texture import View
 from facetide.geometry.frames import Similarity, Window, similarity
-from facetide.io.photo import Photo
-from facetide.io.raster import eight_bit
+from facetide.io.images.photo import Photo
+from facetide.io.images.raster import eight_bit
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.morphable import MorphableModel
@@ -22,7 +22,7 @@ _PUPILS_APART, _PUPILS_DOWN = 356 / 1800, 825 / 1800
 
 
 @dataclass(frozen=True)
-class Frame:
+class Alignment:
     width: int
     height: int
     anchor: Anchor = "pupils"

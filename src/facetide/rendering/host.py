@@ -9,11 +9,11 @@ from facetide.arrays import Floats
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import View, completed, known_skin
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, like, pixel_grid, ramp, resize
+from facetide.geometry.fields import blur, per_channel, pixel_grid, ramp, resize
 from facetide.geometry.flow import stretched
 from facetide.geometry.frames import Window, similarity
 from facetide.geometry.raster import sample
-from facetide.io.photo import Photo
+from facetide.io.images.photo import Photo
 from facetide.model.colour import from_log, luma, to_log, with_colourfulness
 from facetide.model.face import Face
 from facetide.model.morphable import MorphableModel
@@ -54,7 +54,7 @@ class Host:
         template = self.model.template
         host, subject = self.fit.face.vertices(self.model), face.vertices(self.model)
         zones, texels = zones_of(template, _ZONE_SIZE), template.texels(_ZONE_SIZE)
-        subject = similarity(subject, host, template.face + 0.2 * sample(zones.storeys[0], texels))(subject)
+        subject = similarity(subject, host, template.face + 0.2 * sample(zones.bands[0], texels))(subject)
         own = ramp(sample(zones.blurred(zones.face, 10), texels), 0.02, 0.55)
         return (host + own[:, None] * (subject - host)).astype(np.float32)
 
@@ -65,7 +65,7 @@ class Host:
         places, facing = atlas_places(template, view, box)
         # The edge of the subject's fringe would show as a line across the host's forehead.
         known = resize(known_skin(face.texture), zones.face.shape)
-        known = known + (cv2.erode(known, np.ones((9, 9))) - known) * zones.storeys[0] * (1 - zones.brows)
+        known = known + (cv2.erode(known, np.ones((9, 9))) - known) * zones.bands[0] * (1 - zones.brows)
         known = np.maximum(known, zones.features)
         wanted = from_atlas(zones.face * ramp(zones.blurred(known, 2.5), 0.4, 0.95), places)
         cover = wanted * blur(ramp(facing, 0.1, 0.4), millimetre) ** 2 * bare
@@ -78,13 +78,13 @@ class Host:
         # A soft snapshot in a sharp photo looks pasted on, unless its skin gets that photo's grain.
         own, theirs = (luma(logs - blur(logs, _GRAIN_WIDTH * millimetre)).clip(-0.04, 0.04) for logs in (drawn, host))
         lacking = np.sqrt(max(1 - np.vdot(own**2, cover * plain) / (np.vdot(theirs**2, cover * plain) + 1e-9), 0))
-        return drawn + like(theirs * plain * float(lacking) ** 2, drawn), cover
+        return drawn + per_channel(theirs * plain * float(lacking) ** 2, drawn), cover
 
     def _albedo(self, face: Face) -> Floats:
         """Where the subject's photo was grey, lips and cheeks get the usual hues, and eyes and teeth stay neutral."""
         albedo, template = completed(self.model, face, bare=True), self.model.template
         usual = template.to_atlas(self.model.albedo.mean, _ZONE_SIZE)
-        usual -= (usual + _SKIN_HUE) * like(zones_of(template, _ZONE_SIZE).openings, usual)
+        usual -= (usual + _SKIN_HUE) * per_channel(zones_of(template, _ZONE_SIZE).openings, usual)
         return albedo + (1 - face.colourfulness) * resize(usual - with_colourfulness(usual, 0), albedo.shape)
 
 

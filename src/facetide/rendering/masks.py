@@ -8,7 +8,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.geometry.fields import ramp
-from facetide.io.photo import Photo, read_photo
+from facetide.io.images.photo import Photo, read_photo
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.rendering.frame import Colour

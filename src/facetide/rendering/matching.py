@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import blur, fill, like, ramp, weighted_blur
+from facetide.geometry.fields import blur, fill, per_channel, ramp, weighted_blur
 from facetide.model.colour import luma
 from facetide.rendering.quality import measure_quality
 
@@ -18,7 +18,7 @@ _CONTRAST_FACTORS = 0.75, 1.5
 
 def _split(logs: Floats) -> tuple[Floats, Floats]:
     brightness = luma(logs)
-    return brightness, logs - like(brightness, logs)
+    return brightness, logs - per_channel(brightness, logs)
 
 
 def _cast(brightness: Floats, tint: Floats, face: Floats) -> Callable[[Floats], Floats]:
@@ -52,7 +52,7 @@ def matched(drawn: Floats, host: Floats, face: Floats, plain: Floats, millimetre
         own_warmth, np.quantile(their_warmth[::3, ::3], 0.1, weights=face[::3, ::3] + 1e-9, method="inverted_cdf")
     )
     tint[..., 2] -= colourful * np.maximum(coldest - warmth, 0)
-    return like(brightness, tint) + tint
+    return per_channel(brightness, tint) + tint
 
 
 def softened(drawn: Floats, host: Floats, skin: Floats, eyes: Floats, millimetre: float) -> Floats:
@@ -65,4 +65,4 @@ def seamless(drawn: Floats, host: Floats, inside: Floats, skin: Floats, millimet
     """With the step to the host's `skin`, along the edge of `inside`, spread smoothly inward."""
     seam = skin * ramp(inside, 0.95, 0.6) * ramp(inside, 0, 0.2)
     step = fill(weighted_blur(host - drawn, seam, _SEAM_WIDTH * millimetre), 0.5 * seam)
-    return drawn + step * like(ramp(blur(inside, _SEAM_REACH * millimetre), 1, 0.6), step)
+    return drawn + step * per_channel(ramp(blur(inside, _SEAM_REACH * millimetre), 1, 0.6), step)

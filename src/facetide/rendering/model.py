@@ -8,7 +8,7 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.texture import View, completed
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, like, ramp, resize
+from facetide.geometry.fields import blur, per_channel, ramp, resize
 from facetide.geometry.raster import rasterise, sample
 from facetide.model.colour import from_log
 from facetide.model.face import Face
@@ -41,7 +41,9 @@ def draw_head(template: Template, view: View, albedo: Floats, box: Box) -> tuple
     if texels_per_pixel > 1.3:
         albedo = blur(albedo, 0.4 * texels_per_pixel)
     logs = from_atlas(albedo, places)
-    return logs + like(from_atlas(view.shading_atlas(template), places), logs), (places[..., 0] >= 0).astype(np.float32)
+    return logs + per_channel(from_atlas(view.shading_atlas(template), places), logs), (places[..., 0] >= 0).astype(
+        np.float32
+    )
 
 
 def draw_turned(model: MorphableModel, face: Face, scene: Scene, degrees: float) -> Pixels:
@@ -57,5 +59,5 @@ def draw_turned(model: MorphableModel, face: Face, scene: Scene, degrees: float)
     box = Box(0, 0, 2 * side, 2 * side, (2 * side, 2 * side))  # twice the size, for a smooth outline
     logs, covered = draw_head(template, view, completed(model, face), box)
     inside = ramp(blur(template.to_atlas(np.ones(len(vertices)), 128), 2.5), 0.6, 0.98)
-    cover = like(covered * from_atlas(inside, atlas_places(template, view, box)[0]), logs)
+    cover = per_channel(covered * from_atlas(inside, atlas_places(template, view, box)[0]), logs)
     return resize(_GROUND + (from_log(logs).clip(0, 255) - _GROUND) * cover, (side, side)).round().astype(np.uint8)

@@ -8,7 +8,7 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.cores import both
 from facetide.fitting.photo import PhotoFit
-from facetide.geometry.fields import like
+from facetide.geometry.fields import per_channel
 from facetide.model.change import Change
 from facetide.model.template import Template
 from facetide.rendering.hair import FIRST_GREY, Hair, greying, prepare_hair
@@ -37,7 +37,7 @@ class Painter:
         if change.growth:
             resize_irises(difference, pixels, self.fit.landmarks, change.growth)
         if self.protected is not None:
-            difference *= like(1 - self.protected / np.float32(255), difference)
+            difference *= per_channel(1 - self.protected / np.float32(255), difference)
         return difference
 
     def hair_for(self, later: float) -> Hair | None:

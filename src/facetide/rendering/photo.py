@@ -11,11 +11,11 @@ from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import lift
 from facetide.geometry.banded import add_to
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, like, resize
+from facetide.geometry.fields import blur, per_channel, resize
 from facetide.geometry.surface import vertex_normals
-from facetide.io.photo import Photo
+from facetide.io.images.photo import Photo
 from facetide.model.change import COLOUR_SIZE, Change
-from facetide.model.face import Texture
+from facetide.model.face import FaceTexture
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
 from facetide.rendering.paint import Painter
@@ -58,7 +58,7 @@ class PhotoRenderer:
         shade = blur(template.to_atlas(scene.shading(turned) - scene.shading(self._normals), 128), 0.8)
         zones = zones_of(template, COLOUR_SIZE)
         shade = resize(shade, zones.face.shape).clip(-_MOST_SHADE, _MOST_SHADE) * zones.face * (1 - zones.openings)
-        return replace(change, colour=change.colour + like(shade, change.colour))
+        return replace(change, colour=change.colour + per_channel(shade, change.colour))
 
     def unmoved(self, change: Change) -> Pixels:
         """The fitted photo with the skin and hair of the change, and nothing warped."""
@@ -66,7 +66,7 @@ class PhotoRenderer:
         add_to(pixels[self._box.slices()], self.painter.difference(self.painter.fit.pixels, change))
         return pixels
 
-    def changed_texture(self, change: Change, size: int) -> Texture:
+    def changed_texture(self, change: Change, size: int) -> FaceTexture:
         """The person's skin and hair after the change, in an atlas, for drawing them from another side."""
         fit = self.painter.fit
         pixels = cv2.add(fit.pixels, self.painter.difference(fit.pixels, change), dtype=cv2.CV_8U)

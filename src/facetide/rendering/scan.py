@@ -13,16 +13,16 @@ from facetide.cores import both
 from facetide.fitting.texture import view_weight
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.cloud import clusters
-from facetide.geometry.fields import fill, like, ramp, resize
+from facetide.geometry.fields import fill, per_channel, ramp, resize
 from facetide.geometry.raster import rasterise, sample
 from facetide.geometry.surface import unit
-from facetide.io.scan import Scan
+from facetide.io.meshes.scan import Scan
 from facetide.model.change import Change
 from facetide.model.colour import to_log, to_pixels
 from facetide.model.morphable import MorphableModel
 from facetide.registration.portraits import fit_picture, take_picture
 from facetide.registration.register import Registration
-from facetide.registration.surface import Picture
+from facetide.registration.surface import ScanRender
 from facetide.rendering.photo import PhotoRenderer
 
 _MIDDLE, _THROAT = np.array([0, 20, 10]), np.array([0, -100, 20])
@@ -96,7 +96,7 @@ class ScanRenderer:
         return np.flatnonzero(near), corners, weights * ramp(gaps, *_SKIN_REACH[::-1])
 
     @cached_property
-    def _portraits(self) -> list[tuple[Picture, PhotoRenderer]]:
+    def _portraits(self) -> list[tuple[ScanRender, PhotoRenderer]]:
         pictures = [take_picture(self.registration.scans[0], _PIXELS_PER_MILLIMETRE, yaw) for yaw in _VIEWS]
         fits = [fit_picture(self.model, self.registration, picture) for picture in pictures]
         renderers = [PhotoRenderer(self.model, fit, self.age, self.male, self.seed) for fit in fits]
@@ -136,13 +136,13 @@ class ScanRenderer:
         gain, total = np.zeros_like(points), np.zeros(points.shape[:2], np.float32)
         for (picture, renderer), (places, weight) in zip(self._portraits, self._sights, strict=True):
             ratio = to_log(renderer.unmoved(change)) - to_log(picture.pixels)
-            gain += sample(ratio, places, cv2.BORDER_CONSTANT) * like(weight, gain)
+            gain += sample(ratio, places, cv2.BORDER_CONSTANT) * per_channel(weight, gain)
             total += weight
-        gain /= like(total + 1e-6, gain)
+        gain /= per_channel(total + 1e-6, gain)
         seen, scalp = ramp(total, 0, 0.5), ramp(points[..., 1], -90, -50) * ramp(points[..., 2], 110, 70)
         scalp *= np.linalg.norm(points - _MIDDLE, axis=2) < _SHAPE_REACH[0]
-        unseen = _by_colour(gain, seen * scalp, colours) * like(scalp, gain)
-        return unseen + (gain - unseen) * like(seen, gain)
+        unseen = _by_colour(gain, seen * scalp, colours) * per_channel(scalp, gain)
+        return unseen + (gain - unseen) * per_channel(seen, gain)
 
 
 def _by_colour(gain: Floats, known: Floats, colours: Pixels) -> Floats:

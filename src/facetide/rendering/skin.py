@@ -6,12 +6,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from facetide.appearance.wrinkles import CREASE_WIDTH
 from facetide.arrays import Floats, Pixels
-from facetide.attributes.wrinkles import CREASE_WIDTH
 from facetide.cores import each
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
-from facetide.geometry.fields import bands, blur, like, ramp, resize, weighted_blur
+from facetide.geometry.fields import bands, blur, per_channel, ramp, resize, weighted_blur
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
 from facetide.model.colour import FLARE, luma, to_log, with_colourfulness
 from facetide.model.template import ATLAS_MILLIMETRES, Template
@@ -129,8 +129,8 @@ class Skin:
             depth = relief[rows] + from_atlas(detail, self._fine_places[rows]) * self.squarely[rows]
             logs = colour[rows] + cv2.merge([depth * part for part in warmth])
             rise, room = np.maximum(luma(logs), 0), self._room[rows]
-            logs -= like(rise - room * np.tanh(rise / room), logs)
-            logs *= like(self.bare[rows], logs)
+            logs -= per_channel(rise - room * np.tanh(rise / room), logs)
+            logs *= per_channel(self.bare[rows], logs)
             np.multiply(pixels[rows] + np.float32(FLARE), np.exp(logs) - 1, out=difference[rows])
 
         each(draw_band, bands(pixels))

@@ -9,7 +9,7 @@ from facetide.arrays import Floats, Mask, Pixels
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, fill, like, pixel_grid, ramp, resize
+from facetide.geometry.fields import blur, fill, per_channel, pixel_grid, ramp, resize
 from facetide.geometry.raster import rasterise
 from facetide.landmarks import topology
 from facetide.model.morphable import MorphableModel
@@ -76,14 +76,14 @@ def flow_to(
     grid = box.with_cells(cell * scale)
     flow, on_head = head_flow(model, fit.view.points, points, fit.view.facing, grid)
     away = cv2.distanceTransform((~on_head).astype(np.uint8), cv2.DIST_L2, 5) * cell
-    flow *= like(blur(ramp(away, 0.8 * reach, 12), 2), flow)
+    flow *= per_channel(blur(ramp(away, 0.8 * reach, 12), 2), flow)
 
     # Nothing can come in from beyond the photo, but a face at its very edge must still move whole.
     on_face = np.zeros(grid.shape, np.float32)
     cv2.fillPoly(on_face, [grid.from_photo(points[topology.OVAL, :2]).astype(np.int32)], 1)
     places = (pixel_grid(grid.shape) + 0.5) * grid.cell + np.array([box.left, box.top], np.float32)
     beyond = np.where(flow < 0, places, np.array(fit.pixels.shape[1::-1], np.float32) - places)
-    flow *= np.maximum(ramp(beyond, 0, _BORDER * scale), like(blur(on_face, 8), flow))
+    flow *= np.maximum(ramp(beyond, 0, _BORDER * scale), per_channel(blur(on_face, 8), flow))
     return resize(flow, box.shape)
 
 

@@ -16,7 +16,7 @@ _EARS, _BROW_MIDDLE = [234, 454], 9
 
 
 @dataclass(frozen=True)
-class Head:
+class HeadLayout:
     """Maps over an upright window."""
 
     outside: Floats
@@ -44,7 +44,7 @@ def features(landmarks: Landmarks, window: Window) -> Floats:
     return ramp(blur(hulls, 0.02 * landmarks.size / window.step), 0.1, 0.5)
 
 
-def lay_out(landmarks: Landmarks, window: Window) -> Head:
+def lay_out(landmarks: Landmarks, window: Window) -> HeadLayout:
     size, points, outside = landmarks.size / window.step, landmarks.points, outside_face(landmarks, window)
     rows, heights = np.indices(outside.shape, np.float32)[0], window.from_photo(points[:, :2])[:, 1]
     below_brows, below_ears, below_chin = (
@@ -52,4 +52,4 @@ def lay_out(landmarks: Landmarks, window: Window) -> Head:
     )
     middle = ramp(below_brows, 0.08, 0.2) * ramp(below_chin, -0.3, -0.42)
     cheeks = ramp(outside, -0.02, -0.08) * middle * (1 - features(landmarks, window))
-    return Head(outside, below_brows, below_ears, below_chin, cheeks)
+    return HeadLayout(outside, below_brows, below_ears, below_chin, cheeks)

@@ -15,7 +15,7 @@ from facetide.segmentation.colours import tones_of
 from facetide.segmentation.filters import resized
 from facetide.segmentation.glasses import find_glasses
 from facetide.segmentation.head import features
-from facetide.segmentation.parts import Part, part_chances
+from facetide.segmentation.parts import HeadPart, part_chances
 from facetide.segmentation.scalp import settle
 from facetide.segmentation.view import SIDE, SIZE, head_window, view_head, within
 
@@ -74,7 +74,7 @@ def segment(pixels: Cuttable, landmarks: Landmarks, others: Iterable[Landmarks] 
     seen = within(window, pixels.shape)
     person, skin, hair = (
         ramp(resized(chance, seen.shape), 0.15, 0.85) * seen
-        for chance in ((1 - chances[Part.BACKGROUND]) * free, skin, hair)
+        for chance in ((1 - chances[HeadPart.BACKGROUND]) * free, skin, hair)
     )
     glasses = np.maximum(frames * (1 - hair), lenses) * seen
     return Mattes(window, person, hair * (1 - lenses), skin * (1 - lenses), glasses, trust)

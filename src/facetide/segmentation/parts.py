@@ -20,7 +20,7 @@ WEIGHTS = Path(__file__).with_name("parts.npz")
 FORMAT = "facetide parts network", 1
 
 
-class Part(IntEnum):
+class HeadPart(IntEnum):
     BACKGROUND = 0
     HAIR = 1
     SKIN = 2
@@ -31,7 +31,7 @@ class Part(IntEnum):
 
 
 @dataclass(frozen=True)
-class Layer:
+class ConvLayer:
     kernel: Floats
     """(side, side, inputs, outputs)."""
     bias: Floats
@@ -39,7 +39,7 @@ class Layer:
 
 @dataclass(frozen=True)
 class Network:
-    layers: tuple[Layer, ...]
+    layers: tuple[ConvLayer, ...]
     """In the order in which `u_net` asks for them."""
 
 
@@ -57,7 +57,7 @@ def u_net(maps: Any, layer: Callable[..., Any], relu: Callable[[Any], Any], doub
     for width in 64, 32, 16:
         maps = relu(skips.pop() + doubled(layer(maps, width, 1, 1)))
         maps = relu(maps + layer(maps, width, 3, 1))
-    return layer(maps, 4 * len(Part), 1, 1)
+    return layer(maps, 4 * len(HeadPart), 1, 1)
 
 
 @cache
@@ -65,7 +65,7 @@ def _bundled() -> Network:
     return read_archive(Network, WEIGHTS, *FORMAT)
 
 
-def _convolved(maps: Floats, layer: Layer, stride: int) -> Floats:
+def _convolved(maps: Floats, layer: ConvLayer, stride: int) -> Floats:
     side, margin = len(layer.kernel), (len(layer.kernel) - 1) // 2
     padded = cv2.copyMakeBorder(maps, *[margin] * 4, cv2.BORDER_CONSTANT)
     patches = sliding_window_view(padded, layer.kernel.shape[:3])[::stride, ::stride, 0]

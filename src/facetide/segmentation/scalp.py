@@ -7,7 +7,7 @@ from facetide.arrays import Floats
 from facetide.geometry.fields import ramp
 from facetide.segmentation.colours import tones_of
 from facetide.segmentation.filters import blur, local_mean, touching, weighted_mean
-from facetide.segmentation.parts import Part
+from facetide.segmentation.parts import HeadPart
 from facetide.segmentation.view import HeadView
 
 _HATTED = 0.25, 0.5
@@ -28,7 +28,7 @@ _BLUE = -0.35, -0.22
 
 def _hatted(chances: Floats, view: HeadView) -> float:
     top = ramp(view.downward, -0.5, -0.8) * ramp(view.outside, 0.5, 0.3)
-    hair, hat = (np.vdot(chances[part], top) for part in (Part.HAIR, Part.HAT))
+    hair, hat = (np.vdot(chances[part], top) for part in (HeadPart.HAIR, HeadPart.HAT))
     return float(ramp(hat / (hat + hair + 1), *_HATTED))
 
 
@@ -42,16 +42,16 @@ def _by_colour(chances: Floats, tones: Floats) -> Floats:
 
 def _trust(chances: Floats, hair: Floats, yellow: Floats) -> float:
     body = ramp(hair, 0.3, 0.7)
-    warmth = weighted_mean(yellow, body) - 0.4 * weighted_mean(yellow, chances[Part.SKIN])
-    return float(ramp(weighted_mean(chances[Part.HAIR], body), *_TRUSTED) * ramp(warmth, *_BLUE))
+    warmth = weighted_mean(yellow, body) - 0.4 * weighted_mean(yellow, chances[HeadPart.SKIN])
+    return float(ramp(weighted_mean(chances[HeadPart.HAIR], body), *_TRUSTED) * ramp(warmth, *_BLUE))
 
 
 def settle(chances: Floats, view: HeadView, features: Floats) -> tuple[Floats, Floats, float]:
     """The hair that grows from this head, the skin, and how far to trust that hair, from 0 to 1."""
-    hatted, hair, hat = _hatted(chances, view), chances[Part.HAIR], chances[Part.HAT]
+    hatted, hair, hat = _hatted(chances, view), chances[HeadPart.HAIR], chances[HeadPart.HAT]
     # What could be either is hat on a covered head, and hair on a bare one.
     hair = hatted * hair * ramp(blur(hat, 2), 0.3, 0.08) + (1 - hatted) * (hair + hat * ramp(hat, 0.75, 0.45))
-    rivals = np.array([hair, chances[Part.SKIN], chances[Part.CLOTHES]])
+    rivals = np.array([hair, chances[HeadPart.SKIN], chances[HeadPart.CLOTHES]])
     tones = tones_of(255 * np.array(cv2.split(view.picture)))
     odds = _by_colour(rivals, tones)
     odds[0] *= 1 + _FRINGE_ODDS * ramp(view.outside, 0, -0.06) * ramp(view.downward, -0.4, -0.8)

@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import facetide
-from facetide.api.cases.case import Case
 from facetide.bundle import PORTRAIT_AGE, Model
+from facetide.cases.case import Case
 from facetide.errors import FacetideError
-from facetide.io.case import CASE_SUFFIX, Settings, read_case, safe_name
+from facetide.io.documents.case import CASE_SUFFIX, Settings, read_case, safe_name
 from facetide.studio.pictures import encoded
 
 _WORKING_COPY = re.compile(r"(?:[A-Z]:)?[/\\](?:[^:]*[/\\])?facetide-\w+[/\\](?:[0-9a-f]{16}[/\\])?")
@@ -29,7 +29,7 @@ def plainly(error: Exception) -> str:
     return message if ": " in message else message[:1].upper() + message[1:]
 
 
-class Desk:
+class CaseStore:
     """One piece of work at a time: a second would only slow the first."""
 
     def __init__(self, folder: Path, model: Model) -> None:

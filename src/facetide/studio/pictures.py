@@ -6,8 +6,8 @@ from typing import Any
 
 from PIL import Image
 
-from facetide.api.cases.case import Case
 from facetide.arrays import Pixels
+from facetide.cases.case import Case
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 

@@ -12,9 +12,9 @@ from flask import Blueprint, Flask, Response, abort, current_app, request
 from werkzeug.exceptions import HTTPException
 
 import facetide
-from facetide.api.cases.case import Case
-from facetide.io.case import MOST_INPUT_MEGABYTES, MOST_SETTINGS_MEGABYTES, Settings, safe_name
-from facetide.studio.desk import Desk, plainly
+from facetide.cases.case import Case
+from facetide.io.documents.case import MOST_INPUT_MEGABYTES, MOST_SETTINGS_MEGABYTES, Settings, safe_name
+from facetide.studio.desk import CaseStore, plainly
 from facetide.studio.guards import guard
 from facetide.studio.pictures import encoded, survey
 
@@ -34,7 +34,7 @@ _REFUSALS = {
 api = Blueprint("api", __name__, url_prefix="/api")
 
 
-def _desk() -> Desk:
+def _desk() -> CaseStore:
     return current_app.extensions["desk"]
 
 
@@ -140,7 +140,7 @@ def cancel() -> dict[str, str]:
     return {}
 
 
-def create_app(desk: Desk, key: str, port: int) -> Flask:
+def create_app(desk: CaseStore, key: str, port: int) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules then do not load
     app = Flask("facetide", static_folder="studio/page")  # the name is that of its log
     app.config["MAX_CONTENT_LENGTH"], app.extensions["desk"] = MOST_SETTINGS_MEGABYTES * 10**6, desk

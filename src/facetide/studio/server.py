@@ -15,7 +15,7 @@ from werkzeug.serving import make_server
 import facetide
 from facetide.cores import one_blas_thread
 from facetide.io.files import AnyPath
-from facetide.studio.desk import Desk
+from facetide.studio.desk import CaseStore
 from facetide.studio.routes import create_app
 
 _LOOPBACK = "127.0.0.1"
@@ -33,7 +33,10 @@ def serve(cases: Path, port: int, model: AnyPath | None, *, browser: bool) -> No
     logging.disable(logging.WARNING)  # the page says what was estimated, and requests hold the names of cases
     # A preview's matrices are small, and idle BLAS threads spin on the cores that the browser needs.
     with one_blas_thread(), ExitStack() as stack:
-        desk, key = stack.enter_context(closing(Desk(cases, facetide.load_model(model)))), secrets.token_urlsafe(24)
+        desk, key = (
+            stack.enter_context(closing(CaseStore(cases, facetide.load_model(model)))),
+            secrets.token_urlsafe(24),
+        )
         try:
             listener = stack.enter_context(socket.create_server((_LOOPBACK, port)))
         except OSError as error:

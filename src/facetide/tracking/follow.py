@@ -10,7 +10,7 @@ from facetide.arrays import Floats
 from facetide.cores import one_ahead
 from facetide.geometry.frames import Window
 from facetide.io.spool import Spool
-from facetide.io.video import Frame
+from facetide.io.video.reading import Frame
 from facetide.landmarks.mesh import window_around
 from facetide.landmarks.search import covers, find_faces
 from facetide.tracking.corrections import corrected, nearest

@@ -5,7 +5,7 @@ from concurrent.futures import Executor, Future
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.geometry.flow import Glimpse
+from facetide.geometry.flow import FrameCrop
 from facetide.geometry.frames import Window
 from facetide.io.spool import Spool
 from facetide.landmarks.mesh import mesh_in_crop, window_around
@@ -18,8 +18,8 @@ _LOST = -2.0
 """The logit below which the face is gone."""
 
 
-def _seen(pixels: Pixels, window: Window) -> tuple[Floats, float, Glimpse]:
-    glimpse = Glimpse.of(pixels, window)
+def _seen(pixels: Pixels, window: Window) -> tuple[Floats, float, FrameCrop]:
+    glimpse = FrameCrop.of(pixels, window)
     return *mesh_in_crop(glimpse.pixels, window), glimpse
 
 
@@ -48,7 +48,7 @@ class Run:
         if presence < _LOST:
             if known is None:
                 return False
-            points, presence, glimpse = known, _LOST, Glimpse.of(pixels, window_around(known))
+            points, presence, glimpse = known, _LOST, FrameCrop.of(pixels, window_around(known))
         self._catch_up()
         self._steadying = self._aside.submit(self._steadier.add, points, glimpse)
         self._presence.append(presence)

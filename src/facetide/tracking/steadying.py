@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.flow import Glimpse
+from facetide.geometry.flow import FrameCrop
 from facetide.geometry.raster import sample
 from facetide.io.spool import Spool
 from facetide.landmarks import topology
@@ -22,15 +22,15 @@ _LOOK_BLUR = 1.5
 
 
 @dataclass(frozen=True)
-class Sample:
+class LandmarkSample:
     points: Floats
     """(468, 3) as the network found them."""
     path: Floats
     """(468, 3) the optical flow at each, summed since the run began."""
-    glimpse: Glimpse
+    glimpse: FrameCrop
 
 
-def steadied(samples: list[Sample], middle: int) -> Floats:
+def steadied(samples: list[LandmarkSample], middle: int) -> Floats:
     """The mean of the frames' landmarks, each carried to the middle frame along the optical flow.
 
     The flow holds the motion and the network only the place, so jitter goes and nothing lags.
@@ -47,16 +47,16 @@ class Steadier:
 
     def __init__(self, marks: Spool) -> None:
         self._marks, self._waiting = marks, 0
-        self._recent: deque[Sample] = deque(maxlen=2 * _REACH + 1)
+        self._recent: deque[LandmarkSample] = deque(maxlen=2 * _REACH + 1)
         self._rows: list[int] = []
 
-    def add(self, points: Floats, glimpse: Glimpse) -> None:
+    def add(self, points: Floats, glimpse: FrameCrop) -> None:
         path = np.zeros_like(points)
         if self._recent:
             last = self._recent[-1]
             path = last.path.copy()
             path[:, :2] += last.glimpse.follow(last.points[:, :2], glimpse) - last.points[:, :2]
-        self._recent.append(Sample(points, path, glimpse))
+        self._recent.append(LandmarkSample(points, path, glimpse))
         self._waiting += 1
         self._write(behind=_REACH)
 

@@ -9,7 +9,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.fitting.landmarks import misses
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
-from facetide.geometry.fields import like, resize
+from facetide.geometry.fields import per_channel, resize
 from facetide.geometry.frames import Window
 from facetide.landmarks import topology
 from facetide.landmarks.detector import MESH_SIZE
@@ -29,7 +29,7 @@ _BLENDED = 6
 def blended_albedo(fits: Sequence[Fitted]) -> Floats:
     """The mean atlas of some fits, relative to the skin tone, which it returns to where none saw skin."""
     logs = [fit.logs() for fit in fits]
-    weights = [like(resize(fit.weight, logs[0].shape) / np.float32(255), logs[0]) for fit in fits]
+    weights = [per_channel(resize(fit.weight, logs[0].shape) / np.float32(255), logs[0]) for fit in fits]
     return np.multiply(weights, logs).sum(0) / (np.sum(weights, 0) + np.float32(0.3))
 
 

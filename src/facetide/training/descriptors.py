@@ -7,7 +7,7 @@ import numpy as np
 from scipy.interpolate import RBFInterpolator
 
 from facetide.arrays import Floats
-from facetide.attributes.descriptors import (
+from facetide.estimation.descriptors import (
     PATCH,
     PORTRAIT_SIZE,
     Describer,
@@ -15,7 +15,7 @@ from facetide.attributes.descriptors import (
     MeanFace,
     Portrait,
     Projection,
-    Texture,
+    TextureDescriptor,
     outlines,
     patches,
 )
@@ -79,12 +79,12 @@ def _filters(samples: Floats, count: int, random: np.random.Generator) -> Floats
     return np.hstack([filters, -filters])
 
 
-def _texture(faces: Sequence[Floats], scale: _Scale, random: np.random.Generator) -> Texture:
+def _texture(faces: Sequence[Floats], scale: _Scale, random: np.random.Generator) -> TextureDescriptor:
     samples = [random.choice(patches(face, scale.size).reshape(-1, PATCH**2), _PATCHES_PER_FACE) for face in faces]
     bank = FilterBank(scale.size, _CELLS, _filters(np.vstack(samples), scale.centres, random))
     pooled = np.vstack([bank.pool(face) for face in faces])
     mean = pooled.mean(0)
-    return Texture(bank, Projection(mean, scale.gain * _principal_axes(np.vstack(pooled - mean), scale.axes)))
+    return TextureDescriptor(bank, Projection(mean, scale.gain * _principal_axes(np.vstack(pooled - mean), scale.axes)))
 
 
 def learn_describer(views: Sequence[tuple[Portrait, Landmarks]], random: np.random.Generator) -> Describer:

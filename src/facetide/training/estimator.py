@@ -10,9 +10,9 @@ from scipy.optimize import minimize_scalar
 from threadpoolctl import threadpool_limits
 
 from facetide.arrays import Floats
-from facetide.attributes.descriptors import Portrait
-from facetide.attributes.estimator import Calibration, Estimator
 from facetide.attributes.maturity import maturity
+from facetide.estimation.descriptors import Portrait
+from facetide.estimation.estimator import Calibration, Estimator
 from facetide.landmarks.mesh import Landmarks
 from facetide.training.descriptors import learn_describer
 from facetide.training.perceptron import age_balance, fit_perceptron

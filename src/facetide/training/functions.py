@@ -22,27 +22,27 @@ _RIDGES = np.logspace(-2, 3, 11)
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrainingSet:
     faces: Floats
     male: Floats
     values: Floats
     people: Indices
     """Several faces of one person are never split between training and testing."""
 
-    def at(self, rows: np.ndarray | slice) -> "Sample":
-        return Sample(self.faces[rows], self.male[rows], self.values[rows], self.people[rows])
+    def at(self, rows: np.ndarray | slice) -> "TrainingSet":
+        return TrainingSet(self.faces[rows], self.male[rows], self.values[rows], self.people[rows])
 
     def folds(self, count: int) -> list[tuple[Indices, Indices]]:
         folds = GroupKFold(min(count, len(set(self.people))), shuffle=True, random_state=0)
         return list(folds.split(self.faces, groups=self.people))
 
 
-def _answers(function: RadialAge | LinearAge, sample: Sample) -> Floats:
+def _answers(function: RadialAge | LinearAge, sample: TrainingSet) -> Floats:
     female, male = (function(sample.faces[:, : function.size], sex) for sex in (0, 1))
     return female + sample.male * (male - female)
 
 
-def _support_vectors(sample: Sample, size: int, gamma: float, cost: float) -> RadialAge:
+def _support_vectors(sample: TrainingSet, size: int, gamma: float, cost: float) -> RadialAge:
     faces, mean, spread = sample.faces[:, :size], sample.values.mean(), sample.values.std() + 1e-9
     inputs = with_sex(faces, sample.male)
     gamma /= float(inputs.var(0).sum()) + 1e-9
@@ -52,7 +52,7 @@ def _support_vectors(sample: Sample, size: int, gamma: float, cost: float) -> Ra
     return RadialAge(faces[machine.support_], weights, np.full(2, mean + spread * machine.intercept_[0]), gamma)
 
 
-def radial(sample: Sample) -> RadialAge:
+def radial(sample: TrainingSet) -> RadialAge:
     """Epsilon-SVR, tuned by grid search with cross-validation."""
     searched = sample.at(np.random.default_rng(0).permutation(len(sample.values))[:_MOST_SEARCHED])
     folds = [(searched.at(known), searched.at(new)) for known, new in searched.folds(3)]
@@ -64,14 +64,14 @@ def radial(sample: Sample) -> RadialAge:
         return _support_vectors(sample, *min(product(_SIZES, _GAMMAS, _COSTS), key=error))
 
 
-def linear(sample: Sample) -> LinearAge:
+def linear(sample: TrainingSet) -> LinearAge:
     """Ridge regression, with its size and strength chosen by leaving one out."""
     lines = (RidgeCV(_RIDGES).fit(np.c_[sample.faces[:, :size], sample.male], sample.values) for size in _SIZES)
     line = max(lines, key=lambda line: line.best_score_)
     return LinearAge(np.tile(line.coef_[:-1], (2, 1)), line.intercept_ + line.coef_[-1] * np.arange(2))
 
 
-def held_out_answers(sample: Sample) -> dict[str, Floats]:
+def held_out_answers(sample: TrainingSet) -> dict[str, Floats]:
     """By each method, tuned and fitted anew without the fifth of the people that it is asked about."""
     answers: dict[str, Floats] = {method: np.zeros(len(sample.values)) for method in ("svr", "linear", "mean")}
     for known, new in sample.folds(5):

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from facetide.arrays import Floats, Indices
-from facetide.io.table import read_table
+from facetide.io.tables.reading import read_table
 from facetide.landmarks import topology
 from facetide.model.morphable import Basis
 

@@ -2,7 +2,7 @@
 
 from facetide.errors import FacetideError
 from facetide.io.files import AnyPath, check_input
-from facetide.io.table import Row, read_table
+from facetide.io.tables.reading import Row, read_table
 from facetide.notes import tell
 from facetide.training.corpus import Example
 

@@ -15,7 +15,7 @@ from facetide.bundle import Model
 from facetide.model.morphable import MorphableModel
 from facetide.notes import tell
 from facetide.training.corpus import fingerprint
-from facetide.training.functions import Sample, held_out_answers, linear, radial
+from facetide.training.functions import TrainingSet, held_out_answers, linear, radial
 from facetide.training.population import FEWEST_PEOPLE, Population, enough, populate
 from facetide.training.prior import importance
 from facetide.training.roster import Column, Entry, other_columns
@@ -29,7 +29,7 @@ _CHANCE = 2.5
 """Squared standard errors. A vertex that moves less than this with a column is taken not to move."""
 
 
-def _errors(sample: Sample, unit: Callable[[Floats], Floats]) -> Errors:
+def _errors(sample: TrainingSet, unit: Callable[[Floats], Floats]) -> Errors:
     """Root mean square, of each method and of always answering the mean."""
     answers = held_out_answers(sample)
     errors = {name: np.sqrt(np.mean((unit(answer) - unit(sample.values)) ** 2)) for name, answer in answers.items()}

@@ -4,7 +4,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.attributes.maturity import maturity
-from facetide.attributes.perceptron import STAGES, Perceptron, sigmoid, softmax
+from facetide.estimation.perceptron import STAGES, Perceptron, sigmoid, softmax
 
 # Chosen by cross-validation. Nearly twice the units gain under 0.1 year.
 _HIDDEN_UNITS = 96

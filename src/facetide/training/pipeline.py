@@ -10,10 +10,10 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.attributes.aging import AgingModel
-from facetide.attributes.descriptors import portrait
-from facetide.attributes.estimator import Estimator
 from facetide.bundle import PORTRAIT_AGE, Model
 from facetide.errors import FacetideError
+from facetide.estimation.descriptors import portrait
+from facetide.estimation.estimator import Estimator
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
 from facetide.notes import tell

@@ -10,7 +10,7 @@ from facetide.attributes.trend import Trend
 from facetide.errors import FacetideError
 from facetide.model.morphable import Basis, MorphableModel
 from facetide.training.extension import Extension, extend, unextended
-from facetide.training.functions import Sample
+from facetide.training.functions import TrainingSet
 from facetide.training.prior import importance, normal_basis
 from facetide.training.retrend import Cohort, own_trend
 from facetide.training.roster import FEWEST_FACES, Entry
@@ -30,8 +30,8 @@ class Population:
     log_sizes: Floats
     """NaN in the rows without colour, and without a known unit."""
 
-    def sample(self, faces: Floats, values: Floats) -> Sample:
-        return Sample(faces, self.cohort.male, values, self.people).at(np.isfinite(faces[:, 0] + values))
+    def sample(self, faces: Floats, values: Floats) -> TrainingSet:
+        return TrainingSet(faces, self.cohort.male, values, self.people).at(np.isfinite(faces[:, 0] + values))
 
 
 def enough(people: Indices, rows: Mask) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, fill, like, pixel_grid, ramp, warped
+from facetide.geometry.fields import blur, fill, per_channel, pixel_grid, ramp, warped
 from facetide.geometry.frames import Window, similarity
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
@@ -45,7 +45,9 @@ def _aligned(example: Example, model: MorphableModel, target: View) -> tuple[Flo
     forehead = sample(skin, view.points[topology.OVAL[-3:] + topology.OVAL[:4], :2]).mean()
     unlike = ((fit.scene.yaw_and_pitch - (0, -5)) ** 2).sum() / 20**2 + (fit.face.expression[:3] ** 2).sum() / 6
     suits = float(fit.face.colourfulness * (forehead + 0.2) / (1 + unlike))
-    return warped(to_log(pixels) - fit.face.tone, flow), warped(parts * like(suits * within, parts), flow).clip(0)
+    return warped(to_log(pixels) - fit.face.tone, flow), warped(parts * per_channel(suits * within, parts), flow).clip(
+        0
+    )
 
 
 def average_portrait(model: MorphableModel, examples: Sequence[Example], vertices: Floats, tone: Floats) -> Pixels:
@@ -55,11 +57,11 @@ def average_portrait(model: MorphableModel, examples: Sequence[Example], vertice
     totals, weights = np.zeros((2, _SIZE, _SIZE, 3), np.float32), np.full((4, _SIZE, _SIZE), 1e-4, np.float32)
     for example in ranked[:_FACES]:
         logs, parts = _aligned(example, model, target)
-        totals += [logs * like(part, logs) for part in cv2.split(parts)[:2]]
+        totals += [logs * per_channel(part, logs) for part in cv2.split(parts)[:2]]
         weights += cv2.split(parts)
     totals, weights = totals + totals[:, :, ::-1], weights + weights[:, :, ::-1]
     skin, hair = (
-        fill(total / like(weight, total), ramp(weight, 0.05 * weight.max(), 0.3 * weight.max()))
+        fill(total / per_channel(weight, total), ramp(weight, 0.05 * weight.max(), 0.3 * weight.max()))
         for total, weight in zip(totals, weights[:2], strict=True)
     )
     # Each pixel goes to the part that most photos have there, or the outline would be a haze.

@@ -9,7 +9,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.geometry.fields import blur, fill, warped
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import rasterise
-from facetide.io.sheets import labelled_strip
+from facetide.io.images.sheets import labelled_strip
 from facetide.motion.vectors import shape_and_colour
 from facetide.training.motion import Take, by_person
 from facetide.training.takes import Still

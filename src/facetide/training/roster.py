@@ -9,8 +9,8 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.errors import FacetideError
 from facetide.io.files import AnyPath
-from facetide.io.scanning import files_read_with
-from facetide.io.table import Row, RowError, read_table
+from facetide.io.meshes.reading import files_read_with
+from facetide.io.tables.reading import Row, RowError, read_table
 from facetide.notes import tell
 from facetide.training.corpus import Example
 from facetide.training.labels import read_example

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.attributes.descriptors import PORTRAIT_SIZE, Portrait, in_portrait, portrait_window
+from facetide.estimation.descriptors import PORTRAIT_SIZE, Portrait, in_portrait, portrait_window
 from facetide.geometry.frames import Window
 from facetide.landmarks.detector import MESH_SIZE
 from facetide.landmarks.mesh import Landmarks, mesh_points

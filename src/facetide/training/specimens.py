@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.attributes.physique import estimate_from_shape
 from facetide.bundle import Model
 from facetide.errors import NoFaceError
+from facetide.estimation.physique import estimate_from_shape
 from facetide.fitting.photo import PhotoFit, fit_photo
 from facetide.geometry.fields import blur
 from facetide.geometry.raster import sample
-from facetide.io.photo import read_photo
-from facetide.io.points import read_points
-from facetide.io.scan_points import read_scan_points
-from facetide.io.scanning import is_scan, read_scan
+from facetide.io.images.photo import read_photo
+from facetide.io.images.points import read_points
+from facetide.io.meshes.points import read_scan_points
+from facetide.io.meshes.reading import is_scan, read_scan
 from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.search import find_faces
 from facetide.model.morphable import MorphableModel

@@ -9,8 +9,8 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.errors import NoFaceError
 from facetide.io.files import AnyPath, check_input
-from facetide.io.table import Row, read_table
-from facetide.io.video import frames_at, read_clip
+from facetide.io.tables.reading import Row, read_table
+from facetide.io.video.reading import frames_at, read_clip
 from facetide.landmarks.mesh import window_around
 from facetide.motion.dynamics import even_times, resampled
 from facetide.motion.vectors import vector_of

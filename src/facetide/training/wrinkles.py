@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 from scipy.stats import rankdata
 
+from facetide.appearance.wrinkles import Wrinkles, creases
 from facetide.arrays import Floats
-from facetide.attributes.wrinkles import Wrinkles, creases
 from facetide.geometry.fields import ramp, resize
 from facetide.model.change import DETAIL_SIZE
 from facetide.model.colour import luma
@@ -74,7 +74,7 @@ def as_donor(example: Example, model: MorphableModel) -> Donor | None:
     brightness, redness = luma(texture.logs), zones.blurred(texture.logs[..., 0] - texture.logs[..., 1], 1)
     redness /= abs(_mean(redness, zones.cheeks * texture.seen)) + 0.02
     seen = ramp(texture.seen, 0.05, 0.4) * ramp(cv2.erode(texture.skin, np.ones((9, 9))), 0.5, 0.95)
-    core = zones.inner_face * ramp(zones.storeys[0], 1, 0.5)
+    core = zones.inner_face * ramp(zones.bands[0], 1, 0.5)
     outer_skin = ramp(redness, 0.45, 0.65) * ramp(np.abs(brightness - _mean(brightness, zones.cheeks) + 0.3), 0.7, 0.5)
     seen *= np.maximum(zones.features, zones.blurred(cv2.erode(np.maximum(outer_skin, core), np.ones((11, 11))), 1.5))
     band = creases(brightness, seen, zones, _WIDEST)
@@ -116,8 +116,8 @@ def _merits(donors: Sequence[Donor], bands: Floats, seen: Floats, zones: Zones) 
     along = (grains[..., 1:] * direction).sum(3)
     folds = np.array([zones.blurred(band, 1.5)[::4, ::4] for band in bands])
     merits = []
-    for storey, sagging in zip(zones.storeys * _wrinkling(zones), _SAGGING, strict=True):
-        area = (storey * ramp(seen.mean(0), 0.1, 0.4))[::4, ::4] + 1e-9
+    for band_weight, sagging in zip(zones.bands * _wrinkling(zones), _SAGGING, strict=True):
+        area = (band_weight * ramp(seen.mean(0), 0.1, 0.4))[::4, ::4] + 1e-9
         aligned, energy, covered = (
             np.tensordot(x, area / area.sum()) for x in (along, grains[..., 0], seen[:, ::4, ::4])
         )
@@ -139,7 +139,7 @@ def _wrinkling(zones: Zones) -> Floats:
         zones.plain_skin
         * (1 - 0.7 * zones.nose)
         * (1 - 0.6 * upper_lids)
-        * np.maximum(zones.face_and_forehead, zones.storeys[-1])
+        * np.maximum(zones.face_and_forehead, zones.bands[-1])
     )
 
 
@@ -155,7 +155,7 @@ def _levelled(band: Floats, part: Floats, zones: Zones) -> Floats:
     band = band + _CRISPNESS * (band - zones.blurred(band, 0.7))
     energy = zones.blurred(band**2, 10) + 1e-5
     band = band * np.clip(np.sqrt((energy + energy[:, ::-1]) / (2 * energy)), 0, 1.4)  # light from one side
-    weight = part * zones.plain_skin * np.maximum(zones.inner_face, zones.storeys[-1])
+    weight = part * zones.plain_skin * np.maximum(zones.inner_face, zones.bands[-1])
     band = band * np.clip(_USUAL_DEPTH / (_mean(np.abs(band), weight) + 1e-6), 0, 1.5) ** 0.8
     return band / np.sqrt(1 + zones.blurred(band**2, 3) / (6 * _USUAL_DEPTH) ** 2)
 
@@ -170,9 +170,9 @@ def learn_wrinkles(model: MorphableModel, donors: Sequence[Donor]) -> Wrinkles:
         seen = np.array([donor.seen for donor in donors], np.float32)
         merits = _merits(donors, bands, seen, zones)
         common = _IN_TREND * bands.sum(0) / (seen.sum(0) + 1)
-        for storey, ranked in zip(zones.storeys, np.argsort(-merits), strict=True):
+        for band_weight, ranked in zip(zones.bands, np.argsort(-merits), strict=True):
             for layer, people in zip(layers, ranked[: count * len(_MIX)].reshape(-1, count).T, strict=True):
-                layer += storey * np.tensordot(
-                    _MIX, [_levelled(bands[p], seen[p] * storey, zones) - common * seen[p] for p in people], 1
+                layer += band_weight * np.tensordot(
+                    _MIX, [_levelled(bands[p], seen[p] * band_weight, zones) - common * seen[p] for p in people], 1
                 )
     return Wrinkles.packed(layers)

@@ -7,7 +7,7 @@ from typing import Any
 
 from facetide.cores import one_blas_thread, one_opencv_thread
 from facetide.errors import FacetideError
-from facetide.io.table import Row
+from facetide.io.tables.reading import Row
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.fitting.clip import Moment, in_full
+from facetide.fitting.clip import FrameFit, in_full
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur
@@ -14,7 +14,7 @@ from facetide.landmarks.mesh import Landmarks
 from facetide.model.change import Change
 from facetide.model.coarse import coarse_model
 from facetide.rendering.clips.keyframe import CELL, FADE, Carried, Keyframe, on_grid
-from facetide.rendering.clips.layer import Layer
+from facetide.rendering.clips.layer import Overlay
 from facetide.rendering.clips.passing import Warp
 from facetide.rendering.clips.retouch import Retouch
 from facetide.rendering.photo import PhotoRenderer
@@ -66,7 +66,7 @@ class ClipRenderer:
         self._key = self._warp = None
 
     def retouch(
-        self, moment: Moment, time: float, amount: float, others: list[Landmarks], gesture: Gesture | None
+        self, moment: FrameFit, time: float, amount: float, others: list[Landmarks], gesture: Gesture | None
     ) -> Retouch:
         fit, change = moment.fit, self._change
         displacement = self._displacement if gesture is None else self._displacement + gesture.displacement
@@ -101,11 +101,11 @@ class ClipRenderer:
         self._key = Keyframe.of(fit, time, layer, earlier)
         return self._key.own()
 
-    def _drawn(self, fit: PhotoFit, others: list[Landmarks]) -> Layer:
+    def _drawn(self, fit: PhotoFit, others: list[Landmarks]) -> Overlay:
         renderer = replace(self._photo, fit=replace(fit, mattes=segment(fit.pixels, fit.landmarks, others)))
         # Gaze moves from frame to frame, so irises keep their size.
         after, box = renderer.unmoved(replace(self._change, growth=0.0)), reach_of(fit)
-        return Layer.between(fit.pixels[box.slices()], after[box.slices()], box, _MARGIN * fit.scene.scale)
+        return Overlay.between(fit.pixels[box.slices()], after[box.slices()], box, _MARGIN * fit.scene.scale)
 
     def _tint(self, fit: PhotoFit, box: Box, logs: Floats) -> Floats:
         grid = box.with_cells(CELL * fit.scene.scale)

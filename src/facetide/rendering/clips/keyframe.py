@@ -8,14 +8,14 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, like, pixel_grid, ramp, resize
+from facetide.geometry.fields import blur, per_channel, pixel_grid, ramp, resize
 from facetide.geometry.flow import optical_flow, stretched
 from facetide.geometry.raster import sample
-from facetide.io.planes import Plane
+from facetide.io.video.planes import Plane
 from facetide.landmarks import topology
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
-from facetide.rendering.clips.layer import Layer
+from facetide.rendering.clips.layer import Overlay
 from facetide.rendering.warp import head_flow
 
 CELL = 2.8
@@ -45,12 +45,12 @@ class Carried:
     stale: float
     """The share of the layer that no longer fits."""
 
-    def over(self, other: Layer) -> Layer:
+    def over(self, other: Overlay) -> Overlay:
         """In RGB, with another layer on the same box showing where this one no longer fits."""
         layer = self.key.layer.mixed(self.key.earlier, self.share)
         return layer.seen_at(self.places, self.box).giving_way(self.agreement, other)
 
-    def in_plane(self, plane: Plane) -> Layer:
+    def in_plane(self, plane: Plane) -> Overlay:
         layer = self.key.layer.in_plane(plane).mixed(self.key.earlier.in_plane(plane), self.share)
         return layer.seen_at(self.places, self.box.with_cells(plane.step)).giving_way(self.agreement)
 
@@ -59,8 +59,8 @@ class Carried:
 class Keyframe:
     fit: PhotoFit
     time: float
-    layer: Layer
-    earlier: Layer
+    layer: Overlay
+    earlier: Overlay
     """The last key frame's layer as it lay on this frame, from which this one fades in."""
     grid: Box
     picture: Pixels
@@ -68,7 +68,7 @@ class Keyframe:
     """Where on the grid the layer changes anything."""
 
     @staticmethod
-    def of(fit: PhotoFit, time: float, layer: Layer, earlier: Layer) -> "Keyframe":
+    def of(fit: PhotoFit, time: float, layer: Overlay, earlier: Overlay) -> "Keyframe":
         grid = layer.box.with_cells(CELL * fit.scene.scale)
         touched = ramp(blur(layer.strength(grid.shape), 1), 0.3, 3)
         return Keyframe(fit, time, layer, earlier, grid, on_grid(fit.pixels, grid), touched)
@@ -102,7 +102,7 @@ class Keyframe:
         slip = optical_flow(picture, sample(self.picture, stretched(in_layer(cells), 1 / self.grid.cell)))
         slip = blur(slip, 1.5)
         trust = ramp(cv2.magnitude(*cv2.split(slip)), _FLOW_NOISE, 3 * _FLOW_NOISE) * ramp(blur(face, 3), 0.6, 0.1)
-        places = in_layer(cells + slip * like(trust, slip))
+        places = in_layer(cells + slip * per_channel(trust, slip))
         compared = self._compared(picture, face, stretched(places, 1 / self.grid.cell))
         return Carried(self, (time - self.time) / FADE, box, places, *compared)
 

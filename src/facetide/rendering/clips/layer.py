@@ -9,7 +9,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
 from facetide.geometry.fields import resize
 from facetide.geometry.flow import stretched
-from facetide.io.planes import Plane, Weights
+from facetide.io.video.planes import Plane, Weights
 
 _ZERO, _STEP = 100, 1.25
 """The byte for no difference, and the grey levels in one step."""
@@ -17,46 +17,46 @@ _NONE = (_ZERO,) * 3
 
 
 @dataclass(frozen=True)
-class Layer:
+class Overlay:
     box: Box
     steps: Pixels
     """On the box's grid: RGB, or one plane."""
-    _planes: dict[tuple[Weights, int], "Layer"] = field(default_factory=dict, init=False, repr=False)
+    _planes: dict[tuple[Weights, int], "Overlay"] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
-    def between(before: Pixels, after: Pixels, box: Box, margin: float) -> "Layer":
+    def between(before: Pixels, after: Pixels, box: Box, margin: float) -> "Overlay":
         """Of two pictures of a box, cut to within `margin` of where they differ."""
         steps = cv2.addWeighted(after, 1 / _STEP, before, -1 / _STEP, _ZERO)
         x, y, width, height = cv2.boundingRect(255 - cv2.inRange(steps, _NONE, _NONE))
         corners = np.array([[x, y], [x + width, y + height]]) + np.array([box.left, box.top])
         tight = Box.around(corners, margin, box)
-        return Layer(tight, steps[tight.slices(box)].copy())
+        return Overlay(tight, steps[tight.slices(box)].copy())
 
     def strength(self, shape: tuple[int, int]) -> Floats:
         """Grey levels, on a grid."""
         return resize(cv2.absdiff(self.steps, _NONE), shape)[..., 1] * np.float32(_STEP)
 
-    def in_plane(self, plane: Plane) -> "Layer":
+    def in_plane(self, plane: Plane) -> "Overlay":
         """What this RGB layer does to such a plane."""
         if (kind := (plane.weights, plane.step)) not in self._planes:
             box, matrix = (
                 self.box.with_cells(plane.step),
                 np.array([[*plane.weights, _ZERO * (1 - sum(plane.weights))]]),
             )
-            self._planes[kind] = Layer(box, cv2.transform(resize(self.steps, box.shape), matrix))
+            self._planes[kind] = Overlay(box, cv2.transform(resize(self.steps, box.shape), matrix))
         return self._planes[kind]
 
-    def seen_at(self, places: Floats, box: Box) -> "Layer":
+    def seen_at(self, places: Floats, box: Box) -> "Overlay":
         """On another box's grid, from a coarse grid over it of places in the pixels of this layer's box."""
         across, down = (resize(axis, box.shape) for axis in cv2.split(stretched(places, 1 / self.box.cell)))
-        return Layer(box, cv2.remap(self.steps, across, down, cv2.INTER_LINEAR, borderValue=_NONE))
+        return Overlay(box, cv2.remap(self.steps, across, down, cv2.INTER_LINEAR, borderValue=_NONE))
 
-    def mixed(self, other: "Layer", share: float) -> "Layer":
+    def mixed(self, other: "Overlay", share: float) -> "Overlay":
         if share >= 1:
             return self
         return replace(self, steps=cv2.addWeighted(self.steps, share, other.steps, 1 - share, 0))
 
-    def giving_way(self, kept: Floats, other: "Layer | None" = None) -> "Layer":
+    def giving_way(self, kept: Floats, other: "Overlay | None" = None) -> "Overlay":
         """This layer where the grid `kept` is 1; where it is 0 the other, or no difference."""
         x, y, width, height = cv2.boundingRect(cv2.dilate((kept < 0.99).astype(np.uint8), None))
         across, down = np.divide(self.steps.shape[1::-1], kept.shape[::-1])

@@ -8,7 +8,7 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
 from facetide.geometry.fields import resize
-from facetide.io.planes import Plane
+from facetide.io.video.planes import Plane
 from facetide.rendering.clips.keyframe import Carried
 
 _STILL = 0.04

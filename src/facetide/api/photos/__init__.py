@@ -1,1 +1,0 @@
-"""Finding a face in a photo, and showing it at other ages."""

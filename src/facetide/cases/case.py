@@ -1,0 +1,222 @@
+"""A case at work: its inputs, corrections and settings, with what was costly to work out kept between changes."""
+
+import hashlib
+from dataclasses import asdict, replace
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any, Literal, Self
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Pixels
+from facetide.bundle import Model, load_model
+from facetide.cases.miniature import miniature
+from facetide.cases.sitting import Sitting
+from facetide.cases.source_view import SourceView, frame_exhibit, named_photo, photo_exhibit, scan_exhibit
+from facetide.errors import NoFaceError, UsageError
+from facetide.geometry.box import Box
+from facetide.io.documents.case import (
+    Look,
+    Mark,
+    Notice,
+    Settings,
+    Stroke,
+    read_case,
+    safe_name,
+    store_input,
+    write_case,
+)
+from facetide.io.files import AnyPath, check_input
+from facetide.io.images.points import write_points
+from facetide.io.meshes.reading import is_scan
+from facetide.io.video.reading import is_clip
+from facetide.notes import Progress, silently
+from facetide.pipeline.clips.track import track
+from facetide.pipeline.observation import FaceObservation, find
+from facetide.pipeline.options import OLDEST, YOUNGEST, maleness, photo_age, target_ages, years_between
+from facetide.pipeline.photo import PhotoOptions
+from facetide.pipeline.request import Request, Style
+from facetide.tracking.track import Track
+
+_YEARS_ON, _ADULT = 10, 18
+"""With no age to show and no date of birth: ten years on, and at least grown up."""
+_MOST_REMEMBERED = 36
+"""Fitted photos besides the main one: as many as a case can hold."""
+_MASK_SIDE, _FEATHER = 2048, 0.25
+"""The most pixels of a painted mask, and its soft edge as a share of the finest brush's radius."""
+
+
+class Case:
+    """Change it with `update`, and close it, or use it in a `with` block, to remove its working copies."""
+
+    settings: Settings
+
+    def __init__(self, model: Model | AnyPath | None = None, progress: Progress = silently) -> None:
+        self.model, self.progress = load_model(model), progress
+        self.saved_with: str = self.model.card["id"]
+        self._temporary = TemporaryDirectory(prefix="facetide-")
+        self.folder = Path(self._temporary.name)
+        self.seen: Any = lru_cache(_MOST_REMEMBERED)(self._face_in)
+        # Two of each, so that undoing a change costs nothing.
+        self._track, self._exhibit = lru_cache(2)(self._followed), lru_cache(2)(self._shown)
+        self._sitting, self._styled = lru_cache(2)(self._seated), lru_cache(2)(self._with_look)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for kept in self.seen, self._track, self._exhibit, self._sitting, self._styled:
+            kept.cache_clear()  # they refer to the case, so would wait for the garbage collector
+        self._temporary.cleanup()
+
+    def add(self, file: AnyPath, stream: IO[bytes] | None = None) -> str:
+        """Copy a file in, and return its name for the settings. With a stream, `file` only names it."""
+        with stream or check_input(file).open("rb") as data:
+            return store_input(data, safe_name(Path(file).name), self.folder)
+
+    def update(self, **changes: Any) -> None:
+        self.settings = replace(self.settings, **changes)
+
+    def save(self, path: AnyPath) -> None:
+        write_case(path, self.settings, self.model.card["id"], self.folder)
+
+    @property
+    def source(self) -> Path:
+        return self.folder / self.settings.source
+
+    @property
+    def host(self) -> Path | None:
+        return None if self.settings.host is None else self.folder / self.settings.host
+
+    @property
+    def medium(self) -> Literal["photo", "clip", "scan"]:
+        return "clip" if is_clip(self.source) else "scan" if is_scan(self.source) else "photo"
+
+    @property
+    def track(self) -> Track | None:
+        """Of a clip, with its corrections; None if it shows no face."""
+        return self._track(self.source, self.settings.marks)
+
+    @property
+    def exhibit(self) -> SourceView:
+        return self._exhibit(self.source, self.settings.face, self.settings.frame, self.settings.marks)
+
+    @property
+    def sitting(self) -> Sitting:
+        fitted = replace(self.settings, to=None, hosts=(), host=None, look=Look(), notice=Notice())
+        return self._styled(fitted, self.settings.look)
+
+    @property
+    def from_age(self) -> float | None:
+        """As given, or by the dates, which win."""
+        given = self.settings
+        return photo_age(years_between(given.born, given.taken) if given.born and given.taken else given.from_age)
+
+    @property
+    def age_today(self) -> float | None:
+        return photo_age(years_between(self.settings.born, date.today())) if self.settings.born else None
+
+    @property
+    def age(self) -> float:
+        """The age to show. With a date of birth and none chosen it is today's, or the nearest that can be drawn."""
+        if self.settings.to is not None:
+            return target_ages([self.settings.to])[0]
+        if (age := self.age_today) is None:
+            age = max(round(self.sitting.person.age) + _YEARS_ON, _ADULT)
+        return min(max(age, YOUNGEST), OLDEST)
+
+    def preview(self, age: float | None = None) -> Pixels:
+        return self.sitting.preview(self.age if age is None else age, self.host)
+
+    def thumbnail(self, file: str) -> Pixels:
+        """The head in a host, or in another photo of the person or of a relative."""
+        if file not in self.settings.inputs:
+            raise UsageError(f"{file} is not in this case. Add it first.")
+        return miniature(self.seen(self.folder / file)).photo.pixels
+
+    def _face_in(self, path: Path) -> FaceObservation:
+        return find(self.model, named_photo(path))[0]
+
+    def _points(self, marks: tuple[Mark, ...], frame: int) -> Path | None:
+        placed = {mark.landmark: (mark.x, mark.y) for mark in marks if mark.frame == frame}
+        if not placed:
+            return None
+        path = self.folder / hashlib.sha256(repr(placed).encode()).hexdigest()[:16] / "corrections.json"
+        write_points(path, np.array([*placed.values()]), np.array([*placed]))
+        return path
+
+    def _followed(self, source: Path, marks: tuple[Mark, ...]) -> Track | None:
+        points: Any = [(self._points(marks, frame), frame) for frame in sorted({mark.frame for mark in marks})]
+        try:
+            return track(source, points=points, progress=self.progress)
+        except NoFaceError:
+            if marks:
+                raise
+            return None
+
+    def _shown(self, source: Path, face: int | None, frame: int, marks: tuple[Mark, ...]) -> SourceView:
+        if self.medium == "clip":
+            return frame_exhibit(self.model, source, face, frame, self.track)
+        if self.medium == "scan":
+            return scan_exhibit(self.model, source)
+        return photo_exhibit(self.model, source, face, self._points(marks, frame))
+
+    def _seated(self, given: Settings) -> Sitting:
+        if (sighting := self.exhibit.sighting) is None:
+            raise NoFaceError(f"{self.source}: no face was found. Mark it in the studio.")
+        points, style = self._points(given.marks, given.frame), Style.checked("svr", "age", given.seed)
+        request = Request(
+            self.source, self.from_age, [], maleness(given.sex), given.face, points, style, self.model, None
+        )
+        also: Any
+        also, relatives = (
+            [(self.folder / one.file, one.age) for one in some] for some in (given.also, given.relatives)
+        )
+        mask = _painted(given.protect, sighting.photo.pixels) if given.protect else None
+        likeness = given.relative_amount if relatives else None
+        options = PhotoOptions.checked(None, also, [*relatives], likeness, None, None, mask)
+        return Sitting.of(request, options, sighting, self.seen)
+
+    def _with_look(self, fitted: Settings, look: Look) -> Sitting:
+        return self._sitting(fitted).styled(**arguments_of(look))
+
+
+def arguments_of(look: Look) -> dict[str, Any]:
+    arguments = asdict(look)
+    amount = arguments.pop("emotion_amount")
+    return arguments | {"emotion": look.emotion and {look.emotion: amount}}
+
+
+def _painted(strokes: tuple[Stroke, ...], photo: Pixels) -> Pixels:
+    grid = Box.whole(photo).with_cells(max(max(photo.shape) / _MASK_SIDE, 1))
+    mask, cell = np.zeros(grid.shape, np.uint8), float(grid.cell.mean())
+    for stroke in strokes:
+        line = np.rint(grid.from_photo(np.array([stroke.points[0], *stroke.points]))).astype(np.int32)
+        cv2.polylines(mask, [line], False, 255, max(round(2 * stroke.radius / cell), 1))
+    return cv2.GaussianBlur(mask, (0, 0), np.clip(_FEATHER * min(stroke.radius for stroke in strokes) / cell, 0.5, 20))
+
+
+def new_case(
+    source: AnyPath,
+    stream: IO[bytes] | None = None,
+    *,
+    model: Model | AnyPath | None = None,
+    progress: Progress = silently,
+) -> Case:
+    """A case of a photo, a clip or a scan. With a stream, `source` only names it."""
+    case = Case(model, progress)
+    case.settings = Settings(case.add(source, stream))
+    return case
+
+
+def open_case(path: AnyPath, *, model: Model | AnyPath | None = None, progress: Progress = silently) -> Case:
+    case = Case(model, progress)
+    document = read_case(path, case.folder)
+    case.settings, case.saved_with = document.settings, document.model
+    return case

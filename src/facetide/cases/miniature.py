@@ -1,0 +1,40 @@
+"""A fitted face cut to its head and made small, so that it redraws quickly without being fitted again."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from facetide.fitting.photo import PhotoFit
+from facetide.geometry.box import Box
+from facetide.io.images.photo import read_photo
+from facetide.pipeline.observation import FaceObservation
+from facetide.pipeline.photo import head_box
+from facetide.pipeline.subject import Subject
+from facetide.rendering.reduced import reduced, reduced_fit
+
+_MOST_HEIGHT = 520
+"""Pixels: what a laptop's screen shows of each of two pictures."""
+
+
+@dataclass(frozen=True)
+class Miniature(FaceObservation):
+    box: Box
+    """In the whole photo."""
+    small_fit: PhotoFit
+
+    @cached_property
+    def fit(self) -> PhotoFit:
+        return self.small_fit
+
+
+def miniature(sighting: FaceObservation) -> Miniature:
+    box = head_box([sighting])
+    box = box.with_cells(max(box.height / _MOST_HEIGHT, 1))
+    small = reduced_fit(sighting.fit, box)
+    return Miniature(sighting.model, read_photo(small.pixels), small.landmarks, [], sighting.name, box, small)
+
+
+def miniature_subject(subject: Subject) -> Subject:
+    small = [miniature(sighting) for sighting in subject.sightings]
+    box, protected = small[0].box, subject.protected
+    protected = None if protected is None else reduced(protected, box)
+    return replace(subject, sightings=[*small], protected=protected)

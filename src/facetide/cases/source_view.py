@@ -1,0 +1,69 @@
+"""What a case's main input shows: a photo, a frame of a clip or a portrait of a scan, with the faces on it."""
+
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from facetide.bundle import Model
+from facetide.errors import FacetideError, NoFaceError
+from facetide.fitting.clip import landmarks_at
+from facetide.io.images.photo import Photo, read_photo
+from facetide.io.video.reading import frames_at, read_clip
+from facetide.landmarks.mesh import Landmarks
+from facetide.pipeline.clips.people import chosen
+from facetide.pipeline.observation import FaceObservation, find
+from facetide.tracking.track import Track
+
+
+@dataclass(frozen=True)
+class SourceView:
+    photo: Photo
+    faces: dict[int, Landmarks]
+    """By their number from the left."""
+    sighting: FaceObservation | None
+    """The chosen face; None until one has been marked, if none was found."""
+    frames: int = 1
+
+
+def named_photo(path: Path) -> Photo:
+    """Messages give only its name, since its folder is a temporary one."""
+    return replace(read_photo(path), name=path.name)
+
+
+def photo_exhibit(model: Model, path: Path, face: int | None, points: Path | None) -> SourceView:
+    photo = named_photo(path)
+    try:
+        (sighting,) = find(model, photo, None if points else face, points)
+    except NoFaceError:
+        if points or face:
+            raise
+        return SourceView(photo, {}, None)
+    return SourceView(photo, dict(enumerate(sighting.everyone, 1)), sighting)
+
+
+def scan_exhibit(model: Model, path: Path) -> SourceView:
+    from facetide.pipeline.scans.scan import find_on_scans  # it needs SciPy, which a photo does not
+
+    sighting = find_on_scans(model, [path])
+    return SourceView(sighting.photo, {1: sighting.landmarks}, sighting)
+
+
+def frame_exhibit(model: Model, path: Path, face: int | None, number: int, track: Track | None) -> SourceView:
+    """The faces are where the track has them, so that its mistakes show. No track means that none was found."""
+    clip = read_clip(path)
+    with closing(clip.frames()) as frames:
+        if (frame := frames_at(frames, {number}).get(number)) is None:
+            raise FacetideError(f"{path}: there is no frame {number}. Choose an earlier one.")
+    photo = read_photo(frame.pixels)
+    if track is None:
+        return SourceView(photo, {}, None, max(int(clip.seconds * clip.rate), 1))
+    people = next(people for shot, people in track.shots() if number in shot)
+    shown = {one: landmarks_at(one.points(index)) for one in people if (index := one.index_of(number)) is not None}
+    name = f"{path.name}, frame {number}"
+    sightings = (
+        FaceObservation(model, photo, shown[one], [*shown.values()], name)
+        for one in chosen(people, face)
+        if one in shown
+    )
+    faces = {people.index(one) + 1: landmarks for one, landmarks in shown.items()}
+    return SourceView(photo, faces, next(sightings, None), len(track.times))

@@ -1,0 +1,1 @@
+"""Age and sex from a picture or a shape."""

@@ -1,0 +1,1 @@
+"""Cases, layered pictures and printed pages."""

@@ -1,0 +1,1 @@
+"""Pictures, and the points marked on them."""

@@ -1,0 +1,124 @@
+"""Writing a raster in each picture format, with as much of it as the format can hold."""
+
+import struct
+import zlib
+from collections.abc import Callable
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, PngImagePlugin
+
+from facetide.io.images.raster import Raster, as_image, eight_bit
+
+_JPEG_QUALITY = 95
+_ZLIB_LEVEL = 1
+"""Higher levels take several times as long, and photos shrink little more."""
+
+
+def _in_srgb(raster: Raster) -> Raster:
+    pixels = raster.to_srgb()
+    alpha = None if raster.alpha is None else eight_bit(raster.alpha)
+    return Raster(pixels[..., :1] if raster.mode == "L" else pixels, alpha, None, raster.dpi)
+
+
+def to_image(raster: Raster) -> Image.Image:
+    """The Pillow image of a raster. Pillow holds 16 bits only for plain grey."""
+    if raster.mode == "L" and raster.alpha is None:
+        image = Image.fromarray(raster.colour[..., 0])
+    else:
+        image = as_image(eight_bit(raster.channels()), raster.mode + ("" if raster.alpha is None else "A"))
+    image.info.update({key: value for key, value in (("icc_profile", raster.profile), ("dpi", raster.dpi)) if value})
+    return image
+
+
+def _options(image: Image.Image) -> dict[str, Any]:
+    """Pillow saves the profile and resolution of most formats only when told to."""
+    return {str(key): value for key, value in image.info.items()}
+
+
+def _opaque(raster: Raster) -> Image.Image:
+    """In 8 bits and on white, so that what was transparent stays hidden."""
+    image = to_image(replace(raster, colour=eight_bit(raster.colour), alpha=None))
+    if raster.alpha is not None:
+        image.paste("white", mask=Image.fromarray(255 - eight_bit(raster.alpha)))
+    return image
+
+
+def _jpeg(raster: Raster, path: Path, xmp: bytes) -> None:
+    image, encoded = _opaque(raster), BytesIO()  # writing to a file, Pillow misses that the disk took only a part
+    image.save(encoded, "JPEG", quality=_JPEG_QUALITY, subsampling="4:4:4", xmp=xmp, **_options(image))
+    path.write_bytes(encoded.getbuffer())
+
+
+def encode_png(raster: Raster, path: Path, xmp: bytes) -> None:
+    raster = _in_srgb(raster) if raster.mode == "CMYK" else raster
+    if raster.colour.dtype == np.uint16 and (raster.mode == "RGB" or raster.alpha is not None):
+        _deep_png(raster, path, xmp)
+        return
+    image, text = to_image(raster), PngImagePlugin.PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", xmp.decode())
+    image.save(path, "PNG", compress_level=_ZLIB_LEVEL, pnginfo=text, **_options(image))
+
+
+def _deep_png(raster: Raster, path: Path, xmp: bytes) -> None:
+    """Neither Pillow nor OpenCV writes 16-bit colour together with a profile and XMP."""
+    height, width, count = (channels := raster.channels()).shape
+    colour_type = {2: 4, 3: 2, 4: 6}[count]
+    deflater = zlib.compressobj(_ZLIB_LEVEL)
+    with path.open("wb") as file:
+        file.write(b"\x89PNG\r\n\x1a\n")
+        PngImagePlugin.putchunk(file, b"IHDR", struct.pack(">IIBBBBB", width, height, 16, colour_type, 0, 0, 0))
+        if raster.profile:
+            PngImagePlugin.putchunk(file, b"iCCP", b"ICC Profile\0\0", zlib.compress(raster.profile))
+        PngImagePlugin.putchunk(file, b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0", xmp)
+        for row in channels:
+            if packed := deflater.compress(b"\0" + row.astype(">u2").tobytes()):
+                PngImagePlugin.putchunk(file, b"IDAT", packed)
+        PngImagePlugin.putchunk(file, b"IDAT", deflater.flush())
+        PngImagePlugin.putchunk(file, b"IEND")
+
+
+def _tiff(raster: Raster, path: Path, xmp: bytes) -> None:
+    import tifffile
+
+    channels = raster.channels()
+    tifffile.imwrite(
+        path,
+        channels[..., 0] if channels.shape[2] == 1 else channels,
+        photometric={"L": "minisblack", "RGB": "rgb", "CMYK": "separated"}[raster.mode],
+        planarconfig="contig",
+        extrasamples=None if raster.alpha is None else ["unassalpha"],
+        iccprofile=raster.profile,
+        resolution=raster.dpi,
+        extratags=[(700, "B", len(xmp), xmp, True)],
+        software="facetide",
+        metadata=None,
+    )
+
+
+def _webp(raster: Raster, path: Path, xmp: bytes) -> None:
+    image = to_image(raster if raster.mode == "RGB" else _in_srgb(raster))
+    image.save(path, "WEBP", lossless=True, exact=True, method=1, quality=20, xmp=xmp, **_options(image))
+
+
+def _bmp(raster: Raster, path: Path, xmp: bytes) -> None:
+    image = _opaque(_in_srgb(raster))
+    with path.open("wb") as file:
+        image.save(file, "BMP", **_options(image))
+        file.write(xmp)  # BMP has no metadata; XMP readers find a packet in such files by scanning
+
+
+Encoder = Callable[[Raster, Path, bytes], None]
+ENCODERS: dict[str, tuple[Encoder, int]] = {
+    ".png": (encode_png, 2**31 - 1),
+    ".jpg": (_jpeg, 65500),
+    ".jpeg": (_jpeg, 65500),
+    ".tif": (_tiff, 2**31 - 1),
+    ".tiff": (_tiff, 2**31 - 1),
+    ".webp": (_webp, 16383),
+    ".bmp": (_bmp, 2**31 - 1),
+}
+"""By suffix: the encoder, and the longest side that the format allows."""

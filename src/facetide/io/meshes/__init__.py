@@ -1,0 +1,1 @@
+"""Meshes, point clouds and depth images."""

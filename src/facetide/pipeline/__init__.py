@@ -1,0 +1,1 @@
+"""From a request and the faces that it names to a photo, a clip or a scan."""

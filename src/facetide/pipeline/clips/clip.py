@@ -1,0 +1,112 @@
+"""Changing the faces in a clip."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+
+from facetide.arrays import Pixels
+from facetide.bundle import Model, load_model
+from facetide.cores import one_blas_thread, one_opencv_thread
+from facetide.errors import NoFaceError, UsageError
+from facetide.io.files import AnyPath
+from facetide.io.video.planes import painted
+from facetide.io.video.reading import Clip, Frame, read_clip
+from facetide.io.video.recording import Edited, check_clip_output, write_clip
+from facetide.motion.restyle import Restyle
+from facetide.notes import tell
+from facetide.pipeline.clips.options import ClipOptions
+from facetide.pipeline.clips.people import chosen, sightings_of, subject_of
+from facetide.pipeline.clips.person_renderer import PersonRenderer
+from facetide.pipeline.clips.restyling import RestyledMotion, restyle_of
+from facetide.pipeline.clips.track import track_of
+from facetide.pipeline.observation import face_number
+from facetide.pipeline.progression import CAUTION
+from facetide.pipeline.request import Request
+from facetide.tracking.track import Person, Track
+
+
+@dataclass(frozen=True)
+class ChangedClip:
+    """Its frames are drawn as they are asked for, so a long clip needs no more memory than a short one."""
+
+    clip: Clip
+    track: Track
+    request: Request
+    options: ClipOptions
+    model: Model
+    restyle: Restyle | None
+    inputs: list[AnyPath | None]
+    saved: list[Path] = field(default_factory=list)
+    """The files written so far."""
+
+    @property
+    def tempo(self) -> float:
+        return self.restyle.tempo if self.restyle and self.options.manner.retime else 1.0
+
+    def __iter__(self) -> Iterator[tuple[float, Pixels]]:
+        """Each frame's time in seconds, and its upright RGB pixels."""
+        return ((frame.time / self.tempo, painted(frame.pixels, edits)) for frame, edits in self._edited())
+
+    def paths(self, path: AnyPath) -> list[Path]:
+        return [check_clip_output(path, self.inputs)]
+
+    @one_blas_thread()
+    def save(self, path: AnyPath) -> list[Path]:
+        """Write an .mp4, .mov or .mkv, or with `{frame}` in the name a .png for each frame. Returns the files."""
+        request, restyle = self.request, self.restyle
+        settings = {"from": request.start, "to": request.targets and f"{request.targets[0]:g}"}
+        more = {
+            "groups": self.options.manner.groups,
+            "level": restyle and restyle.level,
+            "tempo": self.tempo != 1 and f"{self.tempo:.3f}",
+        }
+        description = f"Changed clip; {request.settings(self.model, settings | more)}. {CAUTION}"
+        self.paths(path)
+        edited = self._edited()
+        frames = chain([next(edited)], edited)  # the first shot's people are learned while all cores are free
+        with one_opencv_thread():
+            files = write_clip(self.clip, frames, path, description, tempo=self.tempo, inputs=self.inputs)
+        self.saved.extend(files)
+        return files
+
+    def _edited(self) -> Iterator[Edited]:
+        with closing(self.clip.frames()) as frames, closing(self.clip.frames()) as ahead:
+            for shot, people in self.track.shots():
+                roles = list(self._roles(shot, people, ahead))
+                for frame in islice(frames, len(shot)):
+                    yield frame, [retouch for role in roles if (retouch := role.retouch(frame, people))]
+                    self.options.progress("Drawing", (frame.number + 1) / len(self.track.times))
+
+    def _roles(self, shot: range, everyone: list[Person], ahead: Iterator[Frame]) -> Iterator[PersonRenderer]:
+        request, restyle, people = self.request, self.restyle, chosen(everyone, self.request.face)
+        for person, sightings in zip(
+            people, sightings_of(self.model, people, everyone, self.track, ahead), strict=True
+        ):
+            if request.face is None and len(everyone) > 1:
+                tell("%s: took the largest of %d faces. Choose with --face.", sightings[0].name, len(everyone))
+            subject = subject_of(sightings, request)
+            change = subject.change_to(request.targets[0] if request.targets else None)
+            acting = None if restyle is None else RestyledMotion(restyle, request.edit, person, self.track.times)
+            if acting and self.options.manner.groups:  # the look of sex comes from the photos, which are many more
+                change += acting.identity(self.model.morphable)
+            if change or (acting and acting.moves):
+                yield PersonRenderer(person, shot, subject, change, acting)
+
+
+def change_clip(request: Request, options: ClipOptions) -> ChangedClip:
+    path, number = str(request.source), face_number(request.face)
+    if len(request.targets) > 1:
+        raise UsageError(f"{path}: a clip is shown at one age. Give one, and run again for each other.")
+    if request.points is not None:
+        raise UsageError(f"{path}: points correct one frame. Give them to `facetide track`, and its file to --track.")
+    inputs, restyle = request.inputs(options.track, options.manner.motion), restyle_of(options.manner, request.edit)
+    if request.output is not None:
+        check_clip_output(request.output, inputs)
+    clip, model = read_clip(path), load_model(request.model)
+    track = track_of(clip, options.track, options.progress)
+    most = max(len(people) for _, people in track.shots())
+    if number is not None and number > most:
+        raise NoFaceError(f"{path}: there is no face {number}; at most {most} in a shot. Count from the left, from 1.")
+    return ChangedClip(clip, track, request, options, model, restyle, inputs)

@@ -1,0 +1,97 @@
+"""The people of one shot who are to be changed: choosing them, and learning them from their best frames."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from facetide.bundle import Model
+from facetide.errors import NoFaceError
+from facetide.fitting.clip import landmarks_at
+from facetide.io.files import AnyPath
+from facetide.io.images.photo import read_photo
+from facetide.io.video.reading import Frame, frames_at, read_clip
+from facetide.landmarks.mesh import locate, window_around
+from facetide.pipeline.observation import FaceChoice, FaceObservation, face_number
+from facetide.pipeline.request import Request
+from facetide.pipeline.subject import Subject
+from facetide.tracking.corrections import nearest
+from facetide.tracking.follow import follow
+from facetide.tracking.track import Person, Track, look_distance
+
+_VIEWS, _MOST_CORRECTED = 3, 5
+"""The frames that a person's identity is learned from, and the most corrected ones that join them."""
+_SOON, _LOOK_AHEAD = 50, 300
+"""The first frames of a person, among which those are chosen. They are decoded once more for it."""
+_NEARLY_AS_GOOD = 0.03
+"""The oddness by which the frames that come soon may fall short, and still be taken."""
+
+
+def chosen(people: list[Person], face: FaceChoice) -> list[Person]:
+    """By number from the left, all, or else whoever fills most of the shot."""
+    if (number := face_number(face)) is not None:
+        return people[number - 1 : number]
+    if face is not None or not people:
+        return people
+    return [max(people, key=lambda person: window_around(person.usual_points()).side ** 2 * len(person.frames))]
+
+
+def _telling_frames(person: Person, track: Track) -> list[int]:
+    """Corrected frames first; then, from each third of the look-ahead, the most frontal and usual frame."""
+    corrected = [fix.frame for fix in track.corrections if nearest(track.people, fix) is person][:_MOST_CORRECTED]
+    usual = person.usual_look()
+
+    def oddness(index: int) -> float:
+        right, left = person.points(index)[[234, 454]]
+        return look_distance(person.look(index), usual) + 0.3 * abs(left[2] - right[2]) / np.linalg.norm(left - right)
+
+    soon, far = (
+        sorted(
+            (min(part, key=oddness) for part in np.array_split(person.spread(span), _VIEWS) if len(part)), key=oddness
+        )
+        for span in (_SOON, _LOOK_AHEAD)
+    )
+    best = soon if np.mean([*map(oddness, soon)]) < np.mean([*map(oddness, far)]) + _NEARLY_AS_GOOD else far
+    return list(dict.fromkeys([*corrected, *person.frames[best].tolist()]))
+
+
+def sightings_of(
+    model: Model, people: list[Person], shot: list[Person], track: Track, ahead: Iterator[Frame]
+) -> list[list[FaceObservation]]:
+    """Each person's most telling frames, read on from `ahead`."""
+    wanted = [_telling_frames(person, track) for person in people]
+    frames = frames_at(ahead, {number for numbers in wanted for number in numbers})
+
+    def sighting(person: Person, frame: Frame) -> FaceObservation:
+        tracked = {
+            other: landmarks_at(other.points(i)) for other in shot if (i := other.index_of(frame.number)) is not None
+        }
+        if all(fix.frame != frame.number for fix in track.corrections):
+            tracked[person] = locate(frame.pixels, tracked[person].window)
+        name = f"{frame.clip.path} at {frame.time:.1f} s" + (
+            f", face {shot.index(person) + 1}" if len(shot) > 1 else ""
+        )
+        return FaceObservation(model, read_photo(frame.pixels), tracked[person], list(tracked.values()), name)
+
+    return [
+        [sighting(person, frames[number]) for number in numbers] for person, numbers in zip(people, wanted, strict=True)
+    ]
+
+
+def first_seen(model: Model, path: AnyPath, face: FaceChoice) -> list[list[FaceObservation]]:
+    """The most telling frames of the chosen people, in the first shot that shows them."""
+    clip = read_clip(path)
+    track = follow(islice(clip.frames(), _LOOK_AHEAD))
+    for _, shot in track.shots():
+        if people := chosen(shot, face):
+            return sightings_of(model, people, shot, track, clip.frames())
+    raise NoFaceError(
+        f"{path}: the face was not found in the first {_LOOK_AHEAD} frames. Cut the clip to where it shows."
+    )
+
+
+def subject_of(sightings: list[FaceObservation], request: Request) -> Subject:
+    first = sightings[0].aging(request.start, request.male, request.style.seed, sightings[1:])
+    agings = [first, *(replace(first, face=sighting.fit.face) for sighting in sightings[1:])]
+    return Subject(sightings, agings, request.style, request.edit)

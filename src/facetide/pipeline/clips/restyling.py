@@ -1,0 +1,73 @@
+"""What the options that change how a face moves add to each frame."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.attributes.emotion import with_lip_gap_kept
+from facetide.errors import UsageError
+from facetide.geometry.raster import sample
+from facetide.model.change import COLOUR_SIZE, Change
+from facetide.model.morphable import MorphableModel
+from facetide.model.zones import zones_of
+from facetide.motion.model import load_motion
+from facetide.motion.restyle import Level, Restyle
+from facetide.motion.vectors import shape_and_colour, vector_of
+from facetide.pipeline.clips.options import MotionOptions
+from facetide.pipeline.edit import Edit, named_amount
+from facetide.pipeline.options import number_between, one_of
+from facetide.rendering.clips.clip import Gesture
+from facetide.tracking.track import Person
+
+DEFAULT_LEVEL: Level = "identity"
+
+
+def restyle_of(manner: MotionOptions, edit: Edit) -> Restyle | None:
+    """Between the groups that were named, or else between the sexes."""
+    if not manner:
+        return None
+    level = one_of(manner.level or DEFAULT_LEVEL, get_args(Level), "the level")
+    if manner.groups is not None:
+        pair, given = named_amount(manner.groups)
+        names, amount = pair.split(":"), number_between(given, 0, 3, "the amount of the groups' difference")
+    elif edit.masculine:
+        names, amount = ["female", "male"][:: 1 if edit.masculine > 0 else -1], abs(edit.masculine)
+    else:
+        raise UsageError("level, retime and motion act between two groups. Add --masculine or --groups FROM:TO.")
+    if len(names) != 2:
+        raise UsageError(f"{manner.groups!r} is not two groups. Write them like female:male, or calm:angry=0.5.")
+    model = load_motion(manner.motion)
+    source, target = (model.groups.index(one_of(name, model.groups, "the motion model's group")) for name in names)
+    return Restyle(model, source, target, amount, level, edit.mapping)
+
+
+class RestyledMotion:
+    """One person's restyled performance, on the template."""
+
+    def __init__(self, restyle: Restyle, edit: Edit, person: Person, times: Floats) -> None:
+        multilinear = restyle.model.multilinear
+        codes = np.array([multilinear.encode(vector_of(person, index)) for index in range(len(person.frames))])
+        self._edit, self._basis, self._restyled = edit, multilinear.basis, restyle.of(codes, times[person.frames])
+
+    @property
+    def moves(self) -> bool:
+        return bool(self._restyled.frames.any())
+
+    def identity(self, model: MorphableModel) -> Change:
+        gesture = self._gesture(model, self._restyled.identity)
+        colour = model.template.to_atlas(gesture.colour, COLOUR_SIZE)
+        return replace(Change.none(len(gesture.colour)), displacement=gesture.displacement, colour=colour)
+
+    def at(self, model: MorphableModel, index: int) -> Gesture | None:
+        code = self._restyled.frames[index]
+        return self._gesture(model, code) if code.any() else None
+
+    def _gesture(self, model: MorphableModel, code: Floats) -> Gesture:
+        """The lips part exactly as they did, which keeps them in time with the sound."""
+        template, zones = model.template, zones_of(model.template, COLOUR_SIZE)
+        moves, logs = shape_and_colour((code @ self._basis).astype(np.float32))
+        displacement = with_lip_gap_kept(model, template.spread(moves @ np.diag([1, -1, 0])[:2]))
+        skin = sample(zones.inner_face * (1 - zones.eyes) * (1 - zones.openings), template.texels(COLOUR_SIZE))
+        return Gesture(displacement * self._edit.shape, template.spread(logs) * (skin * self._edit.colour)[:, None])

@@ -1,0 +1,97 @@
+"""`fit` for scans: the template on the measured surface, and how well it lies there."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from facetide import __version__
+from facetide.arrays import Pixels
+from facetide.bundle import Model, load_model
+from facetide.fitting.texture import completed, merge
+from facetide.io.files import AnyPath, check_output, check_unnamed_output, writing
+from facetide.io.images.photo import PhotoSource, read_photo, write_photo
+from facetide.io.meshes.scan import SCAN_SUFFIXES, Scan, UVTexture
+from facetide.io.meshes.writing import write_scan
+from facetide.model.colour import to_pixels
+from facetide.pipeline.observation import FaceChoice, find
+from facetide.pipeline.request import files_among
+from facetide.pipeline.scans.scan import ScanSource, find_on_scans
+from facetide.registration.portraits import scan_texture
+from facetide.rendering.coverage import draw_registration
+
+_TEXTURE_SIZE = 1024
+
+
+@dataclass(frozen=True)
+class RegisteredHead:
+    mesh: Scan
+    """On the first scan, in its unit. The first 468 vertices are the landmarks."""
+    report: dict[str, float | None]
+    picture: Pixels
+    description: str
+    inputs: list[AnyPath | None]
+    saved: list[Path] = field(default_factory=list)
+    """The files written so far."""
+
+    def save(self, path: AnyPath) -> list[Path]:
+        """Write the mesh, and beside it STEM_report.json and STEM_report.png."""
+        mesh, figures, picture = _paths(path, self.inputs)
+        files = [*write_scan(mesh, self.mesh, self.description, inputs=self.inputs), figures, picture]
+        write_photo(read_photo(self.picture), picture, self.description)
+        with writing(figures) as temporary:
+            temporary.write_text(json.dumps(self.report, indent=2) + "\n", encoding="utf-8")
+        self.saved.extend(files)
+        return files
+
+
+def _paths(path: AnyPath, inputs: list[AnyPath | None]) -> list[Path]:
+    mesh = check_output(path, SCAN_SUFFIXES, inputs)
+    picture = check_unnamed_output(mesh.with_name(f"{mesh.stem}_report.png"), inputs)
+    figures = picture.with_suffix(".json")  # it holds no mark, so the picture vouches for it
+    return [mesh, (check_output if picture.exists() else check_unnamed_output)(figures, inputs=inputs), picture]
+
+
+def fit_scans(
+    scans: Sequence[ScanSource],
+    photos: Sequence[PhotoSource],
+    face: FaceChoice,
+    points: AnyPath | None,
+    intrinsics: AnyPath | None,
+    model: Model | AnyPath | None,
+    output: AnyPath | None,
+) -> RegisteredHead:
+    """`points` are on the first scan, and `face` is in the first photo. Photos supply the texture."""
+    inputs = files_among([*scans, *photos, points, model])
+    if output is not None:
+        _paths(output, inputs)
+    trained = load_model(model)
+    morphable, template = trained.morphable, trained.morphable.template
+    sighting = find_on_scans(trained, scans, None if photos else face, points, intrinsics)
+    fits = [find(trained, photo, None if number else face)[0].fit for number, photo in enumerate(photos)]
+    registration, person = sighting.registration, (fits[0] if fits else sighting.fit).face
+    lifted = [fit.with_texture(morphable, _TEXTURE_SIZE).texture for fit in fits]
+    texture = merge(template, lifted) if lifted else scan_texture(morphable, registration, _TEXTURE_SIZE)
+    logs = np.zeros((0, 0, 3)) if texture is None else completed(morphable, replace(person, texture=texture))
+    skinning = UVTexture(to_pixels(logs), template.uv, template.triangles)
+
+    placement, distances, on_face = registration.scans[0].placement, registration.distances(), template.face > 0.5
+    report = {
+        "share of the face measured": np.mean(registration.measured[on_face] > 0.5),
+        "share of the head measured": np.mean(registration.measured > 0.5),
+        "median distance in mm": np.median(distances),
+        "mean distance of the face in mm": distances[on_face].mean(),
+        "mm per unit": registration.size and registration.size * placement.scale,
+    }
+    head = RegisteredHead(
+        Scan(placement.inverse(registration.vertices), template.triangles, skinning=skinning),
+        {name: None if value is None else round(float(value), 3) for name, value in report.items()},
+        draw_registration(template, registration, distances),
+        f"A 3D head registered to {len(scans)} scan(s) by facetide {__version__}, model {trained.card['id']}.",
+        [*inputs, *sighting.scan.files],
+    )
+    if output is not None:
+        head.save(output)
+    return head

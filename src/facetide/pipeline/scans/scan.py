@@ -1,0 +1,146 @@
+"""Changing the face on a scan, and estimating its age."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from facetide.arrays import Floats
+from facetide.bundle import Model, load_model
+from facetide.cores import one_blas_thread
+from facetide.errors import UsageError
+from facetide.estimation.estimator import Estimate
+from facetide.estimation.physique import estimate_from_shape
+from facetide.fitting.photo import PhotoFit
+from facetide.io.files import AnyPath, check_output
+from facetide.io.images.photo import read_photo
+from facetide.io.meshes.points import read_scan_points
+from facetide.io.meshes.reading import read_scan
+from facetide.io.meshes.scan import SCAN_SUFFIXES, Scan
+from facetide.io.meshes.writing import write_scan
+from facetide.io.placeholders import filled
+from facetide.landmarks.mesh import locate
+from facetide.pipeline.observation import FaceChoice, FaceObservation
+from facetide.pipeline.progression import CAUTION
+from facetide.pipeline.request import Request
+from facetide.pipeline.subject import Subject
+from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_picture, take_picture
+from facetide.registration.register import Registration, register
+from facetide.rendering.scan import ScanRenderer
+
+ScanSource = AnyPath | Scan
+_MOST_MORPHED = 20_000_000
+"""Vertices times morph targets: 240 MB."""
+
+
+@dataclass(frozen=True)
+class ScanObservation(FaceObservation):
+    """The face on one or more scans. Its photo is a portrait of the first."""
+
+    scan: Scan
+    registration: Registration
+    portrait: PhotoFit
+
+    @cached_property
+    def fit(self) -> PhotoFit:
+        return self.portrait
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        if self.scan.has_colour and (seen := locate(self.photo.pixels, self.landmarks.window)).presence > 0:
+            return self.model.estimator.estimate(self.photo.pixels, seen)
+        return estimate_from_shape(self.model.aging.trend, self.fit.face.shape, self.registration.size)
+
+
+@one_blas_thread()
+def find_on_scans(
+    model: Model,
+    sources: Sequence[ScanSource],
+    face: FaceChoice = None,
+    points: AnyPath | None = None,
+    intrinsics: AnyPath | None = None,
+) -> ScanObservation:
+    if face not in (None, 1, "1", "all"):
+        raise UsageError("faces on a scan are not numbered. Crop it to one, or mark that one with --points.")
+    marks = None if points is None else read_scan_points(points)
+    scans = [read_scan(source, intrinsics) for source in sources]
+    registration = register(model.morphable, scans, marks)
+    first = replace(scans[0], files=tuple(file for scan in scans for file in scan.files))
+    fit = fit_picture(model.morphable, registration, take_picture(registration.scans[0], PIXELS_PER_MILLIMETRE))
+    return ScanObservation(model, read_photo(fit.pixels), fit.landmarks, [], first.name, first, registration, fit)
+
+
+@dataclass(frozen=True)
+class ChangedScan:
+    """One likely appearance. It is made when it is asked for."""
+
+    age: float
+    draw: Callable[[], Scan]
+    vertices: Callable[[], Floats]
+    """Without the cost of the texture."""
+
+
+@dataclass(frozen=True)
+class ScanProgression(Sequence[ChangedScan]):
+    """The user's own mesh or cloud at each age, vertex for vertex."""
+
+    original: Scan
+    scans: list[ChangedScan]
+    description: str
+    inputs: list[AnyPath | None]
+    saved: list[Path] = field(default_factory=list)
+    """The files written so far."""
+
+    def __len__(self) -> int:
+        return len(self.scans)
+
+    def __getitem__(self, index: int) -> ChangedScan:  # type: ignore[override]
+        return self.scans[index]
+
+    def paths(self, path: AnyPath) -> list[Path]:
+        """The meshes that `save` would write, checked."""
+        return _paths(path, [scan.age for scan in self], self.inputs)
+
+    def save(self, path: AnyPath) -> list[Path]:
+        """`{age}` in the name gives a file for each age. Otherwise several ages are the morph targets of a GLB."""
+        paths, files = self.paths(path), []
+        if len(paths) == len(self):
+            for scan, file in zip(self, paths, strict=True):
+                files += write_scan(file, scan.draw(), f"Age {scan.age:g}. {self.description}", inputs=self.inputs)
+        elif len(self) * len(self.original.vertices) > _MOST_MORPHED:
+            raise UsageError(f"{path}: too many ages for a mesh of this size. Give fewer, or decimate it.")
+        else:
+            morphs = {f"age {scan.age:g}": scan.vertices() for scan in self}
+            files += write_scan(paths[0], self.original, self.description, morphs=morphs, inputs=self.inputs)
+        self.saved.extend(files)
+        return files
+
+
+def _paths(path: AnyPath, ages: list[float], inputs: list[AnyPath | None]) -> list[Path]:
+    if len({f"{age:g}" for age in ages}) < len(ages):
+        raise UsageError(f"{path}: an age was given twice. Give each once.")
+    names = dict.fromkeys(filled(path, age) for age in ages)
+    if len(names) < len(ages) and Path(path).suffix.lower() != ".glb":
+        raise UsageError(f"{path}: only a .glb holds several ages. Write one, or put {{age}} in the name.")
+    return [check_output(name, SCAN_SUFFIXES, inputs) for name in names or [path]]
+
+
+def change_scan(request: Request, source: ScanSource) -> ScanProgression:
+    if request.output is not None:
+        _paths(request.output, request.targets, request.inputs())
+    trained = load_model(request.model)
+    sighting = find_on_scans(trained, [source], request.face, request.points)
+    person = sighting.aging(request.start, request.male, request.style.seed)
+    subject = Subject([sighting], [person], request.style, request.edit)
+    renderer = ScanRenderer(
+        trained.morphable, sighting.scan, sighting.registration, person.age, person.male, person.seed
+    )
+
+    def made(make: Callable, years: float) -> Callable:
+        return one_blas_thread()(lambda: make(subject.change_to(years)))
+
+    ages = request.targets or [person.age]
+    scans = [ChangedScan(years, made(renderer.render, years), made(renderer.moved, years)) for years in ages]
+    settings = request.settings(trained, {"male": f"{person.male:.2g}"})
+    description = f"A scan changed from age {person.age:.3g}; {settings}. {CAUTION}"
+    return ScanProgression(sighting.scan, scans, description, [*request.inputs(), *sighting.scan.files])

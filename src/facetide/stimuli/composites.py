@@ -1,0 +1,141 @@
+"""Pictures mixed from several faces: averages, morphs, and a face with its mirror image."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.bundle import Model, load_model
+from facetide.errors import UsageError
+from facetide.io.files import AnyPath, check_output
+from facetide.io.images.photo import Photo, PhotoSource, read_photo
+from facetide.landmarks.mesh import Landmarks
+from facetide.notes import Progress, silently
+from facetide.pipeline.edit import Amount
+from facetide.pipeline.observation import FaceObservation
+from facetide.pipeline.options import number_between, steps_between
+from facetide.pipeline.progression import OUTPUT_SUFFIXES
+from facetide.rendering.blend import Aligned, blend, symmetrical
+from facetide.rendering.frame import Alignment, placed_landmarks, placed_view
+from facetide.stimuli.marked_photos import MarkedPhoto, Photos, inputs_of, sitters
+from facetide.stimuli.preparation import SIZE, Size, frame_of
+from facetide.stimuli.stimuli import Finish, Stimuli, Stimulus
+
+_MOST_PIXELS = 800_000_000
+"""Over all the faces of an average, which are held in memory until their mean shape is known."""
+
+
+def _aligned(seen: FaceObservation, frame: Alignment, finish: Finish) -> Aligned:
+    place = frame.placing(seen.model.morphable, seen.landmarks)
+    pixels = frame.cut(seen.photo, place, finish.ground)
+    return Aligned(pixels, placed_landmarks(seen.landmarks, place), placed_view(seen.fit.view, place))
+
+
+def _photo(pixels: Floats, face: Landmarks) -> tuple[Photo, Landmarks]:
+    return read_photo(pixels.clip(0, 255).round().astype(np.uint8)), face
+
+
+def _blends(
+    group: list[MarkedPhoto],
+    mixes: dict[str, Sequence[float]],
+    how: str,
+    texture: Amount,
+    frame: Alignment,
+    finish: Finish,
+    model: Model,
+    output: AnyPath | None,
+    progress: Progress = silently,
+) -> Stimuli:
+    """A picture for each named set of weights."""
+    kept, inputs = number_between(texture, 0, 1, "the amount of texture"), inputs_of(group)
+    if len(group) * frame.width * frame.height > _MOST_PIXELS:
+        most = _MOST_PIXELS // (frame.width * frame.height)
+        raise UsageError(f"{len(group)} photos are too many at this size. Give at most {most}, or a smaller --size.")
+    if output is not None:
+        check_output(output, OUTPUT_SUFFIXES, inputs)
+    faces = []
+    for sitter in group:
+        faces.append(_aligned(sitter.seen(model), frame, finish))
+        progress("Fitting", len(faces) / len(group))
+
+    def draw(weights: Sequence[float]) -> tuple[Photo, Landmarks]:
+        return _photo(*blend(model.morphable, faces, weights, kept))
+
+    pictures = [Stimulus(name, partial(draw, weights), finish) for name, weights in mixes.items()]
+    return Stimuli(pictures, f"{how}, texture {kept:g}, aligned by the {frame.anchor}", model, inputs).saved_as(output)
+
+
+def average(
+    photos: Photos,
+    *,
+    texture: Amount = 1,
+    size: Size = SIZE,
+    by: str = "pupils",
+    mask: str | None = None,
+    background: str | None = None,
+    save_points: str | None = None,
+    detect: bool = False,
+    model: Model | AnyPath | None = None,
+    output: AnyPath | None = None,
+    progress: Progress = silently,
+) -> Stimuli:
+    """The average of the faces in shape and colour, with their texture kept. See docs/research.md."""
+    frame, finish, group = frame_of(size, by), Finish.checked(mask, background, save_points), sitters(photos, detect)
+    how, mixes = f"Average of {len(group)} faces", {"average": [1.0] * len(group)}
+    return _blends(group, dict(mixes), how, texture, frame, finish, load_model(model), output, progress)
+
+
+def morph(
+    first: PhotoSource,
+    second: PhotoSource,
+    *,
+    steps: int | str = 11,
+    texture: Amount = 1,
+    size: Size = SIZE,
+    by: str = "pupils",
+    mask: str | None = None,
+    background: str | None = None,
+    save_points: str | None = None,
+    detect: bool = False,
+    model: Model | AnyPath | None = None,
+    output: AnyPath | None = None,
+) -> Stimuli:
+    """Even steps from one whole picture to another. See docs/research.md."""
+    frame, finish = frame_of(size, by), Finish.checked(mask, background, save_points)
+    mixes = {name: (1 - share, share) for name, share in steps_between(0, 1, steps).items()}
+    group = sitters([first, second], detect)
+    if len(group) != 2:
+        raise UsageError("a morph runs between two photos. Average each folder first.")
+    return _blends(group, dict(mixes), "Morph of two faces", texture, frame, finish, load_model(model), output)
+
+
+def symmetrise(
+    photos: Photos,
+    *,
+    shape: Amount = 1,
+    colour: Amount = 1,
+    size: Size = SIZE,
+    by: str = "pupils",
+    mask: str | None = None,
+    background: str | None = None,
+    save_points: str | None = None,
+    detect: bool = False,
+    model: Model | AnyPath | None = None,
+    output: AnyPath | None = None,
+) -> Stimuli:
+    """Each face aligned, and as much like its mirror image as the amounts say. See docs/research.md."""
+    frame, finish = frame_of(size, by), Finish.checked(mask, background, save_points)
+    amounts = number_between(shape, -3, 2, "the amount of shape"), number_between(colour, 0, 1, "the amount of colour")
+    group, trained = sitters(photos, detect), load_model(model)
+
+    def draw(sitter: MarkedPhoto) -> tuple[Photo, Landmarks]:
+        seen = sitter.seen(trained)
+        mattes, window = seen.fit.mattes, frame.window(frame.placing(trained.morphable, seen.landmarks))
+        skin = cv2.warpAffine(mattes.skin, mattes.window.onto(window), (frame.width, frame.height))
+        return _photo(*symmetrical(trained.morphable, _aligned(seen, frame, finish), skin, *amounts))
+
+    pictures = [Stimulus(sitter.name, partial(draw, sitter), finish) for sitter in group]
+    how = "Symmetrised, shape {:g}, colour {:g}".format(*amounts)
+    return Stimuli(pictures, how, trained, inputs_of(group)).saved_as(output)

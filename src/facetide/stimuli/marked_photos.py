@@ -1,0 +1,71 @@
+"""The photos that a researcher names, with the landmark files that lie beside them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from facetide.bundle import Model
+from facetide.errors import UsageError
+from facetide.io.files import AnyPath, check_input
+from facetide.io.images.decoding import READ_SUFFIXES
+from facetide.io.images.photo import PhotoSource
+from facetide.io.video.reading import is_clip
+from facetide.notes import tell
+from facetide.pipeline.observation import FaceObservation, find
+from facetide.pipeline.options import several
+from facetide.pipeline.request import files_among
+
+Photos = PhotoSource | Sequence[PhotoSource]
+"""A folder stands for the photos in it."""
+
+
+@dataclass(frozen=True)
+class MarkedPhoto:
+    source: PhotoSource
+    points: Path | None
+    name: str
+
+    def seen(self, model: Model) -> FaceObservation:
+        return find(model, self.source, None, self.points)[0]
+
+
+def points_beside(source: PhotoSource) -> Path | None:
+    """As WebMorph and Psychomorph keep them: in the photo's folder, under its stem."""
+    if not isinstance(source, str | Path):
+        return None
+    return next(filter(Path.is_file, map(check_input(source).with_suffix, (".tem", ".pts"))), None)
+
+
+def _unpacked(photos: Photos) -> Iterator[PhotoSource]:
+    for source in several(photos):
+        if isinstance(source, str | Path) and str(source) and Path(source).is_dir():
+            files = sorted(Path(source).glob("[!.]*"))
+            if not (found := [file for file in files if file.suffix.lower() in READ_SUFFIXES and not is_clip(file)]):
+                raise UsageError(f"{source}: this folder holds no photos. Name one that does.")
+            yield from found
+        else:
+            yield source
+
+
+def sitters(photos: Photos, detect: bool) -> list[MarkedPhoto]:
+    """At least one. With `detect`, landmark files are ignored."""
+    found = []
+    for number, source in enumerate(_unpacked(photos), 1):
+        name = Path(source).stem if isinstance(source, str | Path) else f"image-{number}"
+        found.append(MarkedPhoto(source, None if detect else points_beside(source), name))
+    if not found:
+        raise UsageError("no photos were given. Name at least one.")
+    if marked := [sitter.points for sitter in found if sitter.points]:
+        more = f" and {len(marked) - 1} more" if marked[1:] else ""
+        tell("Took landmarks from %s%s. Add --detect to ignore such files.", marked[0], more)
+    return found
+
+
+def files_of(group: Sequence[MarkedPhoto]) -> list[AnyPath | None]:
+    return files_among([source for sitter in group for source in (sitter.source, sitter.points)])
+
+
+def inputs_of(group: Sequence[MarkedPhoto]) -> list[AnyPath | None]:
+    """With any landmark files beside them, read or not: those may hold hours of a person's corrections."""
+    photos = files_among([sitter.source for sitter in group])
+    return [*photos, *(Path(photo).with_suffix(suffix) for photo in photos if photo for suffix in (".tem", ".pts"))]

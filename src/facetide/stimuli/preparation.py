@@ -1,0 +1,87 @@
+"""Preparing photos for an experiment: landmarks, alignment and masks."""
+
+import re
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from facetide.bundle import Model, load_model
+from facetide.errors import UsageError
+from facetide.io.files import AnyPath, check_output
+from facetide.io.images.photo import Photo, read_photo
+from facetide.io.images.points import POINT_SUFFIXES, write_points
+from facetide.landmarks.export import points_for
+from facetide.landmarks.mesh import Landmarks
+from facetide.pipeline.options import number_between, one_of
+from facetide.rendering.frame import Alignment, Anchor, placed_landmarks
+from facetide.stimuli.marked_photos import MarkedPhoto, Photos, inputs_of, sitters
+from facetide.stimuli.stimuli import Finish, Stimuli, Stimulus, file_names
+
+Size = str | tuple[int, int]
+SIZE = "768x1024"
+_SIDES = 64, 4096
+
+
+def frame_of(size: Size, by: str) -> Alignment:
+    sides = re.split(r"[xX\N{MULTIPLICATION SIGN},]", size) if isinstance(size, str) else size
+    if not isinstance(sides, list | tuple) or len(sides) != 2:
+        raise UsageError(f"{size!r} is not a size. Write the width and the height, like {SIZE}.")
+    width, height = (round(number_between(side, *_SIDES, "a side of the picture")) for side in sides)
+    return Alignment(width, height, one_of(by, get_args(Anchor), "the alignment"))
+
+
+def delineate(
+    photos: Photos, output: AnyPath, *, detect: bool = False, model: Model | AnyPath | None = None
+) -> list[Path]:
+    """Write each photo's landmarks as .tem, .pts or .json, and return the files. See docs/research.md."""
+    group, trained = sitters(photos, detect), load_model(model)
+    names, inputs = file_names(output, [sitter.name for sitter in group]), inputs_of(group)
+    files = [check_output(name, POINT_SUFFIXES, inputs) for name in names]
+    found = [sitter.seen(trained).landmarks for sitter in group]
+    for face, file in zip(found, files, strict=True):
+        write_points(file, points_for(face, file.suffix))
+    return files
+
+
+def align(
+    photos: Photos,
+    *,
+    size: Size = SIZE,
+    by: str = "pupils",
+    mask: str | None = None,
+    background: str | None = None,
+    save_points: str | None = None,
+    detect: bool = False,
+    model: Model | AnyPath | None = None,
+    output: AnyPath | None = None,
+) -> Stimuli:
+    """Each face upright, at one size and place. See docs/research.md."""
+    frame, finish = frame_of(size, by), Finish.checked(mask, background, save_points)
+    group, trained = sitters(photos, detect), load_model(model)
+
+    def draw(sitter: MarkedPhoto, face: Landmarks) -> tuple[Photo, Landmarks]:
+        place = frame.placing(trained.morphable, face)
+        return read_photo(frame.cut(read_photo(sitter.source), place, finish.ground)), placed_landmarks(face, place)
+
+    pictures = [Stimulus(one.name, partial(draw, one, one.seen(trained).landmarks), finish) for one in group]
+    return Stimuli(pictures, f"Aligned by the {frame.anchor}", trained, inputs_of(group)).saved_as(output)
+
+
+def mask(
+    photos: Photos,
+    *,
+    mask: str = "face",
+    background: str | None = None,
+    save_points: str | None = None,
+    detect: bool = False,
+    model: Model | AnyPath | None = None,
+    output: AnyPath | None = None,
+) -> Stimuli:
+    """Each face where it is, with all round it hidden. See docs/research.md."""
+    finish, group, trained = Finish.checked(mask, background, save_points), sitters(photos, detect), load_model(model)
+
+    def draw(sitter: MarkedPhoto, face: Landmarks) -> tuple[Photo, Landmarks]:
+        return read_photo(sitter.source), face
+
+    pictures = [Stimulus(one.name, partial(draw, one, one.seen(trained).landmarks), finish) for one in group]
+    return Stimuli(pictures, "Masked", trained, inputs_of(group)).saved_as(output)

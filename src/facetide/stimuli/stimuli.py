@@ -1,0 +1,151 @@
+"""The pictures that the researchers' verbs make, and the ways to save them."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import get_args
+
+from PIL import Image, ImageColor
+
+from facetide import __version__
+from facetide.arrays import Pixels
+from facetide.bundle import Model
+from facetide.errors import UsageError
+from facetide.geometry.fields import resize
+from facetide.io.files import AnyPath, check_output
+from facetide.io.images.photo import PHOTO_SUFFIXES, Photo, read_photo, write_photo
+from facetide.io.images.points import POINT_SUFFIXES, write_points
+from facetide.io.images.sheets import labelled_strip
+from facetide.io.video.animation import ANIMATION_SUFFIXES, write_animation
+from facetide.landmarks.export import points_for
+from facetide.landmarks.mesh import Landmarks
+from facetide.pipeline.options import one_of
+from facetide.pipeline.progression import OUTPUT_SUFFIXES
+from facetide.rendering.frame import Colour
+from facetide.rendering.masks import Mask, masked
+
+_TILE_HEIGHT, _MOST_COLUMNS, _FPS = 400, 7, 12
+_WHITE = 255, 255, 255
+
+
+@dataclass(frozen=True)
+class Finish:
+    """The options that all these verbs share."""
+
+    mask: Mask | None = None
+    ground: Colour | None = None
+    transparent: bool = False
+    points_suffix: str | None = None
+
+    @staticmethod
+    def checked(mask: str | None, background: str | None, save_points: str | None) -> "Finish":
+        transparent = str(background).strip().lower() == "transparent"
+        if transparent and mask is None:
+            raise UsageError("only what a mask hides can be transparent. Add --mask face, or give a colour.")
+        try:
+            ground = None if background is None or transparent else ImageColor.getrgb(str(background))[:3]
+        except ValueError as error:
+            raise UsageError(f"{background!r} is not a colour. Write it like white, #808080 or transparent.") from error
+        if ground and max(ground) > 255:
+            raise UsageError(f"{background!r} is not a colour. Keep each part from 0 to 255.")
+        kinds = [suffix[1:] for suffix in POINT_SUFFIXES]
+        return Finish(
+            None if mask is None else one_of(mask, get_args(Mask), "the mask"),
+            ground,
+            transparent,
+            None if save_points is None else "." + one_of(save_points.lstrip("."), kinds, "the landmark file"),
+        )
+
+    def applied(self, photo: Photo, face: Landmarks) -> Photo:
+        return photo if self.mask is None else masked(photo, face, self.mask, self.ground or _WHITE, self.transparent)
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    """One picture. It is drawn each time that it is asked for."""
+
+    name: str
+    """Its photo's stem, or its amount in percent."""
+    source: Callable[[], tuple[Photo, Landmarks]]
+    finish: Finish
+
+    def draw(self) -> tuple[Photo, Landmarks]:
+        photo, face = self.source()
+        return self.finish.applied(photo, face), face
+
+    def to_pillow(self) -> Image.Image:
+        return self.draw()[0].to_pillow()
+
+    def to_array(self) -> Pixels:
+        return self.draw()[0].pixels
+
+
+def file_names(pattern: AnyPath, names: Sequence[str]) -> list[str]:
+    """With `{name}` and `{n}` filled in. Numbers count from 1 and are padded, so that files sort in order."""
+    digits = len(str(len(names)))
+    files = [str(pattern).replace("{n}", f"{n:0{digits}}").replace("{name}", name) for n, name in enumerate(names, 1)]
+    if len(set(map(os.path.realpath, files))) < len(files):
+        raise UsageError(f"{pattern}: two results would get one name. Put {{name}} or {{n}} in it.")
+    return files
+
+
+@dataclass(frozen=True)
+class Stimuli(Sequence[Stimulus]):
+    pictures: list[Stimulus]
+    how: str
+    """For the files' metadata."""
+    model: Model
+    inputs: list[AnyPath | None]
+    saved: list[Path] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.pictures)
+
+    def __getitem__(self, index: int) -> Stimulus:  # type: ignore[override]
+        return self.pictures[index]
+
+    def strip(self) -> Image.Image:
+        """All of them, small and labelled."""
+        arrays = (picture.to_array() for picture in self)
+        tiles = [resize(each, (_TILE_HEIGHT, max(_TILE_HEIGHT * each.shape[1] // len(each), 1))) for each in arrays]
+        return Image.fromarray(labelled_strip(tiles, [picture.name for picture in self], _MOST_COLUMNS))
+
+    def save(self, path: AnyPath) -> list[Path]:
+        """`{name}` or `{n}` gives a file for each, .gif and .mp4 an animation, and otherwise several make a strip."""
+        animated, suffix = Path(path).suffix.lower() in ANIMATION_SUFFIXES, self[0].finish.points_suffix
+        if re.search(r"\{(name|n)\}", str(path)) or (len(self) == 1 and not animated):
+            return self._save_each(path, suffix)
+        if suffix is not None:
+            raise UsageError(f"{path}: landmarks go beside single pictures. Put {{name}} or {{n}} in the name.")
+        file = check_output(path, OUTPUT_SUFFIXES, self.inputs)
+        if animated:
+            write_animation((picture.to_array() for picture in self), file, self._description(self), fps=_FPS)
+        else:
+            write_photo(read_photo(self.strip()), file, self._description(self))
+        self.saved.append(file)
+        return [file]
+
+    def saved_as(self, output: AnyPath | None) -> "Stimuli":
+        if output is not None:
+            self.save(output)
+        return self
+
+    def _save_each(self, pattern: AnyPath, suffix: str | None) -> list[Path]:
+        names, start = file_names(pattern, [picture.name for picture in self]), len(self.saved)
+        files = [check_output(name, PHOTO_SUFFIXES, self.inputs) for name in names]
+        beside = [suffix and check_output(file.with_suffix(suffix), None, self.inputs) for file in files]
+        for picture, file, points in zip(self, files, beside, strict=True):
+            photo, face = picture.draw()
+            write_photo(photo, file, self._description([picture]))
+            self.saved.append(file)
+            if points:
+                write_points(points, points_for(face, points.suffix))
+                self.saved.append(points)
+        return self.saved[start:]
+
+    def _description(self, pictures: Sequence[Stimulus]) -> str:
+        which = f", picture {pictures[0].name}" if len(pictures) < len(self) else ""
+        mask = f", mask {self[0].finish.mask}" if self[0].finish.mask else ""
+        return f"{self.how}{which}{mask}; facetide {__version__}, model {self.model.card['id']}."
