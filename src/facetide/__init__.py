@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from facetide.api.train import train
     from facetide.api.train_motion import train_motion
     from facetide.api.transform import transform
-    from facetide.batch.run import batch
+    from facetide.batches.run import batch
     from facetide.bundle import load_model
     from facetide.cases.case import new_case, open_case
     from facetide.cases.render import render
@@ -61,7 +61,7 @@ _HOMES = {
     "age": "api.age",
     "align": "stimuli.preparation",
     "average": "stimuli.composites",
-    "batch": "batch.run",
+    "batch": "batches.run",
     "continuum": "stimuli.difference",
     "delineate": "stimuli.preparation",
     "demo": "api.demo",

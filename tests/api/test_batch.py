@@ -47,7 +47,7 @@ def test_only_the_rows_that_changed_run_again(run, folder, model, monkeypatch):
     monkeypatch.chdir(folder)
     assert [outcome.skipped for outcome in facetide.batch("jobs.csv")] == [True, True]
     assert run(WOMAN, force=True) == ["done"]
-    monkeypatch.setattr("facetide.batch.run.__version__", "99.0")
+    monkeypatch.setattr("facetide.batches.run.__version__", "99.0")
     assert run(WOMAN) == ["done"]
     assert run(WOMAN, model=replace(model, portrait=255 - model.portrait)) == ["done"]
 
@@ -59,7 +59,7 @@ def test_the_age_today_is_made_again_tomorrow(run, monkeypatch):
         "skipped",
     ]
     tomorrow = SimpleNamespace(today=lambda: datetime.date.today() + datetime.timedelta(1))
-    monkeypatch.setattr("facetide.batch.age_table.datetime", SimpleNamespace(date=tomorrow))
+    monkeypatch.setattr("facetide.batches.age_table.datetime", SimpleNamespace(date=tomorrow))
     assert run("girl.png,a.png,7,f,2001-02-03", **job) == ["done"]
 
 

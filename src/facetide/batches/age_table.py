@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from facetide.api.age import age
-from facetide.batch.jobs import Job, JobTable, Made
+from facetide.batches.jobs import Job, JobTable, Made
 from facetide.bundle import Model
 from facetide.errors import FacetideError
 from facetide.io.documents.typesetting import is_font_file

@@ -9,8 +9,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from facetide.batch.claims import identity
-from facetide.batch.jobs import Job, Made
+from facetide.batches.claims import identity
+from facetide.batches.jobs import Job, Made
 from facetide.errors import FacetideError
 from facetide.notes import tell
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from facetide.attributes.prototype import Prototype, difference
-from facetide.batch.jobs import Job, JobTable, Made
+from facetide.batches.jobs import Job, JobTable, Made
 from facetide.bundle import Model
 from facetide.errors import FacetideError
 from facetide.io.files import AnyPath, as_spelt_on_disk, check_output, read_text

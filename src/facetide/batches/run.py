@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from facetide import __version__
-from facetide.batch.age_table import read_age_table
-from facetide.batch.claims import Claims, identity
-from facetide.batch.jobs import Job, JobTable, Made, Outcome
-from facetide.batch.ledger import Ledger, digest, stamps
-from facetide.batch.results import Results
-from facetide.batch.webmorph import is_webmorph, read_transforms
+from facetide.batches.age_table import read_age_table
+from facetide.batches.claims import Claims, identity
+from facetide.batches.jobs import Job, JobTable, Made, Outcome
+from facetide.batches.ledger import Ledger, digest, stamps
+from facetide.batches.results import Results
+from facetide.batches.webmorph import is_webmorph, read_transforms
 from facetide.bundle import Model, load_model
 from facetide.errors import FacetideError
 from facetide.io.files import TEMPORARY_PREFIX, AnyPath

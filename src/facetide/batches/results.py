@@ -9,8 +9,8 @@ from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
 
-from facetide.batch.jobs import JobTable, Outcome
-from facetide.batch.ledger import Ledger, from_table
+from facetide.batches.jobs import JobTable, Outcome
+from facetide.batches.ledger import Ledger, from_table
 from facetide.io.files import writing
 from facetide.io.tables.reading import Row
 from facetide.io.tables.writing import Cell, write_csv
