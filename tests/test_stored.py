@@ -1,7 +1,11 @@
 """Files from version 1 of each format open whole. Never write them again: add new ones beside them."""
 
 import json
+import lzma
+import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,6 +14,8 @@ import pytest
 
 import facetide
 from facetide.io.images.points import read_points
+from facetide.io.meshes.scan import Scan
+from facetide.motion.model import load_motion
 from facetide.tracking.track import read_track
 
 STORED = Path(__file__).with_name("stored")
@@ -41,6 +47,12 @@ def holds(found, stored):
     return found == stored
 
 
+def unpacked(name, folder):
+    """The models are mostly zeros, so they are kept compressed."""
+    (folder / name).write_bytes(lzma.decompress((STORED / f"{name}.xz").read_bytes()))
+    return folder / name
+
+
 def test_a_case():
     with facetide.open_case(STORED / "case.facetide") as case:
         assert holds(asdict(case.settings), SETTINGS)
@@ -63,6 +75,47 @@ def test_a_track():
     assert person.marks[person.rows[1]]["look"][4].tolist() == [240, 190, 165]
     np.testing.assert_allclose([correction.frame, *correction.points[33]], [0, 56.625, 74.42, 4.786], atol=1e-3)
     assert len([*facetide.age(STORED / "clip.mp4", 30, from_age=7, sex="female", track=track)]) == 3
+
+
+def test_a_users_model(folder):
+    """A coarse model, extended by 20 made-up scans whose second mode rose by 1 with each 10 of weight."""
+    model = facetide.load_model(unpacked("model.npz", folder))
+    assert (model.card["id"], model.card["extends"], model.card["scans"]) == ("fb654640", "a88dc813", 20)
+    assert [(own.name, own.groups) for own in model.aging.attributes] == [("build", ("slim", "stout")), ("weight", ())]
+    head, options = model.morphable.geometry.mean, {"from_age": 40, "sex": "female", "model": folder / "model.npz"}
+    scan = Scan(head, model.morphable.template.triangles)
+    some, twice = (
+        np.linalg.norm(facetide.transform(scan, attribute={"weight": gain}, **options)[0].vertices() - head)
+        for gain in (10, 20)
+    )
+    assert some > 1 and twice == pytest.approx(2 * some, rel=0.2)
+    older = facetide.age(folder / "woman.png", 70, **options)
+    assert 0.5 < np.abs(older[0].to_array() - older.original.to_array().astype(float)).mean() < 20
+
+
+def test_a_motion_model(tmp_path):
+    """Learned from random walks of six made-up people."""
+    motion = load_motion(file := unpacked("motion.npz", tmp_path))
+    assert (motion.groups, motion.card["frames"]) == (("calm", "lively"), 360)
+    np.testing.assert_allclose(motion.speeds, [2.4, 7.4], atol=0.05)
+    options = {"track": STORED / "track.npz", "from_age": 7, "sex": "female", "motion": file}
+    same, other = (
+        np.array([pixels for _, pixels in facetide.transform(STORED / "clip.mp4", groups=groups, **options)])
+        for groups in ("calm:calm", "calm:lively")
+    )
+    assert len(other) == 3 and (same != other).any()
+
+
+def test_a_batch_ledger(folder, caplog):
+    """It knows its results table, which is therefore replaced, and keeps its row, whose files are elsewhere."""
+    shutil.copy(STORED / "ledger.sqlite", ledger := folder / ".jobs.csv.facetide")
+    shutil.copy(STORED / "jobs.results.csv", folder)
+    (folder / "jobs.csv").write_text("input,output,to\ngirl.png,new.png,30\n")
+    assert [row.skipped for _ in range(2) for row in facetide.batch(folder / "jobs.csv")] == [False, True]
+    assert "progress cannot be kept" not in caplog.text
+    assert b"new.png" in (folder / "jobs.results.csv").read_bytes()
+    with closing(sqlite3.connect(ledger)) as database:
+        assert "older.png" in "".join(database.iterdump())
 
 
 def test_files_of_a_newer_version_say_so(tmp_path):
