@@ -20,7 +20,7 @@ from timing.inputs import SIZES, copy_clip, copy_photo, copy_scan, write_inputs
 from timing.jobs import JOBS
 from timing.measures import IMPORTS, cold, launched, warm
 
-from facetide.training.roster import FEWEST_FACES
+from facetide.training.own.table import FEWEST_FACES
 
 _COPIES = {
     "photo": (copy_photo, "photo.jpg"),

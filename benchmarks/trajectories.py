@@ -25,9 +25,9 @@ from facetide.bundle import PORTRAIT_AGE
 from facetide.cli.progress import stage_progress
 from facetide.geometry.surface import unit
 from facetide.io.images.sheets import labelled_strip
+from facetide.training.aging.regression import balanced
 from facetide.training.labels import read_labels
 from facetide.training.pipeline import estimate_corpus, fit_corpus
-from facetide.training.regression import balanced
 from facetide.training.stages import Stages
 
 YOUNGEST, OLDEST = 8, 30

@@ -7,8 +7,8 @@ from skimage.data import astronaut
 
 from facetide.estimation.descriptors import outlines, portrait
 from facetide.landmarks.search import find_faces
-from facetide.training.descriptors import learn_describer
-from facetide.training.snapshots import snapshots
+from facetide.training.estimation.descriptors import learn_describer
+from facetide.training.estimation.snapshots import snapshots
 
 PHOTO = astronaut()
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from facetide.model.morphable import Basis
-from facetide.training.design import KNOTS
+from facetide.training.aging.design import KNOTS
 from facetide.training.growth import ANTHROPOMETRIC, GROWN, follow_norms
 
 

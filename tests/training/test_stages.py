@@ -2,8 +2,8 @@ import pytest
 
 from facetide.errors import FacetideError
 from facetide.training.corpus import Example, survey
-from facetide.training.roster import Source
-from facetide.training.specimens import Specimen, measure
+from facetide.training.own.faces import NeutralFace, neutral_face
+from facetide.training.own.table import FaceFiles
 from facetide.training.stages import Stages
 from facetide.workers.spread import Workers
 
@@ -35,17 +35,17 @@ def test_an_item_that_kills_its_worker_fails_alone_and_is_not_cached(stages):
 
 def test_a_photo_that_met_a_passing_failure_is_tried_again(folder, model, monkeypatch):
     stages, path = Stages(folder / "cache", lambda stage, share: None, Workers(1)), folder / "woman.png"
-    example, source = Example(path, (0, 0), 38, 0, "", ""), Source(path, None, None, ())
+    example, source = Example(path, (0, 0), 38, 0, "", ""), FaceFiles(path, None, None, ())
 
     def exhausted(*arguments, **options):
         raise MemoryError
 
     def attempted():
-        return *survey([example], stages), *stages.attempt("stage", "key", measure, [source], model)
+        return *survey([example], stages), *stages.attempt("stage", "key", neutral_face, [source], model)
 
     with monkeypatch.context() as short:
         short.setattr("facetide.io.images.decoding._open", exhausted)
         found, (reason,), specimen = attempted()
     assert not found and reason == specimen and reason.startswith(f"{path}: not enough memory")
     found, skipped, specimen = attempted()
-    assert len(found) == 1 and not skipped and isinstance(specimen, Specimen)
+    assert len(found) == 1 and not skipped and isinstance(specimen, NeutralFace)

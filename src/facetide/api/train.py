@@ -8,9 +8,9 @@ from facetide.io.files import AnyPath, check_output
 from facetide.notes import Progress, silently
 from facetide.pipeline.options import several
 from facetide.training.labels import read_labels
-from facetide.training.own import extend_model
+from facetide.training.own.pipeline import extend_model
+from facetide.training.own.table import read_labelled_faces
 from facetide.training.pipeline import learn_model
-from facetide.training.roster import read_roster
 from facetide.training.stages import Stages
 from facetide.workers.spread import Workers
 
@@ -41,7 +41,7 @@ def train(
         check_output(output, (".npz",), [statistics, None if isinstance(model, Model) else model, *several(tables)])
     stages = Stages(Path(cache or CACHE).expanduser(), progress, Workers.checked(jobs, scheduler, several(tables)))
     if statistics is None:
-        learned = extend_model(load_model(model), *read_roster(several(tables)), stages)
+        learned = extend_model(load_model(model), *read_labelled_faces(several(tables)), stages)
     else:
         examples = [example for table in several(tables) for example in read_labels(table)]
         learned = learn_model(examples, statistics, statistics.with_name("growth-norms.csv"), stages)

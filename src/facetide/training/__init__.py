@@ -1,1 +1,1 @@
-"""Learning a model from head statistics and labelled photos."""
+"""Everything that learns, grouped by what it makes. `pipeline` runs the stages that make a whole model."""

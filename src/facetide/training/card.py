@@ -11,7 +11,7 @@ import numpy as np
 from facetide.arrays import Mask
 from facetide.attributes.trend import Trend
 from facetide.training.corpus import Example
-from facetide.training.estimator import HeldOut
+from facetide.training.estimation.estimator import HeldOut
 
 _AGE_BANDS = 0, 6, 13, 20, 35, 50, 70, 121
 

@@ -17,20 +17,20 @@ from facetide.estimation.estimator import Estimator
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
 from facetide.notes import tell
-from facetide.training.albedo import learn_albedo
-from facetide.training.calibration import measure_landmark_errors
+from facetide.training.aging.design import Design, build_design
+from facetide.training.aging.regression import balanced, learn_linear, learn_radial
+from facetide.training.aging.trend import learn_trend
 from facetide.training.card import write_card
 from facetide.training.corpus import REVISIONS, Example, Fitted, fingerprint, fit_all, survey, with_mattes
-from facetide.training.design import Design, build_design
-from facetide.training.estimator import HeldOut, train_estimator
+from facetide.training.demo_portrait import average_portrait
+from facetide.training.estimation.estimator import HeldOut, train_estimator
 from facetide.training.growth import read_norms
-from facetide.training.heads import read_heads
-from facetide.training.portrait import average_portrait
-from facetide.training.prior import build_prior
-from facetide.training.regression import balanced, learn_linear, learn_radial
-from facetide.training.shape import learn_shape
+from facetide.training.morphable.albedo import learn_albedo
+from facetide.training.morphable.calibration import measure_landmark_errors
+from facetide.training.morphable.heads import read_heads
+from facetide.training.morphable.prior import build_prior
+from facetide.training.morphable.shape import learn_shape
 from facetide.training.stages import Stages
-from facetide.training.trend import learn_trend
 from facetide.training.wrinkles import REVISION, as_donor, choose_donors, learn_wrinkles
 
 FEWEST_PHOTOS = 40

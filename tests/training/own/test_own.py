@@ -6,9 +6,9 @@ from facetide.errors import FacetideError, UsageError
 from facetide.geometry.frames import similarity
 from facetide.io.meshes.scan import Scan
 from facetide.io.meshes.writing import write_mesh, write_scan
-from facetide.training.extension import extend
-from facetide.training.functions import TrainingSet, held_out_answers
-from facetide.training.roster import read_roster
+from facetide.training.own.extension import extend
+from facetide.training.own.functions import TrainingSet, held_out_answers
+from facetide.training.own.table import read_labelled_faces
 
 CHEEK, COUNT = 425, 20
 
@@ -139,7 +139,7 @@ def test_a_scan_is_registered_again_when_its_texture_changes(changed, tmp_path):
     (tmp_path / "people.csv").write_text("file,age\nhead.obj,30")
 
     def source():
-        return read_roster([tmp_path / "people.csv"])[0][0].source
+        return read_labelled_faces([tmp_path / "people.csv"])[0][0].source
 
     before = source()
     assert source() == before

@@ -11,7 +11,7 @@ from sklearn.svm import SVR
 
 from facetide.arrays import Floats, Indices
 from facetide.attributes.trajectory import LinearAge, RadialAge
-from facetide.training.regression import with_sex
+from facetide.training.aging.regression import with_sex
 
 _SIZES, _GAMMAS, _COSTS = (10, 20, 40), (0.03, 0.15, 0.6), (1.0, 10.0, 50.0)
 """The grid: leading coefficients, gamma in units of one over their total variance, and C."""

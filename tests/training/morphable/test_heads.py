@@ -3,7 +3,7 @@ import pytest
 import trimesh
 
 from facetide.errors import FacetideError
-from facetide.training.heads import read_heads
+from facetide.training.morphable.heads import read_heads
 
 BALL = trimesh.creation.icosphere(2, radius=70)
 COUNT = len(BALL.vertices)

@@ -8,7 +8,7 @@ from skimage.data import astronaut
 from facetide.attributes.maturity import maturity
 from facetide.estimation.descriptors import portrait
 from facetide.landmarks.search import find_faces
-from facetide.training.estimator import calibrate, train_estimator
+from facetide.training.estimation.estimator import calibrate, train_estimator
 
 PHOTO = astronaut()[:256, 100:356].copy()
 AGES = np.linspace(2, 80, 32)

@@ -16,7 +16,7 @@ from facetide.geometry.surface import unit, vertex_normals
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
 from facetide.model.scene import Scene, rotation
-from facetide.training.heads import Heads
+from facetide.training.morphable.heads import Heads
 
 _SIZE = 512
 _UPRIGHT = Scene(np.eye(3), np.full(2, _SIZE / 2), 1.5, nearness=0)

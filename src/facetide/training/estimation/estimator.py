@@ -14,9 +14,9 @@ from facetide.attributes.maturity import maturity
 from facetide.estimation.descriptors import Portrait
 from facetide.estimation.estimator import Calibration, Estimator
 from facetide.landmarks.mesh import Landmarks
-from facetide.training.descriptors import learn_describer
-from facetide.training.perceptron import age_balance, fit_perceptron
-from facetide.training.snapshots import snapshots
+from facetide.training.estimation.descriptors import learn_describer
+from facetide.training.estimation.perceptron import age_balance, fit_perceptron
+from facetide.training.estimation.snapshots import snapshots
 
 _VIEWS = 4
 """Of each photo: itself, then degraded copies."""

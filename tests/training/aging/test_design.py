@@ -5,8 +5,8 @@ import numpy as np
 
 from facetide.attributes.maturity import maturity
 from facetide.model.scene import Scene, rotation
+from facetide.training.aging.design import KNOTS, build_design, by_sex_and_age
 from facetide.training.corpus import Example
-from facetide.training.design import KNOTS, build_design, by_sex_and_age
 
 
 def test_smiles_camera_angle_and_source_that_go_with_age_are_not_taken_for_aging(model):

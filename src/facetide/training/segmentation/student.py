@@ -2,10 +2,10 @@
 
 import numpy as np
 import torch
-from augment import Pool, example
 from torch import nn
 
 from facetide.segmentation.parts import ConvLayer, Network, u_net
+from facetide.training.segmentation.augment import HeadSet, example
 
 _BATCH = 16
 _RATE = 6e-3
@@ -50,13 +50,13 @@ class Student(nn.ModuleList):
         return Network(tuple(layer.folded() for layer in self))
 
 
-def _batch(pool: Pool, random: np.random.Generator) -> tuple[torch.Tensor, torch.Tensor]:
+def _batch(pool: HeadSet, random: np.random.Generator) -> tuple[torch.Tensor, torch.Tensor]:
     examples = [example(pool, random) for _ in range(_BATCH)]
     inputs, targets = (torch.from_numpy(np.array(side)).permute(0, 3, 1, 2) for side in zip(*examples, strict=True))
     return inputs.bfloat16(), targets.contiguous()
 
 
-def train(pool: Pool, steps: int) -> Network:
+def train(pool: HeadSet, steps: int) -> Network:
     torch.manual_seed(0)
     random, student = np.random.default_rng(0), Student()
     student(_batch(pool, random)[0])

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import LUMA, blur, like, pixel_grid, ramp
+from facetide.geometry.fields import LUMA, blur, per_channel, pixel_grid, ramp
 from facetide.segmentation.filters import weighted_mean
 from facetide.segmentation.parts import HeadPart
 from facetide.segmentation.view import SIDE, SIZE, HeadView
@@ -29,13 +29,13 @@ def packed(view: HeadView, chances: Floats) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Pool:
+class HeadSet:
     heads: Sequence[np.ndarray]
     hatted: Sequence[np.ndarray]
     holding: Sequence[np.ndarray]
 
     @classmethod
-    def of(cls, heads: Sequence[np.ndarray]) -> "Pool":
+    def of(cls, heads: Sequence[np.ndarray]) -> "HeadSet":
         def showing(part: HeadPart, area: float) -> list[np.ndarray]:
             return [head for head in heads if (head[..., _PARTS + part] > 200).sum() > area * (SIZE / SIDE) ** 2]
 
@@ -43,7 +43,7 @@ class Pool:
 
 
 def _pick(heads: Sequence[np.ndarray], random: np.random.Generator) -> np.ndarray:
-    return heads[random.integers(len(heads))]
+    return heads[int(random.integers(len(heads)))]
 
 
 def _places(random: np.random.Generator) -> Floats:
@@ -104,11 +104,11 @@ def _photograph(picture: Floats, random: np.random.Generator) -> Floats:
     if random.random() < 0.15:
         picture = blur(picture, random.uniform(0.4, 1.1))
     if random.random() < 0.15:
-        picture += like(random.normal(0, 0.012, CROP).astype(np.float32), picture)
+        picture += per_channel(random.normal(0, 0.012, CROP).astype(np.float32), picture)
     return picture.clip(0, 1)
 
 
-def example(pool: Pool, random: np.random.Generator) -> tuple[Floats, Floats]:
+def example(pool: HeadSet, random: np.random.Generator) -> tuple[Floats, Floats]:
     """The network's (H, W, 8) inputs, and its (H, W, parts) target, which is 0 beyond the photo."""
     places, heads = _places(random), (pool.heads, pool.hatted, pool.holding)[random.choice(3, p=[0.83, 0.12, 0.05])]
     planes = _cut(_pick(heads, random), places)

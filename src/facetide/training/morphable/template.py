@@ -11,9 +11,9 @@ from facetide.geometry.fields import ramp
 from facetide.geometry.surface import area_normals, triangle_areas
 from facetide.landmarks import topology
 from facetide.model.template import ATLAS_MILLIMETRES, OPENINGS, Template
-from facetide.training.correspondence import locate_landmarks
-from facetide.training.heads import Heads, interpolation
-from facetide.training.meshing import laplacian, triangulate
+from facetide.training.morphable.correspondence import locate_landmarks
+from facetide.training.morphable.heads import Heads, interpolation
+from facetide.training.morphable.meshing import laplacian, triangulate
 
 _PARTED_JAW = 0.12
 """The mesh is laid out with the lips apart, so that the mouth has room in the atlas."""

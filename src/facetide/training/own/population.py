@@ -9,12 +9,12 @@ from facetide.arrays import Floats, Indices, Mask
 from facetide.attributes.trend import Trend
 from facetide.errors import FacetideError
 from facetide.model.morphable import Basis, MorphableModel
-from facetide.training.extension import Extension, extend, unextended
-from facetide.training.functions import TrainingSet
-from facetide.training.prior import importance, normal_basis
-from facetide.training.retrend import Cohort, own_trend
-from facetide.training.roster import FEWEST_FACES, Entry
-from facetide.training.specimens import Specimen
+from facetide.training.morphable.prior import importance, normal_basis
+from facetide.training.own.extension import Extension, extend, unextended
+from facetide.training.own.faces import NeutralFace
+from facetide.training.own.functions import TrainingSet
+from facetide.training.own.table import FEWEST_FACES, LabelledFace
+from facetide.training.own.trend import Cohort, own_trend
 
 FEWEST_PEOPLE = 10
 
@@ -38,13 +38,13 @@ def enough(people: Indices, rows: Mask) -> bool:
     return rows.sum() >= FEWEST_FACES and len(set(people[rows])) >= FEWEST_PEOPLE
 
 
-def _extended(model: MorphableModel, specimens: Sequence[Specimen], coloured: Mask) -> tuple[Extension, Extension]:
+def _extended(model: MorphableModel, faces: Sequence[NeutralFace], coloured: Mask) -> tuple[Extension, Extension]:
     weights = importance(model.template)
-    shapes, missed = np.array([s.shape for s in specimens]), np.array([s.missed_shape for s in specimens])
+    shapes, missed = np.array([s.shape for s in faces]), np.array([s.missed_shape for s in faces])
     shape = extend(model.geometry.modes[..., : model.shape_size], shapes, missed, weights)
     if not coloured.any():
         return shape, unextended(model.albedo.modes)
-    albedos, missed = np.array([s.albedo for s in specimens]), np.array([s.missed_albedo for s in specimens])
+    albedos, missed = np.array([s.albedo for s in faces]), np.array([s.missed_albedo for s in faces])
     return shape, extend(model.albedo.modes, albedos[coloured], missed[coloured], weights)
 
 
@@ -70,7 +70,7 @@ def _in_bases(trend: Trend, shape: Extension, albedo: Extension) -> Trend:
 
 
 def populate(
-    model: MorphableModel, trend: Trend, entries: Sequence[Entry], specimens: Sequence[Specimen]
+    model: MorphableModel, trend: Trend, entries: Sequence[LabelledFace], faces: Sequence[NeutralFace]
 ) -> Population:
     people = np.unique([entry.person for entry in entries], return_inverse=True)[1]
     if not enough(people, people >= 0):
@@ -79,13 +79,13 @@ def populate(
             f"Training needs at least {FEWEST_FACES} faces of {FEWEST_PEOPLE} people; add rows."
         )
     ages, male = np.array([(entry.labels.age, entry.labels.male) for entry in entries]).T
-    male = np.where(np.isnan(male), [specimen.male for specimen in specimens], male)
-    cohort = Cohort(ages, male, np.array([specimen.is_photo for specimen in specimens]))
-    coloured = np.array([specimen.has_colour for specimen in specimens])
+    male = np.where(np.isnan(male), [face.male for face in faces], male)
+    cohort = Cohort(ages, male, np.array([face.is_photo for face in faces]))
+    coloured = np.array([face.has_colour for face in faces])
     coloured &= enough(people, coloured)
 
-    shape, albedo = _extended(model, specimens, coloured)
-    model, log_sizes = _with_bases(model, shape, albedo), np.array([specimen.log_size for specimen in specimens])
+    shape, albedo = _extended(model, faces, coloured)
+    model, log_sizes = _with_bases(model, shape, albedo), np.array([face.log_size for face in faces])
     albedos = np.full((len(ages), len(model.albedo)), np.nan)
     albedos[coloured] = albedo.faces
     trend = own_trend(_in_bases(trend, shape, albedo), model, cohort, shape.faces, albedos, log_sizes)

@@ -8,7 +8,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.model.morphable import Basis, MorphableModel
 from facetide.training.corpus import Example
-from facetide.training.prior import SYMMETRIC_MODES, importance, normal_basis, principal_axes
+from facetide.training.morphable.prior import SYMMETRIC_MODES, importance, normal_basis, principal_axes
 
 SHAPE_MODES = 100
 _UNCERTAINTY_PHOTOS = 40

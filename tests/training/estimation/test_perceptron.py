@@ -6,7 +6,7 @@ from scipy.special import log_softmax
 
 from facetide.attributes.maturity import maturity
 from facetide.estimation.perceptron import Perceptron
-from facetide.training.perceptron import age_balance, fit_perceptron, gradients
+from facetide.training.estimation.perceptron import age_balance, fit_perceptron, gradients
 
 
 def test_gradients_match_finite_differences():

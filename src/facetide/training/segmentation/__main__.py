@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from augment import Pool, packed
-from features import describe, described
-from student import train
-from teacher import UNKNOWN, Described, fit_probe, label
 
 from facetide.io.archive import read_archive, write_archive
 from facetide.io.images.photo import read_photo
 from facetide.landmarks.search import find_faces
 from facetide.segmentation.parts import FORMAT, WEIGHTS
 from facetide.segmentation.view import view_head
+from facetide.training.segmentation.augment import HeadSet, packed
+from facetide.training.segmentation.features import patch_tokens, useful_patches
+from facetide.training.segmentation.student import train
+from facetide.training.segmentation.teacher import UNKNOWN, PatchTokens, fit_probe, label
 
 _STEPS = 9500
 _SEEDS, _SEEDS_FORMAT = Path(__file__).with_name("seeds.npz"), ("facetide part seeds", 1)
@@ -29,18 +29,18 @@ class Seeds:
     """(photos, GRID, GRID, 4) uint8: the part in each quarter of each patch, or `UNKNOWN`. Model-labelled."""
 
 
-def _heads(seeds: Seeds, folders: Iterable[Path]) -> Iterable[tuple[Described, np.ndarray]]:
+def _heads(seeds: Seeds, folders: Iterable[Path]) -> Iterable[tuple[PatchTokens, np.ndarray]]:
     """Each listed photo that the folders hold, with the seeds of its patches."""
     paths = {path.name: path for folder in folders for path in folder.rglob("*")}
     for name, parts in zip(seeds.names, seeds.parts, strict=True):
         if name in paths and (faces := find_faces(pixels := read_photo(paths[name]).pixels)):
             face = max(faces, key=lambda found: found.size)
-            patches = described(view := view_head(pixels, face))
-            yield Described(view, patches, describe(pixels, face, patches)), parts[patches]
+            patches = useful_patches(view := view_head(pixels, face))
+            yield PatchTokens(view, patches, patch_tokens(pixels, face, patches)), parts[patches]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser("python -m facetide.training.segmentation", description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path, help="those that hold APPA-REAL and All-Age-Faces")
     parser.add_argument("--steps", type=int, default=_STEPS)
     parser.add_argument("--output", type=Path, default=WEIGHTS)
@@ -53,7 +53,7 @@ def main() -> None:
     tokens, quarters = np.vstack([head.tokens for head, _ in found]), np.vstack([parts for _, parts in found])
     seeded = (quarters != UNKNOWN).any(1)
     probe = fit_probe(tokens[seeded], quarters[seeded])
-    pool = Pool.of([packed(head.view, label(probe, head)) for head, _ in found])
+    pool = HeadSet.of([packed(head.view, label(probe, head)) for head, _ in found])
     write_archive(train(pool, arguments.steps), arguments.output, *FORMAT)
 
 

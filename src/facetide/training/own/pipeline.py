@@ -15,11 +15,11 @@ from facetide.bundle import Model
 from facetide.model.morphable import MorphableModel
 from facetide.notes import tell
 from facetide.training.corpus import fingerprint
-from facetide.training.functions import TrainingSet, held_out_answers, linear, radial
-from facetide.training.population import FEWEST_PEOPLE, Population, enough, populate
-from facetide.training.prior import importance
-from facetide.training.roster import Column, Entry, other_columns
-from facetide.training.specimens import REVISION, Specimen, measure
+from facetide.training.morphable.prior import importance
+from facetide.training.own.faces import REVISION, NeutralFace, neutral_face
+from facetide.training.own.functions import TrainingSet, held_out_answers, linear, radial
+from facetide.training.own.population import FEWEST_PEOPLE, Population, enough, populate
+from facetide.training.own.table import AttributeColumn, LabelledFace, attribute_columns
 from facetide.training.stages import Stages
 
 Errors = dict[str, Any]
@@ -46,7 +46,7 @@ def _beyond_chance(model: MorphableModel, slope: Floats, shapes: Floats, values:
     return np.linalg.solve((flat.T * weights) @ flat + np.eye(len(slope)), flat.T @ (weights * moves.ravel()))
 
 
-def _attribute(column: Column, population: Population) -> tuple[Attribute, Errors]:
+def _attribute(column: AttributeColumn, population: Population) -> tuple[Attribute, Errors]:
     cohort, trend, spread = population.cohort, population.trend, float(np.nanstd(column.values))
     tables = population.shapes, population.albedos, population.log_sizes
     shape, albedo, growth = (cohort.slope(trend.ages, values, column.values) for values in tables)
@@ -57,7 +57,9 @@ def _attribute(column: Column, population: Population) -> tuple[Attribute, Error
     return attribute, _errors(sample, lambda values: values * spread) | {"an amount of 1 is": meaning}
 
 
-def _learned(aging: AgingModel, population: Population, columns: Sequence[Column]) -> tuple[AgingModel, Errors]:
+def _learned(
+    aging: AgingModel, population: Population, columns: Sequence[AttributeColumn]
+) -> tuple[AgingModel, Errors]:
     maturities, attributes = maturity(population.cohort.ages), []
     if maturities.std() < _NARROWEST_AGES:
         tell("The ages hardly differ, so faces will age as the averages of the old model do.")
@@ -76,24 +78,24 @@ def _learned(aging: AgingModel, population: Population, columns: Sequence[Column
     return replace(aging, attributes=tuple(attributes)), errors
 
 
-def extend_model(base: Model, entries: Sequence[Entry], unread: Sequence[str], stages: Stages) -> Model:
+def extend_model(base: Model, entries: Sequence[LabelledFace], unread: Sequence[str], stages: Stages) -> Model:
     """`unread` says why rows were skipped before. The estimator for photos and the wrinkles stay those of `base`."""
     for reason in unread:
         tell("Skipped %s", reason)
     key, sources = (REVISION, fingerprint(base.morphable)), [entry.source for entry in entries]
-    used, specimens = [], []
+    used, faces = [], []
     for entry, result in zip(
-        entries, replace(stages, chunk=1).attempt("Registering", key, measure, sources, base), strict=True
+        entries, replace(stages, chunk=1).attempt("Registering", key, neutral_face, sources, base), strict=True
     ):
-        if isinstance(result, Specimen):
+        if isinstance(result, NeutralFace):
             used.append(entry)
-            specimens.append(result)
+            faces.append(result)
         else:
             tell("Skipped %s", entry.row.error(result))
     with stages.step("Extending the model"):
-        population = populate(base.morphable, base.aging.trend, used, specimens)
+        population = populate(base.morphable, base.aging.trend, used, faces)
     with stages.step("Learning trajectories"):
-        aging, errors = _learned(base.aging, population, other_columns(used))
+        aging, errors = _learned(base.aging, population, attribute_columns(used))
     ages, is_photo = population.cohort.ages, population.cohort.is_photo
     card = {
         "id": hashlib.sha256(population.shapes.tobytes() + ages.tobytes() + repr(errors).encode()).hexdigest()[:8],

@@ -21,7 +21,7 @@ _MISSING = {"na", "n/a", "nan", "?", "-"}
 
 
 @dataclass(frozen=True)
-class Source:
+class FaceFiles:
     """What is registered. Its text identifies it in the cache, so changing a label costs no new registration."""
 
     path: Path
@@ -32,31 +32,33 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LabelledFace:
     row: Row
     labels: Example
-    source: Source
+    source: FaceFiles
     person: str
 
 
 @dataclass(frozen=True)
-class Column:
+class AttributeColumn:
     name: str
     values: Floats
     """NaN where a row has none."""
     groups: tuple[str, ...] = ()
 
 
-def _entry(row: Row) -> Entry:
+def _entry(row: Row) -> LabelledFace:
     labels, points, camera = read_example(row), row.path("points"), row.text("intrinsics")
     intrinsics = row.path("intrinsics") if camera and camera.lower().endswith(".json") else camera
     beside = files_read_with(labels.path, intrinsics if isinstance(intrinsics, Path) else None)
     files = [file for file in (points, *beside) if file and file.is_file()]
     stamps = labels.stamp, *((file.stat().st_size, file.stat().st_mtime_ns) for file in files)
-    return Entry(row, labels, Source(labels.path, points, intrinsics, stamps), row.text("person") or str(labels.path))
+    return LabelledFace(
+        row, labels, FaceFiles(labels.path, points, intrinsics, stamps), row.text("person") or str(labels.path)
+    )
 
 
-def read_roster(tables: Sequence[AnyPath]) -> tuple[list[Entry], list[str]]:
+def read_labelled_faces(tables: Sequence[AnyPath]) -> tuple[list[LabelledFace], list[str]]:
     """The sound rows, and what is wrong with each of the others."""
     entries, skipped = [], []
     for row in [row for table in tables for row in read_table(table, ("file", "age"))]:
@@ -75,21 +77,21 @@ def _number(row: Row, name: str) -> float:
     return np.nan if number is None else number
 
 
-def _column(name: str, rows: Sequence[Row]) -> Column | None:
+def _column(name: str, rows: Sequence[Row]) -> AttributeColumn | None:
     texts = np.array([" ".join(row.texts(name)).lower() for row in rows])
     given, numbers = ~np.isin(texts, ["", *_MISSING]), np.array([_number(row, name) for row in rows])
     if np.isfinite(numbers).sum() > given.sum() / 2:
         for index in np.flatnonzero(given & np.isnan(numbers)).tolist():
             tell("Left out %s", rows[index].error(f"{str(texts[index])!r} is not a number.", name))
         enough = np.isfinite(numbers).sum() >= FEWEST_FACES and np.nanstd(numbers) > 0
-        return Column(name, numbers) if enough else None
+        return AttributeColumn(name, numbers) if enough else None
     groups, counts = np.unique(texts[given], return_counts=True)
     if len(groups) != 2 or counts.min() < _FEWEST_IN_GROUP or counts.sum() < FEWEST_FACES:
         return None
-    return Column(name, np.where(given, texts == groups[1], np.nan), tuple(groups.tolist()))
+    return AttributeColumn(name, np.where(given, texts == groups[1], np.nan), tuple(groups.tolist()))
 
 
-def other_columns(entries: Sequence[Entry]) -> list[Column]:
+def attribute_columns(entries: Sequence[LabelledFace]) -> list[AttributeColumn]:
     """Those that hold numbers or two groups. The user is told of each that does not."""
     rows = [entry.row for entry in entries]
     columns = {name: _column(name, rows) for name in sorted({name for row in rows for name in row.cells} - _RESERVED)}

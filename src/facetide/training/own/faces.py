@@ -22,16 +22,16 @@ from facetide.registration.conform import without_nostrils
 from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_picture, take_picture
 from facetide.registration.register import register
 from facetide.segmentation.mattes import segment
-from facetide.training.roster import Source
+from facetide.training.own.table import FaceFiles
 
 REVISION = 2
-"""Raise it when a file would now give another specimen, so that caches are not reused."""
+"""Raise it when a file would now give another face, so that caches are not reused."""
 _PASSING_MOVEMENTS = "mouthSmile", "jawOpen", "eyeBlink"
 """What a sitter may do for a moment. Whatever else a scan's fit calls expression may be the shape of the face."""
 
 
 @dataclass(frozen=True)
-class Specimen:
+class NeutralFace:
     """One neutral face."""
 
     shape: Floats
@@ -62,7 +62,7 @@ def _lasting(model: MorphableModel, expression: Floats) -> Floats:
     return (offsets - passing @ np.linalg.lstsq(passing, offsets)[0]).reshape(-1, 3)
 
 
-def _of_scan(source: Source, trained: Model) -> Specimen:
+def _of_scan(source: FaceFiles, trained: Model) -> NeutralFace:
     model, scan = trained.morphable, read_scan(source.path, source.intrinsics)
     registration = register(model, [scan], None if source.points is None else read_scan_points(source.points))
     fit = fit_picture(model, registration, take_picture(registration.scans[0], PIXELS_PER_MILLIMETRE))
@@ -74,12 +74,12 @@ def _of_scan(source: Source, trained: Model) -> Specimen:
     if scan.has_colour:
         male = trained.estimator.estimate(fit.pixels, fit.landmarks).male
     albedo = face.albedo, _missed_albedo(model, fit)
-    return Specimen(
+    return NeutralFace(
         face.shape, missed.astype(np.float32), *albedo, scan.has_colour, False, np.log(size or np.nan), male
     )
 
 
-def _of_photo(source: Source, trained: Model) -> Specimen:
+def _of_photo(source: FaceFiles, trained: Model) -> NeutralFace:
     model, pixels = trained.morphable, read_photo(source.path).pixels
     faces = [landmarks_from_points(pixels, read_points(source.points))] if source.points else find_faces(pixels)
     if not faces:
@@ -87,11 +87,11 @@ def _of_photo(source: Source, trained: Model) -> Specimen:
     landmarks = max(faces, key=lambda face: face.size)
     fit = fit_photo(model, pixels, landmarks, segment(pixels, landmarks, faces))
     face, male = fit.face, trained.estimator.estimate(pixels, landmarks).male
-    return Specimen(face.shape, 0 * face.fine, face.albedo, _missed_albedo(model, fit), True, True, np.nan, male)
+    return NeutralFace(face.shape, 0 * face.fine, face.albedo, _missed_albedo(model, fit), True, True, np.nan, male)
 
 
-def measure(source: Source, trained: Model) -> Specimen | str:
-    """The specimen, or that there is no face. Other errors may pass, so they are not results to be cached."""
+def neutral_face(source: FaceFiles, trained: Model) -> NeutralFace | str:
+    """The face, or that there is no face. Other errors may pass, so they are not results to be cached."""
     try:
         return (_of_scan if is_scan(source.path, source.intrinsics) else _of_photo)(source, trained)
     except NoFaceError as error:

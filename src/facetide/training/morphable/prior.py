@@ -11,8 +11,8 @@ from facetide.geometry.surface import unit, vertex_normals
 from facetide.landmarks import topology
 from facetide.model.morphable import Basis, LandmarkErrors, MorphableModel
 from facetide.model.template import ATLAS_MILLIMETRES, OPENINGS, Template
-from facetide.training.heads import Heads
-from facetide.training.template import build_template
+from facetide.training.morphable.heads import Heads
+from facetide.training.morphable.template import build_template
 
 SYMMETRIC_MODES, ASYMMETRIC_MODES, EXPRESSION_MODES = 120, 16, 24
 _FREEDOM = ((55, 2.2), (22, 0.8), (9, 0.45))

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import torch
-from features import GRID
 
 from facetide.arrays import Floats, Mask
-from facetide.geometry.fields import blur, like, resize, weighted_blur
+from facetide.geometry.fields import blur, per_channel, resize, weighted_blur
 from facetide.segmentation.filters import touching
 from facetide.segmentation.parts import HeadPart
 from facetide.segmentation.view import HeadView
+from facetide.training.segmentation.features import GRID
 
 UNKNOWN = 255
 _HAT_ODDS = 3
@@ -22,7 +22,7 @@ _REACH, _TOLERANCE = 4.0, 0.07
 
 
 @dataclass(frozen=True)
-class Described:
+class PatchTokens:
     view: HeadView
     patches: Mask
     tokens: Floats
@@ -49,7 +49,7 @@ def fit_probe(tokens: Floats, quarters: np.ndarray) -> torch.nn.Module:
 
 
 @torch.inference_mode()
-def probe_chances(probe: torch.nn.Module, head: Described) -> Floats:
+def probe_chances(probe: torch.nn.Module, head: PatchTokens) -> Floats:
     """(2 GRID, 2 GRID, parts)."""
     chances = np.zeros((GRID, GRID, len(HeadPart), 4), np.float32)
     chances[:, :, HeadPart.BACKGROUND] = 1
@@ -66,10 +66,10 @@ def sharpened(chances: Floats, picture: Floats) -> Floats:
         miss = cv2.transform((colour - weighted_blur(colour, prior**3, _REACH)) ** 2, np.ones((1, 3)))
         beliefs.append(prior * blur(1 / (1 + miss / _TOLERANCE**2), 0.5) ** 1.5)
     belief = cv2.merge(beliefs)
-    return belief / like(sum(beliefs), belief)
+    return belief / per_channel(sum(beliefs), belief)
 
 
-def label(probe: torch.nn.Module, head: Described) -> Floats:
+def label(probe: torch.nn.Module, head: PatchTokens) -> Floats:
     """(H, W, parts), for the person in the middle alone."""
     view, chances = head.view, probe_chances(probe, head)
     chances[..., HeadPart.HAT] *= _HAT_ODDS

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from facetide.arrays import Floats
-from facetide.training.prior import principal_axes
+from facetide.training.morphable.prior import principal_axes
 
 _MOST_NEW_MODES, _FACES_PER_MODE = 30, 3
 _OLD_WEIGHT = 40

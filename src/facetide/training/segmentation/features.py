@@ -29,14 +29,14 @@ def _positions() -> torch.Tensor:
     return _dino().embeddings.interpolate_pos_encoding(torch.empty(1, 1 + GRID**2, 384), side, side)
 
 
-def described(view: HeadView) -> Mask:
+def useful_patches(view: HeadView) -> Mask:
     """(GRID, GRID): the patches worth their cost. The rest are background, or off the photo."""
     seen, person, outside = (resize(plane, (GRID, GRID)) for plane in (view.seen, view.person, view.outside))
     return (seen > 0.3) & ((cv2.dilate(person, np.ones((3, 3))) > 0.3) | (outside < 0.45))
 
 
 @torch.inference_mode()
-def describe(pixels: Pixels, landmarks: Landmarks, patches: Mask) -> Floats:
+def patch_tokens(pixels: Pixels, landmarks: Landmarks, patches: Mask) -> Floats:
     """(patches, 384), in half precision."""
     dino, picture = _dino(), (head_window(landmarks, GRID * _PATCH).cut(pixels) - _MEAN) / _SPREAD
     tokens = dino.embeddings.patch_embeddings(torch.from_numpy(picture).permute(2, 0, 1)[None].bfloat16())

@@ -15,10 +15,10 @@ from facetide.model.morphable import Basis, MorphableModel
 from facetide.model.scene import rotation
 from facetide.model.template import Template
 from facetide.model.zones import zones_of
+from facetide.training.aging.design import KNOTS, Design, by_sex_and_age
 from facetide.training.corpus import WEIGHT_SIZE, Fitted
-from facetide.training.design import KNOTS, Design, by_sex_and_age
 from facetide.training.growth import GROWN, Norms, follow_norms
-from facetide.training.prior import SYMMETRIC_MODES, mirrored
+from facetide.training.morphable.prior import SYMMETRIC_MODES, mirrored
 
 _NETWORK_SEES = 0.82, 0.56
 """The shares of growth, and of later aging, that the landmark network sees: it leans toward an average face.

@@ -10,7 +10,7 @@ from facetide.geometry.raster import sample
 from facetide.model.morphable import Basis
 from facetide.model.template import Template
 from facetide.training.corpus import WEIGHT_SIZE, Fitted
-from facetide.training.prior import importance
+from facetide.training.morphable.prior import importance
 
 ALBEDO_MODES = 80
 _ROUNDS = 3

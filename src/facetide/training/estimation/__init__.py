@@ -1,0 +1,1 @@
+"""Learning to estimate age and sex from a photo."""

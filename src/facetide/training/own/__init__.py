@@ -1,0 +1,1 @@
+"""Extending a model with a user's own scans and photos."""
