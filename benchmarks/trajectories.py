@@ -18,7 +18,6 @@ from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, cross_val
 from sklearn.svm import SVR
 
 import facetide
-from facetide.api.train import CACHE
 from facetide.arrays import Floats
 from facetide.attributes.trajectory import RadialAge, follow
 from facetide.bundle import PORTRAIT_AGE
@@ -28,7 +27,7 @@ from facetide.io.images.sheets import labelled_strip
 from facetide.training.aging.regression import balanced
 from facetide.training.labels import read_labels
 from facetide.training.pipeline import estimate_corpus, fit_corpus
-from facetide.training.stages import Stages
+from facetide.training.stages import Stages, default_cache
 
 YOUNGEST, OLDEST = 8, 30
 COMPONENTS = 20, 40, 80
@@ -154,7 +153,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Compare linear and non-linear age functions.")
     parser.add_argument("tables", nargs="+", type=Path)
     parser.add_argument("--heads", type=Path, required=True)
-    parser.add_argument("--cache", type=Path, default=CACHE.expanduser())
+    parser.add_argument("--cache", type=Path, default=default_cache())
     parser.add_argument("--images", type=Path, default=Path("docs/images"))
     given = parser.parse_args()
     with stage_progress() as progress:

@@ -1,10 +1,13 @@
+import os
+import pickle
+
 import pytest
 
 from facetide.errors import FacetideError
 from facetide.training.corpus import Example, survey
 from facetide.training.own.faces import NeutralFace, neutral_face
 from facetide.training.own.table import FaceFiles
-from facetide.training.stages import Stages
+from facetide.training.stages import Stages, default_cache
 from facetide.workers.spread import Workers
 
 
@@ -16,6 +19,23 @@ def stages(tmp_path):
 def test_a_stage_runs_again_only_when_its_key_changes(stages):
     answers = iter([1, 2])
     assert [stages.once("stage", key, lambda: next(answers)) for key in "aaba"] == [1, 1, 2, 1]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has neither modes nor XDG")
+@pytest.mark.parametrize("existed", [False, True])
+def test_the_cache_is_private_and_where_the_platform_keeps_caches(existed, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    if existed:
+        (tmp_path / "facetide").mkdir(0o755)
+    Stages(default_cache(), lambda stage, share: None).once("stage", "key", lambda: "a face")
+    assert [path.stat().st_mode & 0o777 for path in sorted(tmp_path.rglob("*"))] == [0o700, 0o600]
+
+
+def test_what_another_version_cached_is_made_again(stages):
+    stages.once("stage", "key", lambda: 1)
+    (file,) = stages.cache.iterdir()
+    file.write_bytes(pickle.dumps(Workers()).replace(b"spread", b"absent"))
+    assert stages.once("stage", "key", lambda: 2) == 2
 
 
 def test_a_stage_resumes_after_the_chunks_that_it_finished(stages):

@@ -11,10 +11,8 @@ from facetide.training.labels import read_labels
 from facetide.training.own.pipeline import extend_model
 from facetide.training.own.table import read_labelled_faces
 from facetide.training.pipeline import learn_model
-from facetide.training.stages import Stages
+from facetide.training.stages import Stages, default_cache
 from facetide.workers.spread import Workers
-
-CACHE = Path("~/.cache/facetide")
 
 
 def train(
@@ -39,7 +37,9 @@ def train(
     statistics = None if heads is None else Path(heads, "ict-facekit.npz")
     if output is not None:
         check_output(output, (".npz",), [statistics, None if isinstance(model, Model) else model, *several(tables)])
-    stages = Stages(Path(cache or CACHE).expanduser(), progress, Workers.checked(jobs, scheduler, several(tables)))
+    stages = Stages(
+        Path(cache or default_cache()).expanduser(), progress, Workers.checked(jobs, scheduler, several(tables))
+    )
     if statistics is None:
         learned = extend_model(load_model(model), *read_labelled_faces(several(tables)), stages)
     else:

@@ -17,7 +17,7 @@ from facetide.errors import UsageError
 @output_option("MODEL.npz", "The model file to write.")
 @option("--heads", "DIR", "Learn anew from photos, with this folder of ict-facekit.npz and growth-norms.csv.")
 @option("--model", "FILE", "The model to extend, instead of the bundled one.")
-@option("--cache", "DIR", "Where finished stages are kept. Default ~/.cache/facetide.")
+@option("--cache", "DIR", "Where finished stages are kept. Default: facetide in your cache folder.")
 @option("--group", "COLUMN", "Clips: the column that holds the groups. Default group, or else sex.")
 @option("--poses", "PICTURE", "Clips: write a picture of the matched poses too.")
 @JOBS
