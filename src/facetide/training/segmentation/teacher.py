@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from facetide.arrays import Floats, Mask
-from facetide.geometry.fields import blur, per_channel, resize, weighted_blur
+from facetide.geometry.fields import blur, resize, weighted_blur
 from facetide.segmentation.filters import touching
 from facetide.segmentation.parts import HeadPart
 from facetide.segmentation.view import HeadView
@@ -66,7 +66,7 @@ def sharpened(chances: Floats, picture: Floats) -> Floats:
         miss = cv2.transform((colour - weighted_blur(colour, prior**3, _REACH)) ** 2, np.ones((1, 3)))
         beliefs.append(prior * blur(1 / (1 + miss / _TOLERANCE**2), 0.5) ** 1.5)
     belief = cv2.merge(beliefs)
-    return belief / per_channel(sum(beliefs), belief)
+    return belief / belief.sum(2, keepdims=True)
 
 
 def label(probe: torch.nn.Module, head: PatchTokens) -> Floats:
