@@ -58,9 +58,9 @@ def _mp4(frames: Iterator[Pixels], size: tuple[int, int], path: Path, mark: str,
         container.metadata["comment"] = mark
         options = {"crf": "17", "preset": "fast"} | REPEATABLE_X264
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
-        # The usual 4:2:0 needs even sides, so an odd one repeats its last line.
-        stream.width, stream.height, stream.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
         codec = stream.codec_context
+        # The usual 4:2:0 needs even sides, so an odd one repeats its last line.
+        codec.width, codec.height, codec.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
         codec.thread_count = 2  # the bytes depend on it

@@ -55,10 +55,10 @@ def opened(path: AnyPath) -> Iterator[Any]:
     """The file's container. Whatever FFmpeg cannot read in it becomes one line."""
     import av
 
+    # Before version 19, PyAV must be told to bear with tags that are not UTF-8.
+    lenient: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
     try:
-        with av.open(
-            f"file:{check_input(path)}", options={"format_whitelist": _FORMATS}, metadata_errors="replace"
-        ) as file:
+        with av.open(f"file:{check_input(path)}", options={"format_whitelist": _FORMATS}, **lenient) as file:
             yield file
     except av.FFmpegError as error:
         raise FacetideError(f"{path}: not a clip, or damaged ({error.strerror}). Copy or export it again.") from error
@@ -141,7 +141,7 @@ class Clip:
         usual, last = max(round(1 / (self.rate * self.time_base)), 1), None
         with opened(self.path) as file:
             stream = file.streams.best("video")
-            stream.thread_type = "AUTO"
+            stream.codec_context.thread_type = "AUTO"
             for number, stored in enumerate(file.decode(stream)):
                 if stored.pts is None or (last is not None and stored.pts <= last):
                     stored.pts = 0 if last is None else last + usual
@@ -159,14 +159,19 @@ def _flipped(pixels: Pixels, down: int, across: int) -> Pixels:
     return pixels if down == across == 1 else cv2.flip(pixels, -1 if down == across else int(across < 0))
 
 
+def _fraction(rational: Any) -> Fraction:
+    return Fraction(rational.numerator, rational.denominator)
+
+
 def read_clip(path: AnyPath) -> Clip:
     if is_cut_short(check_input(path)):
         raise FacetideError(f"{path}: the clip is cut short. Copy it again, or export the part that plays.")
     with opened(path) as file:
         stream = file.streams.best("video")
-        if stream is not None and stream.codec_context and max(stream.width, stream.height) > LONGEST_SIDE:
+        codec = stream and stream.codec_context
+        if codec and max(codec.width, codec.height) > LONGEST_SIDE:
             raise FacetideError(f"{path}: larger than the limit of {LONGEST_SIDE} pixels a side. Export it smaller.")
-        if stream is None or not stream.codec_context or (first := next(file.decode(stream), None)) is None:
+        if not codec or (first := next(file.decode(stream), None)) is None:
             raise FacetideError(f"{path}: holds no pictures that can be read. Check that it is the right file.")
         if first.colorspace in _UNREADABLE and not first.format.is_rgb:
             raise FacetideError(f"{path}: its colours are in a matrix that cannot be read. Export it as BT.709.")
@@ -175,10 +180,10 @@ def read_clip(path: AnyPath) -> Clip:
             path,
             (first.width, first.height),
             _UPRIGHT if matrix is None else tuple(np.frombuffer(bytes(matrix), np.int32).tolist()),
-            Fraction(stream.time_base),
-            Fraction(stream.average_rate or stream.guessed_rate or 25),
+            _fraction(stream.time_base),
+            _fraction(stream.average_rate or stream.guessed_rate or 25),
             (file.duration or 0) / 1e6,
-            Fraction(stream.sample_aspect_ratio or 1),
+            _fraction(stream.sample_aspect_ratio or 1),
             first,
         )
 

@@ -27,9 +27,9 @@ class _Conversion:
     def __init__(self, source: Any, output: Any, tempo: float) -> None:
         import av
 
-        layout = {1: "mono", 6: "5.1"}.get(source.channels, "stereo")
+        layout = {1: "mono", 6: "5.1"}.get(source.codec_context.channels, "stereo")
         self.stream = output.add_stream("aac", _RATE, layout=layout, time_base=Fraction(1, _RATE))
-        self.stream.bit_rate = _BITS_A_CHANNEL * self.stream.channels
+        self.stream.codec_context.bit_rate = _BITS_A_CHANNEL * self.stream.codec_context.channels
         self.tempo, self.started, self.next_sample = tempo, False, 0
         self.graph: Any = av.filter.Graph()
         # Filling gaps in the timestamps with silence lets samples be counted, and keeps them in step.
@@ -62,12 +62,12 @@ def sound_packets(source: Any, output: Any, tempo: float) -> Iterator[Any]:
     """Add every sound stream of one container to another now, and give their packets in the order of the file."""
 
     def carrier(stream: Any) -> _Copy | _Conversion:
-        name = stream.codec.canonical_name
+        name = stream.codec_context.codec.canonical_name
         fits = tempo == 1 and name in output.supported_codecs
         fits &= not (output.format.name == "mp4" and name.startswith(_UNPLAYABLE_IN_MP4))
         return _Copy(stream, output) if fits else _Conversion(stream, output, tempo)
 
-    streams = [stream for stream in source.streams.audio if stream.codec_context and stream.sample_rate]
+    streams = [stream for stream in source.streams.audio if stream.codec_context and stream.codec_context.sample_rate]
     carriers = {stream.index: carrier(stream) for stream in streams}
     packets = source.demux(streams) if streams else ()
     return (carried for packet in packets for carried in carriers[packet.stream.index].packets(packet))

@@ -40,9 +40,9 @@ def sound(path):
     """The codec, the seconds and the pitch."""
     with av.open(path) as file:
         wave = np.hstack([frame.to_ndarray()[0] for frame in file.decode(audio=0)])
-        stream = file.streams.audio[0]
-        seconds = len(wave) / stream.rate
-        return stream.codec.canonical_name, seconds, np.abs(np.fft.rfft(wave)).argmax() / seconds
+        context = file.streams.audio[0].codec_context
+        seconds = len(wave) / context.rate
+        return context.codec.canonical_name, seconds, np.abs(np.fft.rfft(wave)).argmax() / seconds
 
 
 @pytest.mark.parametrize(
@@ -143,6 +143,12 @@ def test_an_interruption_leaves_the_old_output_and_nothing_else(tmp_path, film):
         copy(source, output, edit)
     assert output.read_text() == "old"
     assert sorted(tmp_path.iterdir()) == [source, output]
+
+
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path, film):
+    source = film(tmp_path / "a.mkv", frames(), sound="flac")
+    source.write_bytes(source.read_bytes().replace(b"Lavf", b"L\xe4vf").replace(b"DURATION", b"DURATI\xd6N"))
+    assert len(times(copy(source, tmp_path / "out.mp4")[0])) == 10
 
 
 def test_bad_files_get_one_line(tmp_path, film):
