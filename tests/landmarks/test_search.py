@@ -41,3 +41,26 @@ def test_a_face_is_found_in_a_print_toned_deep_blue():
     blue = (PHOTO.mean(2, keepdims=True) * [0.1, 0.7, 1.3]).clip(0, 255).astype(np.uint8)
     (face,), (plain,) = find_faces(blue), find_faces(PHOTO)
     assert np.abs(face.points - plain.points)[:, :2].mean() < 1.5
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_everyone_in_a_turned_group_is_found_the_right_way_up(quarters, model):
+    girl = cv2.resize(model.portrait, (256, 256), interpolation=cv2.INTER_AREA)
+    faces = find_faces(np.ascontiguousarray(np.rot90(np.hstack([PHOTO, girl, PHOTO[:, ::-1]]), quarters)))
+    assert [np.cos(face.window.angle + quarters * np.pi / 2) for face in faces] == pytest.approx([1] * 3, abs=0.02)
+
+
+@pytest.mark.parametrize("quick", [True, False])
+@pytest.mark.parametrize("margin", [0, 20, 40, 60])
+def test_a_forehead_is_not_taken_for_a_chin(margin, quick, model):
+    for photo in model.portrait[margin : -margin - 1, margin : -margin - 1], PHOTO[margin:, margin // 2 :]:
+        faces = find_faces(np.ascontiguousarray(photo[::-1, ::-1]), quick=quick)
+        assert faces or quick
+        assert all(np.cos(face.window.angle) < -0.95 for face in faces)
+
+
+def test_a_tiny_face_is_found_in_a_very_wide_photo():
+    wide = np.full((300, 12_000, 3), 90, np.uint8)
+    wide[50:178, 9000:9128] = cv2.resize(PHOTO, (128, 128), interpolation=cv2.INTER_AREA)
+    (face,) = find_faces(wide)
+    assert face.window.centre == pytest.approx([9064, 110], abs=8)

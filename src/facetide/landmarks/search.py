@@ -15,73 +15,124 @@ from facetide.landmarks.mesh import Landmarks, locate
 
 SMALLEST_FACE = 32
 """Pixels; below this the landmarks are guesses."""
-_SMALLEST_TILE = 20 * SMALLEST_FACE
-"""The far detector finds faces down to a twentieth of its window."""
+_FAR_REACH = 20
+"""The far detector finds faces down to this fraction of its window: a twentieth."""
+_TILE_STEP = 2.2
+"""How many times smaller the tiles of each round are."""
 _SURE_PROPOSAL, _SURE_PRESENCE = 0.8, 10.0
 """Logits. A face needs one of the two networks to be sure of it, and the other to agree."""
+_TURN_MARGIN = 2.0
+"""Logits by which another turn must win, so that a face which is merely hard to see keeps its own."""
+_QUARTER = np.pi / 2
+_OTHER_TURNS = _QUARTER, -_QUARTER, 2 * _QUARTER
 
 Search = tuple[Detector, Window]
 
 
-def _tiles(width: int, height: int, side: float) -> Iterator[Search]:
-    """Overlapping windows of the far detector that cover the photo."""
+def _whole(pixels: Cuttable, detector: Detector, angle: float, zoom: float = 1) -> Search:
+    """A search of the whole photo, with room around it if `zoom` is above 1."""
+    return detector, Window(np.array(pixels.shape[1::-1]) / 2, zoom * max(pixels.shape[:2]), angle, detector.size)
+
+
+def _tiles(pixels: Cuttable, side: float, angle: float) -> list[Search]:
+    """Overlapping windows of the far detector that cover the photo; none if a larger window saw as much."""
+    if side * _TILE_STEP <= 1.2 * _FAR_REACH * SMALLEST_FACE:
+        return []
+    side = max(side, _FAR_REACH * SMALLEST_FACE)
 
     def centres(length: int) -> Iterable[float]:
         count = int(np.ceil((length - side) / (0.8 * side))) + 1
         return np.linspace(side / 2, length - side / 2, count) if count > 1 else [length / 2]
 
-    return ((FAR, Window(np.array([x, y]), side, 0, FAR.size)) for y in centres(height) for x in centres(width))
+    downs, acrosses = map(centres, pixels.shape[:2])
+    return [(FAR, Window(np.array([x, y]), side, angle, FAR.size)) for y in downs for x in acrosses]
 
 
-def _rounds(width: int, height: int) -> Iterator[list[Search]]:
-    """Searches from the usual to the desperate: upright, then tightly cropped or tiny, then sideways."""
-    side, centre = max(width, height), np.array([width, height]) / 2
-
-    def finer(share: float, coarser: float) -> Iterable[Search]:
-        tile = max(side * share, _SMALLEST_TILE)
-        return _tiles(width, height, tile) if side * coarser > 1.2 * tile else ()
-
-    yield [(NEAR, Window(centre, side, 0, NEAR.size)), *_tiles(width, height, side), *finer(1 / 2.2, 1)]
-    yield [(NEAR, Window(centre, 1.7 * side, 0, NEAR.size)), *finer(1 / 5, 1 / 2.2)]
-    turns = np.radians([45, -45, 90, -90, 180])
-    yield [(detector, Window(centre, side, angle, detector.size)) for angle in turns for detector in (NEAR, FAR)]
+def _rounds(pixels: Cuttable, angle: float) -> Iterator[tuple[list[Search], float]]:
+    """Ever finer searches at one angle, each with the size in pixels of the smallest face that it sees."""
+    side = max(pixels.shape[:2]) / _TILE_STEP
+    yield [_whole(pixels, NEAR, angle), _whole(pixels, FAR, angle), *_tiles(pixels, side, angle)], side / _FAR_REACH
+    searches = [_whole(pixels, NEAR, angle, zoom=1.7)]  # for a face that fills the photo
+    while searches := searches + _tiles(pixels, side := side / _TILE_STEP, angle):
+        yield searches, side / _FAR_REACH
+        searches = []
 
 
 def _proposals(pixels: Cuttable, searches: list[Search]) -> list[tuple[float, Window]]:
-    """The likeliest first."""
+    """The detectors' logits and crops, the likeliest first."""
     found = each(lambda search: propose(pixels, *search), searches)
     return sorted(chain(*found), key=lambda proposal: -proposal[0])
 
 
 def covers(face: Window, other: Window) -> bool:
+    """Whether two windows hold the same face."""
     return bool(np.linalg.norm(face.centre - other.centre) < 0.25 * max(face.side, other.side))
 
 
 def _is_part(face: Landmarks, other: Landmarks) -> bool:
-    """Seen alone, a mouth and chin can pass for a smaller face."""
+    """Whether a face lies within a larger one. Seen alone, a mouth and chin can pass for a smaller face."""
     outline = other.points[topology.OVAL, :2].astype(np.float32)
     return face.size < other.size and cv2.pointPolygonTest(outline, face.window.centre.tolist(), False) > 0
 
 
-def _search(pixels: Cuttable, known: Sequence[Window], quick: bool) -> list[Landmarks]:
-    faces: list[Landmarks] = []
-    for searches in _rounds(pixels.shape[1], pixels.shape[0]):
-        for logit, crop in _proposals(pixels, searches[: 2 if quick else None]):
-            taken = [*known, *(face.window for face in faces)]
-            if any(covers(window, crop) for window in taken):
-                continue
-            found = locate(pixels, crop)
-            agreed = found.presence > (0 if logit > _SURE_PROPOSAL else _SURE_PRESENCE)
-            if agreed and found.size >= SMALLEST_FACE and not any(covers(window, found.window) for window in taken):
+def _best_turn(pixels: Cuttable, face: Landmarks) -> Landmarks:
+    """The face at the quarter turn of which the mesh network is surest.
+
+    Both networks can take a forehead for a chin, but the mesh network is then never sure.
+    """
+    if face.presence > _SURE_PRESENCE:
+        return face
+    own = face.window
+    searches = [(NEAR, Window(own.centre, 1.5 * own.side, own.angle + turn, NEAR.size)) for turn in _OTHER_TURNS]
+    turned = [locate(pixels, crop) for _, crop in _proposals(pixels, searches) if covers(own, crop)]
+    rivals = [
+        rival
+        for rival in turned
+        if np.cos(rival.window.angle - own.angle) < 0.5 and rival.presence > face.presence + _TURN_MARGIN
+    ]
+    return max(rivals, key=lambda rival: rival.presence, default=face)
+
+
+def _extend(faces: list[Landmarks], pixels: Cuttable, searches: list[Search], known: Sequence[Window]) -> None:
+    """Add the faces that the searches find, unless they are known or listed already."""
+    for logit, crop in _proposals(pixels, searches):
+        taken = [*known, *(face.window for face in faces)]
+        if any(covers(window, crop) for window in taken):
+            continue
+        found = locate(pixels, crop)
+        if found.presence > (0 if logit > _SURE_PROPOSAL else _SURE_PRESENCE):
+            found = _best_turn(pixels, found)
+            if found.size >= SMALLEST_FACE and not any(covers(window, found.window) for window in taken):
                 faces.append(found)
-        if faces or known or quick:
-            break
+
+
+def _search(pixels: Cuttable, known: Sequence[Window], quick: bool) -> list[Landmarks]:
+    """The faces, from searches that go from the usual to the desperate: upright, then tiny, then turned."""
+    faces: list[Landmarks] = []
+
+    def scan(angle: float) -> None:
+        for searches, smallest in _rounds(pixels, angle):
+            _extend(faces, pixels, searches[: 2 if quick else None], known)
+            # Beside a face that a round could only just see, there may be smaller ones.
+            if known or quick or min((face.size for face in faces), default=0) > 2 * smallest:
+                return
+
+    scan(0)
+    if not (known or quick):
+        if not any(face.presence > _SURE_PRESENCE for face in faces):
+            turns = _QUARTER / 2, -_QUARTER / 2, *_OTHER_TURNS
+            _extend(faces, pixels, [_whole(pixels, net, turn) for turn in turns for net in (NEAR, FAR)], known)
+        if not faces:
+            side = max(pixels.shape[:2]) / _TILE_STEP
+            _extend(faces, pixels, [tile for turn in _OTHER_TURNS for tile in _tiles(pixels, side, turn)], known)
+        if faces and (quarters := round(max(faces, key=lambda face: face.presence).window.angle / _QUARTER)):
+            scan(quarters * _QUARTER)  # the whole photo is likely turned, with everyone else in it
     whole = [face for face in faces if not any(_is_part(face, other) for other in faces)]
     return sorted(whole, key=lambda face: face.window.centre[0])
 
 
 def _evened(pixels: Pixels) -> Pixels:
-    """Grey and of usual contrast. The networks miss faces in a strong tint, a faded print or the dark."""
+    """The photo in grey of usual contrast. The networks miss faces in a strong tint, a faded print or the dark."""
     return cv2.cvtColor(cv2.equalizeHist(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)), cv2.COLOR_GRAY2RGB)
 
 
