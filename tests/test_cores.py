@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 import pytest
 from skimage.data import astronaut
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import facetide
-from facetide.cores import both, each, one_opencv_thread
+from facetide.cores import both, each, one_blas_thread, one_opencv_thread
 from facetide.rendering import photo
 
 
@@ -40,6 +41,21 @@ def test_one_opencv_thread_keeps_shared_work_in_the_caller_and_is_undone():
         assert cv2.getNumThreads() == 1
         assert set(each(lambda _: threading.get_ident(), range(50))) == {threading.get_ident()}
     assert cv2.getNumThreads() == before
+
+
+def test_the_hosts_threads_come_back_after_calls_that_overlap():
+    def counts():
+        return cv2.getNumThreads(), max(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
+
+    with threadpool_limits(2):
+        before = counts()
+        for place, limit in enumerate([one_opencv_thread, one_blas_thread]):
+            first, second = limit(), limit()
+            first.__enter__(), second.__enter__()
+            first.__exit__(None, None, None)
+            assert counts()[place] == 1
+            second.__exit__(None, None, None)
+            assert counts() == before
 
 
 def test_the_blas_that_scipy_brings_later_is_limited_too():

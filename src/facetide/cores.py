@@ -5,9 +5,10 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from operator import call
 from typing import Any, TypeVar
@@ -24,7 +25,7 @@ _MOST_THREADS = 4
 
 @cache
 def _helpers(process: int, count: int) -> ThreadPoolExecutor:
-    """A forked process has none of its parent's threads."""
+    """The helper threads of this process, since a forked one has none of its parent's."""
     return ThreadPoolExecutor(count, "facetide")
 
 
@@ -42,12 +43,13 @@ def each(function: Callable[[Item], First], items: Iterable[Item]) -> list[First
 
 
 def both(first: Callable[[], First], second: Callable[[], Second]) -> tuple[First, Second]:
+    """The results of two calls, made on two cores if one is free."""
     results: list[Any] = each(call, (first, second))
     return results[0], results[1]
 
 
 def one_ahead(items: Iterable[Item]) -> Iterator[Item]:
-    """The next item, which cannot be None, is made in another thread while this one is used."""
+    """The items, none of which may be None. Each is made in another thread while the last is used."""
     with ThreadPoolExecutor(1) as pool:
         rest = iter(items)
         coming = pool.submit(next, rest, None)
@@ -58,26 +60,55 @@ def one_ahead(items: Iterable[Item]) -> Iterator[Item]:
 
 @cache
 def _libraries(with_scipy: bool) -> ThreadpoolController:
-    """It finds only those that are loaded, and SciPy brings a BLAS of its own."""
+    """The thread pools of the loaded libraries. SciPy brings a BLAS of its own, so they are sought again."""
     return ThreadpoolController()
+
+
+class _ProcessSetting:
+    """A setting of the whole process, changed while any thread needs it. The last to leave restores the host's."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._made, self._undo = threading.RLock(), 0, set[object](), ExitStack()
+
+    @contextmanager
+    def changed(self, change: Callable[[ExitStack], object], kind: object = None) -> Iterator[None]:
+        """Make each kind of change once. It leaves its undoing on the stack."""
+        with self._lock:
+            if kind not in self._made:
+                change(self._undo)
+                self._made.add(kind)
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._made.clear()
+                    self._undo.close()
+
+
+_BLAS_THREADS, _OPENCV_THREADS = _ProcessSetting(), _ProcessSetting()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Also a decorator. The caller's setting comes back afterwards.
+    """A context or decorator that keeps BLAS to one thread. The caller's setting comes back afterwards.
 
     A face's matrices are small, so more threads would only spin. Their number also changes the rounding.
     """
-    with _libraries("scipy.linalg" in sys.modules).limit(limits=1, user_api="blas"):
+    found = _libraries("scipy.linalg" in sys.modules)
+    with _BLAS_THREADS.changed(lambda undo: undo.enter_context(found.limit(limits=1, user_api="blas")), found):
         yield
 
 
 @contextmanager
 def one_opencv_thread() -> Iterator[None]:
-    """For work beside which codecs or other workers already fill the cores."""
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(0)  # on macOS, OpenCV heeds no other number
-    try:
+    """A context that keeps OpenCV to one thread, for work beside which codecs or other workers fill the cores."""
+
+    def change(undo: ExitStack) -> None:
+        undo.callback(cv2.setNumThreads, cv2.getNumThreads())
+        cv2.setNumThreads(0)  # on macOS, OpenCV heeds no other number
+
+    with _OPENCV_THREADS.changed(change):
         yield
-    finally:
-        cv2.setNumThreads(threads)

@@ -185,7 +185,7 @@ def test_a_cluster_finishes_the_table_though_a_worker_is_killed(start, folder):
     assert "5 done, 0 skipped, 1 failed" in errors
     until(lambda: outputs(folder) == "a b c d stuck")
     assert survivor.poll() is None
-    assert not psutil.Process(survivor.pid).children()
+    assert all("resource_tracker" in str(child.cmdline()) for child in psutil.Process(survivor.pid).children())
     assert set((folder / "ports.txt").read_text().split()) == {address.rpartition(":")[2]}
     alone = facetide.age(folder / "woman.png", 70, from_age=38, sex="female")[0]
     assert np.array_equal(pixels(folder / "out/stuck.png"), alone.to_array())

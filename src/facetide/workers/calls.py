@@ -18,6 +18,7 @@ class Failure:
 
     @staticmethod
     def of(error: Exception) -> "Failure":
+        """The failure that words an error for the user."""
         if isinstance(error, FacetideError):
             return Failure(str(error))
         if isinstance(error, MemoryError):
@@ -25,7 +26,7 @@ class Failure:
         return Failure(f"failed unexpectedly ({type(error).__name__}: {' '.join(str(error).split())}).")
 
     def error_of(self, row: Row) -> str:
-        """It names the row, once."""
+        """The cause, with the table's row named once."""
         return self.cause if self.cause.startswith(f"{row.table}, row") else str(row.error(self.cause))
 
 

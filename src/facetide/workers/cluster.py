@@ -5,9 +5,11 @@ import pkgutil
 import threading
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any
 
 from distributed import Client, KilledWorker
 from distributed.comm import get_address_host_port
@@ -15,7 +17,6 @@ from distributed.comm import get_address_host_port
 from facetide import __version__
 from facetide.errors import FacetideError, UsageError
 from facetide.workers import guest
-from facetide.workers.background import in_background
 from facetide.workers.guest import appearance
 from facetide.workers.pool import WorkerDied
 
@@ -24,8 +25,22 @@ _VERSION = pkgutil.resolve_name, "facetide:__version__"
 """A call that a machine without facetide can still receive."""
 
 
+def _in_background(function: Callable[..., Any], *arguments: Any, **options: Any) -> Future:
+    """The future of a call that may never return. An executor's thread would keep the program from ending."""
+    future: Future = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(function(*arguments, **options))
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
 class Cluster:
-    """Called like a Pool. Workers may come and go, and each is checked before it gets the function."""
+    """A Dask cluster, called like a Pool. Workers may come and go, and each is checked before it gets the function."""
 
     def __init__(self, address: str, function: bytes, shared: Sequence[Path]) -> None:
         self._address, self._function, self._shared = address, function, [file.absolute() for file in shared]
@@ -42,6 +57,7 @@ class Cluster:
             self._stack = stack.pop_all()
 
     def threads(self) -> int:
+        """The number of items that the cluster can run at once."""
         try:
             return self._client.scheduler_info(n_workers=0)["total_threads"]
         except Exception as error:
@@ -76,7 +92,7 @@ class Cluster:
             get_address_host_port(self._address, strict=False)
         except (ValueError, RuntimeError) as error:
             raise UsageError(f"{self._address!r} is not an address. Write it like tcp://HOST:8786.") from error
-        client = in_background(
+        client = _in_background(
             Client, self._address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, direct_to_workers=False
         )
         try:  # Dask's own limit does not cover a server that accepts the call and then says nothing

@@ -4,20 +4,20 @@ It hands each item to a process of its own pool. So an item that crashes takes n
 tasks with it, and the worker's threads do not share one interpreter.
 """
 
+import threading
 import time
 from pathlib import Path
 
-from facetide.workers.background import in_background
 from facetide.workers.pool import Pool
 
 _IDLE_SECONDS = 60
-"""After which a pool is closed, since its client may have been killed. One that lives opens it again."""
+"""A pool that is idle this long is closed, since its client may have been killed. One that lives opens it again."""
 _pools: dict[str, Pool] = {}
 _last_used: dict[str, float] = {}
 
 
 def appearance(file: Path) -> tuple[int, int] | None:
-    """What two machines agree on, if they share the file."""
+    """A file's size and time of modification, on which two machines agree if they share it."""
     try:
         return file.stat().st_size, int(file.stat().st_mtime)
     except OSError:
@@ -30,7 +30,7 @@ def has_pool(run: str) -> bool:
 
 def open_pool(run: str, function: bytes, folder: str) -> None:
     _pools[run], _last_used[run] = Pool(function, folder if Path(folder).is_dir() else None), time.monotonic()
-    in_background(_close_when_idle, run, _pools[run])
+    threading.Thread(target=_close_when_idle, args=[run, _pools[run]], daemon=True).start()
 
 
 def close_pool(run: str) -> None:
@@ -39,13 +39,13 @@ def close_pool(run: str) -> None:
 
 
 def _close_when_idle(run: str, pool: Pool) -> None:
-    while has_pool(run) and (pool.is_busy or time.monotonic() < _last_used[run] + _IDLE_SECONDS):
+    while has_pool(run) and (pool.running or time.monotonic() < _last_used[run] + _IDLE_SECONDS):
         time.sleep(1)
     close_pool(run)
 
 
 def work(run: str, item: bytes) -> bytes | None:
-    """None if this worker has no pool for the run yet."""
+    """The pickled answer, or None if this worker has no pool for the run yet."""
     if (pool := _pools.get(run)) is None:
         return None
     _last_used[run] = time.monotonic()

@@ -1,22 +1,25 @@
 """Spreading items over workers, a few at a time, and running again those whose worker dies."""
 
 import pickle
-import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import suppress
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from loky import cpu_count  # unlike Python's own, it heeds a container's limit
 
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
 from facetide.notes import tell
-from facetide.workers.background import in_background
 from facetide.workers.calls import Failure, guarded
 from facetide.workers.pool import Pool, WorkerDied
+
+if TYPE_CHECKING:
+    from facetide.workers.cluster import Cluster
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
@@ -26,6 +29,8 @@ _KILLED = Failure("its worker was killed three times, most likely for want of me
 
 @dataclass(frozen=True)
 class Workers:
+    """Where items run, and how many at once."""
+
     jobs: int | None = None
     """The most items at once; None for all cores."""
     scheduler: str | None = None
@@ -34,6 +39,7 @@ class Workers:
 
     @staticmethod
     def checked(jobs: int | str | None, scheduler: str | None, shared: Iterable[AnyPath]) -> "Workers":
+        """The workers that a user's options ask for."""
         if jobs is not None and not (str(jobs).strip().isdecimal() and 1 <= int(jobs) <= MOST_JOBS):
             raise UsageError(f"jobs cannot be {jobs}. Give a whole number from 1 to {MOST_JOBS}, or leave it out.")
         if scheduler is not None and find_spec("distributed") is None:
@@ -43,8 +49,8 @@ class Workers:
 
     @property
     def local_threads(self) -> int:
-        """For work that stays in this process."""
-        return min(self.jobs or MOST_JOBS, _cores())
+        """The number of threads for work that stays in this process."""
+        return min(self.jobs or MOST_JOBS, cpu_count())
 
     def map(
         self, function: Callable[[Any], Result], items: Iterable[tuple[Key, Any]], *, few: int = 1
@@ -63,28 +69,23 @@ class Workers:
 
             cluster = Cluster(self.scheduler, pickle.dumps(function), self.shared)
             yield from _spread(cluster, items, self.jobs or MOST_JOBS, cluster.threads)
-        elif len(first) > few and (jobs := self.jobs or _cores()) > 1:
+        elif len(first) > few and (jobs := self.jobs or cpu_count()) > 1:
             yield from _spread(Pool(pickle.dumps(function)), items, jobs, lambda: jobs)
         else:
             call = guarded(function, one_core=self.jobs == 1)
             yield from ((key, call(item)) for key, item in items)
 
 
-def _cores() -> int:
-    from joblib import cpu_count  # unlike Python's own, it heeds a container's limit
-
-    return cpu_count()
-
-
-def _answer(crew: Any, turns: threading.Semaphore, request: bytes, tries: int) -> bytes | None:
-    with turns:
-        for _ in range(tries):
-            with suppress(WorkerDied):
-                return crew.call(request)
+def _answer(pool: "Pool | Cluster", request: bytes, tries: int) -> bytes | None:
+    """The pickled answer, or None if the worker died each time."""
+    for _ in range(tries):
+        with suppress(WorkerDied):
+            return pool.call(request)
     return None
 
 
 def _opened(answer: bytes) -> Any:
+    """The result in a pickled answer. Its notes are passed on to the user."""
     result, notes = pickle.loads(answer)
     for note in notes:
         tell("%s", note)
@@ -92,14 +93,14 @@ def _opened(answer: bytes) -> Any:
 
 
 def _spread(
-    crew: Any, items: Iterator[tuple[Key, Any]], most: int, places: Callable[[], int]
+    pool: "Pool | Cluster", items: Iterator[tuple[Key, Any]], most: int, places: Callable[[], int]
 ) -> Iterator[tuple[Key, Any]]:
-    """`crew` is a Pool or a Cluster. Each of its places has one item in hand and one waiting."""
-    turns, running, suspects = threading.Semaphore(most), dict[Future, tuple[Key, Any]](), []
-    try:
+    """Each key and result, as they finish. Each of the pool's places has one item in hand and one waiting."""
+    running, suspects = dict[Future, tuple[Key, Any]](), []
+    with ThreadPoolExecutor(most) as threads, closing(pool):
         while True:
             for key, item in islice(items, max(2 * min(max(places(), 1), most) - len(running), 0)):
-                running[in_background(_answer, crew, turns, pickle.dumps(item), 2)] = key, item
+                running[threads.submit(_answer, pool, pickle.dumps(item), 2)] = key, item
             if not running:
                 break
             for future in wait(running, 1, FIRST_COMPLETED).done:
@@ -109,7 +110,5 @@ def _spread(
                 else:
                     yield key, _opened(answer)
         for key, item in suspects:  # alone, since the others may have taken the memory that it needs
-            answer = _answer(crew, turns, pickle.dumps(item), 1)
+            answer = threads.submit(_answer, pool, pickle.dumps(item), 1).result()
             yield key, _KILLED if answer is None else _opened(answer)
-    finally:
-        crew.close()
