@@ -1,6 +1,6 @@
 """A clip's track, and its file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -83,6 +83,19 @@ class Track:
         for person in self.people:
             shots[person.shot][1].append(person)
         return shots
+
+    def stretched(self, factors: Floats, source: str) -> "Track":
+        """The track of the same frames, made larger by these factors across and down."""
+        scale, marks, people = np.append(factors, 1), Spool(MARKS), []
+        shift = (scale - 1) / 2
+        for person in self.people:
+            rows = [
+                marks.append((points * scale + shift, look))
+                for points, look in (person.marks[row].item() for row in person.rows)
+            ]
+            people.append(replace(person, rows=np.array(rows), marks=marks))
+        corrections = [replace(one, points=one.points * scale + shift) for one in self.corrections]
+        return replace(self, source=source, people=people, corrections=corrections)
 
 
 @dataclass(frozen=True)

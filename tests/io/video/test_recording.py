@@ -69,10 +69,10 @@ def test_every_format_keeps_its_times_colours_and_sound(tmp_path, film, name, co
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv"])
-def test_a_variable_rate_and_a_late_start_are_kept(tmp_path, film, suffix):
+def test_a_variable_rate_is_kept_and_a_late_start_becomes_zero(tmp_path, film, suffix):
     stamps = [120, 130, 200, 233, 500, 517, 534, 900]
     (output,) = copy(film(tmp_path / "a.mkv", frames(8), stamps), tmp_path / f"out{suffix}")
-    assert times(output) == pytest.approx(np.divide(stamps, 1000))
+    assert times(output) == pytest.approx(np.subtract(stamps, 120) / 1000)
     with av.open(output) as file:
         assert "Synthetic" in {key.lower(): text for key, text in file.metadata.items()}["comment"]
 
@@ -109,11 +109,11 @@ def test_a_turned_clip_is_edited_upright_and_plays_upright(tmp_path, film, turns
     assert np.append(shown[4, 4], shown[-4, -4]).tolist() == pytest.approx([240, 240, 240, *TEAL], abs=8)
 
 
-def test_odd_sizes_are_kept(tmp_path, film):
+def test_an_odd_side_grows_by_a_pixel_so_that_every_player_reads_it(tmp_path, film):
     (output,) = copy(film(tmp_path / "a.mkv", frames(3, 47, 63)), tmp_path / "out.mp4", painted)
-    pixels = next(read_clip(output).frames()).pixels
-    assert pixels.shape == (47, 63, 3)
-    assert pixels[-4, -4].tolist() == pytest.approx(TEAL, abs=5)
+    frame = next(read_clip(output).frames())
+    assert (frame.pixels.shape, frame.stored.format.name) == ((48, 64, 3), "yuv420p")
+    assert np.append(frame.pixels[-1, -1], frame.pixels[24, 24]).tolist() == pytest.approx([*TEAL, *ORANGE], abs=5)
 
 
 @pytest.mark.parametrize("matrix", [1, 5, 9])

@@ -15,10 +15,10 @@ from facetide.io.provenance import comment
 from facetide.io.video.reading import LONGEST_SIDE
 
 REPEATABLE_X264 = {"x264-params": "cpu-independent=1"}
-"""Otherwise, on a processor with AVX-512, the bytes depend on what the memory held before."""
+"""Without these options, on a processor with AVX-512, the bytes depend on what the memory held before."""
 ANIMATION_SUFFIXES = (".gif", ".mp4")
 _MOST_GIF_PIXELS = 200_000_000
-"""Over all frames, which are held in memory to choose the palette."""
+"""The pixels of all frames together, which are held in memory to choose the palette."""
 _PALETTE_SAMPLES = 40_000
 
 

@@ -10,7 +10,7 @@ _MOST_BOXES = 100_000
 
 
 def _end_of_mp4(file: IO[bytes]) -> int:
-    """Of the last box that holds the clip. Phones append other things, which need not be boxes."""
+    """Where the last box that holds the clip ends. Phones append other things, which need not be boxes."""
     start, end, length = 0, 0, file.seek(0, os.SEEK_END)
     for _ in range(_MOST_BOXES):
         file.seek(start)
@@ -24,7 +24,7 @@ def _end_of_mp4(file: IO[bytes]) -> int:
 
 
 def _size_in_matroska(file: IO[bytes]) -> int:
-    """The first set bit says how many bytes the number has. All ones is a recording that was never closed."""
+    """Read an element's size, whose first set bit says how many bytes it has. All ones, for unknown, gives 0."""
     first = file.read(1)
     count = 9 - int.from_bytes(first).bit_length()
     unknown = (1 << 7 * count) - 1
@@ -37,7 +37,7 @@ def _end_of_matroska(file: IO[bytes]) -> int:
 
 
 def is_cut_short(path: Path) -> bool:
-    """For MP4, MOV, Matroska, WebM and AVI. The other containers do not state their length."""
+    """Whether an MP4, MOV, Matroska, WebM or AVI file ends before its stated length. Other containers state none."""
     with path.open("rb") as file:
         start = file.read(4)
         if start == b"RIFF":

@@ -18,34 +18,38 @@ from facetide.arrays import Pixels
 from facetide.errors import FacetideError
 from facetide.io.files import AnyPath, check_input
 from facetide.io.video.containers import is_cut_short
+from facetide.io.video.hdr import HLG, PQ, tone_mapped
+from facetide.io.video.planes import fields_blended
+from facetide.io.video.timeline import is_broadcast, packets_in_time, start_of
 
 CLIP_SUFFIXES = (
-    ".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".flv", ".avi",
-    ".wmv", ".gif",
+    ".mp4", ".m4v", ".mov", ".3gp", ".3g2", ".mkv", ".webm", ".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2t", ".m2ts",
+    ".flv", ".avi", ".wmv", ".asf", ".dv", ".mxf", ".ogv", ".gif",
 )  # fmt: skip
 LONGEST_SIDE = 8192
 """Pixels; players go no further."""
-_FORMATS = "mov,matroska,mpeg,mpegts,mpegvideo,flv,avi,asf,gif"
+_FORMATS = "mov,matroska,mpeg,mpegts,mpegvideo,flv,avi,asf,dv,mxf,ogg,gif"
 """Playlists are left out, since they name other files and hosts."""
-_BT709, _UNSPECIFIED, _BT601 = 1, 2, 6
+BT709, _UNSPECIFIED, _BT601 = 1, 2, 6
 """Colour matrices, as ITU-T H.273 numbers them."""
 _UNREADABLE = 8, *range(10, 256)
 """Those that FFmpeg cannot turn into RGB: YCgCo, constant luminance, ICtCp and later ones."""
 _UPRIGHT = 65536, 0, 0, 0, 65536, 0, 0, 0, 1 << 30
 """The display matrix that does nothing."""
+_NEARLY_SQUARE = 0.01
+"""Scaling a clip to even sides leaves its pixels this far from square, which no face shows."""
 _CONVERTING = threading.Lock()  # a converter serves one frame at a time
 
 
 def _is_still_gif(path: Path) -> bool:
-    with (
-        suppress(Exception),
-        Image.open(check_input(path), formats=["GIF"]) as gif,
-    ):  # reading it will say what is wrong
+    # If it cannot be opened, reading it will say what is wrong.
+    with suppress(Exception), Image.open(check_input(path), formats=["GIF"]) as gif:
         return not getattr(gif, "is_animated", False)
     return False
 
 
 def is_clip(source: object) -> bool:
+    """Whether the source is a path with a clip's suffix. A GIF of one picture is a photo."""
     suffix = Path(source).suffix.lower() if isinstance(source, str | Path) else None
     return suffix in CLIP_SUFFIXES and not (suffix == ".gif" and _is_still_gif(Path(str(source))))
 
@@ -66,27 +70,41 @@ def opened(path: AnyPath) -> Iterator[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """One decoded picture of a clip."""
+
     clip: "Clip"
     number: int
-    """From 0."""
+    """Its place in the clip, counted from 0."""
     stored: Any
     """The av.VideoFrame, as the file holds it."""
 
     @property
     def time(self) -> float:
+        """Seconds since the clip's start."""
         return float(self.stored.pts * self.clip.time_base)
 
     @cached_property
-    def pixels(self) -> Pixels:
-        """Upright, in the clip's own RGB."""
-        width, height = self.clip.size
+    def rgb(self) -> Pixels:
+        """The stored pixels in 8-bit RGB: the clip's own, or BT.709 if it is HDR."""
+        clip = self.clip
         with _CONVERTING:
-            rgb = self.clip.to_rgb.reformat(self.stored, width, height, "rgb24", threads=1)
-        return np.ascontiguousarray(self.clip.upright(rgb.to_ndarray()))
+            rgb = clip.to_rgb.reformat(self.stored, *clip.size, "rgb48le" if clip.is_hdr else "rgb24", threads=1)
+        values = rgb.to_ndarray()
+        return tone_mapped(values, clip.first.color_trc, clip.first.color_primaries) if clip.is_hdr else values
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        """The RGB picture as a player shows it: upright, in square pixels, and not combed by interlacing."""
+        rgb = fields_blended(self.rgb) if self.stored.interlaced_frame else self.rgb
+        if self.clip.square_size != self.clip.size:
+            rgb = cv2.resize(rgb, self.clip.square_size, interpolation=cv2.INTER_CUBIC)
+        return np.ascontiguousarray(self.clip.upright(rgb))
 
 
 @dataclass(frozen=True, eq=False)
 class Clip:
+    """A video file, with what is needed to show its frames. It holds no file open."""
+
     path: AnyPath
     size: tuple[int, int]
     """Width and height as stored, before `display` turns them."""
@@ -95,8 +113,12 @@ class Clip:
     rate: Fraction
     """Frames a second, on average."""
     seconds: float
-    """0 if the file does not say."""
+    """The length, or 0 if the file does not say."""
+    states_length: bool
+    """False if `seconds` is only a guess from the first and last timestamps."""
     pixel_aspect: Fraction
+    field_order: int
+    """FFmpeg's number for it: 0 is unknown, 1 is progressive, and the others are interlaced."""
     first: Any
     """The first av.VideoFrame, for its format and colour tags."""
 
@@ -108,17 +130,39 @@ class Clip:
 
     @property
     def fingerprint(self) -> str:
-        """Of the file's size and beginning, so that it is quick, and outlives a change of name."""
+        """What ties a track to this clip. The first release tracked an anamorphic one in its stored pixels."""
+        return self.checksum + ("" if self.square_size == self.size else "-square")
+
+    @property
+    def checksum(self) -> str:
+        """The file's size and a checksum of its beginning, which are quick, and outlive a change of name."""
         with Path(self.path).open("rb") as file:
             return f"{Path(self.path).stat().st_size}-{zlib.crc32(file.read(1 << 20)):08x}"
+
+    @property
+    def square_size(self) -> tuple[int, int]:
+        """The width and height in square pixels. One side of an anamorphic clip grows, to an even length."""
+        (width, height), aspect = self.size, self.pixel_aspect
+        if abs(aspect - 1) < _NEARLY_SQUARE:
+            return self.size
+        return (2 * round(width * aspect / 2), height) if aspect > 1 else (width, 2 * round(height / aspect / 2))
+
+    @property
+    def is_hdr(self) -> bool:
+        return self.first.color_trc in (PQ, HLG)
 
     @property
     def matrix(self) -> int:
         """The colour matrix. Players take an untagged clip for BT.709 if it is large, and else for BT.601."""
         tag = int(self.first.colorspace)
         if self.first.format.is_rgb or self.first.format.has_palette or tag == 0:
-            return _BT709
-        return tag if tag != _UNSPECIFIED else _BT709 if self.size[0] >= 1280 or self.size[1] > 576 else _BT601
+            return BT709
+        return tag if tag != _UNSPECIFIED else BT709 if self.size[0] >= 1280 or self.size[1] > 576 else _BT601
+
+    @property
+    def is_sideways(self) -> bool:
+        """Whether the stored rows are shown as columns."""
+        return self._turn[0]
 
     @property
     def _turn(self) -> tuple[bool, int, int]:
@@ -137,12 +181,13 @@ class Clip:
         return cv2.transpose(flipped) if swapped else flipped
 
     def frames(self) -> Generator[Frame]:
-        """A frame whose timestamp is missing, or does not rise, follows the one before."""
+        """Every frame in turn. One whose timestamp is missing, or does not rise, follows the one before."""
         usual, last = max(round(1 / (self.rate * self.time_base)), 1), None
         with opened(self.path) as file:
             stream = file.streams.best("video")
             stream.codec_context.thread_type = "AUTO"
-            for number, stored in enumerate(file.decode(stream)):
+            packets = (packet for packet in packets_in_time(file) if packet.stream.index == stream.index)
+            for number, stored in enumerate(stored for packet in packets for stored in packet.decode()):
                 if stored.pts is None or (last is not None and stored.pts <= last):
                     stored.pts = 0 if last is None else last + usual
                 stored.duration, last = stored.duration or usual, stored.pts
@@ -155,7 +200,7 @@ class Clip:
 
 
 def _flipped(pixels: Pixels, down: int, across: int) -> Pixels:
-    """OpenCV is many times as quick at this as NumPy."""
+    """`pixels[::down, ::across]`, at which OpenCV is many times as quick as NumPy."""
     return pixels if down == across == 1 else cv2.flip(pixels, -1 if down == across else int(across < 0))
 
 
@@ -163,29 +208,38 @@ def _fraction(rational: Any) -> Fraction:
     return Fraction(rational.numerator, rational.denominator)
 
 
+def _check_size(path: AnyPath, size: tuple[int, int]) -> None:
+    if max(size) > LONGEST_SIDE:
+        raise FacetideError(f"{path}: larger than the limit of {LONGEST_SIDE} pixels a side. Export it smaller.")
+
+
 def read_clip(path: AnyPath) -> Clip:
+    """Check a video file, and read what it says of itself and its first frame."""
     if is_cut_short(check_input(path)):
         raise FacetideError(f"{path}: the clip is cut short. Copy it again, or export the part that plays.")
     with opened(path) as file:
         stream = file.streams.best("video")
-        codec = stream and stream.codec_context
-        if codec and max(codec.width, codec.height) > LONGEST_SIDE:
-            raise FacetideError(f"{path}: larger than the limit of {LONGEST_SIDE} pixels a side. Export it smaller.")
+        if codec := stream and stream.codec_context:
+            _check_size(path, (codec.width, codec.height))
         if not codec or (first := next(file.decode(stream), None)) is None:
             raise FacetideError(f"{path}: holds no pictures that can be read. Check that it is the right file.")
         if first.colorspace in _UNREADABLE and not first.format.is_rgb:
             raise FacetideError(f"{path}: its colours are in a matrix that cannot be read. Export it as BT.709.")
         matrix = first.side_data.get("DISPLAYMATRIX")
-        return Clip(
+        clip = Clip(
             path,
             (first.width, first.height),
             _UPRIGHT if matrix is None else tuple(np.frombuffer(bytes(matrix), np.int32).tolist()),
             _fraction(stream.time_base),
             _fraction(stream.average_rate or stream.guessed_rate or 25),
-            (file.duration or 0) / 1e6,
-            _fraction(stream.sample_aspect_ratio or 1),
+            max((file.duration or 0) / 1e6 - (0 if is_broadcast(file) else start_of(file)), 0),
+            not is_broadcast(file),
+            _fraction(stream.sample_aspect_ratio or codec.sample_aspect_ratio or 1),
+            int(codec.field_order),
             first,
         )
+    _check_size(path, clip.square_size)
+    return clip
 
 
 def frames_at(frames: Iterator[Frame], numbers: set[int]) -> dict[int, Frame]:

@@ -16,22 +16,24 @@ from facetide.io.images.photo import read_photo, write_photo
 from facetide.io.placeholders import refuse_placeholders
 from facetide.io.provenance import comment
 from facetide.io.video.animation import REPEATABLE_X264
-from facetide.io.video.planes import Plane, PlaneEdit, luma_and_chroma, painted
-from facetide.io.video.reading import Clip, Frame, opened
+from facetide.io.video.planes import Plane, PlaneEdit, Weights, edit_resampled, fields_blended, luma_and_chroma, painted
+from facetide.io.video.reading import BT709, Clip, Frame, opened
 from facetide.io.video.sound import sound_packets
 
 Edited = tuple[Frame, Sequence[PlaneEdit]]
 """A frame, and what changes it."""
 _CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 _NUMBER = "{frame}"
-_X264 = {"crf": "18", "preset": "veryfast"} | REPEATABLE_X264
+_X264 = {"crf": "18", "preset": "veryfast", "a53cc": "0"} | REPEATABLE_X264
+"""Closed captions would otherwise be copied from the decoded frames."""
 _THREADS = 4
-"""Fixed, since the bytes depend on it."""
+"""The encoder's threads. Their number is fixed, since the bytes depend on it."""
 _LIMITED, _FULL = 1, 2
 _FINE_TIME = Fraction(1, 90000)
 
 
 def check_clip_output(path: AnyPath, inputs: Inputs) -> Path:
+    """Refuse, before any work is done, a name that a clip cannot be written under."""
     refuse_placeholders(path, "a clip")
     numbered = _NUMBER in str(path)
     if not numbered and Path(path).suffix.lower() == ".png":
@@ -44,8 +46,8 @@ def _values(plane: Any) -> Pixels:
     return np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
 
 
-class _Pictures:
-    """The video stream of an output."""
+class _VideoEncoder:
+    """The H.264 stream of an output."""
 
     def __init__(self, clip: Clip, output: Any, tempo: float) -> None:
         from av.video.reformatter import VideoReformatter
@@ -53,37 +55,64 @@ class _Pictures:
         self.clip, self.converter = clip, VideoReformatter()
         self.time_base = clip.time_base if tempo == 1 else _FINE_TIME
         self.ticks = float(clip.time_base / self.time_base) / tempo
+        (width, height), first = clip.size, clip.first
+        # 4:2:0, which every player reads, needs even sides, and in each field too.
+        self.padding = (0, 0), (0, height % 2), (0, width % 2)
+        self.pix_fmt = "yuv444p" if width % 2 or height % 2 else "yuv420p"
+        self.interlaced = (first.interlaced_frame or clip.field_order > 1) and not (width % 2 or height % 4)
         rate = Fraction(float(clip.rate) * tempo).limit_denominator(1001)
-        self.stream = output.add_stream("libx264", rate, _X264, time_base=self.time_base)
+        options = _X264 | ({"flags": "+ildct"} if self.interlaced else {})
+        self.stream = output.add_stream("libx264", rate, options, time_base=self.time_base)
         self.stream.set_display_matrix(clip.display)
-        codec, first = self.stream.codec_context, clip.first
-        codec.width, codec.height = clip.size
-        # The usual 4:2:0 cannot hold an odd side.
-        codec.pix_fmt = "yuv444p" if codec.width % 2 or codec.height % 2 else "yuv420p"
-        codec.colorspace, codec.color_primaries, codec.color_trc = clip.matrix, first.color_primaries, first.color_trc
+        codec = self.stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
+        tags = (BT709,) * 3 if clip.is_hdr else (clip.matrix, first.color_primaries, first.color_trc)
+        codec.colorspace, codec.color_primaries, codec.color_trc = tags
         codec.color_range = _FULL if first.color_range == _FULL and not first.format.is_rgb else _LIMITED
         codec.sample_aspect_ratio = clip.pixel_aspect
+        if self.interlaced:
+            codec.field_order = clip.field_order
         codec.thread_count, codec.thread_type = _THREADS, "FRAME"
-        self.codec, self.weights = codec, luma_and_chroma(clip.matrix, codec.color_range == _FULL)
+        self.codec, self.weights = codec, luma_and_chroma(codec.colorspace, codec.color_range == _FULL)
 
     def _picture(self, frame: Frame, edits: Sequence[PlaneEdit]) -> Any:
+        """The av.VideoFrame to encode. It may be the frame's own, which alone can tell x264 the order of its fields."""
         from av import VideoFrame
+        from av.video.frame import PictureType
         from av.video.reformatter import Colorspace
 
-        clip, codec = self.clip, self.codec
+        clip, codec, fields = self.clip, self.codec, 2 if frame.stored.interlaced_frame else 1
         names = {1: Colorspace.ITU709, 4: Colorspace.FCC, 7: Colorspace.SMPTE240M, 9: Colorspace.BT2020}
-        tags = {"dst_colorspace": names.get(clip.matrix, Colorspace.ITU601), "dst_color_range": codec.color_range}
-        source = self.converter.reformat(frame.stored, *clip.size, codec.pix_fmt, threads=1, **tags)
-        picture = VideoFrame(*clip.size, codec.pix_fmt)  # a copy, since the decoder predicts other frames from its own
-        for old, new, weights in zip(source.planes, picture.planes, self.weights, strict=True):
-            values = _values(new)
-            values[:] = _values(old)
+        tags = {"dst_colorspace": names.get(codec.colorspace, Colorspace.ITU601), "dst_color_range": codec.color_range}
+        source = VideoFrame.from_ndarray(frame.rgb, "rgb24") if clip.is_hdr else frame.stored
+        picture = self.converter.reformat(source, *clip.size, self.pix_fmt, threads=1, **tags)
+        picture.make_writable()  # the decoder predicts other frames from its own
+        picture.pict_type = PictureType.NONE
+        for plane, weights in zip(picture.planes, self.weights, strict=True):
+            values = _values(plane)
             if edits:
-                plane = Plane(clip.upright(values), weights, codec.height // new.height)
-                for edit in edits:
-                    edit(plane)
-                values[:] = clip.as_stored(plane.values)
+                self._edit(values, weights, fields, edits)
+            if fields > 1 and not self.interlaced:
+                values[:] = fields_blended(values)
+        if self.pix_fmt != codec.pix_fmt:
+            padded: Any = np.pad(picture.to_ndarray(), self.padding, "edge")
+            return VideoFrame.from_ndarray(padded, self.pix_fmt)
         return picture
+
+    def _edit(self, values: Pixels, weights: Weights, fields: int, edits: Sequence[PlaneEdit]) -> None:
+        """Make the edits in one stored plane, which they see as a player shows it."""
+        clip, step = self.clip, self.clip.size[1] // len(values)
+
+        def edited(stored: Pixels) -> Pixels:
+            plane = Plane(clip.upright(stored), weights, step)
+            for edit in edits:
+                edit(plane)
+            return clip.as_stored(plane.values)
+
+        if fields == 1 and clip.square_size == clip.size:
+            values[:] = edited(values)
+        else:
+            edit_resampled(values, (clip.square_size[0] // step, clip.square_size[1] // step), fields, edited)
 
     def packets(self, frames: Iterable[Edited]) -> Iterator[Any]:
         durations: dict[int, int] = {}
@@ -94,9 +123,9 @@ class _Pictures:
                 yield packet
 
         for frame, edits in frames:
-            picture = self._picture(frame, edits)
-            picture.pts, picture.time_base = round(frame.stored.pts * self.ticks), self.time_base
-            durations[picture.pts] = round(frame.stored.duration * self.ticks)
+            pts, picture = round(frame.stored.pts * self.ticks), self._picture(frame, edits)
+            durations[pts] = round(frame.stored.duration * self.ticks)
+            picture.pts, picture.time_base = pts, self.time_base
             yield from encoded(picture)
         yield from encoded(None)
 
@@ -105,25 +134,28 @@ def _write_movie(clip: Clip, frames: Iterable[Edited], path: Path, description: 
     import av
 
     with opened(clip.path) as source, writing(path) as temporary:
-        # The edit list that holds a late start counts in the movie's own timescale.
+        # The edit list that holds a stream's late start counts in the movie's own timescale.
         options = {"fflags": "+bitexact"} | ({} if path.suffix.lower() == ".mkv" else {"movie_timescale": "90000"})
         try:
             with av.open(
                 f"file:{temporary}", "w", _CONTAINERS[path.suffix.lower()], container_options=options
             ) as output:
                 output.metadata["comment"] = comment(description)
-                streams = _Pictures(clip, output, tempo).packets(frames), sound_packets(source, output, tempo)
+                streams = _VideoEncoder(clip, output, tempo).packets(frames), sound_packets(source, output, tempo)
                 for packet in heapq.merge(*streams, key=lambda packet: packet.dts * packet.time_base):
                     output.mux(packet)
         except av.FFmpegError as error:
-            advice = "Check the input and the free space, or write an .mkv."
+            advice = "Check the free space, and that the input plays."
             raise FacetideError(f"{path}: cannot be made from {clip.path} ({error.strerror}). {advice}") from error
 
 
 def write_clip(
     clip: Clip, frames: Iterable[Edited], path: AnyPath, description: str, *, tempo: float = 1.0, inputs: Inputs = ()
 ) -> list[Path]:
-    """Write the frames, marked as synthetic, and return the files. `tempo` above 1 plays picture and sound faster."""
+    """Write the frames, marked as synthetic, and return the files.
+
+    The frames are used up, since they may be edited in place. `tempo` above 1 plays picture and sound faster.
+    """
     inputs = [clip.path, *inputs]
     output, frames = check_clip_output(path, inputs), one_ahead(frames)
     if _NUMBER not in str(path):

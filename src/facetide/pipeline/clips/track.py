@@ -47,7 +47,7 @@ def _followed(clip: Clip, corrections: list[Correction], progress: Progress) -> 
     seconds = found.times[-1] - found.times[0] + np.diff(found.times).max(initial=float(1 / clip.rate))
     if damaged:
         tell("%s: the pictures are damaged from frame %d. Look for a better copy.", clip.path, damaged[0])
-    elif seconds < clip.seconds - _SOUND_MAY_OUTLAST:
+    elif clip.states_length and seconds < clip.seconds - _SOUND_MAY_OUTLAST:
         tell("%s: only %.1f of its %.1f seconds have pictures that can be read.", clip.path, seconds, clip.seconds)
     return found
 
@@ -57,6 +57,9 @@ def track_of(clip: Clip, given: Track | AnyPath | None, progress: Progress) -> T
     if given is None:
         return _followed(clip, [], progress)
     found = given if isinstance(given, Track) else read_track(given)
+    if clip.square_size != clip.size and found.source == clip.checksum:  # its points are in stored pixels
+        stretch = np.divide(clip.square_size, clip.size)
+        found = found.stretched(stretch[::-1] if clip.is_sideways else stretch, clip.fingerprint)
     if found.source != clip.fingerprint:
         name = "the track" if isinstance(given, Track) else given
         raise FacetideError(f"{name}: this was made from another clip than {clip.path}. Track this one.")
