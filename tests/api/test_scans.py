@@ -9,7 +9,7 @@ import facetide
 from facetide.errors import UsageError
 from facetide.geometry.raster import sample
 from facetide.io.meshes.reading import read_scan
-from facetide.io.meshes.scan import Scan
+from facetide.io.meshes.scan import Scan, UVTexture
 from facetide.io.meshes.writing import write_scan
 
 
@@ -34,7 +34,7 @@ def test_a_mesh_grows_into_the_older_head_vertex_for_vertex(boy, mean_head):
 
 def test_old_age_wrinkles_a_texture_and_vertex_colours_alike(model, mean_head):
     textured = mean_head(25)
-    painted = replace(textured, colours=textured.vertex_colours(), skinning=None)
+    painted = replace(textured, colours=textured.vertex_colours(), uv_texture=None)
     old = [facetide.age(scan, 80, from_age=25, sex="male")[0].draw() for scan in (textured, painted)]
     changes = [
         (scan.vertex_colours() - painted.colours.astype(float))[model.morphable.template.face > 0.9] for scan in old
@@ -57,13 +57,37 @@ def test_a_sweep_is_one_glb_and_nothing_else(boy, command):
         facetide.age(boy, "8,12", output=boy.with_name("ages.obj"))
     with pytest.raises(UsageError, match="for photos"):
         facetide.age(boy, 8, turn=20)
-    with pytest.raises(UsageError, match="is an input"):
-        facetide.age(boy, 8, from_age=5, sex="m", output=boy.with_suffix(".ply"))  # its texture would be the OBJ's
+
+
+def test_a_ply_named_like_its_input_leaves_that_one_its_texture(boy):
+    before = read_scan(boy).texture
+    aged = facetide.age(boy, 70, from_age=5, sex="m", output=boy.with_suffix(".ply"))
+    assert [file.name for file in aged.saved] == ["boy.ply", "boy_texture_2.png"]
+    np.testing.assert_array_equal(read_scan(boy).texture, before)
+    assert (read_scan(aged.saved[0]).texture != before).any()
+
+
+@pytest.mark.parametrize("factor", [10, 0.037])
+def test_a_glb_is_in_metres_whatever_the_unit_of_the_scan(factor, mean_head, tmp_path):
+    man = mean_head(30)
+    scan = Scan(man.vertices * factor, man.triangles)
+    facetide.age(scan, 30, from_age=30, sex="m", output=tmp_path / "man.glb")
+    width = length(read_scan(tmp_path / "man.glb").vertices, 234, 454)
+    assert width == pytest.approx(length(man.vertices, 234, 454) / 100, rel=1e-5 if factor >= 1 else 0.1)
+
+
+def test_a_texture_ages_alike_in_whichever_tiles_its_triangles_lie(mean_head):
+    man = mean_head(25)
+    layout = man.uv_texture
+    tiles = np.arange(len(layout.corners))[:, None, None] * 3 // len(layout.corners) - 1
+    tiled = replace(man, uv_texture=UVTexture.by_corner(layout.image, layout.uv[layout.corners] + tiles))
+    first, second = (facetide.age(scan, 80, from_age=25, sex="m")[0].draw().texture for scan in (man, tiled))
+    assert np.abs(first - second.astype(float)).mean() < 0.1 * np.abs(first - layout.image.astype(float)).mean()
 
 
 def test_a_child_is_told_from_an_adult_with_and_without_colour(mean_head):
     child, adult = mean_head(5), mean_head(35)
-    for scans in ((child, adult), (replace(child, skinning=None), replace(adult, skinning=None))):
+    for scans in ((child, adult), (replace(child, uv_texture=None), replace(adult, uv_texture=None))):
         young, old = map(facetide.estimate, scans)
         assert young.low < young.age < 11 < old.age < old.high
 
@@ -72,12 +96,20 @@ def test_fit_lies_on_the_scan_with_its_colours_and_a_report(model, boy, command)
     done = command("fit", boy.name, "-o", "head.glb", cwd=boy.parent)
     assert done.stdout.split() == ["head.glb", "head_report.json", "head_report.png"]
     scan, head = read_scan(boy), read_scan(boy.with_name("head.glb"))
-    assert np.linalg.norm(head.vertices - scan.vertices, axis=1)[:468].mean() < 0.2
+    assert np.linalg.norm(100 * head.vertices - scan.vertices, axis=1)[:468].mean() < 0.2
     assert np.abs(head.vertex_colours()[:468] - scan.vertex_colours()[:468].astype(float)).mean() < 10
     report = json.loads(boy.with_name("head_report.json").read_text())
     assert report["mm per unit"] == 10
     assert report["share of the face measured"] > 0.95 and report["median distance in mm"] < 0.1
-    command("fit", boy.name, "-o", "head.glb", cwd=boy.parent)  # its own report is no obstacle
+    again = facetide.fit(boy)
+    assert again.save(boy.with_name("head.glb"))[-1].name == "head_report.png"
+    assert [file.name for file in again.save(boy.with_name("head.stl"))[1:]] == [
+        "head_report_2.json",
+        "head_report_2.png",
+    ]
+    boy.with_name("head_report.json").write_text("mine")
+    with pytest.raises(UsageError, match="did not make it"):
+        again.save(boy.with_name("head.glb"))
 
 
 @pytest.mark.parametrize("name", ["head_report.png", "head_report.json"])

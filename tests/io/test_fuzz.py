@@ -54,9 +54,10 @@ def damaged(data, random):
 def write_samples(folder, film):
     ball = trimesh.creation.uv_sphere(count=(12, 12))
     points, triangles = np.array(ball.vertices), np.array(ball.faces)
-    skinning = UVTexture(np.full((4, 4, 3), 90, np.uint8), np.abs(points[:, :2]), triangles)
+    uv_texture = UVTexture(np.full((4, 4, 3), 90, np.uint8), np.abs(points[:, :2]), triangles)
     for suffix in ("obj", "ply", "glb", "stl", "pcd"):
-        write_scan(folder / f"a.{suffix}", Scan(points, triangles, skinning=skinning), "")
+        write_scan(folder / f"a.{suffix}", Scan(points, triangles, uv_texture=uv_texture), "")
+    ball.export(folder / "a.off")
     ball.export(folder / "text.ply", encoding="ascii")
     PointCloud.from_xyz_points(points.astype(np.float32)).save(folder / "text.pcd", Encoding.ASCII)
     for suffix in ("mp4", "mkv", "avi"):
@@ -75,7 +76,7 @@ def use_scan(path):
     scan = read_scan(path)
     assert scan.vertex_colours().shape == scan.normals().shape == scan.vertices.shape
     assert np.abs(scan.vertices[scan.measured]).max() < 1e12
-    assert np.isfinite(scan.split_at_seams()[1].skinning.uv).all() if scan.skinning else len(scan.vertices)
+    assert np.isfinite(scan.split_at_seams()[1].uv_texture.uv).all() if scan.uv_texture else len(scan.vertices)
 
 
 def typed(parse):
@@ -83,7 +84,7 @@ def typed(parse):
 
 
 READERS = {
-    **dict.fromkeys(["a.obj", "a.ply", "a.glb", "a.stl", "a.pcd", "text.ply", "text.pcd"], use_scan),
+    **dict.fromkeys(["a.obj", "a.ply", "a.glb", "a.stl", "a.pcd", "a.off", "text.ply", "text.pcd"], use_scan),
     **dict.fromkeys(["a.mp4", "a.mkv", "a.avi"], is_cut_short),
     **dict.fromkeys(["bare.csv", "headed.csv"], read_scan_points),
     "a.mtl": lambda path: use_scan(path.with_suffix(".obj")),

@@ -44,7 +44,7 @@ def draw(model, film, woman, mean_head, tmp_path):
     def scan():
         write_scan(tmp_path / "man.obj", mean_head(25), "")
         aged = facetide.age(tmp_path / "man.obj", 75, from_age=25, sex="male")[0].draw()
-        texture = cv2.resize(aged.skinning.image, (256, 256), interpolation=cv2.INTER_AREA)
+        texture = cv2.resize(aged.uv_texture.image, (256, 256), interpolation=cv2.INTER_AREA)
         shape = np.full_like(texture, 128)
         moved = 128 + 50 * (aged.vertices - mean_head(25).vertices)
         for place, colour in zip((model.morphable.template.uv * 256).astype(int), moved.clip(0, 255), strict=True):

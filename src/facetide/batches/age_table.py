@@ -15,8 +15,8 @@ from facetide.bundle import Model
 from facetide.errors import FacetideError
 from facetide.io.documents.typesetting import is_font_file
 from facetide.io.files import AnyPath
+from facetide.io.meshes.companions import library_and_texture
 from facetide.io.meshes.reading import files_read_with
-from facetide.io.meshes.writing import library_and_texture
 from facetide.io.placeholders import filled
 from facetide.io.tables.reading import Row, read_table
 from facetide.io.video.reading import is_clip

@@ -47,6 +47,11 @@ class Registration:
         sizes = _MILLIMETRES_IN_UNITS / self.scans[0].placement.scale
         return next((float(size) for size in sizes if _LIKELY_SIZES[0] < size < _LIKELY_SIZES[1]), None)
 
+    @property
+    def millimetres_per_unit(self) -> float:
+        """The length of the first scan's unit. If that is unknown, the length that gives the head an adult's size."""
+        return (self.size or 1) * self.scans[0].placement.scale
+
     def distances(self) -> Floats:
         """(V,) millimetres to the nearest scan; at an adult's size if the unit is unknown."""
         nearest = [scan.match(self.vertices, np.zeros_like(self.vertices), 8).distances for scan in self.scans]

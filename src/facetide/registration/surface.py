@@ -51,10 +51,10 @@ class Surface:
         sources, scan = scan.split_at_seams()
         kept, texture = kept[sources], scan.texture
         paint: np.ndarray | None = scan.colours
-        if texture is not None and scan.skinning is not None:
+        if texture is not None and scan.uv_texture is not None:
             shrink = min(1, _TEXTURE_SIDE / max(texture.shape))
             texture = resize(texture, tuple(round(side * shrink) for side in texture.shape[:2]))
-            paint = scan.skinning.uv * texture.shape[1::-1] - 0.5
+            paint = scan.uv_texture.uv * texture.shape[1::-1] - 0.5
         points = scan.vertices[kept]
         triangles: Indices = (np.cumsum(kept) - 1)[scan.triangles[kept[scan.triangles].all(1)]]
         paint = None if paint is None else paint[kept].astype(np.float32)

@@ -57,9 +57,9 @@ class ScanRenderer:
 
     def _painted(self, change: Change) -> Scan:
         scan = self.scan
-        if scan.skinning is not None and scan.texture is not None:
+        if scan.uv_texture is not None and scan.texture is not None:
             gain = resize(fill(self._gain(change), self._places[2]), scan.texture.shape)
-            return replace(scan, skinning=replace(scan.skinning, image=_recoloured(scan.texture, gain)))
+            return replace(scan, uv_texture=replace(scan.uv_texture, image=_recoloured(scan.texture, gain)))
         if scan.colours is not None:
             gain = self._gain(change).reshape(-1, 3)[: len(scan.colours)]
             return replace(scan, colours=_recoloured(scan.colours, gain))
@@ -106,13 +106,14 @@ class ScanRenderer:
     def _places(self) -> tuple[Floats, Floats, Floats, Pixels]:
         """Images of the texels, or of the vertices in rows: where each is, its normal, 1 if in use, its colour."""
         normals: Floats = self.scan.normals() @ self.registration.scans[0].placement.rotation.T
-        sources, split = self.scan.split_at_seams()
-        if split.skinning is None or split.texture is None:
+        layout = self.scan.uv_texture and self.scan.uv_texture.in_first_tile()
+        sources, split = replace(self.scan, uv_texture=layout).split_at_seams()
+        if split.uv_texture is None or split.texture is None:
             shape = -(-len(normals) // _ROW), _ROW, 3
             points, normals = (np.resize(values, shape).astype(np.float32) for values in (self._points, normals))
             return points, normals, np.ones(shape[:2], np.float32), np.resize(self.scan.vertex_colours(), shape)
         height, width = (min(side, _MOST_TEXELS) for side in split.texture.shape[:2])
-        texels = (split.skinning.uv - np.floor(np.median(split.skinning.uv, axis=0))) * (width, height) - 0.5
+        texels = split.uv_texture.uv * (width, height) - 0.5
         points, used = rasterise(texels, split.triangles, self._points[sources].clip(-1e3, 1e3), (height, width))
         normals = rasterise(texels, split.triangles, normals[sources], (height, width))[0]
         return points, unit(normals), used.astype(np.float32), resize(split.texture, used.shape)

@@ -24,7 +24,7 @@ _NAMES = "fx", "fy", "cx", "cy"
 
 @dataclass(frozen=True)
 class Camera:
-    """In pixels."""
+    """A pinhole camera: its focal lengths and principal point, in pixels."""
 
     fx: float
     fy: float
@@ -35,7 +35,7 @@ class Camera:
 
 
 def read_camera(source: AnyPath) -> Camera:
-    """From `fx,fy,cx,cy`, or a JSON file with those four names or with Open3D's `intrinsic_matrix`."""
+    """The camera in `fx,fy,cx,cy`, or in a JSON file with those four names or with Open3D's `intrinsic_matrix`."""
     if not str(source).lower().endswith(".json"):
         numbers = [parse_number(word) for word in str(source).replace(",", " ").split()]
         if len(numbers) != 4 or min(numbers[:2]) <= 0:
@@ -75,14 +75,14 @@ def _depths(path: Path) -> np.ndarray | None:
 
 
 def _describes_camera(path: Path) -> bool:
-    """Even with a mistake in it, which the user should then hear of."""
+    """Whether a file is meant as a camera, even with a mistake in it, which the user should then hear of."""
     with suppress(FacetideError):
         return bool(re.search(r"\b(fx|intrinsic_matrix)\b", read_text(path, 1)))
     return False
 
 
 def is_depth_image(path: Path, intrinsics: AnyPath | None) -> bool:
-    """A 16-bit grey photo looks the same, so a picture only counts if its camera is known."""
+    """Whether a file holds depths. A 16-bit grey photo looks the same, so a picture needs a known camera."""
     if path.suffix.lower() not in DEPTH_SUFFIXES[:-1]:
         return path.suffix.lower() == ".npy"
     if intrinsics:

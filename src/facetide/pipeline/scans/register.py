@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,10 @@ from facetide.bundle import Model, load_model
 from facetide.fitting.texture import completed, merge
 from facetide.io.files import AnyPath, check_output, check_unnamed_output, writing
 from facetide.io.images.photo import PhotoSource, read_photo, write_photo
-from facetide.io.meshes.scan import SCAN_SUFFIXES, Scan, UVTexture
-from facetide.io.meshes.writing import write_scan
+from facetide.io.meshes.companions import holds
+from facetide.io.meshes.scan import Scan, UVTexture
+from facetide.io.meshes.writing import WRITTEN_SUFFIXES, write_scan
+from facetide.io.provenance import MAKER
 from facetide.model.colour import to_pixels
 from facetide.pipeline.observation import FaceChoice, find
 from facetide.pipeline.request import files_among
@@ -23,6 +26,7 @@ from facetide.registration.portraits import scan_texture
 from facetide.rendering.coverage import draw_registration
 
 _TEXTURE_SIZE = 1024
+_FIRST_FIGURE = "share of the face measured"
 
 
 @dataclass(frozen=True)
@@ -37,21 +41,30 @@ class RegisteredHead:
     """The files written so far."""
 
     def save(self, path: AnyPath) -> list[Path]:
-        """Write the mesh, and beside it STEM_report.json and STEM_report.png."""
+        """Write the mesh, and beside it STEM_report.json and STEM_report.png. Returns the files."""
         mesh, figures, picture = _paths(path, self.inputs)
         files = [*write_scan(mesh, self.mesh, self.description, inputs=self.inputs), figures, picture]
-        write_photo(read_photo(self.picture), picture, self.description)
+        write_photo(read_photo(self.picture), picture, f"{_report_mark(mesh)} {self.description}")
         with writing(figures) as temporary:
             temporary.write_text(json.dumps(self.report, indent=2) + "\n", encoding="utf-8")
         self.saved.extend(files)
         return files
 
 
+def _report_mark(mesh: Path) -> str:
+    """What a report's picture says in its metadata, to tell it from the report of a mesh with another suffix."""
+    return f"Report on the {mesh.suffix} file."
+
+
 def _paths(path: AnyPath, inputs: list[AnyPath | None]) -> list[Path]:
-    mesh = check_output(path, SCAN_SUFFIXES, inputs)
-    picture = check_unnamed_output(mesh.with_name(f"{mesh.stem}_report.png"), inputs)
-    figures = picture.with_suffix(".json")  # it holds no mark, so the picture vouches for it
-    return [mesh, (check_output if picture.exists() else check_unnamed_output)(figures, inputs=inputs), picture]
+    """The mesh and the two files of its report, checked. These are numbered if the plain names are another result's."""
+    mesh, numbers = check_output(path, WRITTEN_SUFFIXES, inputs), count(2)
+    picture = mesh.with_name(f"{mesh.stem}_report.png")
+    while holds(picture, MAKER.encode()) and not (mesh.exists() and holds(picture, _report_mark(mesh).encode())):
+        picture = mesh.with_name(f"{mesh.stem}_report_{next(numbers)}.png")
+    figures = check_unnamed_output(picture, inputs).with_suffix(".json")
+    is_ours = picture.exists() and holds(figures, _FIRST_FIGURE.encode())  # the figures hold no mark of their own
+    return [mesh, (check_output if is_ours else check_unnamed_output)(figures, inputs=inputs), picture]
 
 
 def fit_scans(
@@ -75,18 +88,19 @@ def fit_scans(
     lifted = [fit.with_texture(morphable, _TEXTURE_SIZE).texture for fit in fits]
     texture = merge(template, lifted) if lifted else scan_texture(morphable, registration, _TEXTURE_SIZE)
     logs = np.zeros((0, 0, 3)) if texture is None else completed(morphable, replace(person, texture=texture))
-    skinning = UVTexture(to_pixels(logs), template.uv, template.triangles)
+    uv_texture = UVTexture(to_pixels(logs), template.uv, template.triangles)
 
     placement, distances, on_face = registration.scans[0].placement, registration.distances(), template.face > 0.5
     report = {
-        "share of the face measured": np.mean(registration.measured[on_face] > 0.5),
+        _FIRST_FIGURE: np.mean(registration.measured[on_face] > 0.5),
         "share of the head measured": np.mean(registration.measured > 0.5),
         "median distance in mm": np.median(distances),
         "mean distance of the face in mm": distances[on_face].mean(),
-        "mm per unit": registration.size and registration.size * placement.scale,
+        "mm per unit": registration.size and registration.millimetres_per_unit,
     }
+    mesh = Scan(placement.inverse(registration.vertices), template.triangles, uv_texture=uv_texture)
     head = RegisteredHead(
-        Scan(placement.inverse(registration.vertices), template.triangles, skinning=skinning),
+        replace(mesh, metres_per_unit=sighting.scan.metres_per_unit),
         {name: None if value is None else round(float(value), 3) for name, value in report.items()},
         draw_registration(template, registration, distances),
         f"A 3D head registered to {len(scans)} scan(s) by facetide {__version__}, model {trained.card['id']}.",

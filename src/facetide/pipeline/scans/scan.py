@@ -16,8 +16,8 @@ from facetide.io.files import AnyPath, check_output
 from facetide.io.images.photo import read_photo
 from facetide.io.meshes.points import read_scan_points
 from facetide.io.meshes.reading import read_scan
-from facetide.io.meshes.scan import SCAN_SUFFIXES, Scan
-from facetide.io.meshes.writing import write_scan
+from facetide.io.meshes.scan import Scan
+from facetide.io.meshes.writing import WRITTEN_SUFFIXES, write_scan
 from facetide.io.placeholders import filled
 from facetide.landmarks.mesh import locate
 from facetide.pipeline.observation import FaceChoice, FaceObservation
@@ -65,7 +65,8 @@ def find_on_scans(
     marks = None if points is None else read_scan_points(points)
     scans = [read_scan(source, intrinsics) for source in sources]
     registration = register(model.morphable, scans, marks)
-    first = replace(scans[0], files=tuple(file for scan in scans for file in scan.files))
+    metres = scans[0].metres_per_unit or registration.millimetres_per_unit / 1000
+    first = replace(scans[0], files=tuple(file for scan in scans for file in scan.files), metres_per_unit=metres)
     fit = fit_picture(model.morphable, registration, take_picture(registration.scans[0], PIXELS_PER_MILLIMETRE))
     return ScanObservation(model, read_photo(fit.pixels), fit.landmarks, [], first.name, first, registration, fit)
 
@@ -122,7 +123,7 @@ def _paths(path: AnyPath, ages: list[float], inputs: list[AnyPath | None]) -> li
     names = dict.fromkeys(filled(path, age) for age in ages)
     if len(names) < len(ages) and Path(path).suffix.lower() != ".glb":
         raise UsageError(f"{path}: only a .glb holds several ages. Write one, or put {{age}} in the name.")
-    return [check_output(name, SCAN_SUFFIXES, inputs) for name in names or [path]]
+    return [check_output(name, WRITTEN_SUFFIXES, inputs) for name in names or [path]]
 
 
 def change_scan(request: Request, source: ScanSource) -> ScanProgression:

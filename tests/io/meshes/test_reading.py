@@ -9,7 +9,7 @@ import trimesh
 from pypcd4 import Encoding, PointCloud
 
 from facetide.errors import FacetideError
-from facetide.io.meshes import reading as scanning
+from facetide.io.meshes import limits
 from facetide.io.meshes.points import read_scan_points
 from facetide.io.meshes.reading import is_scan, read_scan
 from facetide.io.meshes.scan import Scan, UVTexture, fans
@@ -20,8 +20,8 @@ NUMBERS = RANDOM.permutation(400).reshape(20, 20)
 QUADS = np.stack([NUMBERS[:-1, :-1], NUMBERS[1:, :-1], NUMBERS[1:, 1:], NUMBERS[:-1, 1:]], 2).ravel()
 SIZES = np.full(len(QUADS) // 4, 4)
 # Every quad has its own piece of the texture, and the last vertex is unused.
-SKINNING = UVTexture(RANDOM.integers(0, 255, (16, 16, 3), np.uint8), RANDOM.random((len(QUADS), 2)), fans(SIZES))
-MESH = Scan(RANDOM.normal(size=(401, 3)), QUADS[fans(SIZES)], skinning=SKINNING, polygon_sizes=SIZES)
+UV_TEXTURE = UVTexture(RANDOM.integers(0, 255, (16, 16, 3), np.uint8), RANDOM.random((len(QUADS), 2)), fans(SIZES))
+MESH = Scan(RANDOM.normal(size=(401, 3)), QUADS[fans(SIZES)], uv_texture=UV_TEXTURE, polygon_sizes=SIZES)
 COLOURS = RANDOM.integers(0, 255, (401, 3), np.uint8)
 
 
@@ -36,8 +36,10 @@ def test_a_textured_mesh_keeps_its_vertices_in_order_and_its_seams(suffix, tmp_p
     read = through(MESH, tmp_path / f"my scan{suffix}")
     np.testing.assert_allclose(read.vertices[:401], MESH.vertices, atol=1e-6)
     np.testing.assert_allclose(read.vertices[read.triangles], MESH.vertices[MESH.triangles], atol=1e-6)
-    np.testing.assert_allclose(read.skinning.uv[read.skinning.corners], SKINNING.uv[SKINNING.corners], atol=1e-6)
-    np.testing.assert_array_equal(read.texture, SKINNING.image)
+    np.testing.assert_allclose(
+        read.uv_texture.uv[read.uv_texture.corners], UV_TEXTURE.uv[UV_TEXTURE.corners], atol=1e-6
+    )
+    np.testing.assert_array_equal(read.texture, UV_TEXTURE.image)
     assert suffix == ".glb" or (len(read.vertices) == 401 and tmp_path / "my_scan_texture.png" in read.files)
     assert suffix != ".obj" or (read.polygon_sizes == 4).all()
 
@@ -113,9 +115,9 @@ def test_a_depth_image_needs_its_camera(tmp_path):
 
 @pytest.mark.parametrize("suffix", [".obj", ".ply", ".glb", ".stl", ".pcd"])
 def test_a_file_that_is_cut_short_or_too_large_is_refused(suffix, tmp_path, monkeypatch):
-    write_scan(path := tmp_path / f"a{suffix}", replace(MESH, skinning=None), "")
+    write_scan(path := tmp_path / f"a{suffix}", replace(MESH, uv_texture=None), "")
     with monkeypatch.context() as patch, pytest.raises(FacetideError, match="past the limit"):
-        patch.setattr(scanning, "MOST_VERTICES", 300)
+        patch.setattr(limits, "MOST_VERTICES", 300)
         read_scan(path)
     path.write_bytes(path.read_bytes()[:2001])
     with pytest.raises(FacetideError, match=rf"a\{suffix}: "):
@@ -161,8 +163,10 @@ def test_a_scan_in_text_may_have_stray_spaces_but_not_end_early(suffix, tmp_path
 
 @pytest.mark.parametrize("name", ["a.mtl", "a_texture.png"])
 def test_an_obj_replaces_its_own_side_files_and_no_others(name, tmp_path):
-    for _ in range(2):
-        write_scan(tmp_path / "a.obj", MESH, "")
+    files = write_scan(tmp_path / "a.obj", MESH, "")
+    assert write_scan(tmp_path / "a.obj", MESH, "") == files
+    for file in files[1:]:
+        file.unlink()
     (tmp_path / name).write_text("precious")
     with pytest.raises(FacetideError, match=f"{name}: this file is in the way"):
         write_scan(tmp_path / "a.obj", MESH, "")
