@@ -16,6 +16,8 @@ from facetide.model.morphable import Basis, MorphableModel
 
 _SETTLED = 0.03
 """Radians. After a step that turns the head less than this, another would change nothing that shows."""
+_HEAD_RADIUS = 100
+"""Millimetres of shift that count as much as one radian of turn."""
 _MOST_STEPS = 3
 _MOST_USES = 10
 """Steps that one Jacobian serves, if the head does not turn, before its weights are due again."""
@@ -23,11 +25,12 @@ _MOST_USES = 10
 
 @dataclass(frozen=True)
 class FrameFit:
-    """One person in one frame."""
+    """One person's pose and expression in one frame."""
 
     fit: PhotoFit
     """Its mattes and texture are still those of the frame that the person was learned from, and it has no light."""
     vertices: Floats
+    """(V, 3) of the coarse mesh, in millimetres."""
 
 
 class _Chord:
@@ -62,7 +65,7 @@ class ClipFitter:
         self._chord: _Chord | None = None
 
     def forget(self) -> None:
-        """The next frame does not follow the last."""
+        """Start afresh, since the next frame does not follow the last."""
         self._last = self._chord = None
 
     def _solved(self, points: Floats) -> Solution:
@@ -74,12 +77,13 @@ class ClipFitter:
                 self._chord = _Chord(self._model, points, solution)
             before, solution = solution, step(solution, self._chord.term(points, solution))
             turn = np.abs(solution.scene.rotation - before.scene.rotation).max()
-            shift = np.abs(solution.scene.centre - before.scene.centre).max() / solution.scene.scale / 100
+            shift = np.abs(solution.scene.centre - before.scene.centre).max() / solution.scene.scale / _HEAD_RADIUS
             if max(turn, shift) < _SETTLED:
                 break
         return solution
 
-    def moment(self, pixels: Pixels, points: Floats) -> FrameFit:
+    def fit(self, pixels: Pixels, points: Floats) -> FrameFit:
+        """The fit to the next frame's (468, 3) landmarks."""
         self._last = solution = self._solved(points)
         scene, fine = solution.scene, fine_shape(self._model, points, solution)
         vertices = self._model.geometry(solution.coefficients) + fine
@@ -88,19 +92,18 @@ class ClipFitter:
         )
         face = replace(self._fit.face, expression=solution.coefficients, fine=fine)
         landmarks = landmarks_at(points)
-        return FrameFit(
-            replace(self._fit, pixels=pixels, landmarks=landmarks, face=face, scene=scene, view=view), vertices
-        )
+        fit = replace(self._fit, pixels=pixels, landmarks=landmarks, face=face, scene=scene, view=view)
+        return FrameFit(fit, vertices)
 
 
 def in_full(model: MorphableModel, fit: PhotoFit) -> PhotoFit:
-    """A moment's fit, which was posed on a coarse copy of this model, on all of its vertices."""
+    """A frame's fit, which was posed on a coarse copy of this model, on all of its vertices."""
     solution = Solution(fit.scene, np.append(fit.face.shape, fit.face.expression), np.zeros(0))
     face = replace(fit.face, fine=fine_shape(model, fit.landmarks.points, solution))
     return replace(fit, face=face, view=View.of(model.template, face.vertices(model), fit.scene))
 
 
 def landmarks_at(points: Floats) -> Landmarks:
-    """With the irises as if looking ahead, since gaze is not tracked."""
+    """Tracked points as Landmarks, with the irises as if looking ahead, since gaze is not tracked."""
     eyes = points[[topology.RIGHT_EYE, topology.LEFT_EYE], :2]
     return Landmarks(points, np.column_stack([eyes.mean(1), np.linalg.norm(np.ptp(eyes, axis=1), axis=1) / 5]), 1.0)

@@ -9,10 +9,12 @@ RATE = 25.0
 
 
 def resampled(values: Floats, times: Floats, onto: Floats) -> Floats:
+    """(T, K) values, interpolated linearly from their times onto others."""
     return np.column_stack([np.interp(onto, times, column) for column in values.T])
 
 
 def even_times(times: Floats) -> Floats:
+    """Times at RATE that span the given ones."""
     return times[0] + np.arange(int(np.ceil((times[-1] - times[0]) * RATE - 1e-3)) + 1) / RATE
 
 
@@ -22,27 +24,31 @@ def histories(poses: Floats, order: int) -> Floats:
 
 
 def predicted(lags: Floats, before: Floats) -> Floats:
+    """The (..., K) pose that follows (..., N, K) histories."""
     return np.einsum("nkj,...nj->...k", lags, before)
 
 
 def largest_pole(lags: Floats) -> float:
+    """The spectral radius of the companion matrix. Below 1, the model is stable."""
     order, size, _ = lags.shape
-    return float(
-        np.abs(np.linalg.eigvals(np.vstack([np.hstack(list(lags)), np.eye((order - 1) * size, order * size)]))).max()
-    )
+    companion = np.vstack([np.hstack(list(lags)), np.eye((order - 1) * size, order * size)])
+    return float(np.abs(np.linalg.eigvals(companion)).max())
 
 
 def stabilised(lags: Floats, most: float) -> Floats:
-    """Scaling lag n by r^n scales every pole by r."""
+    """The lags with no pole beyond `most`. Scaling lag n by r^n scales every pole by r."""
     return lags * min(1, most / largest_pole(lags)) ** np.arange(1, len(lags) + 1)[:, None, None]
 
 
 def transferred(poses: Floats, times: Floats, source: Floats, target: Floats) -> Floats:
-    """Each pose becomes the target group's prediction from the output so far, plus the input's own surprise."""
+    """(T, K) poses, moved from the source group's dynamics to the target's.
+
+    Each becomes the target's prediction from the output so far, plus the input's innovation under the source.
+    """
     even, order = even_times(times), len(source)
     given = resampled(poses, times, even)
-    surprises = given - predicted(source, histories(given, order))
+    innovations = given - predicted(source, histories(given, order))
     made = np.vstack([given[[0] * order], np.zeros_like(given)])
-    for index, surprise in enumerate(surprises):
-        made[index + order] = predicted(target, made[index : index + order][::-1]) + surprise
+    for index, innovation in enumerate(innovations):
+        made[index + order] = predicted(target, made[index : index + order][::-1]) + innovation
     return poses + resampled(made[order:] - given, even, times)

@@ -15,19 +15,21 @@ _LABEL, _VERSION = "facetide motion model", 1
 
 @dataclass(frozen=True)
 class MotionModel:
-    """The arrays have an entry for each group, and none for any person."""
+    """How groups of people look and move. The arrays have an entry for each group, and none for any person."""
 
     multilinear: Multilinear
     groups: tuple[str, ...]
     identity_means: Floats
     identity_covariances: Floats
     lags: Floats
-    """Of the autoregression."""
+    """(groups, N, K, K) the matrices of each autoregression."""
     speeds: Floats
     """Millimetres a second of the average landmark."""
     card: dict[str, Any]
+    """What it was learned from."""
 
     def save(self, path: AnyPath) -> None:
+        """Write the model as an .npz file."""
         write_archive(self, path, _LABEL, _VERSION)
 
 

@@ -9,6 +9,7 @@ from facetide.arrays import Floats
 _NOISE = 4.0
 """The standard deviation of what the model cannot explain, along one axis of the global PCA."""
 _ROUNDS, _SAMPLES = 6, 32
+"""The rounds of alternating least squares, and the most frames whose identities are averaged."""
 
 
 def _most_probable(axes: Floats, values: Floats) -> Floats:
@@ -18,19 +19,23 @@ def _most_probable(axes: Floats, values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Multilinear:
-    """`code = [1, pose] (fibre_means + pose_axes (identity x core))`, with identity and pose in standard deviations."""
+    """A frame's code as a bilinear function of I identity and K pose weights, both in standard deviations.
+
+    `code = [1, pose] (fibre_means + pose_axes (identity x core))`
+    """
 
     mean: Floats
     basis: Floats
     """(G, D) the global PCA, in which a frame's vector becomes its code."""
     fibre_means: Floats
-    """(1 + K, G) over people: of the mean face, and of each matched pose."""
+    """(1 + K, G) everybody's mean face, and their mean of each matched pose."""
     pose_axes: Floats
-    """(1 + K, P)."""
+    """(1 + K, P) the principal axes of those rows."""
     core: Floats
-    """(I, P, G)."""
+    """(I, P, G) the core tensor."""
 
     def encode(self, vectors: Floats) -> Floats:
+        """The (..., G) codes of frames' (..., D) vectors."""
         return (vectors - self.mean) @ self.basis.T
 
     def slices(self, identity: Floats) -> Floats:

@@ -14,20 +14,23 @@ Level = Literal["identity", "expression", "dynamics"]
 _FURTHEST = 3.0
 """Standard deviations. A linear model says nothing of a pose far beyond those that it was learned from."""
 _TEMPI = 0.5, 2.0
+"""The slowest and the fastest retiming."""
 
 
 @dataclass(frozen=True)
 class Restyled:
-    """Differences, as codes of the global PCA."""
+    """What a Restyle adds to one person's frames, as codes of the global PCA."""
 
     identity: Floats
-    """(G,) in the mean pose."""
+    """(G,) the difference in the mean pose."""
     frames: Floats
     """(T, G) what each frame adds to that."""
 
 
 @dataclass(frozen=True)
 class Restyle:
+    """An amount of the difference between two of a motion model's groups, which are given by index."""
+
     model: MotionModel
     source: int
     target: int
@@ -42,6 +45,7 @@ class Restyle:
         return float(np.clip((speeds[self.target] / speeds[self.source]) ** self.amount, *_TEMPI))
 
     def of(self, codes: Floats, times: Floats) -> Restyled:
+        """The differences for one person's (T, G) codes, at their times in seconds."""
         model, source, target = self.model, self.source, self.target
         identity, poses = model.multilinear.split_clip(codes)
         poses = poses.clip(-_FURTHEST, _FURTHEST)

@@ -18,18 +18,19 @@ _COLOUR_WEIGHT = 8.0
 SHAPE_SIZE = 2 * topology.COUNT
 
 
-def frame_vector(points: Floats, look: Floats) -> Floats:
+def frame_vector(points: Floats, colours: Floats) -> Floats:
+    """The vector of (468, 3) landmarks and their log colours."""
     points = points - points[_RIGID].mean(0)
     across, down = points[topology.LEFT_EYE_OUTER, :2] - points[topology.RIGHT_EYE_OUTER, :2]
     upright = np.array([[across, -down], [down, across]]) / np.hypot(across, down)
     shape = points[:, :2] @ upright * (_RIGID_RADIUS / np.sqrt((points[_RIGID] ** 2).sum(1).mean()))
-    return np.append(shape, _COLOUR_WEIGHT * (look - look.mean(0))).astype(np.float32)
+    return np.append(shape, _COLOUR_WEIGHT * (colours - colours.mean(0))).astype(np.float32)
 
 
 def vector_of(person: Person, index: int) -> Floats:
-    return frame_vector(person.points(index), person.look(index))
+    return frame_vector(person.points(index), person.colours(index))
 
 
 def shape_and_colour(vector: Floats) -> tuple[Floats, Floats]:
-    """(468, 2) millimetres, y down, and (468, 3) log colour."""
+    """A vector's two parts: (468, 2) millimetres, y down, and (468, 3) log colour."""
     return vector[:SHAPE_SIZE].reshape(-1, 2), vector[SHAPE_SIZE:].reshape(-1, 3) / _COLOUR_WEIGHT

@@ -14,63 +14,67 @@ from facetide.io.video.reading import Frame
 from facetide.landmarks.mesh import window_around
 from facetide.landmarks.search import covers, find_faces
 from facetide.tracking.corrections import corrected, nearest
-from facetide.tracking.cuts import Cuts
+from facetide.tracking.cuts import CutDetector
+from facetide.tracking.parameters import TRACKING
 from facetide.tracking.people import joined
-from facetide.tracking.run import Run
 from facetide.tracking.track import MARKS, Correction, Person, Track
-
-_GLANCE, _SEARCH = 0.4, 4.0
-"""Seconds between quick looks for faces that have come, and between searches for small and sideways ones."""
+from facetide.tracking.tracklet import Tracklet
 
 
-class _Follower:
-    def __init__(self, aside: Executor) -> None:
-        self.marks, self.shot, self.aside = Spool(MARKS), -1, aside
-        self.runs: list[Run] = []
+class _Tracker:
+    """The tracklets that are open in the current shot, and those that have ended."""
+
+    def __init__(self, executor: Executor) -> None:
+        self.marks, self.shot, self.executor = Spool(MARKS), -1, executor
+        self.open: list[Tracklet] = []
         self.finished: list[Person] = []
-        self.glanced = self.searched = -np.inf
+        self.last_search = self.last_full_search = -np.inf
 
-    def cut(self) -> None:
-        self.finished += [run.finished() for run in self.runs]
-        self.runs, self.shot, self.glanced, self.searched = [], self.shot + 1, -np.inf, -np.inf
+    def start_shot(self) -> None:
+        """End every tracklet, since nobody is followed across a cut."""
+        self.finished += [tracklet.finished() for tracklet in self.open]
+        self.open, self.shot, self.last_search, self.last_full_search = [], self.shot + 1, -np.inf, -np.inf
 
     def advance(self, frame: Frame, marked: list[Floats]) -> None:
-        """`marked` are the points of the faces that the user has corrected in this frame."""
-        runs, self.runs = self.runs, []
-        for run in runs:
-            known = next((points for points in marked if covers(run.window, window_around(points))), None)
-            if not self._taken(run.window) and run.advance(frame.pixels, known):
-                self.runs.append(run)
+        """Follow the faces into the next frame, and look for new ones. `marked` are those that the user corrected."""
+        tracklets, self.open = self.open, []
+        for tracklet in tracklets:
+            known = next((points for points in marked if covers(tracklet.window, window_around(points))), None)
+            if not self._taken(tracklet.window) and tracklet.advance(frame.pixels, known):
+                self.open.append(tracklet)
             else:
-                self.finished.append(run.finished())
+                self.finished.append(tracklet.finished())
         for points in marked:
             self._start(frame, window_around(points), points)
-        thorough = frame.time - self.searched >= _SEARCH
-        if thorough or len(self.runs) < len(runs) or frame.time - self.glanced >= _GLANCE * (1 if self.runs else 0.15):
-            self.glanced, self.searched = frame.time, frame.time if thorough else self.searched
-            for face in find_faces(frame.pixels, [run.window for run in self.runs], quick=not thorough):
+        thorough = frame.time - self.last_full_search >= TRACKING.full_search
+        interval = TRACKING.quick_search if self.open else TRACKING.empty_search
+        if thorough or len(self.open) < len(tracklets) or frame.time - self.last_search >= interval:
+            self.last_search, self.last_full_search = frame.time, frame.time if thorough else self.last_full_search
+            for face in find_faces(frame.pixels, [tracklet.window for tracklet in self.open], quick=not thorough):
                 self._start(frame, face.window)
 
     def _taken(self, window: Window) -> bool:
-        return any(covers(run.window, window) for run in self.runs)
+        return any(covers(tracklet.window, window) for tracklet in self.open)
 
     def _start(self, frame: Frame, window: Window, known: Floats | None = None) -> None:
-        run = Run(self.marks, self.shot, frame.number, window, self.aside)
-        if not self._taken(window) and run.advance(frame.pixels, known):
-            self.runs.append(run)
+        tracklet = Tracklet(self.marks, self.shot, frame.number, window, self.executor)
+        if not self._taken(window) and tracklet.advance(frame.pixels, known):
+            self.open.append(tracklet)
 
 
 def follow(frames: Iterable[Frame], corrections: Sequence[Correction] = ()) -> Track:
-    with ThreadPoolExecutor(1) as aside:
-        follower, cuts, starts, times = _Follower(aside), Cuts(), [], []
+    """The track of every face in one or more consecutive frames."""
+    with ThreadPoolExecutor(1) as executor:
+        tracker, cuts, starts, times = _Tracker(executor), CutDetector(), [], []
         for frame, is_cut in one_ahead((frame, cuts.starts_shot(frame.pixels)) for frame in frames):
             if is_cut:
-                follower.cut()
+                tracker.start_shot()
                 starts.append(frame.number)
-            follower.advance(frame, [fix.points for fix in corrections if fix.frame == frame.number])
+            tracker.advance(frame, [fix.points for fix in corrections if fix.frame == frame.number])
             times.append(frame.time)
-        follower.cut()
-    people = [person for _, runs in groupby(follower.finished, lambda run: run.shot) for person in joined(list(runs))]
+        tracker.start_shot()
+    shots = groupby(tracker.finished, lambda tracklet: tracklet.shot)
+    people = [person for _, tracklets in shots for person in joined(list(tracklets))]
     owners = [(nearest(people, correction), correction) for correction in corrections]
     people = [corrected(person, [correction for owner, correction in owners if owner is person]) for person in people]
     return Track(frame.clip.fingerprint, np.array(times), np.array(starts), people, list(corrections))

@@ -1,38 +1,34 @@
-"""Joining the runs of a shot into people, so that a face that leaves and returns is the same person."""
+"""Joining the tracklets of a shot into people, so that a face that leaves and returns is the same person."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from facetide.landmarks.mesh import window_around
-from facetide.tracking.track import Person, look_distance
-
-_SAME_PERSON = 0.14
-"""The most that two looks of one person in one shot differ."""
-_BRIEFLY, _NEARBY = 15, 0.5
-"""A face that is back within this many frames, and sides of its crop, was only hidden, however it looks."""
+from facetide.tracking.parameters import TRACKING
+from facetide.tracking.track import Person, colour_distance
 
 
-def _unlikeness(person: Person, run: Person) -> float:
-    """Below 1 if the run can be this person's."""
-    if person.frames[-1] >= run.frames[0]:
+def _distance(person: Person, tracklet: Person) -> float:
+    """The colour distance between a person and a later tracklet, as a share of the most that one person's may be."""
+    if person.frames[-1] >= tracklet.frames[0]:
         return np.inf
-    left, back = window_around(person.points(-1)), window_around(run.points(0))
-    hidden = (
-        run.frames[0] - person.frames[-1] <= _BRIEFLY and np.hypot(*left.centre - back.centre) < _NEARBY * left.side
-    )
-    return look_distance(person.usual_look(), run.usual_look()) / _SAME_PERSON / (2 if hidden else 1)
+    left, back = window_around(person.points(-1)), window_around(tracklet.points(0))
+    near = np.hypot(*left.centre - back.centre) < TRACKING.hidden_shift * left.side
+    hidden = near and tracklet.frames[0] - person.frames[-1] <= TRACKING.hidden_frames
+    most = TRACKING.same_person_hidden if hidden else TRACKING.same_person
+    return colour_distance(person.median_colours(), tracklet.median_colours()) / most
 
 
-def joined(runs: list[Person]) -> list[Person]:
+def joined(tracklets: list[Person]) -> list[Person]:
     """The people of one shot, from left to right."""
     people: list[Person] = []
-    for run in sorted(runs, key=lambda run: run.frames[0]):
-        unlike = [_unlikeness(person, run) for person in people]
-        if min(unlike, default=np.inf) >= 1:
-            people.append(run)
+    for tracklet in sorted(tracklets, key=lambda tracklet: tracklet.frames[0]):
+        distances = [_distance(person, tracklet) for person in people]
+        if min(distances, default=np.inf) >= 1:
+            people.append(tracklet)
             continue
-        person = people.pop(int(np.argmin(unlike)))
-        frames, rows = np.append(person.frames, run.frames), np.append(person.rows, run.rows)
-        people.append(replace(person, frames=frames, rows=rows, presence=np.append(person.presence, run.presence)))
-    return sorted(people, key=lambda person: person.usual_points()[:, 0].mean())
+        person = people.pop(int(np.argmin(distances)))
+        frames, rows = np.append(person.frames, tracklet.frames), np.append(person.rows, tracklet.rows)
+        people.append(replace(person, frames=frames, rows=rows, presence=np.append(person.presence, tracklet.presence)))
+    return sorted(people, key=lambda person: person.median_points()[:, 0].mean())

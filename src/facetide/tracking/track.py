@@ -16,12 +16,15 @@ MARKS = np.dtype([("points", np.float32, (topology.COUNT, 3)), ("look", np.uint8
 """One face in one frame: its landmarks, and the colour at each."""
 _LABEL, _VERSION = "facetide track", 1
 _SAMPLES = 25
+"""The frames that stand for all of a person's."""
+_EXPOSURE_DISCOUNT = 3
+"""A change of exposure counts for so many times less than another change of colour."""
 
 
-def look_distance(first: Floats, second: Floats) -> float:
-    """Between two (468, 3) looks in log colour. A change of exposure counts for a third."""
+def colour_distance(first: Floats, second: Floats) -> float:
+    """The root mean square difference between two faces' (468, 3) log colours, with exposure discounted."""
     difference = first - second
-    return float(np.sqrt(difference.var() + difference.mean() ** 2 / 9))
+    return float(np.sqrt(difference.var() + difference.mean() ** 2 / _EXPOSURE_DISCOUNT**2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,53 +33,61 @@ class Person:
 
     shot: int
     frames: Indices
+    """The numbers of those frames, in rising order."""
     rows: Indices
-    """In `marks`."""
+    """The row of `marks` that holds each."""
     presence: Floats
     """The mesh network's logit that this is a face."""
     marks: Spool
 
     def points(self, index: int) -> Floats:
+        """(468, 3) landmarks in the person's frame of this index, in pixels of the upright picture."""
         return self.marks[self.rows[index]]["points"]
 
-    def look(self, index: int) -> Floats:
-        """(468, 3) log colour."""
+    def colours(self, index: int) -> Floats:
+        """(468, 3) log colour at each of those landmarks."""
         return to_log(self.marks[self.rows[index]]["look"])
 
     def index_of(self, frame: int) -> int | None:
+        """The index of a frame's number among the person's frames, or None if it does not show them."""
         index = int(np.searchsorted(self.frames, frame))
         return index if index < len(self.frames) and self.frames[index] == frame else None
 
-    def spread(self, within: float = np.inf) -> list[int]:
+    def sample(self, within: float = np.inf) -> list[int]:
         """A few indices, evenly over the person's time, or over this many of their first frames."""
         return np.unique(np.linspace(0, min(len(self.frames), within) - 1, _SAMPLES).round().astype(int)).tolist()
 
-    def usual_look(self) -> Floats:
-        return np.median([self.look(index) for index in self.spread()], 0)
+    def median_colours(self) -> Floats:
+        return np.median([self.colours(index) for index in self.sample()], 0)
 
-    def usual_points(self) -> Floats:
-        return np.median([self.points(index) for index in self.spread()], 0)
+    def median_points(self) -> Floats:
+        return np.median([self.points(index) for index in self.sample()], 0)
 
 
 @dataclass(frozen=True)
 class Correction:
+    """The (468, 3) landmarks of one face in one frame, after the user moved some."""
+
     frame: int
     points: Floats
 
 
 @dataclass(frozen=True)
 class Track:
+    """Who is where in every frame of a clip. `facetide.track` makes it, and `age` and `transform` take it."""
+
     source: str
     """The clip's fingerprint."""
     times: Floats
-    """Of every frame, in seconds."""
+    """The time of every frame, in seconds."""
     cuts: Indices
     """The first frame of each shot."""
     people: list[Person]
-    """By shot, and in a shot from left to right."""
+    """Sorted by shot, and in a shot from left to right."""
     corrections: list[Correction]
 
     def shots(self) -> list[tuple[range, list[Person]]]:
+        """The frame numbers and the people of each shot."""
         shots: list[tuple[range, list[Person]]] = [
             (range(start, stop), []) for start, stop in zip(self.cuts, [*self.cuts[1:], len(self.times)], strict=True)
         ]
@@ -89,10 +100,8 @@ class Track:
         scale, marks, people = np.append(factors, 1), Spool(MARKS), []
         shift = (scale - 1) / 2
         for person in self.people:
-            rows = [
-                marks.append((points * scale + shift, look))
-                for points, look in (person.marks[row].item() for row in person.rows)
-            ]
+            records = (person.marks[row] for row in person.rows)
+            rows = [marks.append((record["points"] * scale + shift, record["look"])) for record in records]
             people.append(replace(person, rows=np.array(rows), marks=marks))
         corrections = [replace(one, points=one.points * scale + shift) for one in self.corrections]
         return replace(self, source=source, people=people, corrections=corrections)
@@ -100,6 +109,8 @@ class Track:
 
 @dataclass(frozen=True)
 class _Saved:
+    """A track as its file holds it."""
+
     source: str
     times: Floats
     cuts: Indices

@@ -16,15 +16,17 @@ from facetide.motion.multilinear import Multilinear
 from facetide.motion.vectors import SHAPE_SIZE
 
 CODE_SIZE, POSES, ORDER = 64, 8, 3
+"""The axes of the global PCA, the matched poses, and the frames that an autoregression looks back."""
 _IDENTITIES, _POSE_AXES = 4, 6
 """The ranks of the core. Fewer identity axes than people also keeps any one of them from being rebuilt."""
 _FAINT = 0.05
-"""Of a person's strongest movement. Fainter ones are noise, which the match must not draw on."""
+"""A share of a person's strongest movement. Fainter ones are noise, which the match must not draw on."""
 _MATCHED = 0.5
 """The cosine with an axis below which a person never made that pose, and their nearest to it fades out."""
 _PULL = 50.0
 """Frames' worth of evidence that a group moves as everybody does; one frame's worth, that a face holds still."""
 _LARGEST_POLE = 0.98
+"""Below 1, so that every movement dies away."""
 FEWEST_IN_GROUP = 2
 
 
@@ -46,6 +48,7 @@ def by_person(takes: Sequence[Take]) -> dict[tuple[str, str], list[Take]]:
 
 
 def _principal(rows: Floats, count: int) -> Floats:
+    """The first right singular vectors."""
     return randomized_svd(rows, min(count, *rows.shape), random_state=0)[2]
 
 

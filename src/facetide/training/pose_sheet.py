@@ -15,10 +15,12 @@ from facetide.training.motion import Take, by_person
 from facetide.training.takes import Still
 
 _DEVIATIONS = 3.0
+"""Each pose is exaggerated to this many standard deviations."""
 _MOST_PEOPLE = 40
 
 
 def _posed(still: Still, difference: Floats) -> Pixels:
+    """The still, warped and shaded by a difference between frame vectors."""
     moves, logs = shape_and_colour(difference)
     points = still.points + moves * similarity(shape_and_colour(still.vector)[0], still.points).scale
     triangles, shape = Delaunay(still.points).simplices, still.pixels.shape[:2]
@@ -29,7 +31,7 @@ def _posed(still: Still, difference: Floats) -> Pixels:
 
 
 def pose_sheet(takes: Sequence[Take], stills: Sequence[Still], tensor: Floats) -> Pixels:
-    """`tensor` holds vectors, not codes. Each person's most typical frame is warped and shaded to each pose."""
+    """Each person's most typical frame, warped and shaded to each pose. `tensor` holds vectors, not codes."""
     still_of = {(take.group, take.person): still for take, still in zip(takes, stills, strict=True)}
     tiles, labels = [], []
     for (group, person), poses in list(zip(by_person(takes), tensor[:, 1:], strict=True))[:_MOST_PEOPLE]:

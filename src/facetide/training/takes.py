@@ -3,12 +3,13 @@
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.errors import NoFaceError
-from facetide.io.files import AnyPath, check_input
+from facetide.io.files import AnyPath
 from facetide.io.tables.reading import Row, read_table
 from facetide.io.video.reading import frames_at, read_clip
 from facetide.landmarks.mesh import window_around
@@ -21,7 +22,7 @@ from facetide.workers.calls import Failure
 from facetide.workers.spread import Workers
 
 _FEWEST_FRAMES, _MOST_SECONDS = 12, 60
-"""Of one clip. Its first minute says enough, and all of them are held in memory."""
+"""The least and the most of a clip that is used. A minute says enough, and all takes are held in memory."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,9 @@ class Still:
 
 
 def _take(row: Row, column: str) -> tuple[Take, Still]:
-    """The longest unbroken sighting in the clip."""
-    clip = read_clip(check_input(str(row.path("file"))))
-    track = follow(frame for frame, _ in zip(clip.frames(), range(int(_MOST_SECONDS * clip.rate)), strict=False))
+    """The longest stretch of a row's clip in which one face is never lost."""
+    clip = read_clip(str(row.path("file")))
+    track = follow(islice(clip.frames(), int(_MOST_SECONDS * clip.rate)))
     runs = [
         (person, indices)
         for person in track.people
@@ -61,7 +62,7 @@ def _take(row: Row, column: str) -> tuple[Take, Still]:
 def read_takes(
     tables: list[AnyPath], column: str, workers: Workers, report: Progress
 ) -> tuple[list[Take], list[Still]]:
-    """The sound rows; the user is told of each row that is skipped."""
+    """The takes and stills of the usable rows; the user is told of each row that is skipped."""
     rows = [row for table in tables for row in read_table(table, ("file", "person", column))]
     found = {}
     with closing(workers.map(partial(_take, column=column), enumerate(rows))) as results:

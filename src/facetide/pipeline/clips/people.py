@@ -18,49 +18,52 @@ from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
 from facetide.tracking.corrections import nearest
 from facetide.tracking.follow import follow
-from facetide.tracking.track import Person, Track, look_distance
+from facetide.tracking.track import Person, Track, colour_distance
 
 _VIEWS, _MOST_CORRECTED = 3, 5
 """The frames that a person's identity is learned from, and the most corrected ones that join them."""
 _SOON, _LOOK_AHEAD = 50, 300
 """The first frames of a person, among which those are chosen. They are decoded once more for it."""
+_PROFILE_COST = 0.3
+"""A frame costs its colour distance from the person's usual, plus this much if it shows a full profile."""
+_FACE_SIDES = [234, 454]
 _NEARLY_AS_GOOD = 0.03
-"""The oddness by which the frames that come soon may fall short, and still be taken."""
+"""How much more the frames that come soon may cost, and still be taken."""
 
 
 def chosen(people: list[Person], face: FaceChoice) -> list[Person]:
-    """By number from the left, all, or else whoever fills most of the shot."""
+    """The people to change: one by number from the left, all, or else whoever fills most of the shot."""
     if (number := face_number(face)) is not None:
         return people[number - 1 : number]
     if face is not None or not people:
         return people
-    return [max(people, key=lambda person: window_around(person.usual_points()).side ** 2 * len(person.frames))]
+    return [max(people, key=lambda person: window_around(person.median_points()).side ** 2 * len(person.frames))]
 
 
-def _telling_frames(person: Person, track: Track) -> list[int]:
-    """Corrected frames first; then, from each third of the look-ahead, the most frontal and usual frame."""
+def _reference_frames(person: Person, track: Track) -> list[int]:
+    """The frames to learn a person from: corrected ones, then the best in each third of the look-ahead."""
     corrected = [fix.frame for fix in track.corrections if nearest(track.people, fix) is person][:_MOST_CORRECTED]
-    usual = person.usual_look()
+    usual = person.median_colours()
 
-    def oddness(index: int) -> float:
-        right, left = person.points(index)[[234, 454]]
-        return look_distance(person.look(index), usual) + 0.3 * abs(left[2] - right[2]) / np.linalg.norm(left - right)
+    def cost(index: int) -> float:
+        right, left = person.points(index)[_FACE_SIDES]
+        sine_of_yaw = abs(left[2] - right[2]) / np.linalg.norm(left - right)
+        return colour_distance(person.colours(index), usual) + _PROFILE_COST * sine_of_yaw
 
-    soon, far = (
-        sorted(
-            (min(part, key=oddness) for part in np.array_split(person.spread(span), _VIEWS) if len(part)), key=oddness
-        )
-        for span in (_SOON, _LOOK_AHEAD)
-    )
-    best = soon if np.mean([*map(oddness, soon)]) < np.mean([*map(oddness, far)]) + _NEARLY_AS_GOOD else far
+    def best_within(span: int) -> list[int]:
+        parts = np.array_split(person.sample(span), _VIEWS)
+        return sorted((min(part, key=cost) for part in parts if len(part)), key=cost)
+
+    soon, far = best_within(_SOON), best_within(_LOOK_AHEAD)
+    best = soon if np.mean([*map(cost, soon)]) < np.mean([*map(cost, far)]) + _NEARLY_AS_GOOD else far
     return list(dict.fromkeys([*corrected, *person.frames[best].tolist()]))
 
 
 def sightings_of(
     model: Model, people: list[Person], shot: list[Person], track: Track, ahead: Iterator[Frame]
 ) -> list[list[FaceObservation]]:
-    """Each person's most telling frames, read on from `ahead`."""
-    wanted = [_telling_frames(person, track) for person in people]
+    """Each person's reference frames, read on from `ahead`."""
+    wanted = [_reference_frames(person, track) for person in people]
     frames = frames_at(ahead, {number for numbers in wanted for number in numbers})
 
     def sighting(person: Person, frame: Frame) -> FaceObservation:
@@ -80,7 +83,7 @@ def sightings_of(
 
 
 def first_seen(model: Model, path: AnyPath, face: FaceChoice) -> list[list[FaceObservation]]:
-    """The most telling frames of the chosen people, in the first shot that shows them."""
+    """The reference frames of the chosen people, in the first shot that shows them."""
     clip = read_clip(path)
     track = follow(islice(clip.frames(), _LOOK_AHEAD))
     for _, shot in track.shots():

@@ -27,7 +27,7 @@ _FADE = 2
 
 
 def _confidence(person: Person, shot: range) -> Floats:
-    """For each of the person's frames, 0 to 1. It falls gently toward any frame in which they are lost."""
+    """From 0 to 1 for each of the person's frames. It falls gently toward any frame in which they are lost."""
     sure = np.zeros(len(shot))
     sure[person.frames - shot.start] = ramp(person.presence, _UNSURE, _SURE)
     least = sliding_window_view(np.pad(sure, 2 * _FADE, "edge"), 2 * _FADE + 1).min(1)
@@ -35,25 +35,27 @@ def _confidence(person: Person, shot: range) -> Floats:
 
 
 class PersonRenderer:
+    """Fits one person in each frame, and gives the edit that changes them there."""
+
     def __init__(
-        self, person: Person, shot: range, subject: Subject, change: Change, acting: RestyledMotion | None
+        self, person: Person, shot: range, subject: Subject, change: Change, motion: RestyledMotion | None
     ) -> None:
         aging, fit = subject.person, subject.sightings[0].fit
-        self.person, self._acting, self._confidence = person, acting, _confidence(person, shot)
+        self.person, self._motion, self._confidence = person, motion, _confidence(person, shot)
         self._model, _ = coarse_model(aging.morphable)
-        self._actor = ClipFitter(self._model, replace(fit, face=aging.face))
+        self._fitter = ClipFitter(self._model, replace(fit, face=aging.face))
         self._renderer = ClipRenderer(PhotoRenderer(aging.morphable, fit, aging.age, aging.male, aging.seed), change)
 
     def retouch(self, frame: Frame, shot: list[Person]) -> Retouch | None:
-        """Call it with each frame in turn. None leaves the frame as it is."""
+        """The edit of a frame, or None to leave it as it is. Call it with each frame in turn."""
         index = self.person.index_of(frame.number)
         if index is None or self._confidence[index] == 0:
-            self._actor.forget()
+            self._fitter.forget()
             self._renderer.forget()
             return None
-        moment = self._actor.moment(frame.pixels, self.person.points(index))
-        amount = float(self._confidence[index] * ramp(abs(moment.fit.scene.yaw_and_pitch[0]), *_PROFILE))
+        posed = self._fitter.fit(frame.pixels, self.person.points(index))
+        amount = float(self._confidence[index] * ramp(abs(posed.fit.scene.yaw_and_pitch[0]), *_PROFILE))
         shown = ((other, other.index_of(frame.number)) for other in shot if other is not self.person)
         others = [landmarks_at(other.points(at)) for other, at in shown if at is not None]
-        gesture = None if self._acting is None else self._acting.at(self._model, index)
-        return self._renderer.retouch(moment, frame.time, amount, others, gesture)
+        offsets = None if self._motion is None else self._motion.at(self._model, index)
+        return self._renderer.retouch(posed, frame.time, amount, others, offsets)

@@ -18,7 +18,7 @@ from facetide.motion.vectors import shape_and_colour, vector_of
 from facetide.pipeline.clips.options import MotionOptions
 from facetide.pipeline.edit import Edit, named_amount
 from facetide.pipeline.options import number_between, one_of
-from facetide.rendering.clips.clip import Gesture
+from facetide.rendering.clips.clip import VertexOffsets
 from facetide.tracking.track import Person
 
 DEFAULT_LEVEL: Level = "identity"
@@ -60,14 +60,16 @@ class RestyledMotion:
         colour = model.template.to_atlas(gesture.colour, COLOUR_SIZE)
         return replace(Change.none(len(gesture.colour)), displacement=gesture.displacement, colour=colour)
 
-    def at(self, model: MorphableModel, index: int) -> Gesture | None:
+    def at(self, model: MorphableModel, index: int) -> VertexOffsets | None:
         code = self._restyled.frames[index]
         return self._gesture(model, code) if code.any() else None
 
-    def _gesture(self, model: MorphableModel, code: Floats) -> Gesture:
+    def _gesture(self, model: MorphableModel, code: Floats) -> VertexOffsets:
         """The lips part exactly as they did, which keeps them in time with the sound."""
         template, zones = model.template, zones_of(model.template, COLOUR_SIZE)
         moves, logs = shape_and_colour((code @ self._basis).astype(np.float32))
         displacement = with_lip_gap_kept(model, template.spread(moves @ np.diag([1, -1, 0])[:2]))
         skin = sample(zones.inner_face * (1 - zones.eyes) * (1 - zones.openings), template.texels(COLOUR_SIZE))
-        return Gesture(displacement * self._edit.shape, template.spread(logs) * (skin * self._edit.colour)[:, None])
+        return VertexOffsets(
+            displacement * self._edit.shape, template.spread(logs) * (skin * self._edit.colour)[:, None]
+        )

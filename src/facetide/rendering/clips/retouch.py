@@ -9,17 +9,17 @@ from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
 from facetide.geometry.fields import resize
 from facetide.io.video.planes import Plane
-from facetide.rendering.clips.keyframe import Carried
+from facetide.rendering.clips.keyframe import PropagatedKeyframe
 
 _STILL = 0.04
-"""Of a plane's pixels; what moves less than this is left alone."""
+"""What moves by fewer pixels of its plane than this is left alone."""
 
 
 @dataclass(frozen=True)
 class Retouch:
-    """Its boxes are even, so that they are whole in a plane of half the size."""
+    """The PlaneEdit of one face. Its boxes are even, so that they are whole in a plane of half the size."""
 
-    carried: Carried
+    propagated: PropagatedKeyframe
     amount: float
     tint: Floats | None
     """A grid over `face`, of differences in RGB."""
@@ -29,7 +29,8 @@ class Retouch:
     face: Box
 
     def __call__(self, plane: Plane) -> None:
-        self.carried.in_plane(plane).add_to(_part(plane, self.carried.box), self.amount * self.carried.exposure)
+        key = self.propagated
+        key.in_plane(plane).add_to(_part(plane, key.box), self.amount * key.exposure)
         if self.tint is not None:
             face = _part(plane, self.face)
             tint = resize(cv2.transform(self.tint, np.array([plane.weights])), face.shape)
@@ -37,7 +38,7 @@ class Retouch:
         self._warp(plane)
 
     def _warp(self, plane: Plane) -> None:
-        """Only the face gets the cubic warp, which is three times as slow, and only where detail is kept."""
+        """Warp a plane in place. The cubic warp is three times as slow, so only the face gets it, in full planes."""
         patch = _part(plane, self.reach)
         flow = self.flow / np.float32(plane.step)
         maps = [resize(axis, patch.shape) for axis in cv2.split(flow)]
@@ -52,7 +53,7 @@ class Retouch:
 
 
 def _warped(values: Pixels, across: Floats, down: Floats, interpolation: int) -> Pixels:
-    """Two maps of one channel are enlarged and read faster than one of two."""
+    """The values at these offsets. Two maps of one channel are enlarged and read faster than one of two."""
     return cv2.remap(values, across, down, interpolation | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)
 
 

@@ -13,27 +13,30 @@ from facetide.geometry.raster import sample
 from facetide.landmarks import topology
 
 _MOST_PASSES = 3
-"""Bounded, so that a slow drift is caught up with in steps too small to see."""
+"""The frames that reuse a warp. They are few, so that a slow drift is caught up with in steps too small to see."""
 _MOST_ERROR, _MOST_SHIFT = 0.2, 6.0
 """Millimetres: at any landmark, and of the whole head, which must stay well inside the grid."""
 
 
 @dataclass(frozen=True)
 class Warp:
+    """A backward flow on a coarse grid, which changes the shape of one head."""
+
     grid: Box
     flow: Floats
     """For each cell, the offset to its source."""
     centre: Floats
+    """The pixel at which the head was."""
     misses: Floats
     """What the grid could not hold of each landmark's move, in the frame that it was made for."""
 
     @staticmethod
     def of(fit: PhotoFit, points: Floats, grid: Box, flow: Floats) -> "Warp":
-        """`points` is the image of the fit's vertices after the change."""
+        """The warp of one frame. `points` is the image of the fit's vertices after the change."""
         return Warp(grid, flow, fit.scene.centre, _misses(fit, points, grid, flow))
 
     def passed_on(self, fit: PhotoFit, points: Floats, frames: int) -> "Warp | None":
-        """Shifted with the head to a frame so many later. None if that frame needs its own."""
+        """This warp, shifted with the head to a frame so many later, or None if that frame needs its own."""
         shift, millimetre = fit.scene.centre - self.centre, fit.scene.scale
         if frames > _MOST_PASSES or np.abs(shift).max() > _MOST_SHIFT * millimetre:
             return None

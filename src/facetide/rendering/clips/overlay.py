@@ -18,14 +18,16 @@ _NONE = (_ZERO,) * 3
 
 @dataclass(frozen=True)
 class Overlay:
+    """What to add to a box of a picture."""
+
     box: Box
     steps: Pixels
-    """On the box's grid: RGB, or one plane."""
+    """The differences as bytes on the box's grid, in RGB or in one plane."""
     _planes: dict[tuple[Weights, int], "Overlay"] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
     def between(before: Pixels, after: Pixels, box: Box, margin: float) -> "Overlay":
-        """Of two pictures of a box, cut to within `margin` of where they differ."""
+        """The difference between two pictures of a box, cut to within `margin` pixels of where they differ."""
         steps = cv2.addWeighted(after, 1 / _STEP, before, -1 / _STEP, _ZERO)
         x, y, width, height = cv2.boundingRect(255 - cv2.inRange(steps, _NONE, _NONE))
         corners = np.array([[x, y], [x + width, y + height]]) + np.array([box.left, box.top])
@@ -33,31 +35,30 @@ class Overlay:
         return Overlay(tight, steps[tight.slices(box)].copy())
 
     def strength(self, shape: tuple[int, int]) -> Floats:
-        """Grey levels, on a grid."""
+        """The size of the difference in grey levels, on a grid of this shape."""
         return resize(cv2.absdiff(self.steps, _NONE), shape)[..., 1] * np.float32(_STEP)
 
     def in_plane(self, plane: Plane) -> "Overlay":
-        """What this RGB layer does to such a plane."""
+        """What this RGB overlay does to such a plane."""
         if (kind := (plane.weights, plane.step)) not in self._planes:
-            box, matrix = (
-                self.box.with_cells(plane.step),
-                np.array([[*plane.weights, _ZERO * (1 - sum(plane.weights))]]),
-            )
+            box = self.box.with_cells(plane.step)
+            matrix = np.array([[*plane.weights, _ZERO * (1 - sum(plane.weights))]])
             self._planes[kind] = Overlay(box, cv2.transform(resize(self.steps, box.shape), matrix))
         return self._planes[kind]
 
-    def seen_at(self, places: Floats, box: Box) -> "Overlay":
-        """On another box's grid, from a coarse grid over it of places in the pixels of this layer's box."""
+    def resampled(self, places: Floats, box: Box) -> "Overlay":
+        """This overlay resampled onto another box. `places`, a coarse grid over that box, holds pixels of this one."""
         across, down = (resize(axis, box.shape) for axis in cv2.split(stretched(places, 1 / self.box.cell)))
         return Overlay(box, cv2.remap(self.steps, across, down, cv2.INTER_LINEAR, borderValue=_NONE))
 
     def mixed(self, other: "Overlay", share: float) -> "Overlay":
+        """A share of this overlay, and the rest of another on the same box."""
         if share >= 1:
             return self
         return replace(self, steps=cv2.addWeighted(self.steps, share, other.steps, 1 - share, 0))
 
-    def giving_way(self, kept: Floats, other: "Overlay | None" = None) -> "Overlay":
-        """This layer where the grid `kept` is 1; where it is 0 the other, or no difference."""
+    def masked(self, kept: Floats, other: "Overlay | None" = None) -> "Overlay":
+        """This overlay where the grid `kept` is 1; where it is 0 the other, or no difference."""
         x, y, width, height = cv2.boundingRect(cv2.dilate((kept < 0.99).astype(np.uint8), None))
         across, down = np.divide(self.steps.shape[1::-1], kept.shape[::-1])
         part = np.s_[round(y * down) : round((y + height) * down), round(x * across) : round((x + width) * across)]
@@ -70,5 +71,5 @@ class Overlay:
         return replace(self, steps=steps)
 
     def add_to(self, values: Pixels, amount: float) -> None:
-        """In place, on the box's part of a plane."""
+        """Add an amount of the difference, in place, to the box's part of a plane."""
         cv2.addWeighted(values, 1, self.steps, _STEP * amount, -_ZERO * _STEP * amount, dst=values)
