@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from skimage.data import astronaut
@@ -95,3 +96,35 @@ def test_points_in_another_unit(scale, cause, found):
 def test_one_point_far_from_any_face():
     with pytest.raises(FacetideError, match="no face"):
         corrected([[450.0, 450.0]], [4])
+
+
+@pytest.mark.parametrize("pair", [[0, 61], [0, 291], [4, 61], [4, 291], [33, 263], [33, 4], [152, 10]])
+def test_two_points_on_a_narrow_tilted_face_move_only_their_neighbours(pair):
+    skewed = cv2.warpAffine(PHOTO, np.array([[0.7, 0.25, 30], [0, 1, 0]]), (512, 512))
+    points = find_faces(skewed)[0].points[:, :2]
+    moves = distances(corrected(points[pair] + [[2, 0], [0, -2]], pair, skewed), points)
+    assert moves.max() < 2.5
+    assert np.median(moves) < 1
+
+
+@pytest.mark.parametrize(
+    ("marked", "meant"),
+    [
+        ([33, 263], [263, 33]),
+        ([61, 291], [291, 61]),
+        ([33, 263, 4], [263, 33, 4]),
+        (CORNERS, [263, 33, 291, 61]),
+        (CORNERS, [263, 33, 61, 291]),
+    ],
+)
+def test_swapped_left_and_right_are_refused(marked, meant, found):
+    with pytest.raises(FacetideError, match="left and right"):
+        corrected(found[meant], marked)
+
+
+@pytest.mark.parametrize("scheme", LANDMARK_OF_POINT)
+def test_a_mirrored_template_is_refused(scheme, found):
+    counterparts = LANDMARK_OF_POINT[scheme]
+    mirrored = found[list(counterparts.values())] * [-1, 1] + [511, 0]
+    with pytest.raises(FacetideError, match="left and right"):
+        corrected(mirrored, list(counterparts), PHOTO[:, ::-1].copy(), scheme)

@@ -1,5 +1,6 @@
 """Landmarks that honour the points which a user gives."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -19,6 +20,8 @@ _LEAST_SPAN = 0.2
 """Points that span less of the face say too little about its size and tilt."""
 _MOST_MISFIT = 0.15
 """A face that lies farther than this from the points, on average, is not the one that they mark."""
+_WHOLE_TEMPLATE = 40
+"""So many points place a face better than the detector does."""
 _REACH = 0.15
 """How far a correction carries to the landmarks around it."""
 _PARTING = 0.03
@@ -53,27 +56,55 @@ def _typical_face() -> Landmarks:
 
 
 def _misfit(face: Landmarks, landmarks: Indices, targets: Floats) -> float:
+    """The mean distance from a face's landmarks to their targets, as a share of its size."""
     return float(np.linalg.norm(face.points[landmarks, :2] - targets, axis=1).mean()) / face.size
 
 
-def _marked_face(pixels: Pixels, landmarks: Indices, targets: Floats, name: str) -> Landmarks:
-    """The face that the points mark, as the networks see it; if they see none there, a typical one in its place."""
+def _placed(landmarks: Indices, targets: Floats, name: str) -> Landmarks | None:
+    """A typical face laid over the points, unless they span too little of it."""
     typical = _typical_face()
     if np.linalg.norm(np.ptp(typical.points[landmarks, :2], axis=0)) < _LEAST_SPAN * typical.size:
-        face = min(find_faces(pixels), key=lambda face: _misfit(face, landmarks, targets), default=None)
-        if face is None or _misfit(face, landmarks, targets) > 2 * _MOST_MISFIT:
-            raise NoFaceError(f"{name}: no face was found at these points. Add both eyes' corners and the mouth's.")
-        return face
+        return None
     place = similarity(typical.points[landmarks, :2], targets)
+    misfit = np.linalg.norm(place(typical.points[landmarks, :2]) - targets, axis=1).mean()
+    if misfit > max(2 * _MOST_MISFIT * place.scale * typical.size, 1):
+        raise _swapped(name)
     if place.scale * typical.size < SMALLEST_FACE:
         raise FacetideError(f"{name}: the points mark a face under {SMALLEST_FACE} pixels. Give them in pixels.")
     points, irises = (
         np.column_stack([place(part[:, :2]), place.scale * part[:, 2]]) for part in (typical.points, typical.irises)
     )
-    seen = locate(pixels, Landmarks(points, irises, 0).window)
-    if seen.presence > 0 and _misfit(seen, landmarks, targets) < _MOST_MISFIT:
+    return Landmarks(points, irises, 0)
+
+
+def _swapped(name: str) -> FacetideError:
+    return FacetideError(
+        f"{name}: left and right seem swapped, or the points are out of order. "
+        "Each pair starts at the person's right, which is the left of an upright picture."
+    )
+
+
+def _marked_face(pixels: Pixels, landmarks: Indices, targets: Floats, name: str) -> Landmarks:
+    """The face that the points mark, as the networks see it; if they see none there, a typical one in its place."""
+
+    def fits(face: Landmarks, slack: float = 1) -> bool:
+        return face.presence > 0 and _misfit(face, landmarks, targets) < slack * _MOST_MISFIT
+
+    placed = _placed(landmarks, targets, name)
+    seen = placed and locate(pixels, placed.window)
+    if seen and fits(seen) and len(landmarks) >= _WHOLE_TEMPLATE:
         return seen
-    return Landmarks(points, irises, min(seen.presence, 0))
+    # A few points on a turned head place a typical face badly, so the detector's face comes first.
+    found = min(find_faces(pixels), key=lambda face: _misfit(face, landmarks, targets), default=None)
+    if found and fits(found, 1 if placed else 2):
+        return found
+    if not (placed and seen):
+        raise NoFaceError(f"{name}: no face was found at these points. Add both eyes' corners and the mouth's.")
+    if found and not (fits(seen) and seen.presence > found.presence):
+        offset = (found.points[landmarks, :2] - targets).mean(0)
+        if np.linalg.norm(offset) < _MOST_MISFIT * found.size and np.cos(found.window.angle - placed.window.angle) < 0:
+            raise _swapped(name)  # a swapped pair is also a face upside down, but here one stands upright
+    return seen if fits(seen) else replace(placed, presence=min(seen.presence, 0))
 
 
 def _covariance(face: Landmarks) -> Floats:
