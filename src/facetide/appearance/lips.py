@@ -9,6 +9,8 @@ from facetide.model.template import ATLAS_MILLIMETRES, Template
 
 _FOLLOW = 20.0
 """Millimetres of skin beyond the lip that follow it."""
+_LEAST_HEIGHT = 0.5
+"""Millimetres added to a lip's height, which falls to nothing at the corners."""
 
 
 def rolled_in(template: Template, vertices: Floats) -> Floats:
@@ -19,8 +21,8 @@ def rolled_in(template: Template, vertices: Floats) -> Floats:
     for half, outward in ((upper, -1), (lower, 1)):
         outer, inner = np.array(topology.OUTER_LIPS)[half], np.array(topology.INNER_LIPS)[half]
         edge, rim = (np.interp(across, across[line], down[line]) for line in (outer, inner))
-        on_lip = np.clip(outward * (down - rim) / (np.abs(edge - rim) + 0.5), 0, 1)
+        on_lip = np.clip(outward * (down - rim) / (np.abs(edge - rim) + _LEAST_HEIGHT), 0, 1)
         share = on_lip * ramp(outward * (down - edge), _FOLLOW, 0)
-        heights = np.append(0, np.append((vertices[inner] - vertices[outer])[1:-1, 1], 0))
+        heights = np.pad((vertices[inner] - vertices[outer])[1:-1, 1], 1)  # the corners stay
         displacement[:, 1] += share * np.interp(across, across[outer], heights)
     return displacement
