@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import sys
+import warnings
 from contextlib import suppress
 from typing import Any
 
@@ -77,6 +78,11 @@ def _prepare_streams() -> None:
         encoding=sys.getfilesystemencoding(), errors=sys.getfilesystemencodeerrors(), line_buffering=True
     )
     sys.stdout = stdout
+    # LiteRT and the codecs print remarks of their own. The command owns its process, so it can drop them.
+    warnings.filterwarnings("ignore", module="PIL")
+    if sys.__stderr__:
+        sys.stderr = os.fdopen(os.dup(2), "w", 1, sys.__stderr__.encoding, "backslashreplace")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
 def _say(line: str) -> None:

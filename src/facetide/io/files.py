@@ -1,12 +1,12 @@
 """Reading and writing files so that a failure is one clear line and loses nothing."""
 
 import os
-import sys
-import threading
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from typing import IO
 from unicodedata import normalize
 
 from facetide.errors import FacetideError, UsageError
@@ -16,24 +16,24 @@ AnyPath = str | os.PathLike[str]
 Inputs = Iterable[AnyPath | None]
 """Files that must not be written over. None stands for an input that is not a file."""
 TEMPORARY_PREFIX = ContextVar("TEMPORARY_PREFIX", default=".facetide-")
-"""Of unfinished files. A batch sets its own, to find those that a killed worker left."""
-_STDERR_LOCK = threading.RLock()
+"""How the names of unfinished files start. A batch sets its own, to find those that a killed worker left."""
+_SIGNATURES = {
+    "a PDF document": rb"%PDF-",
+    "a JPEG XL picture": rb"\xff\x0a|\0\0\0\x0cJXL ",
+    "a Photoshop document": rb"8BPS",
+    "a camera's raw file": rb"FUJIFILM|IIR[OS]|IIU\0|....ftypcrx ",
+    "a workbook, an office document or a ZIP archive": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "a clip": rb"....(ftyp(?!hei|hev|m[is]f|avi)|moov|mdat|wide)|\x1aE\xdf\xa3|RIFF....AVI |\0\0\x01[\xb3\xba]|FLV\x01"
+    rb"|0&\xb2u|(....)?G[\0@][\0\x11].{185}(....)?G",
+}
+"""How the files start that people give in place of a photo or a table."""
 
 
-@contextmanager
-def quiet_stderr() -> Iterator[None]:
-    """Silence C libraries that print on their own and have no switch for it."""
-    if sys.__stderr__ is None:  # there is no console, and descriptor 2 may be any open file
-        yield
-        return
-    with _STDERR_LOCK, Path(os.devnull).open("w") as nowhere:
-        stderr = os.dup(2)
-        try:
-            os.dup2(nowhere.fileno(), 2)
-            yield
-        finally:
-            os.dup2(stderr, 2)
-            os.close(stderr)
+def other_kind(file: IO[bytes]) -> str | None:
+    """What a file is, in words, if it is of a well-known kind that is read neither as a photo nor as text."""
+    start = file.read(200)
+    file.seek(0)
+    return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, start, re.DOTALL)), None)
 
 
 def check_input(path: AnyPath) -> Path:
@@ -55,7 +55,7 @@ def check_input(path: AnyPath) -> Path:
 
 
 def as_spelt_on_disk(path: Path) -> Path:
-    """macOS keeps accents apart from their letters, and keyboards do not. The two look alike, so try both."""
+    """The spelling of a path that exists. macOS keeps accents apart from their letters, and keyboards do not."""
     if str(path).isascii():
         return path
     spellings = path, Path(normalize("NFC", str(path))), Path(normalize("NFD", str(path)))
@@ -75,6 +75,9 @@ def read_text(path: AnyPath, most_megabytes: int) -> str:
     file = check_input(path)
     if file.stat().st_size > most_megabytes * 1e6:
         raise FacetideError(f"{path}: larger than the limit of {most_megabytes} MB. Check that it is the right file.")
+    with file.open("rb") as stream:
+        if kind := other_kind(stream):
+            raise FacetideError(f"{path}: this is {kind}, not text. Save it as text (in Excel, 'CSV UTF-8').")
     try:
         return file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -119,7 +122,7 @@ def check_output(path: AnyPath, suffixes: Collection[str] | None = None, inputs:
 
 
 def check_unnamed_output(path: Path, inputs: Inputs = ()) -> Path:
-    """A file whose name the user did not choose takes the place only of one that facetide made."""
+    """Check an output whose name the user did not choose. It takes the place only of a file that facetide made."""
     output = check_output(path, inputs=inputs)
     with _explaining_failure(path):
         if output.exists() and MAKER.encode() not in output.read_bytes():

@@ -10,6 +10,7 @@ _LONGEST_DESCRIPTION = 8000
 
 
 def printable(text: str) -> str:
+    """The text with a space for each line break or control code."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
@@ -25,6 +26,7 @@ def comment(description: str) -> str:
 
 
 def xmp_packet(description: str) -> bytes:
+    """The whole mark as an XMP packet."""
     return f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">

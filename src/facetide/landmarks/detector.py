@@ -19,6 +19,8 @@ _LEAST_LOGIT = -0.6
 
 @dataclass(frozen=True)
 class Detector:
+    """A BlazeFace network and the layout of its anchors."""
+
     network: str
     size: int
     grids: tuple[tuple[int, int], ...]
@@ -31,6 +33,7 @@ FAR = Detector("face_detection_full_range_sparse", 192, ((48, 1),))
 
 @cache
 def _anchors(detector: Detector) -> Floats:
+    """The (N, 2) centres of the anchors, in the network's pixels."""
     layers = (
         np.repeat((np.mgrid[:cells, :cells][::-1].reshape(2, -1).T + 0.5) / cells, count, axis=0)
         for cells, count in detector.grids

@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.io.files import quiet_stderr
 
 _FOLDER = Path(__file__).with_name("networks")
 _IDLE: dict[str, list[Any]] = defaultdict(list)
-"""An interpreter holds its tensors, so calls that overlap need one each."""
+"""The interpreters that are free, by network. One holds its tensors, so calls that overlap need one each."""
 
 
 def _interpreter(name: str) -> Any:
+    """A new interpreter of a network, the index of its input, and the details of its outputs."""
     from ai_edge_litert.interpreter import Interpreter
 
-    with quiet_stderr():  # LiteRT announces its CPU delegate, and has no switch for that
-        interpreter = Interpreter(model_content=(_FOLDER / f"{name}.tflite").read_bytes(), num_threads=1)
-        interpreter.allocate_tensors()
+    interpreter = Interpreter(model_content=(_FOLDER / f"{name}.tflite").read_bytes(), num_threads=1)
+    interpreter.allocate_tensors()
     return interpreter, interpreter.get_input_details()[0]["index"], interpreter.get_output_details()
 
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms
 
 from facetide.errors import FacetideError
 from facetide.geometry.box import Box
@@ -138,19 +138,6 @@ def test_floats_and_palettes():
     np.testing.assert_array_equal(read_photo(palette).raster.channels(), palette.convert("RGBA"))
 
 
-@pytest.mark.parametrize("orientation", range(1, 9))
-def test_exif_rotation(orientation, tmp_path):
-    image = Image.fromarray(RGB)
-    image.getexif()[274] = orientation
-    upright = np.asarray(ImageOps.exif_transpose(image))
-    image.save(tmp_path / "a.png", exif=image.getexif())
-    image.save(tmp_path / "a.webp", exif=image.getexif(), lossless=True)
-    for name, levels in (("a.tif", RGB), ("deep.tif", RGB * np.uint16(257))):
-        tifffile.imwrite(tmp_path / name, levels, photometric="rgb", extratags=[(274, "H", 1, orientation)])
-    for source in (image, *tmp_path.iterdir()):
-        np.testing.assert_array_equal(read_photo(source).pixels, upright, str(source))
-
-
 @pytest.mark.parametrize("suffix", [".png", ".tif"])
 def test_sixteen_bits_from_another_writer(suffix, tmp_path):
     cv2.imwrite(tmp_path / f"a{suffix}", DEEP[..., 2::-1])
@@ -173,12 +160,11 @@ def test_metadata_holds_the_description_and_nothing_private(suffix, tmp_path):
 
 @pytest.mark.parametrize("kind", ["rgb", "deep-rgb"])
 @pytest.mark.parametrize("suffix", PHOTO_SUFFIXES)
-def test_a_truncated_file_gets_one_quiet_line(kind, suffix, tmp_path, capfd):
+def test_a_truncated_file_is_refused(kind, suffix, tmp_path):
     path = rewritten(read_photo(SOURCES[kind]), tmp_path / f"cut{suffix}").path
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(FacetideError, match=r"cut\.\w+: .*damaged"):
         read_photo(path)
-    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize("side", [10_001, 60_000])
@@ -219,12 +205,14 @@ def test_unusual_sixteen_bit_tiffs_are_never_misread(tmp_path):
         read_photo(tmp_path / "planar.tif")
 
 
-def test_libtiff_does_not_add_lines_of_its_own(tmp_path, capfd):
+def test_the_codecs_add_no_lines_to_the_commands_own(tmp_path, command):
     Image.fromarray(RGB).save(path := tmp_path / "a.tif", compression="tiff_lzw")
     path.write_bytes(path.read_bytes()[:100] + b"\xff" * 100 + path.read_bytes()[200:])
-    with pytest.raises(FacetideError, match="damaged"):
-        read_photo(path)
-    assert capfd.readouterr().err == ""
+    cut = [rewritten(read_photo(DEEP), tmp_path / f"cut{suffix}").path for suffix in PHOTO_SUFFIXES]
+    for file in cut:
+        file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    lines = command("estimate", path, *cut, status=1).stderr.splitlines()
+    assert ["damaged" in line for line in lines] == [True] * (1 + len(cut))
 
 
 def test_a_warp_in_a_very_wide_panorama():

@@ -1,30 +1,31 @@
 """Turning picture files, Pillow images and arrays into upright rasters."""
 
-import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import replace
-from io import BytesIO
-from pathlib import Path
+from typing import IO
 
 import cv2
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from facetide.errors import FacetideError, explaining_damage
-from facetide.io.files import AnyPath, check_input, quiet_stderr
+from facetide.io.files import AnyPath, other_kind
+from facetide.io.images.cicp import in_srgb, stated_colours
 from facetide.io.images.raster import Raster
 
 MOST_PIXELS = 100_000_000
-_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000")
 """Pillow's other decoders are obscure, and one of them starts Ghostscript."""
 READ_SUFFIXES = (
     ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".gif", ".ppm", ".pgm", ".pnm", ".tif", ".tiff", ".webp", ".avif",
-    ".heic", ".heif", ".hif",
+    ".heic", ".heif", ".hif", ".jp2", ".j2k",
 )  # fmt: skip
-"""Of those formats and HEIF, to find the photos in a folder. A file that is named is read whatever its suffix."""
-_WHITE_IS_ZERO, _PER_CHANNEL = 0, 2
+"""The suffixes of those formats and HEIF, to find the photos in a folder. A named file may have any."""
+_WHITE_IS_ZERO, _PREVIEW, _PER_CHANNEL = 0, 1, 2
 """Values of TIFF tags."""
+_TRANSPOSED = 5, 6, 7, 8
+"""The EXIF orientations that exchange width and height."""
 
 
 def _too_large(name: AnyPath) -> FacetideError:
@@ -35,24 +36,26 @@ def _too_large(name: AnyPath) -> FacetideError:
 def _explaining_failure(name: AnyPath) -> Iterator[None]:
     with explaining_damage(name, "the photo is damaged or cut short. Copy or save it again."):
         try:
-            with warnings.catch_warnings(action="ignore"):  # about odd EXIF, and Pillow's own lower pixel limit
-                yield
+            yield
         except Image.DecompressionBombError as error:
             raise _too_large(name) from error
-        except UnidentifiedImageError as error:
-            raise FacetideError(
-                f"{name}: not a JPEG, PNG, TIFF, WebP, HEIC or BMP photo, or damaged. Save it again."
-            ) from error
 
 
-def _open(file: Path | BytesIO) -> Image.Image:
+def _open(file: IO[bytes], name: AnyPath) -> Image.Image:
+    """The file's picture, not yet decoded."""
     try:
         return Image.open(file, formats=_FORMATS)
     except UnidentifiedImageError:
-        import pi_heif
+        from pillow_heif import HeifImageFile
 
-        pi_heif.register_heif_opener()
-        return Image.open(file, formats=["HEIF"])
+    file.seek(0)
+    if kind := other_kind(file):
+        raise FacetideError(f"{name}: this is {kind}, which cannot be read as a photo. Give a JPEG or PNG picture.")
+    try:
+        return HeifImageFile(file)
+    except SyntaxError as error:
+        formats = "JPEG, PNG, TIFF, WebP, HEIC, AVIF, JPEG 2000, GIF or BMP"
+        raise FacetideError(f"{name}: not a {formats} photo, or damaged. Save it again.") from error
 
 
 def _has_deep_colour(image: Image.Image) -> bool:
@@ -64,13 +67,14 @@ def _has_deep_colour(image: Image.Image) -> bool:
     return image.info.get("bit_depth", 8) > 8 or any(";16B" in str(tile.args) for tile in getattr(image, "tile", ()))
 
 
-def _channels_in(file: Path | BytesIO, image: Image.Image) -> np.ndarray:
-    """Straight into an array. Pillow would cut deep colour, and copies a JPEG for as long as it decodes it."""
-    encoded = file.read_bytes() if isinstance(file, Path) else file.getvalue()
+def _channels_in(file: IO[bytes], image: Image.Image) -> np.ndarray:
+    """The file's channels, decoded without Pillow, which cuts deep colour and holds a JPEG twice."""
+    file.seek(0)
+    encoded = file.read()
     if image.format == "HEIF":
-        import pi_heif
+        from pillow_heif import open_heif
 
-        return np.array(pi_heif.open_heif(encoded, convert_hdr_to_8bit=False))
+        return np.array(open_heif(encoded, convert_hdr_to_8bit=False))
     if image.format == "JPEG":
         return cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
     channels = cv2.imdecode(np.frombuffer(encoded, np.uint8), cv2.IMREAD_UNCHANGED)
@@ -78,6 +82,7 @@ def _channels_in(file: Path | BytesIO, image: Image.Image) -> np.ndarray:
 
 
 def _channels(image: Image.Image) -> np.ndarray:
+    """A loaded image as grey, RGB or CMYK, with any alpha."""
     if image.mode == "I":
         return np.asarray(image.convert("I;16"))
     if image.mode in ("CMYK", "F") or image.mode.startswith("I;16"):
@@ -87,7 +92,8 @@ def _channels(image: Image.Image) -> np.ndarray:
 
 
 def _upright(channels: np.ndarray, orientation: object) -> np.ndarray:
-    if orientation in (5, 6, 7, 8):
+    """The channels turned and mirrored as an EXIF orientation says."""
+    if orientation in _TRANSPOSED:
         channels = cv2.transpose(channels)
     for flip, orientations in ((1, (2, 6)), (-1, (3, 7)), (0, (4, 8))):
         if orientation in orientations:
@@ -95,18 +101,29 @@ def _upright(channels: np.ndarray, orientation: object) -> np.ndarray:
     return channels
 
 
-def _decode(image: Image.Image, name: AnyPath, file: Path | BytesIO | None = None) -> Raster:
+def _load(image: Image.Image) -> None:
+    """Decode the pixels. Given the name of a turned TIFF, Pillow would map its rows at the wrong width."""
+    vars(image)["filename"], name = "", getattr(image, "filename", "")
+    try:
+        image.load()
+    finally:
+        vars(image)["filename"] = name
+
+
+def _decode(image: Image.Image, name: AnyPath, file: IO[bytes] | None = None) -> Raster:
     if image.width * image.height > MOST_PIXELS:
         raise _too_large(name)
     deep = _has_deep_colour(image)
     tags = dict(image.getexif()) if image.format == "TIFF" else {}
     if deep and tags.get(ExifTags.Base.PlanarConfiguration) == _PER_CHANNEL:  # both decoders garble it
         raise FacetideError(f"{name}: a 16-bit TIFF stored per channel cannot be read. Save it interleaved, or as PNG.")
+    if tags.get(ExifTags.Base.NewSubfileType) == _PREVIEW and ExifTags.Base.SubIFDs in tags:
+        raise FacetideError(f"{name}: this is a camera's raw file. Develop it, and give the JPEG or TIFF.")
+    stated = stated_colours(image, file)
     jpeg = (image.format, image.mode) == ("JPEG", "RGB")
-    with quiet_stderr() if deep or tags or jpeg else nullcontext():  # the codecs print what they dislike
-        if not jpeg:
-            image.load()
-        channels = _channels_in(file, image) if file and (deep or jpeg) else _channels(image)
+    if not jpeg:
+        _load(image)
+    channels = _channels_in(file, image) if file and (deep or jpeg) else _channels(image)
     if image.mode.startswith("I;16") and tags.get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
         channels = ~channels  # Pillow does this only in 8 bits
     # TIFF and HEIC decoders turn the picture themselves, and clear the tag.
@@ -116,23 +133,21 @@ def _decode(image: Image.Image, name: AnyPath, file: Path | BytesIO | None = Non
     channels = _upright(channels, orientation)
     raster = Raster(channels) if image.mode == "CMYK" else decode_array(channels, name)
     dpi = [float(dots) for dots in image.info.get("dpi", (0, 0))]
-    across, down = dpi[::-1] if orientation in (5, 6, 7, 8) else dpi
-    plausible = all(1 < dots < 2**16 for dots in dpi)
-    return replace(raster, profile=image.info.get("icc_profile") or None, dpi=(across, down) if plausible else None)
+    across, down = dpi[::-1] if tags.get(ExifTags.Base.Orientation, orientation) in _TRANSPOSED else dpi
+    raster = replace(raster, dpi=(across, down) if all(1 < dots < 2**16 for dots in dpi) else None)
+    if stated:
+        return replace(raster, colour=in_srgb(raster.colour, *stated))
+    return replace(raster, profile=image.info.get("icc_profile") or None)
 
 
-def decode_file(path: AnyPath) -> Raster:
-    file = check_input(path)
-    with _explaining_failure(path), closing(_open(file)) as image:
-        return _decode(image, path, file)
-
-
-def decode_bytes(encoded: bytes, name: str) -> Raster:
-    with _explaining_failure(name), closing(_open(file := BytesIO(encoded))) as image:
+def decode_file(file: IO[bytes], name: AnyPath) -> Raster:
+    """The raster of an open picture file, which is closed afterwards. `name` is for messages."""
+    with file, _explaining_failure(name), closing(_open(file, name)) as image:
         return _decode(image, name, file)
 
 
 def decode_image(image: Image.Image, name: str) -> Raster:
+    """The raster of a Pillow image."""
     with _explaining_failure(name):
         return _decode(image, name)
 

@@ -35,12 +35,12 @@ def to_image(raster: Raster) -> Image.Image:
 
 
 def _options(image: Image.Image) -> dict[str, Any]:
-    """Pillow saves the profile and resolution of most formats only when told to."""
+    """The profile and resolution as options, since Pillow saves them in most formats only when told to."""
     return {str(key): value for key, value in image.info.items()}
 
 
 def _opaque(raster: Raster) -> Image.Image:
-    """In 8 bits and on white, so that what was transparent stays hidden."""
+    """The image in 8 bits and on white, so that what was transparent stays hidden."""
     image = to_image(replace(raster, colour=eight_bit(raster.colour), alpha=None))
     if raster.alpha is not None:
         image.paste("white", mask=Image.fromarray(255 - eight_bit(raster.alpha)))
@@ -54,6 +54,7 @@ def _jpeg(raster: Raster, path: Path, xmp: bytes) -> None:
 
 
 def encode_png(raster: Raster, path: Path, xmp: bytes) -> None:
+    """Write a PNG with the raster's depth, alpha and profile, and an XMP packet."""
     raster = _in_srgb(raster) if raster.mode == "CMYK" else raster
     if raster.colour.dtype == np.uint16 and (raster.mode == "RGB" or raster.alpha is not None):
         _deep_png(raster, path, xmp)
@@ -64,7 +65,7 @@ def encode_png(raster: Raster, path: Path, xmp: bytes) -> None:
 
 
 def _deep_png(raster: Raster, path: Path, xmp: bytes) -> None:
-    """Neither Pillow nor OpenCV writes 16-bit colour together with a profile and XMP."""
+    """Write 16-bit colour together with a profile and XMP, which neither Pillow nor OpenCV does."""
     height, width, count = (channels := raster.channels()).shape
     colour_type = {2: 4, 3: 2, 4: 6}[count]
     deflater = zlib.compressobj(_ZLIB_LEVEL)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from io import TextIOBase
+from io import BytesIO, TextIOBase
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,8 +17,8 @@ from facetide.errors import FacetideError, UsageError
 from facetide.geometry.banded import add_to, lay_over, warp_into
 from facetide.geometry.box import Box
 from facetide.geometry.frames import Pyramid
-from facetide.io.files import AnyPath, Inputs, check_output, writing
-from facetide.io.images.decoding import decode_array, decode_bytes, decode_file, decode_image
+from facetide.io.files import AnyPath, Inputs, check_input, check_output, writing
+from facetide.io.images.decoding import decode_array, decode_file, decode_image
 from facetide.io.images.encoding import ENCODERS, to_image
 from facetide.io.images.raster import Raster, as_image
 from facetide.io.provenance import xmp_packet
@@ -29,7 +29,7 @@ PHOTO_SUFFIXES = tuple(ENCODERS)
 
 @dataclass(frozen=True, eq=False)
 class Photo:
-    """Its edits each return a copy. They take fields of any size, which are stretched over a box."""
+    """A photo as it was read. Each edit returns a copy, and takes fields of any size that it stretches over a box."""
 
     name: str
     """The path as it was given, or "image"; for messages."""
@@ -44,6 +44,7 @@ class Photo:
 
     @cached_property
     def pyramid(self) -> Pyramid:
+        """The sRGB pixels with their halvings, for cutting windows."""
         return Pyramid(self.pixels)
 
     @cached_property
@@ -52,19 +53,21 @@ class Photo:
         return self.raster.mode == "L" or all((row == row[:, :1]).all() for row in self.pixels)
 
     def recoloured(self, box: Box, before: Pixels, difference: Floats) -> "Photo":
-        """With a difference added that was worked out for `before`, the box in sRGB.
+        """The photo with a difference added that was worked out for `before`, the box in sRGB.
 
         What that picture could not show stays: finer detail, finer levels and wider colours.
         """
-        difference = self._hued(difference)
+        difference = self._grey_if_needed(difference)
         return self._edited(box, lambda raster, part: add_to(part, raster.levels_between(before, difference)))
 
     def overlaid(self, box: Box, srgb: Floats, cover: Floats) -> "Photo":
-        """`cover` is the share of each place that takes the new colour."""
-        return self._edited(box, lambda raster, part: lay_over(part, raster.from_srgb(self._hued(srgb)), cover))
+        """The photo with an sRGB picture laid over the box. `cover` is its opacity at each place."""
+        return self._edited(
+            box, lambda raster, part: lay_over(part, raster.from_srgb(self._grey_if_needed(srgb)), cover)
+        )
 
     def warped(self, box: Box, flow: Floats, interpolation: int = cv2.INTER_CUBIC) -> "Photo":
-        """`flow` holds the offset from each place to its source, in the photo's pixels."""
+        """The photo with the box warped. `flow` holds the offset from each place to its source, in pixels."""
         photo = self._edited(
             box, lambda raster, part: warp_into(part, raster.colour[box.slices()], flow, interpolation)
         )
@@ -75,7 +78,7 @@ class Photo:
         return replace(photo, raster=replace(photo.raster, alpha=alpha))
 
     def _edited(self, box: Box, edit: Callable[[Raster, np.ndarray], None]) -> "Photo":
-        """`edit` changes the box of a copy of a raster's colour."""
+        """The photo after `edit` has changed the box in a copy of its colour."""
         own = self.raster
         # Without a profile, inks convert exactly but do not add.
         raster = Raster(self.pixels) if own.mode == "CMYK" and not own.profile else own
@@ -86,8 +89,8 @@ class Photo:
             colour = np.where((colour != self.pixels).any(2, keepdims=True), inks, own.colour)
         return replace(self, raster=replace(own, colour=colour))
 
-    def _hued(self, srgb: Floats) -> Floats:
-        """Grey stays grey."""
+    def _grey_if_needed(self, srgb: Floats) -> Floats:
+        """The colours, or their greys if the photo is grey."""
         return cv2.cvtColor(cv2.cvtColor(srgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB) if self.is_grey else srgb
 
     def to_pillow(self) -> Image.Image:
@@ -108,6 +111,7 @@ def file_of(source: object) -> AnyPath | None:
 
 
 def _encoded(source: Any) -> bytes:
+    """The bytes of an open file or a buffer."""
     if hasattr(source, "read") and not isinstance(source, TextIOBase):
         if getattr(source, "seekable", bool)():  # as Pillow does, so that it can be read again
             source.seek(0)
@@ -127,10 +131,10 @@ def read_photo(source: PhotoSource) -> Photo:
     elif isinstance(source, Image.Image):
         name, path, raster = "image", None, decode_image(source, "image")
     elif isinstance(source, str | os.PathLike):
-        name, path, raster = os.fspath(source), Path(source), decode_file(source)
+        name, path, raster = os.fspath(source), Path(source), decode_file(check_input(source).open("rb"), source)
     else:
         name, path = os.fspath(file_of(source) or "image"), None
-        raster = decode_bytes(_encoded(source), name)
+        raster = decode_file(BytesIO(_encoded(source)), name)
     return Photo(name, path, raster)
 
 

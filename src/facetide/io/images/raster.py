@@ -17,6 +17,8 @@ _MODES = {1: "L", 3: "RGB", 4: "CMYK"}
 
 @dataclass(frozen=True, eq=False)
 class Raster:
+    """A picture in its own channels, depth and profile."""
+
     colour: np.ndarray
     """Upright (H, W, C), uint8 or uint16, where C is 1 for grey, 3 for RGB and 4 for CMYK."""
     alpha: np.ndarray | None = None
@@ -79,10 +81,12 @@ class Raster:
 
 
 def eight_bit(levels: np.ndarray) -> np.ndarray:
+    """The levels rounded to 8 bits; the same array if it has 8."""
     return levels if levels.dtype == np.uint8 else cv2.convertScaleAbs(levels, alpha=1 / 257).reshape(levels.shape)
 
 
 def as_image(levels: np.ndarray, mode: str) -> Image.Image:
+    """A Pillow image of 8-bit levels, in the given mode."""
     return Image.frombytes(mode, levels.shape[1::-1], np.ascontiguousarray(levels).data)
 
 

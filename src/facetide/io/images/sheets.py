@@ -9,13 +9,13 @@ from facetide.arrays import Pixels
 
 _PAPER, _INK = (246, 245, 242), (45, 45, 48)
 _GAP, _TEXT = 0.035, 0.065
-"""Of a cell's width."""
+"""The gap between cells and the height of the text, as shares of a cell's width."""
 _SMALLEST_TEXT = 12
 """Pixels; cells widen before the labels get smaller than this."""
 
 
 def _without_accents(label: str) -> str:
-    """Pillow's built-in font holds little beyond ASCII."""
+    """The label without accents. Pillow's built-in font holds little beyond ASCII."""
     return "".join(letter for letter in unicodedata.normalize("NFKD", label) if not unicodedata.combining(letter))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from facetide.errors import FacetideError, UsageError, explaining_damage
-from facetide.io.files import AnyPath, as_spelt_on_disk, check_input, quiet_stderr, read_text
+from facetide.io.files import AnyPath, as_spelt_on_disk, check_input, read_text
 from facetide.io.images.photo import read_photo
 from facetide.io.meshes.scan import Scan
 from facetide.io.values import parse_number
@@ -64,7 +64,7 @@ def _depths(path: Path) -> np.ndarray | None:
     if path.suffix.lower() == ".npy":
         values = np.load(path, mmap_mode="r", allow_pickle=False)
     else:
-        with explaining_damage(path, "the picture is damaged or too large. Save it again."), quiet_stderr():
+        with explaining_damage(path, "the picture is damaged or too large. Save it again."):
             with suppress(UnidentifiedImageError), Image.open(check_input(path), formats=_FORMATS) as header:
                 if not header.mode.startswith(("I", "F")):
                     return None

@@ -23,7 +23,7 @@ Value = TypeVar("Value")
 
 
 class RowError(FacetideError):
-    """It names the table and the row."""
+    """An error in one row, which names the table and the row."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +78,7 @@ class Row:
 
 
 def column_name(heading: str) -> str:
+    """A heading in lower case, with single dashes between its words."""
     return re.sub(r"[\s_-]+", "-", heading.lower()).strip("-")
 
 
@@ -111,7 +112,7 @@ def _records(path: AnyPath, text: str, header_line: int, delimiter: str) -> Iter
 
 
 def _has_decimal_points(text: str) -> bool:
-    """Of a table with semicolons. A point before three digits proves nothing, since it may mark thousands."""
+    """Whether a table with semicolons writes 7.5. A point before three digits may mark thousands instead."""
     return not re.search(r"\d,\d", text) and bool(re.search(r'(?m)(^|;)[ "]*-?\d*\.(\d\d?|\d{4,})[ "]*(;|$)', text))
 
 

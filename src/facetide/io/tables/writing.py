@@ -23,7 +23,7 @@ def _text(cell: Cell, decimal_comma: bool) -> str:
 
 
 def write_csv(file: Path, rows: Iterable[Sequence[Cell]], like: Row) -> None:
-    """For the spreadsheet that saved the row `like`, and with the byte-order mark by which Excel knows UTF-8."""
+    """Write rows for the spreadsheet that saved the row `like`, with the byte-order mark that Excel needs."""
     with file.open("w", encoding="utf-8-sig", errors="replace", newline="") as stream:
         writer = csv.writer(stream, delimiter=";" if like.delimiter == ";" else ",")
         writer.writerows([_text(cell, like.decimal_comma) for cell in row] for row in rows)
