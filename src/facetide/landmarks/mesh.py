@@ -8,6 +8,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.geometry.frames import Cuttable, Window
 from facetide.landmarks import topology
 from facetide.landmarks.detector import MESH_MARGIN, MESH_SIZE
+from facetide.landmarks.marks import Marks
 from facetide.landmarks.network import run_network
 
 _EYE_SIZE = 64
@@ -23,6 +24,8 @@ class Landmarks:
     """(2, 3): x, y and radius of the right and the left iris."""
     presence: float
     """The network's logit that this is a face."""
+    marks: Marks | None = None
+    """Once the face has been refined, or marked by a person."""
 
     @property
     def window(self) -> Window:

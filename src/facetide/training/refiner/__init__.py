@@ -1,0 +1,1 @@
+"""Learning the probes that refine landmarks, from photos that people have marked."""
