@@ -1,0 +1,101 @@
+"""The canvas: the mean face seen from the front, on which every face is laid so that its features line up.
+
+Shapes are the 189 marks in millimetres, x to the right and y down from the point between the pupils.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats, Indices
+from facetide.geometry.box import Box
+from facetide.geometry.fields import pixel_grid, ramp
+from facetide.geometry.frames import similarity
+from facetide.geometry.raster import Stencil, rasterise
+from facetide.landmarks import marks
+
+SCALE = 3.0
+"""Pixels to the millimetre."""
+SHAPE = 1200, 1024
+ORIGIN = np.array([511.5, 500], np.float32)
+SKIN_BOX = Box(224, 160, 576, 928, (928, 576))
+"""All that can be bare: head, ears and neck."""
+FACE_BOX = Box(272, 256, 480, 640, (320, 240))
+"""The face from hairline to chin, at half the resolution, which is all that snapshots have."""
+STEADY = marks.LIDS + marks.NOSE_BASE + marks.OUTER_LIPS + marks.JAW
+"""The marks by which two shapes are set on each other."""
+
+
+def to_pixels(millimetres: Floats) -> Floats:
+    return (millimetres * SCALE + ORIGIN).astype(np.float32)
+
+
+def millimetre_grid() -> tuple[Floats, Floats]:
+    """The x and the y of each of the canvas's pixels."""
+    across, down = cv2.split(pixel_grid(SHAPE))
+    return (across - ORIGIN[0]) / np.float32(SCALE), (down - ORIGIN[1]) / np.float32(SCALE)
+
+
+def spline(points: Floats, parts: int = 4) -> Floats:
+    """A Catmull-Rom curve through (N, D) points, with this many parts between neighbours."""
+    padded = np.vstack([2 * points[0] - points[1], points, 2 * points[-1] - points[-2]])
+    powers = np.vander(np.arange(parts) / parts, 4)
+    blend = powers @ np.array([[-1, 3, -3, 1], [2, -5, 4, -1], [-1, 0, 1, 0], [0, 2, 0, 0]]) / 2
+    return np.vstack([*(blend @ padded[start : start + 4] for start in range(len(points) - 1)), points[-1]])
+
+
+def enclosed(shape: Floats, *curves: list[int]) -> Floats:
+    """The outline, in the shape's unit, of the smooth curves that run through these marks one after another."""
+    return np.vstack([spline(shape[curve]) for curve in curves])
+
+
+def region(outlines: list[Floats], grow: float = 0.0, feather: float = 0.5, box: Box | None = None) -> Floats:
+    """A mask of outlines on the canvas or on a box of it, grown and feathered. All are in millimetres."""
+    box = box or Box(0, 0, SHAPE[1], SHAPE[0], SHAPE)
+    inside = np.zeros(box.shape, np.uint8)
+    for outline in outlines:
+        cv2.fillPoly(inside, [np.rint(box.from_photo(to_pixels(outline)) * 16).astype(np.int32)], 1, shift=4)
+    distance = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 5) - cv2.distanceTransform(inside, cv2.DIST_L2, 5)
+    distance = cv2.GaussianBlur(distance, (0, 0), 1) * np.float32(box.cell[0] / SCALE)
+    return ramp(distance, grow + feather, grow - feather)
+
+
+@dataclass(frozen=True, eq=False)
+class Canvas:
+    """A mesh whose vertices follow the marks, so that any two shapes define a warp."""
+
+    shape: Floats
+    """(189, 2) the neutral mean."""
+    vertices: Floats
+    """(V, 2) for that shape."""
+    follow: Floats
+    """(V, 189) how each vertex moves with each mark."""
+    triangles: Indices
+
+    def mesh(self, shape: Floats) -> Floats:
+        """The vertices for a shape in any unit and place. Far from the marks they move as one body."""
+        place = similarity(self.shape[STEADY], shape[STEADY])
+        return (place(self.vertices) + self.follow @ (shape - place(self.shape))).astype(np.float32)
+
+    def drawn(self, mesh: Floats, values: Floats, shape: tuple[int, int]) -> Floats:
+        """Values at the vertices, spread over a picture in whose pixels the mesh lies."""
+        return np.ascontiguousarray(rasterise(mesh, self.triangles, values, shape)[0])
+
+    def on_face(self, values: Floats) -> Floats:
+        """Values at the vertices, spread over the FACE_BOX."""
+        return self._face_stencil.paint(values)
+
+    def stretch(self, mesh: Floats) -> Floats:
+        """(V,) the mesh's area round each vertex, beside the canvas's. It is negative where the mesh has folded."""
+        own, usual = (self._areas(vertices) for vertices in (mesh, self.vertices))
+        return own / usual
+
+    def _areas(self, vertices: Floats) -> Floats:
+        (ax, ay), (bx, by) = (vertices[self.triangles[:, 1:]] - vertices[self.triangles[:, :1]]).transpose(1, 2, 0)
+        return np.bincount(self.triangles.ravel(), np.repeat(ax * by - ay * bx, 3), len(vertices))
+
+    @cached_property
+    def _face_stencil(self) -> Stencil:
+        return Stencil.of(FACE_BOX.from_photo(to_pixels(self.vertices)), self.triangles, FACE_BOX.shape)

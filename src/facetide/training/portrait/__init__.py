@@ -1,0 +1,1 @@
+"""Learning the portrait model: studio faces, how faces change with age, and how people differ."""

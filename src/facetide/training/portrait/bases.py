@@ -1,0 +1,105 @@
+"""Averaging the studio photos into sharp, bald faces of each sex and complexion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.geometry.fields import blur, fill, per_channel, ramp, warped, weighted_blur
+from facetide.geometry.raster import sample
+from facetide.model.colour import luma, to_log
+from facetide.portrait import outlines
+from facetide.portrait.canvas import SCALE, SKIN_BOX, Canvas, millimetre_grid, region, to_pixels
+from facetide.training.portrait.studio import StudioPhoto
+
+_FLOW_ROUNDS = 2
+_EDGE = 1.2
+"""Millimetres inside the outline that may show the ground."""
+
+
+@dataclass(frozen=True)
+class Skins:
+    """Bald faces on the SKIN_BOX, whose marks and then pixels have been lined up."""
+
+    logs: Floats
+    """(N, H, W, 3) log colour, less each face's tone."""
+    tones: Floats
+    """(N, 3) the log colour of the cheeks."""
+
+
+def _on_box(outline: list[Floats], grow: float, feather: float) -> Floats:
+    return region(outline, grow, feather, SKIN_BOX)
+
+
+def _even(logs: Floats) -> np.ndarray:
+    """Brightness of the same local contrast on every skin, for optical flow."""
+    band = luma(logs) - blur(luma(logs), 4 * SCALE)
+    return np.clip(128 + 40 * band / (np.sqrt(blur(band**2, 5 * SCALE)) + 0.02), 0, 255).astype(np.uint8)
+
+
+def _congealed(faces: Floats) -> None:
+    """Warp each face onto the mean of all, where the marks leave room for doubt: nostrils, creases, ears and teeth."""
+    search = cv2.DISOpticalFlow_create(cv2.DISOpticalFlow_PRESET_MEDIUM)
+    search.setPatchSize(12)
+    search.setVariationalRefinementAlpha(40)
+    mean = faces.mean(0)
+    for last in np.arange(_FLOW_ROUNDS) == _FLOW_ROUNDS - 1:
+        target, total = _even(mean), np.zeros_like(mean)
+        flows = [
+            blur(search.calc(target, _even(face), None), 0.8 * SCALE).clip(-3 * SCALE, 3 * SCALE) for face in faces
+        ]
+        drift = np.mean(flows, 0)
+        for face, flow in zip(faces, flows, strict=True):
+            moved = warped(face, flow - drift)
+            total += moved
+            if last:
+                face[:] = moved
+        mean = total / len(faces)
+
+
+def _scalp(shape: Floats) -> tuple[Floats, Floats]:
+    """How far each pixel is scalp, and the place on the forehead that faces the light as it does."""
+    across, down = (axis[SKIN_BOX.slices()] for axis in millimetre_grid())
+    share = (1 - _on_box(outlines.face(shape), -11, 7)) * ramp(down, -4, -30)
+    # The forehead's upper rim is stretched over the crown.
+    width, height = np.abs(shape[134, 0]) - 8, -shape[139, 1] - 10
+    radius = np.hypot(across / width, np.minimum(down + 20, 0) / (height - 20))
+    drawn_in = np.minimum(radius, 0.8 + 0.2 * np.tanh((radius - 0.8) / 0.4)) / np.maximum(radius, 1e-6)
+    source = np.stack([across * drawn_in, np.minimum(down + 20, 0) * drawn_in - 20], -1)
+    return share, (to_pixels(source) - (SKIN_BOX.left, SKIN_BOX.top)).astype(np.float32)
+
+
+def _with_scalp(face: Floats, share: Floats, source: Floats) -> Floats:
+    return face + (blur(sample(face, source), 2 * SCALE) - face) * per_channel(share, face)
+
+
+def lay_out(photos: Sequence[StudioPhoto], canvas: Canvas, shape: Floats) -> Skins:
+    """What is not skin in one face is made up from the others, and the scalp from the forehead."""
+    across, down = (axis[SKIN_BOX.slices()] for axis in millimetre_grid())
+    below = _on_box(outlines.body(shape), -_EDGE, 0.5) * ramp(down, 80, 90)
+    face = _on_box(outlines.face(shape) + outlines.ears(shape), -_EDGE, 0.5)
+    face = np.maximum(face * np.maximum(ramp(down, 0, 12), _on_box(outlines.face(shape), -7, 3)), below)
+    cheeks = np.exp(-((np.abs(across) - 35) ** 2 + (down - 32) ** 2) / 12**2)
+    features = _on_box(outlines.eyes(shape) + outlines.brows(shape) + outlines.lips(shape) + outlines.nose(shape), 4, 2)
+    faces, weights, tones = [], [], []
+    for photo in photos:
+        pixels, skin = (layer[SKIN_BOX.slices()] for layer in photo.laid(canvas, shape))
+        logs = to_log(pixels)
+        tones.append(np.tensordot(cheeks / cheeks.sum(), logs, 2))
+        faces.append(logs - tones[-1])
+        redness = blur(faces[-1][..., 0] - faces[-1][..., 2], SCALE) / (tones[-1][0] - tones[-1][2])
+        cloth = blur(cv2.dilate(ramp(redness, -0.5, -0.8) * ramp(down, 115, 125), np.ones((13, 13))), SCALE)
+        weights.append(np.maximum(blur(cv2.erode(skin, np.ones((7, 7))), SCALE) * face * (1 - cloth), features))
+    total = np.sum(weights, 0)
+    mean = np.einsum("nyxc,nyx->yxc", faces, weights)
+    mean = fill(mean / per_channel(total + 1e-6, mean), ramp(total, 6, 14))
+    for one, weight in zip(faces, weights, strict=True):
+        own = one - mean
+        usual = fill(weighted_blur(own, weight * (1 - features), 3 * SCALE), weight * (1 - features))
+        one[:] = mean + usual + (own - usual) * per_channel(weight, own)
+    scalp = _scalp(shape)
+    logs = np.array([_with_scalp(one, *scalp) for one in faces], np.float32)
+    _congealed(logs)
+    return Skins(logs, np.array(tones, np.float32))
