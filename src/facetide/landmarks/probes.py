@@ -36,7 +36,7 @@ def _table() -> tuple[Indices, Floats]:
     """Rows of mark, the two marks that set its direction, kind, and whether it crosses that direction; and steps."""
     neighbours: dict[int, tuple[int, int]] = {}
     for line in WEBMORPH_LINES:
-        neighbours = {mark: (before, after) for before, mark, after in zip(line, line[1:], line[2:])} | neighbours  # noqa: B905
+        neighbours = {line[n]: (line[n - 1], line[n + 1]) for n in range(1, len(line) - 1)} | neighbours
     neighbours |= {mark: (mark, other) for mark, other in _CORNERS.items()}
     neighbours |= {55: (180, 181), 61: (61, 62), 76: (75, 84), 126: (125, 127), 145: (126, 145), 34: (34, 35)}
     neighbours |= {38: (37, 38), 50: (50, 51), 111: (186, 125), 115: (109, 116), 119: (118, 111)}

@@ -94,7 +94,7 @@ class Canvas:
 
     def _areas(self, vertices: Floats) -> Floats:
         (ax, ay), (bx, by) = (vertices[self.triangles[:, 1:]] - vertices[self.triangles[:, :1]]).transpose(1, 2, 0)
-        return np.bincount(self.triangles.ravel(), np.repeat(ax * by - ay * bx, 3), len(vertices))
+        return np.bincount(self.triangles.ravel(), np.repeat(ax * by - ay * bx, 3), len(vertices)).astype(float)
 
     @cached_property
     def _face_stencil(self) -> Stencil:
