@@ -38,6 +38,17 @@ def test_a_face_that_is_hidden_and_returns_is_the_same_person(tracked, woman):
     assert {0, 1, 2, 3, 10, 11, 12, 13} <= set(person.frames)
 
 
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_in_a_turned_clip_a_face_is_found_again_and_so_is_one_that_joins(tracked, woman, model, quarters):
+    wall, girl = np.full((256, 256, 3), 150, np.uint8), cv2.resize(model.portrait, (256, 256))
+    frames = [np.hstack([woman(), wall])] * 2 + [np.hstack([wall, wall])] * 2 + [np.hstack([woman(), wall])] * 4
+    frames += [np.hstack([woman(), girl])] * 12
+    people = tracked([np.rot90(frame, quarters) for frame in frames]).people
+    shown = np.bincount(np.hstack([person.frames for person in people]), minlength=20)
+    assert shown[[0, 3, 7, 19]].tolist() == [1, 0, 1, 2]
+    assert min(person.presence.min() for person in people) > 10
+
+
 def test_people_are_counted_from_the_left(tracked, woman, model):
     people = tracked([np.hstack([woman(), cv2.resize(model.portrait, (256, 256))])] * 3).people
     assert [person.points(2)[4, 0] for person in people] == pytest.approx([128, 384], abs=8)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Pixels
 from facetide.cores import one_ahead
 from facetide.geometry.frames import Window
 from facetide.io.spool import Spool
@@ -21,6 +22,21 @@ from facetide.tracking.track import MARKS, Correction, Person, Track
 from facetide.tracking.tracklet import Tracklet
 
 
+def _turned(window: Window, shape: tuple[int, ...], quarters: int) -> Window:
+    """A window of a picture of this shape, once `np.rot90` has turned the picture so many times."""
+    (height, width), (x, y) = shape[:2], window.centre
+    for _ in range(quarters % 4):
+        x, y, height, width = y, width - 1 - x, width, height
+    return replace(window, centre=np.array([x, y]), angle=window.angle - quarters * np.pi / 2)
+
+
+def _search_turned(pixels: Pixels, known: list[Window], quarters: int, *, quick: bool) -> list[Window]:
+    """The windows of new faces that stand upright once the picture is turned."""
+    turned = np.ascontiguousarray(np.rot90(pixels, quarters))
+    faces = find_faces(turned, [_turned(window, pixels.shape, quarters) for window in known], quick=quick)
+    return [_turned(face.window, turned.shape, -quarters) for face in faces]
+
+
 class _Tracker:
     """The tracklets that are open in the current shot, and those that have ended."""
 
@@ -29,6 +45,8 @@ class _Tracker:
         self.open: list[Tracklet] = []
         self.finished: list[Person] = []
         self.last_search = self.last_full_search = -np.inf
+        self.quarters = 0
+        """The quarter turns at which a face was last seen. In a clip filmed upside down, the next is likely so too."""
 
     def start_shot(self) -> None:
         """End every tracklet, since nobody is followed across a cut."""
@@ -50,8 +68,12 @@ class _Tracker:
         interval = TRACKING.quick_search if self.open else TRACKING.empty_search
         if thorough or len(self.open) < len(tracklets) or frame.time - self.last_search >= interval:
             self.last_search, self.last_full_search = frame.time, frame.time if thorough else self.last_full_search
-            for face in find_faces(frame.pixels, [tracklet.window for tracklet in self.open], quick=not thorough):
-                self._start(frame, face.window)
+            for quarters in sorted({0, self.quarters}):
+                known_windows = [tracklet.window for tracklet in self.open]
+                for window in _search_turned(frame.pixels, known_windows, quarters, quick=not thorough):
+                    self._start(frame, window)
+        if self.open:
+            self.quarters = round(self.open[0].window.angle / (np.pi / 2)) % 4
 
     def _taken(self, window: Window) -> bool:
         return any(covers(tracklet.window, window) for tracklet in self.open)
