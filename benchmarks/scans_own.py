@@ -30,7 +30,7 @@ IDENTITY_MODES = 30
 
 @dataclass(frozen=True)
 class Law:
-    """Half a circle in two of the model's modes, and a swelling of the cheeks with weight that it cannot make."""
+    """A made-up law of aging. With age, two shape coefficients trace half a circle; with weight, the cheeks swell."""
 
     model: MorphableModel
 

@@ -9,16 +9,17 @@ from facetide.geometry.fields import bands, per_channel, warped
 
 
 def _tall(field: Floats, picture: np.ndarray) -> Floats:
-    """With a row for each of the picture's."""
+    """The field stretched to the picture's height."""
     return field if len(field) == len(picture) else cv2.resize(field, (field.shape[1], len(picture)))
 
 
 def _wide(band: Floats, picture: np.ndarray) -> Floats:
+    """The band stretched to the picture's width."""
     return band if band.shape[1] == picture.shape[1] else cv2.resize(band, (picture.shape[1], len(band)))
 
 
 def add_to(picture: np.ndarray, difference: Floats) -> None:
-    """In place, rounded and kept within the range of the picture's integers."""
+    """Add a field to a picture in place, rounded and kept within the range of its integers."""
     difference, depth = _tall(difference, picture), cv2.CV_8U if picture.itemsize == 1 else cv2.CV_16U
 
     def add(rows: slice) -> None:
@@ -28,7 +29,7 @@ def add_to(picture: np.ndarray, difference: Floats) -> None:
 
 
 def lay_over(picture: np.ndarray, colour: Floats, cover: Floats) -> None:
-    """In place. `cover` is the share of each place that takes the colour."""
+    """Blend a colour field over a picture in place. `cover` is its opacity."""
     colour, cover = _tall(colour, picture), _tall(per_channel(cover, colour), picture)
 
     def lay(rows: slice) -> None:

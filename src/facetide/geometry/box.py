@@ -33,6 +33,7 @@ class Box:
 
     @staticmethod
     def whole(picture: np.ndarray) -> "Box":
+        """The box of all of a picture's pixels."""
         return Box(0, 0, picture.shape[1], picture.shape[0], picture.shape[:2])
 
     def with_cells(self, pixels: float) -> "Box":
@@ -41,7 +42,7 @@ class Box:
         return Box(self.left, self.top, self.width, self.height, shape)
 
     def even(self, within: "Box") -> "Box":
-        """Grown to even corners, as far as an even box allows."""
+        """The box grown to even corners, as far as `within` allows."""
         corners = np.array([[self.left, self.top], [self.left + self.width + 1, self.top + self.height + 1]])
         return Box.around(corners // 2 * 2, 0, within)
 
@@ -51,7 +52,7 @@ class Box:
         return np.array([self.width / self.shape[1], self.height / self.shape[0]], np.float32)
 
     def slices(self, within: "Box | None" = None) -> tuple[slice, slice]:
-        """Where it lies in the photo, or among the pixels of a larger box."""
+        """Its rows and columns in the photo, or among the pixels of a larger box."""
         left, top = self.left - (within.left if within else 0), self.top - (within.top if within else 0)
         return slice(top, top + self.height), slice(left, left + self.width)
 

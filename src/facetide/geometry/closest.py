@@ -10,12 +10,13 @@ from facetide.cores import each
 from facetide.geometry.surface import triangle_areas
 
 _SAMPLES = 30_000
-"""Spread by area, beside each triangle's centre, so that large and thin triangles are found too."""
+"""Samples spread by area, beside each triangle's centre, so that large and thin triangles are found too."""
 _AT_ONCE = 4000
-"""Points, so that a large scan needs little memory and the work can be shared."""
+"""Points in a batch, so that a large scan needs little memory and the work can be shared."""
 
 
 def dot(first: Floats, second: Floats) -> Floats:
+    """The dot products along the last axis."""
     return np.einsum("...c,...c->...", first, second)
 
 
@@ -39,6 +40,8 @@ def _barycentric(points: Floats, corners: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Closest:
+    """A search for the closest points of a mesh, by a k-d tree of samples on its triangles."""
+
     vertices: Floats
     triangles: Indices
     tree: KDTree
@@ -47,6 +50,7 @@ class Closest:
 
     @staticmethod
     def of(vertices: Floats, triangles: Indices) -> "Closest":
+        """The search for a mesh of (V, 3) vertices and (T, 3) triangles."""
         random, corners = np.random.default_rng(0), vertices[triangles]
         areas = triangle_areas(corners)
         owners = np.repeat(np.arange(len(areas)), (areas * (_SAMPLES / (areas.sum() + 1e-20))).astype(int))

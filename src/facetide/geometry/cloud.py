@@ -10,6 +10,11 @@ from facetide.geometry.closest import dot
 from facetide.geometry.surface import unit
 
 _NEIGHBOURS, _FAN = 16, 8
+"""How many neighbours give a point its normal, and its fan of triangles."""
+_WIDEST_ANGLE = 0.8 * np.pi
+"""Of a fan's triangle. A wider gap is the border of the surface."""
+_WELD = 2e-6
+"""The share of a mesh's extent within which vertices are the same."""
 _LONGEST_EDGE = 2.5
 """In the spacings of the points around it. Longer edges would bridge holes and jumps in depth."""
 
@@ -31,7 +36,7 @@ def skin_cloud(points: Floats) -> tuple[Floats, Floats, Indices]:
     order = angles.argsort(1)
     ring, angles, lengths = (np.take_along_axis(a, order, 1) for a in (near[:, 1:], angles, distances[:, 1:]))
     short = lengths <= _LONGEST_EDGE * distances[:, 4][near].min(1, keepdims=True)
-    kept = short & np.roll(short, -1, 1) & ((np.roll(angles, -1, 1) - angles) % (2 * np.pi) < 0.8 * np.pi)
+    kept = short & np.roll(short, -1, 1) & ((np.roll(angles, -1, 1) - angles) % (2 * np.pi) < _WIDEST_ANGLE)
     triangles = np.stack([np.broadcast_to(near[:, :1], ring.shape), ring, np.roll(ring, -1, 1)], 2)[kept]
     return heights[:, None] * normals, normals, triangles
 
@@ -42,12 +47,18 @@ def cells(points: Floats, side: float) -> Indices:
     return np.unique(places @ np.array([1, 2**21, 2**42]), return_inverse=True)[1]
 
 
+def weld(points: Floats) -> Indices:
+    """For each point, a number that it shares with those in the same place."""
+    return cells(points, _WELD * np.ptp(points, axis=0).max())
+
+
 def averaged(values: np.ndarray, groups: Indices) -> Floats:
+    """The mean of the (N, C) values in each numbered group."""
     return np.column_stack([np.bincount(groups, column) for column in values.T]) / np.bincount(groups)[:, None]
 
 
 def clusters(points: Floats, most: int) -> Indices:
-    """Cells as small as will leave no more than `most` of them."""
+    """For each point, the number of its cube in the finest grid that leaves no more than `most` in use."""
     side = float(np.ptp(np.percentile(points[::7], [2, 98], axis=0), axis=0).max()) / np.sqrt(most) / 2
     while (groups := cells(points, side)).max() >= most:
         side *= 1.05 * np.sqrt((groups.max() + 1) / most)

@@ -12,12 +12,13 @@ _BAND = 2**17
 
 
 def ramp(values: Floats | float, start: float, end: float) -> Floats:
-    """0 at `start`, 1 at `end` and smooth between; `end` may be the smaller."""
+    """Smoothstep: 0 at `start`, 1 at `end` and smooth between. `end` may be the smaller."""
     share = np.clip((values - float(start)) / float(end - start), 0, 1)
     return share * share * (3 - 2 * share)
 
 
 def resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The image at a (height, width), averaged by area where it shrinks."""
     if image.shape[:2] == shape[:2]:
         return image
     interpolation = cv2.INTER_AREA if shape[0] < image.shape[0] else cv2.INTER_LINEAR
@@ -25,13 +26,13 @@ def resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def bands(picture: np.ndarray) -> list[slice]:
-    """Its rows, a few at a time."""
+    """Slices that cover a picture's rows, a few at a time."""
     rows = max(_BAND // picture.shape[1], 1)
     return [slice(top, top + rows) for top in range(0, len(picture), rows)]
 
 
 def warped(patch: np.ndarray, flow: Floats, interpolation: int = cv2.INTER_CUBIC) -> np.ndarray:
-    """Each pixel taken from where its offset points."""
+    """The patch warped backward: each pixel is taken from where its offset in `flow` points."""
     return cv2.remap(patch, flow, None, interpolation | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)
 
 

@@ -13,11 +13,11 @@ from facetide.geometry.raster import sample
 _SMALLEST = 32
 """Pixels; the search needs room for its patches at two scales."""
 _BESIDE_FACE = 1 / 8
-"""Of a glimpse's side. No landmark lies in this margin. A tenth lays the search's patches so that lips track worse."""
+"""Of a crop's side. No landmark lies in this margin. A tenth lays the search's patches so that lips track worse."""
 
 
 def optical_flow(first: Pixels, second: Pixels) -> Floats:
-    """(H, W, 2) from each pixel of the first picture to the same thing in the second."""
+    """The (H, W, 2) offsets from each pixel of the first picture to the same thing in the second."""
     if min(first.shape[:2]) < _SMALLEST:
         return np.zeros((*first.shape[:2], 2), np.float32)
     search = cv2.DISOpticalFlow_create(cv2.DISOpticalFlow_PRESET_ULTRAFAST)
@@ -39,7 +39,7 @@ class FrameCrop:
 
     @staticmethod
     def of(frame: Pixels, window: Window) -> "FrameCrop":
-        """Averaging halves the frame six times as fast as the Gaussian that `cut` would use."""
+        """The window cut from a frame. Averaging halves it six times as fast as the Gaussian of `Window.cut`."""
         whole = Box.whole(frame)
         reach = window.side / 2 * (abs(np.cos(window.angle)) + abs(np.sin(window.angle))) + 2 * window.step
         box = Box.around(window.centre[None], reach, whole).even(whole)
@@ -52,5 +52,5 @@ class FrameCrop:
     def follow(self, points: Floats, other: "FrameCrop") -> Floats:
         """Where (N, 2) points of this frame are in the other."""
         places, margin = self.window.from_photo(points), round(_BESIDE_FACE * self.window.size)
-        flow = optical_flow(*(glimpse.pixels[margin:-margin, margin:-margin] for glimpse in (self, other)))
+        flow = optical_flow(*(crop.pixels[margin:-margin, margin:-margin] for crop in (self, other)))
         return other.window.to_photo(places + sample(flow, places - margin))

@@ -22,9 +22,11 @@ class Pyramid:
 
     @staticmethod
     def of(picture: "Cuttable") -> "Pyramid":
+        """The pyramid of a picture, or the pyramid that was given."""
         return picture if isinstance(picture, Pyramid) else Pyramid(picture)
 
     def halved(self, times: int) -> np.ndarray:
+        """The photo after halving it so many times."""
         with self._lock:
             while len(self._levels) <= times:
                 self._levels.append(cv2.pyrDown(self._levels[-1]))
@@ -43,7 +45,7 @@ class Window:
     side: float
     """In the photo's pixels."""
     angle: float
-    """Of the window's x axis, in radians."""
+    """The direction of the window's x axis, in radians."""
     size: int
 
     @property
@@ -63,9 +65,11 @@ class Window:
         return replace(self, centre=self.centre * factor, side=self.side * factor)
 
     def to_photo(self, points: Floats) -> Floats:
+        """(N, 2) points of the window, in the photo's pixels."""
         return points @ self.matrix[:, :2].T + self.matrix[:, 2]
 
     def from_photo(self, points: Floats) -> Floats:
+        """(N, 2) points of the photo, in the window's pixels."""
         inverse = cv2.invertAffineTransform(self.matrix)
         return points @ inverse[:, :2].T + inverse[:, 2]
 
@@ -95,6 +99,8 @@ class Window:
 
 @dataclass(frozen=True)
 class Similarity:
+    """The transform `scale * rotation @ point + translation`. Call it on (N, D) points."""
+
     scale: float
     rotation: Floats
     translation: Floats
@@ -104,9 +110,11 @@ class Similarity:
 
     @property
     def inverse(self) -> "Similarity":
+        """The transform that undoes this one."""
         return Similarity(1 / self.scale, self.rotation.T, -self.translation @ self.rotation / self.scale)
 
     def then(self, other: "Similarity") -> "Similarity":
+        """This transform followed by another."""
         return Similarity(self.scale * other.scale, other.rotation @ self.rotation, other(self.translation))
 
 

@@ -63,6 +63,7 @@ class Stencil:
 
     @staticmethod
     def of(points: Floats, triangles: Indices, shape: tuple[int, int]) -> "Stencil":
+        """The stencil of triangles with (V, 2) corners, in a picture of a (height, width)."""
         count = len(triangles)
         side = int(np.ceil(np.sqrt(count)))
         marks = np.zeros((count, 3, 3), np.float32)
@@ -76,6 +77,7 @@ class Stencil:
         return Stencil(squares.swapaxes(1, 2).reshape(2 * side, -1), cv2.merge(list(np.where(covered, places, -2))))
 
     def paint(self, values: Floats, fill: float = 0.0) -> Floats:
+        """The picture of values at the vertices, interpolated over the triangles, with `fill` around them."""
         chart = values.astype(np.float32).take(self.chart, axis=0)
         return cv2.remap(chart, self.places, None, cv2.INTER_LINEAR, None, cv2.BORDER_CONSTANT, (float(fill),) * 4)
 

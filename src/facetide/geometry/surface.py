@@ -6,7 +6,7 @@ from facetide.arrays import Floats, Indices
 
 
 def triangle_areas(corners: Floats) -> Floats:
-    """Of (T, 3, 3) corners."""
+    """The (T,) areas of triangles with (T, 3, 3) corners."""
     return np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1) / 2
 
 
@@ -19,8 +19,10 @@ def area_normals(vertices: Floats, triangles: Indices) -> Floats:
 
 
 def unit(vectors: Floats) -> Floats:
+    """The vectors scaled to length 1 along the last axis. Zero stays zero."""
     return vectors / np.sqrt(np.einsum("...c,...c->...", vectors, vectors) + 1e-20)[..., None]
 
 
 def vertex_normals(vertices: Floats, triangles: Indices) -> Floats:
+    """(V, 3) unit normals, weighted by the areas of the triangles."""
     return unit(area_normals(vertices, triangles)).astype(np.float32)

@@ -1,6 +1,7 @@
-"""Moving a fitted head onto the measured surface, as far as the scans reach."""
+"""Non-rigid ICP: moving a fitted head onto the measured surface, as far as the scans extend."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -14,91 +15,112 @@ from facetide.geometry.surface import triangle_areas, unit, vertex_normals
 from facetide.landmarks import topology
 from facetide.model.morphable import MorphableModel
 from facetide.model.template import ATLAS_MILLIMETRES, Template
-from facetide.registration.surface import Placed
+from facetide.registration.surface import PlacedSurface
 
-_STAGES = ((60.0, 8.0), (8.0, 4.0), (1.0, 2.0), (0.12, 1.2))
-"""Stiffness in square millimetres, and the millimetres at which a distance counts half. From broad to fine."""
-_NOISE_STIFFNESS = 3.0
-"""Times the variance of a noisy cloud, the least stiffness."""
-_FADE = 25.0
-"""Millimetres over which the departure from the fit dies away in a hole."""
-_SHORTEST_EDGE = 0.5
-_MOST_TURN = 0.15
-"""The least cosine between a triangle's normals before and after; beyond it the triangle is folding."""
-_UNFOLDINGS = 6
-_NOSTRIL_REACH, _SQUEEZED = 40.0, 0.2
+
+@dataclass(frozen=True)
+class _Membrane:
+    """The elastic sheet that smooths the offsets from the fit to the scans. Lengths are in millimetres."""
+
+    stages: tuple[tuple[float, float], ...] = ((60.0, 8.0), (8.0, 4.0), (1.0, 2.0), (0.12, 1.2))
+    """From broad to fine: the stiffness in square millimetres, and the distance at which a match counts half."""
+    noise_stiffness: float = 3.0
+    """Times the variance of a noisy cloud, the least stiffness."""
+    fade: float = 25.0
+    """The length over which the offsets die away in a hole."""
+    edge_weight: float = 0.3
+    shortest_edge: float = 0.5
+    fold_cosine: float = 0.15
+    """The least cosine between a triangle's normals before and after; below it the triangle has folded."""
+    unfoldings: int = 6
+    folded_weight: float = 0.02
+    beside_fold_weight: float = 0.4
+    """In each unfolding, these scale the weights of a folded triangle's corners and of their neighbours."""
+    measured_weights: tuple[float, float] = (0.02, 0.2)
+    measured_gaps: tuple[float, float] = (1.5, 0.5)
+    """The weights, and the gaps left to the scan, over which a vertex goes from guessed to measured."""
+
+
+_MEMBRANE = _Membrane()
+_NOSTRIL_RADIUS, _NOSTRIL_AREA = 40.0, 0.2
 """A nostril lies within these millimetres of the nose's tip, and has less than this share of its area in the atlas."""
 
 
-def _membrane(vertices: Floats, triangles: Indices) -> sparse.csr_array:
+def _laplacian(vertices: Floats, triangles: Indices) -> sparse.csr_array:
     """The matrix of `sum_edges |d_i - d_j|^2 / length^2`: strain, so that short edges do not turn over."""
     first, second = triangles.ravel(), np.roll(triangles, 1, 1).ravel()
     edges = vertices[first] - vertices[second]
-    weights = sparse.csr_array((0.3 / (dot(edges, edges) + _SHORTEST_EDGE**2), (first, second)), (len(vertices),) * 2)
+    stiffness = _MEMBRANE.edge_weight / (dot(edges, edges) + _MEMBRANE.shortest_edge**2)
+    weights = sparse.csr_array((stiffness, (first, second)), (len(vertices),) * 2)
     weights = weights + weights.T
     return sparse.diags_array(weights.sum(1)) - weights
 
 
-def _smoothed(membrane: sparse.csr_array, stiffness: float, targets: Floats, weights: Floats) -> Floats:
+def _smoothed(laplacian: sparse.csr_array, stiffness: float, targets: Floats, weights: Floats) -> Floats:
     """`argmin_d sum_v w_v |d_v - target_v|^2 + stiffness (strain(d) + |d|^2 / fade^2)`."""
-    system = (stiffness * membrane + sparse.diags_array(weights + stiffness / _FADE**2)).tocsc()
+    system = (stiffness * laplacian + sparse.diags_array(weights + stiffness / _MEMBRANE.fade**2)).tocsc()
     factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     return factors.solve(weights[:, None] * targets)
 
 
-def _facing(vertices: Floats, triangles: Indices) -> Floats:
+def _triangle_normals(vertices: Floats, triangles: Indices) -> Floats:
     first, second, third = vertices[triangles.T]
     return np.cross(second - first, third - first)
 
 
 def nostrils(model: MorphableModel) -> Indices:
-    """The vertices on their walls."""
+    """The vertices on the walls of the nostrils."""
     mean, triangles = model.geometry.mean, model.template.triangles
     flat = np.pad(model.template.uv * ATLAS_MILLIMETRES, ((0, 0), (0, 1)))
     in_atlas, on_head = (np.bincount(triangles.ravel(), triangle_areas(at[triangles]).repeat(3)) for at in (flat, mean))
-    near = np.linalg.norm(mean - mean[topology.NOSE_TIP], axis=1) < _NOSTRIL_REACH
-    return np.flatnonzero(near & (in_atlas < _SQUEEZED * on_head))
+    near = np.linalg.norm(mean - mean[topology.NOSE_TIP], axis=1) < _NOSTRIL_RADIUS
+    return np.flatnonzero(near & (in_atlas < _NOSTRIL_AREA * on_head))
 
 
 def without_nostrils(model: MorphableModel, vertices: Floats) -> Floats:
     """The head with skin stretched over its nostrils. Scanners do not see into them, and their walls would tangle."""
     inside, closed = nostrils(model), vertices.astype(float)
-    membrane = _membrane(np.zeros_like(closed), model.template.triangles)[inside]
-    closed[inside] -= np.linalg.solve(membrane[:, inside].toarray(), membrane @ closed)
+    laplacian = _laplacian(np.zeros_like(closed), model.template.triangles)[inside]
+    closed[inside] -= np.linalg.solve(laplacian[:, inside].toarray(), laplacian @ closed)
     return closed
 
 
 def folded(template: Template, fitted: Floats, vertices: Floats) -> Mask:
     """The triangles of skin that have turned over."""
-    turned = dot(*(unit(_facing(head, template.triangles)) for head in (fitted, vertices))) < _MOST_TURN
+    turned = (
+        dot(*(unit(_triangle_normals(head, template.triangles)) for head in (fitted, vertices))) < _MEMBRANE.fold_cosine
+    )
     turned[template.caps] = False
     return turned
 
 
-def _measured(scans: Sequence[Placed], vertices: Floats, normals: Floats, reach: float, tries: int) -> Floats:
-    """(V, 4): the way to the scans' mean surface, and how far to trust it. Each scan fades out toward its border."""
+def _offsets_to(
+    scans: Sequence[PlacedSurface], vertices: Floats, normals: Floats, cauchy_scale: float, tries: int
+) -> Floats:
+    """(V, 4): the offset to the scans' mean surface, and its weight. Each scan fades out toward its border."""
     matches = [scan.match(vertices, normals, tries) for scan in scans]
-    weights = np.array([match.agreement * cauchy(match.distances, reach) ** 2 for match in matches])
+    weights = np.array([match.agreement * cauchy(match.distances, cauchy_scale) ** 2 for match in matches])
     offsets = np.einsum("sv,svc->vc", weights, [match.offsets for match in matches]) / (weights.sum(0)[:, None] + 1e-9)
     return np.column_stack([offsets, weights.sum(0)])
 
 
-def conform(model: MorphableModel, head: Floats, scans: Sequence[Placed]) -> tuple[Floats, Floats]:
+def conform(model: MorphableModel, head: Floats, scans: Sequence[PlacedSurface]) -> tuple[Floats, Floats]:
     """The (V, 3) vertices on the scans, and for each how far it was measured, from 0 to 1."""
     template, fitted = model.template, without_nostrils(model, head)
-    membrane, vertices = _membrane(fitted, template.triangles), fitted.astype(float)
+    laplacian, vertices = _laplacian(fitted, template.triangles), fitted.astype(float)
     noise = min(scan.surface.noise * scan.placement.scale for scan in scans)
-    for least, reach in _STAGES:
-        stiffness = max(least, _NOISE_STIFFNESS * noise**2)
+    for least, cauchy_scale in _MEMBRANE.stages:
+        stiffness = max(least, _MEMBRANE.noise_stiffness * noise**2)
         normals = vertex_normals(vertices, template.triangles)
-        found = _measured(scans, vertices, normals, reach, 3 if reach == _STAGES[-1][1] else 1)
+        found = _offsets_to(scans, vertices, normals, cauchy_scale, 3 if cauchy_scale == _MEMBRANE.stages[-1][1] else 1)
         targets, weights = vertices + found[:, :3] - fitted, found[:, 3]
-        vertices = fitted + _smoothed(membrane, stiffness, targets, weights)
-    for _ in range(_UNFOLDINGS):
+        vertices = fitted + _smoothed(laplacian, stiffness, targets, weights)
+    for _ in range(_MEMBRANE.unfoldings):
         corners = template.triangles[folded(template, fitted, vertices)]
         if not corners.size:
             break
-        weights[corners] *= 0.02
-        weights[np.unique(membrane[corners.ravel()].indices)] *= 0.4
-        vertices = fitted + _smoothed(membrane, stiffness, targets, weights)
-    return vertices, ramp(weights, 0.02, 0.2) * ramp(np.linalg.norm(vertices - fitted - targets, axis=1), 1.5, 0.5)
+        weights[corners] *= _MEMBRANE.folded_weight
+        weights[np.unique(laplacian[corners.ravel()].indices)] *= _MEMBRANE.beside_fold_weight
+        vertices = fitted + _smoothed(laplacian, stiffness, targets, weights)
+    gaps = np.linalg.norm(vertices - fitted - targets, axis=1)
+    return vertices, ramp(weights, *_MEMBRANE.measured_weights) * ramp(gaps, *_MEMBRANE.measured_gaps)

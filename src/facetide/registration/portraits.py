@@ -16,18 +16,20 @@ from facetide.model.face import FaceTexture
 from facetide.model.morphable import MorphableModel
 from facetide.registration.register import Registration
 from facetide.registration.search import front_camera
-from facetide.registration.surface import Placed, ScanRender
+from facetide.registration.surface import PlacedSurface, ScanRender
 from facetide.segmentation.mattes import Mattes, segment
 
 PIXELS_PER_MILLIMETRE = 1.3
 _FRAME = 420.0
 """Millimetres across a portrait: room for the hair."""
 _IRIS_RADIUS = 5.9
+"""Millimetres."""
 _TEXTURE_VIEWS = (0, 0), (60, 0), (-60, 0), (0, 45), (0, -45)
+"""Yaw and pitch in degrees."""
 
 
-def take_picture(scan: Placed, scale: float, yaw: float = 0, pitch: float = 0) -> ScanRender:
-    """In the scan's own colours, at `scale` pixels to the millimetre."""
+def render_portrait(scan: PlacedSurface, scale: float, yaw: float = 0, pitch: float = 0) -> ScanRender:
+    """A render of the scan in its own colours, at `scale` pixels to the millimetre."""
     side = round(_FRAME * scale)
     return scan.draw(front_camera(side, _FRAME, yaw, pitch), side, lit=False)
 
@@ -38,22 +40,22 @@ def _landmarks(view: View) -> Landmarks:
     return Landmarks(points - (0, 0, points[:, 2].mean()), np.array(eyes), presence=1.0)
 
 
-def _coverage(picture: ScanRender) -> Mattes:
+def _coverage(render: ScanRender) -> Mattes:
     """Mattes in which all that was drawn is skin."""
-    side = len(picture.covered)
-    drawn = resize(picture.covered.astype(np.float32), (side // 2,) * 2) ** 4
+    side = len(render.covered)
+    drawn = resize(render.covered.astype(np.float32), (side // 2,) * 2) ** 4
     return Mattes(Window(np.full(2, (side - 1) / 2), side, 0, side // 2), drawn, 0 * drawn, drawn, 0 * drawn)
 
 
-def fit_picture(model: MorphableModel, registration: Registration, picture: ScanRender) -> PhotoFit:
-    """The geometry is known, which leaves the mattes, the light that is baked into the colours, and the albedo."""
-    template, coefficients, pixels = model.template, registration.coefficients, picture.pixels
-    view = View.of(template, registration.vertices, picture.camera)
-    landmarks, mattes = _landmarks(view), _coverage(picture)
-    if registration.scans[0].surface.paint is not None:
+def fit_portrait(model: MorphableModel, registration: Registration, render: ScanRender) -> PhotoFit:
+    """The photo fit of a portrait. Its geometry is known, which leaves the mattes, the baked light and the albedo."""
+    template, coefficients, pixels = model.template, registration.coefficients, render.pixels
+    view = View.of(template, registration.vertices, render.camera)
+    landmarks, mattes = _landmarks(view), _coverage(render)
+    if registration.scans[0].surface.colouring is not None:
         mattes = segment(pixels, landmarks)
     usable: Floats = sample(mattes.bare, mattes.window.from_photo(view.points[model.samples, :2]))
-    solution = Solution(picture.camera, coefficients, np.zeros(0))
+    solution = Solution(render.camera, coefficients, np.zeros(0))
     evidence, fine = Evidence.of(pixels, landmarks, usable), registration.vertices - model.geometry(coefficients)
     return fit_colours(model, pixels, landmarks, mattes, evidence, solution, fine, np.eye(model.shape_size))
 
@@ -62,8 +64,8 @@ def scan_texture(model: MorphableModel, registration: Registration, size: int) -
     """The scans' own colours in the atlas, from all round, by the weights of the views."""
     textures = []
     for scan in registration.scans:
-        for angles in _TEXTURE_VIEWS if scan.surface.paint is not None else ():
-            picture = take_picture(scan, size / _FRAME, *angles)
-            view = View.of(model.template, registration.vertices, picture.camera)
-            textures.append(lift(model.template, picture.pixels, _coverage(picture), view, size))
+        for angles in _TEXTURE_VIEWS if scan.surface.colouring is not None else ():
+            render = render_portrait(scan, size / _FRAME, *angles)
+            view = View.of(model.template, registration.vertices, render.camera)
+            textures.append(lift(model.template, render.pixels, _coverage(render), view, size))
     return merge(model.template, textures) if textures else None

@@ -1,6 +1,7 @@
 """Guessing at heads seen from the side, in which the networks find no face: by their round outline and their depth."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
 
 import cv2
@@ -13,43 +14,63 @@ from facetide.geometry.frames import Similarity
 from facetide.geometry.surface import vertex_normals
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import PIVOT, rotation
-from facetide.registration.depth import aligned, on_surface, probes
-from facetide.registration.surface import Placed, ScanRender
+from facetide.registration.depth import aligned, on_surface, sample_vertices
+from facetide.registration.surface import PlacedSurface, ScanRender
 
 _CENTRE, _RADIUS, _HALF_WIDTH = np.array([0, 35, 15]), 82.0, 75.0
 """Millimetres: the largest circle in a head's profile, and how far before its centre the skin lies."""
-_MOST_DOMES, _LEAST_BULGE = 4, 0.08
-"""The bulge is the share of its radius by which a dome's middle is nearer than its rim."""
-_YAWS, _ROLLS = (75, -75, 45, -45), range(0, 360, 30)
-_REACHES = 30, 25, 18, 12, 8, 5
-_PROBES = 300
 
 
-def _domes(picture: ScanRender) -> Iterator[Similarity]:
-    """For each large circle in the outline that bulges toward the camera, the move that makes it a head's."""
-    camera, grid = picture.camera, pixel_grid(picture.depth.shape)
-    filled = cv2.morphologyEx(np.pad(picture.covered, 8).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((11, 11)))
+@dataclass(frozen=True)
+class _ProfileSearch:
+    """Where the mean head is tried. A dome is a large circle in the outline that bulges toward the camera."""
+
+    most_domes: int = 4
+    dome_spacing: float = 1.2
+    """The least distance between two domes' middles, in radii."""
+    ring_width: float = 0.3
+    """Of a dome's top and of its rim, in radii."""
+    least_bulge: float = 0.08
+    """How much nearer its top is than its rim, in radii."""
+    yaws: tuple[int, ...] = (75, -75, 45, -45)
+    rolls: range = range(0, 360, 30)
+    """Degrees."""
+    samples: int = 300
+    least_facing: float = 0.2
+    """The cosine to the camera above which a sample is taken to be visible."""
+    cauchy_scales: tuple[int, ...] = (30, 25, 18, 12, 8, 5)
+    """Millimetres, for each step of the alignment."""
+
+
+_SEARCH = _ProfileSearch()
+
+
+def _domes(render: ScanRender) -> Iterator[Similarity]:
+    """For each dome in a render, the transform that gives it the size and place of a head."""
+    camera, grid = render.camera, pixel_grid(render.depth.shape)
+    filled = cv2.morphologyEx(np.pad(render.covered, 8).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((11, 11)))
     filled = binary_fill_holes(filled).astype(np.uint8)
-    room = cv2.distanceTransform(filled, cv2.DIST_L2, 5)[8:-8, 8:-8]
-    for _ in range(_MOST_DOMES):
-        middle, radius = grid.reshape(-1, 2)[room.argmax()], float(room.max())
+    radii = cv2.distanceTransform(filled, cv2.DIST_L2, 5)[8:-8, 8:-8]
+    for _ in range(_SEARCH.most_domes):
+        middle, radius = grid.reshape(-1, 2)[radii.argmax()], float(radii.max())
         away = np.linalg.norm(grid - middle, axis=2) / max(radius, 1)
-        room[away < 1.2] = 0
-        top, rim = (picture.depth[picture.covered & (low <= away) & (away < low + 0.3)] for low in (0, 0.7))
-        if top.size and rim.size and np.median(rim) - np.median(top) > _LEAST_BULGE * radius:
+        radii[away < _SEARCH.dome_spacing] = 0
+        rings = ((low <= away) & (away < low + _SEARCH.ring_width) for low in (0, 1 - _SEARCH.ring_width))
+        top, rim = (render.depth[render.covered & ring] for ring in rings)
+        if top.size and rim.size and np.median(rim) - np.median(top) > _SEARCH.least_bulge * radius:
             apex = np.append(middle - camera.centre, np.median(top)) * (1, -1, -1) / camera.scale
             scale = _RADIUS * camera.scale / radius
             yield Similarity(scale, camera.rotation, (0, 0, _HALF_WIDTH) - scale * (apex + camera.rotation @ PIVOT))
 
 
-def profiles(model: MorphableModel, placed: Placed, picture: ScanRender) -> Iterator[tuple[float, Placed]]:
-    """The mean head, turned every way, on each dome in a picture of the scan; and how well it lies there."""
-    chosen = probes(model, _PROBES)
+def profiles(model: MorphableModel, placed: PlacedSurface, render: ScanRender) -> Iterator[tuple[float, PlacedSurface]]:
+    """Scores and placements of the scan, from trying the mean head every way up on each dome in its render."""
+    chosen = sample_vertices(model, _SEARCH.samples)
     points: Floats = model.geometry.mean[chosen]
     normals = vertex_normals(model.geometry.mean, model.template.triangles)[chosen]
-    for dome, yaw, roll in product(_domes(picture), _YAWS, _ROLLS):
+    for dome, yaw, roll in product(_domes(render), _SEARCH.yaws, _SEARCH.rolls):
         turn = rotation(yaw, 0, roll)
-        shown = normals @ turn[2] > 0.2
+        shown = normals @ turn[2] > _SEARCH.least_facing
         start = placed.moved(dome.then(Similarity(1, turn.T, _CENTRE)))
-        guess = aligned(start, points[shown], normals[shown], np.ones(shown.sum()), _REACHES)
-        yield on_surface(guess.match(points[shown], normals[shown]), _REACHES[-1]), guess
+        guess = aligned(start, points[shown], normals[shown], np.ones(shown.sum()), _SEARCH.cauchy_scales)
+        yield on_surface(guess.match(points[shown], normals[shown]), _SEARCH.cauchy_scales[-1]), guess

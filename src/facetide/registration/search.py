@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from facetide.arrays import Floats
-from facetide.geometry.cloud import cells, pieces
+from facetide.geometry.cloud import pieces, weld
 from facetide.geometry.frames import Similarity, Window, similarity
 from facetide.geometry.raster import sample
 from facetide.io.meshes.scan import Scan
@@ -16,9 +16,9 @@ from facetide.landmarks.detector import FAR, NEAR, propose
 from facetide.landmarks.mesh import locate, mesh_points
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import PIVOT, Scene, rotation
-from facetide.registration.depth import ScanLandmarks, fit_depth, likeness, pose_step
+from facetide.registration.depth import ScanLandmarks, face_score, fit_depth, pose_step
 from facetide.registration.profiles import profiles
-from facetide.registration.surface import Placed, ScanRender, Surface
+from facetide.registration.surface import PlacedSurface, ScanRender, Surface
 
 _SEARCH_SIDE, _PORTRAIT_SIDE = 320, 480
 _FRAME = 300.0
@@ -31,123 +31,159 @@ _DIRECTIONS = (
 )  # fmt: skip
 """Yaw and pitch in degrees: along the axes first, and then so that none is 30 degrees from any face."""
 _ROLLS = np.radians(np.arange(0, 360, 45))
-_MOST_PIECES, _LEAST_PIECE, _FEWEST_IN_PIECE = 5, 0.02, 50
-"""The share of the points, and the distinct ones: some cameras put all that they missed at the origin."""
-_MOST_SEARCHED, _CLOUD_POINTS = 40_000, 7000
-"""Vertices. A cloud is thinned further, since that averages its noise away."""
-_WHOLE_FACE, _HALF_FACE, _LEAST_LIKENESS = 0.4, 0.17, 0.1
-"""Likenesses. Walls, clothes and the backs of heads stay below the least."""
-_RESTARTS, _MOST_RESTARTED = (-50, -25, 25, 50), 1
-_SURE_PRESENCE, _MOST_DOUBTFUL = 3.0, 6
 
 
 @dataclass(frozen=True)
-class Find:
-    placed: Placed
-    likeness: float
+class _Search:
+    """How widely the face is sought, and when the search stops."""
+
+    most_pieces: int = 5
+    least_piece: float = 0.02
+    """The share of the points that a connected piece must hold."""
+    fewest_in_piece: int = 50
+    """Distinct points: some cameras put all that they missed at the origin."""
+    mesh_vertices: int = 40_000
+    cloud_points: int = 7000
+    """What a piece is thinned to. A cloud is thinned further, since that averages its noise away."""
+    extent_percentiles: tuple[float, float] = (0.5, 99.5)
+    radius_percentile: float = 97
+    radii_in_frame: float = 2.1
+    """A piece is centred on its extent and framed by its radius, both without its stray points."""
+    crops: int = 3
+    """Of the detectors' proposals in a render, how many are shown to the landmark network."""
+    least_covered: float = 0.25
+    """The share of a face's landmarks that must lie on the scan."""
+    sure_presence: float = 3.0
+    """The network's logit from which a face is fitted at once."""
+    most_doubtful: int = 6
+    """How many of the other faces are fitted, and how many guesses at a profile."""
+    samples: int = 500
+    restart_yaws: tuple[int, ...] = (-50, -25, 25, 50)
+    """Degrees by which the best fit is turned, to be fitted again."""
+    whole_face_score: float = 0.4
+    half_face_score: float = 0.17
+    """The `face_score` that ends the search of a piece, and that of further pieces."""
+    least_score: float = 0.1
+    """Walls, clothes and the backs of heads stay below this."""
+
+
+_SEARCH = _Search()
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A placement of the scan that may put a face on the template's."""
+
+    placed: PlacedSurface
+    score: float
 
 
 def front_camera(side: int, frame: float = _FRAME, yaw: float = 0, pitch: float = 0) -> Scene:
+    """An orthographic camera on the template's face, with `side` pixels across `frame` millimetres."""
     return Scene(rotation(yaw, pitch), np.full(2, side / 2), side / frame, 0)
 
 
-def _framed(surface: Surface) -> Placed:
-    """Upright along its length, and seen from where most of it faces, which is about where a scanner stood."""
+def _framed(surface: Surface) -> PlacedSurface:
+    """The surface placed to fill the frame: upright along its length, and seen from about where a scanner stood."""
     centred = surface.vertices - surface.vertices.mean(0)
     axes = np.linalg.eigh(surface.normals.T.astype(float) @ surface.normals)[1].T
     axes[:2] = np.linalg.eigh(np.cov(axes[:2] @ centred.T))[1].T @ axes[:2]
     axes *= np.where(((centred @ axes.T) ** 3).sum(0) < 0, 1, -1)[:, None]
     axes[0] = np.cross(axes[1], axes[2])
     points = surface.vertices @ axes.T
-    middle = np.percentile(points, [0.5, 99.5], axis=0).mean(0)
-    scale = _FRAME / 2.1 / np.percentile(np.linalg.norm(points - middle, axis=1), 97)
-    return Placed(surface, Similarity(scale, axes, PIVOT - scale * middle))
+    middle = np.percentile(points, _SEARCH.extent_percentiles, axis=0).mean(0)
+    radius = np.percentile(np.linalg.norm(points - middle, axis=1), _SEARCH.radius_percentile)
+    scale = _FRAME / _SEARCH.radii_in_frame / radius
+    return PlacedSurface(surface, Similarity(scale, axes, PIVOT - scale * middle))
 
 
-def _subjects(scan: Scan) -> Iterator[Surface]:
+def _components(scan: Scan) -> Iterator[Surface]:
     """What may be a person: the largest connected pieces, and then everything."""
     finite = scan.measured
-    whole = Surface.of(scan, finite, _MOST_SEARCHED)
-    welded = cells(whole.vertices, 2e-6 * np.ptp(whole.vertices, axis=0).max())
+    whole = Surface.of(scan, finite, _SEARCH.mesh_vertices)
+    welded = weld(whole.vertices)
     labels = np.full(len(finite), -1)
     nearest = KDTree(whole.vertices, balanced_tree=False).query(scan.vertices[finite], eps=1)[1]
     labels[finite] = pieces(welded.max() + 1, welded[whole.triangles])[welded[nearest]]
     shares = np.bincount(labels[finite]) / finite.sum()
-    most = _MOST_SEARCHED if len(scan.triangles) else _CLOUD_POINTS
-    for label in np.argsort(-shares)[:_MOST_PIECES]:
-        if shares[label] > _LEAST_PIECE and len(np.unique(nearest[labels[finite] == label])) > _FEWEST_IN_PIECE:
+    most = _SEARCH.mesh_vertices if len(scan.triangles) else _SEARCH.cloud_points
+    for label in np.argsort(-shares)[: _SEARCH.most_pieces]:
+        distinct = len(np.unique(nearest[labels[finite] == label]))
+        if shares[label] > _SEARCH.least_piece and distinct > _SEARCH.fewest_in_piece:
             yield Surface.of(scan, labels == label, most)
     yield whole
 
 
-def _onto_template(model: MorphableModel, picture: ScanRender, points: Floats) -> Similarity | None:
-    """The move that sets upright the face whose landmarks in a picture are `points`."""
-    seen = sample(picture.covered.astype(np.float32), points[:, :2], 0) > 0.99
-    if seen.mean() < 0.25:
+def _onto_template(model: MorphableModel, render: ScanRender, points: Floats) -> Similarity | None:
+    """The transform that sets upright the face whose landmarks in a picture are `points`."""
+    seen = sample(render.covered.astype(np.float32), points[:, :2], 0) > 0.99
+    if seen.mean() < _SEARCH.least_covered:
         return None
-    camera, depths = picture.camera, sample(picture.depth, points[:, :2])
+    camera, depths = render.camera, sample(render.depth, points[:, :2])
     points = points - (*camera.centre, np.median((points[:, 2] - depths)[seen]))
     return similarity(points * (1, -1, -1) / camera.scale @ camera.rotation + PIVOT, model.landmark_geometry.mean)
 
 
-def _glimpses(model: MorphableModel, placed: Placed) -> Iterator[tuple[float, Placed]]:
+def _detections(model: MorphableModel, placed: PlacedSurface) -> Iterator[tuple[float, PlacedSurface]]:
     """The likeliest face from each direction that shows one, with the mesh network's logit."""
     for yaw, pitch in _DIRECTIONS:
-        picture = placed.draw(front_camera(_SEARCH_SIDE, _FRAME, yaw, pitch), _SEARCH_SIDE)
+        render = placed.draw(front_camera(_SEARCH_SIDE, _FRAME, yaw, pitch), _SEARCH_SIDE)
         proposals = [
             proposal
             for detector, roll in product((NEAR, FAR), _ROLLS)
             for proposal in propose(
-                picture.pixels, detector, Window(picture.camera.centre, _SEARCH_SIDE, roll, detector.size)
+                render.pixels, detector, Window(render.camera.centre, _SEARCH_SIDE, roll, detector.size)
             )
         ]
-        crops = [crop for _, crop in sorted(proposals, key=lambda found: -found[0])[:3]]
+        crops = [crop for _, crop in sorted(proposals, key=lambda found: -found[0])[: _SEARCH.crops]]
         if crops:
-            points, presence = max((mesh_points(picture.pixels, crop) for crop in crops), key=lambda found: found[1])
-            if (move := _onto_template(model, picture, points)) is not None:
+            points, presence = max((mesh_points(render.pixels, crop) for crop in crops), key=lambda found: found[1])
+            if (move := _onto_template(model, render, points)) is not None:
                 yield presence, placed.moved(move)
 
 
-def look(model: MorphableModel, placed: Placed) -> ScanLandmarks:
+def detect_landmarks(model: MorphableModel, placed: PlacedSurface) -> ScanLandmarks:
     """The landmarks in the portrait of a face that is about in place."""
     camera = front_camera(_PORTRAIT_SIDE)
-    picture = placed.draw(camera, _PORTRAIT_SIDE)
+    render = placed.draw(camera, _PORTRAIT_SIDE)
     points = camera.project(model.landmark_geometry.mean)[:, :2]
     window = Window((points.min(0) + points.max(0)) / 2, 1.5 * float(np.ptp(points[:, 1])), 0, 192)
-    return ScanLandmarks(picture, locate(picture.pixels, window))
+    return ScanLandmarks(render, locate(render.pixels, window))
 
 
-def _tried(model: MorphableModel, placed: Placed) -> Find:
-    """Networks see faces in ears, and in the inside of a face. Only a fit to the depth tells."""
-    placed, coefficients = fit_depth(model, placed, count=500, rough=True)
-    return Find(placed, likeness(model, placed, coefficients))
+def _scored(model: MorphableModel, placed: PlacedSurface) -> _Candidate:
+    """The placement refined by a quick fit to the depth, and its score. Networks also see faces in ears."""
+    placed, coefficients = fit_depth(model, placed, count=_SEARCH.samples, rough=True)
+    return _Candidate(placed, face_score(model, placed, coefficients))
 
 
-def _best_in(model: MorphableModel, subject: Placed) -> Find:
-    finds, doubtful = [Find(subject, -1)], []
-    for presence, placed in _glimpses(model, subject):
-        if presence < _SURE_PRESENCE:
+def _best_in(model: MorphableModel, component: PlacedSurface) -> _Candidate:
+    """The best candidate in one piece: from sure detections first, then from doubtful ones and from profiles."""
+    candidates, doubtful = [_Candidate(component, -1)], []
+    for presence, placed in _detections(model, component):
+        if presence < _SEARCH.sure_presence:
             doubtful.append((presence, placed))
             continue
-        finds.append(_tried(model, placed))
-        if finds[-1].likeness > _WHOLE_FACE:
-            return finds[-1]
-    sides = (subject.draw(front_camera(_SEARCH_SIDE, _FRAME, yaw), _SEARCH_SIDE) for yaw in (0, 180))
-    for guesses in (doubtful, [guess for picture in sides for guess in profiles(model, subject, picture)]):
-        finds += [_tried(model, placed) for _, placed in sorted(guesses, key=lambda guess: -guess[0])[:_MOST_DOUBTFUL]]
+        candidates.append(_scored(model, placed))
+        if candidates[-1].score > _SEARCH.whole_face_score:
+            return candidates[-1]
+    sides = (component.draw(front_camera(_SEARCH_SIDE, _FRAME, yaw), _SEARCH_SIDE) for yaw in (0, 180))
+    for guesses in (doubtful, [guess for render in sides for guess in profiles(model, component, render)]):
+        likeliest = sorted(guesses, key=lambda guess: -guess[0])[: _SEARCH.most_doubtful]
+        candidates += [_scored(model, placed) for _, placed in likeliest]
     # The networks take a profile for a three-quarter view, and a fit to half a face stays there.
-    for find in sorted(finds[1:], key=lambda find: -find.likeness)[:_MOST_RESTARTED]:
-        turns = (pose_step(np.radians([0, yaw, 0, 0, 0, 0, 0])) for yaw in _RESTARTS)
-        finds += [_tried(model, find.placed.moved(turn)) for turn in turns]
-    return max(finds, key=lambda find: find.likeness)
+    for candidate in sorted(candidates[1:], key=lambda candidate: -candidate.score)[:1]:
+        turns = (pose_step(np.radians([0, yaw, 0, 0, 0, 0, 0])) for yaw in _SEARCH.restart_yaws)
+        candidates += [_scored(model, candidate.placed.moved(turn)) for turn in turns]
+    return max(candidates, key=lambda candidate: candidate.score)
 
 
 def find_face(model: MorphableModel, scan: Scan) -> Similarity | None:
-    """The rough move that takes the scan's face to the template's."""
+    """The rough transform that takes the scan's face to the template's."""
     best = None
-    for surface in (subject for subject in _subjects(scan) if subject.triangles.size):
-        find = _best_in(model, _framed(surface))
-        best = find if find.likeness > (best.likeness if best else _LEAST_LIKENESS) else best
-        if find.likeness > _HALF_FACE:
+    for surface in (component for component in _components(scan) if component.triangles.size):
+        candidate = _best_in(model, _framed(surface))
+        best = candidate if candidate.score > (best.score if best else _SEARCH.least_score) else best
+        if candidate.score > _SEARCH.half_face_score:
             break
     return best.placed.placement if best else None

@@ -8,7 +8,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Indices, Mask, Pixels
 from facetide.geometry.closest import Closest, dot, mixed
-from facetide.geometry.cloud import averaged, cells, clusters, skin_cloud
+from facetide.geometry.cloud import averaged, clusters, skin_cloud, weld
 from facetide.geometry.fields import blur, fill, per_channel, ramp, resize, weighted_blur
 from facetide.geometry.frames import Similarity
 from facetide.geometry.raster import rasterise, sample
@@ -16,15 +16,52 @@ from facetide.geometry.surface import area_normals, unit
 from facetide.io.meshes.scan import Scan
 from facetide.model.scene import Scene
 
-_CLAY, _GROUND = np.array([232, 190, 165], np.float32), np.array([70, 80, 95], np.float32)
+_CLAY, _BACKGROUND = np.array([232, 190, 165], np.float32), np.array([70, 80, 95], np.float32)
 _LAMP = unit(np.array([0, 0.35, 1], np.float32))
-_HOLLOW_WIDTH, _HOLLOW_SHADE = 7.0, 0.13
-"""Millimetres, and log brightness per millimetre of depth. Dark hollows give clay the eyes that networks look for."""
 _TEXTURE_SIDE = 2048
+_MEDIAN_TO_DEVIATION = 1.48
+"""Of the absolute values of a normal distribution."""
+
+
+@dataclass(frozen=True)
+class _Shading:
+    """How a scan is drawn for the networks. Dark hollows give clay the eyes that they look for."""
+
+    clay_ambient: float = 0.25
+    colour_ambient: float = 0.7
+    """The shares of the light that do not come from the lamp."""
+    hollow_width: float = 7.0
+    hollow_depths: tuple[float, float] = (-0.7, 7)
+    """Millimetres: the blur from which a hollow's depth is measured, and the range of that depth."""
+    hollow_shade: float = 0.13
+    """Log brightness per millimetre of depth."""
+    pinhole_radius: float = 3
+    """Millimetres."""
+    least_pinholes: float = 0.01
+    """The share of the drawn area from which they are closed."""
+    blur: float = 0.5
+    """Pixels."""
+
+
+@dataclass(frozen=True)
+class _Matching:
+    """When the closest point of a surface corresponds to a vertex. Each range runs from not at all to fully."""
+
+    sideways: tuple[float, float] = (1.6, 0.8)
+    """Millimetres by which it lies beside the normal, as it does at a border."""
+    sideways_per_height: float = 0.5
+    """What is forgiven of that, for each millimetre along the normal."""
+    cosines: tuple[float, float] = (0.35, 0.7)
+    """Between the two normals."""
+
+
+_SHADING, _MATCHING = _Shading(), _Matching()
 
 
 @dataclass(frozen=True)
 class ScanRender:
+    """A picture of a scan, with its depth buffer and the camera that took it."""
+
     pixels: Pixels
     depth: Floats
     """As the camera's `project` gives it."""
@@ -34,13 +71,13 @@ class ScanRender:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Both sides count as its outside, since files disagree on that and clouds do not say."""
+    """A triangle mesh with normals. It is two-sided, since files disagree on the outside and clouds do not say."""
 
     vertices: Floats
     triangles: Indices
     normals: Floats
-    paint: Floats | None = None
-    """Each vertex's colour, or with a `texture` its pixel there."""
+    colouring: Floats | None = None
+    """Each vertex's colour or, with a `texture`, its position in texels."""
     texture: Pixels | None = None
     noise: float = 0.0
     """How far a cloud's points scattered about it."""
@@ -50,41 +87,42 @@ class Surface:
         """The part of a scan with the `kept` vertices, thinned to about `most` of them if it has more."""
         sources, scan = scan.split_at_seams()
         kept, texture = kept[sources], scan.texture
-        paint: np.ndarray | None = scan.colours
+        colouring: np.ndarray | None = scan.colours
         if texture is not None and scan.uv_texture is not None:
             shrink = min(1, _TEXTURE_SIDE / max(texture.shape))
             texture = resize(texture, tuple(round(side * shrink) for side in texture.shape[:2]))
-            paint = scan.uv_texture.uv * texture.shape[1::-1] - 0.5
+            colouring = scan.uv_texture.uv * texture.shape[1::-1] - 0.5
         points = scan.vertices[kept]
         triangles: Indices = (np.cumsum(kept) - 1)[scan.triangles[kept[scan.triangles].all(1)]]
-        paint = None if paint is None else paint[kept].astype(np.float32)
-        welded = cells(points, 2e-6 * np.ptp(points, axis=0).max())
-        if (thinned := welded.max() >= most) or paint is None or not len(triangles):
+        colouring = None if colouring is None else colouring[kept].astype(np.float32)
+        welded = weld(points)
+        if (thinned := welded.max() >= most) or colouring is None or not len(triangles):
             groups = clusters(points, most) if thinned else welded
-            paint = averaged(scan.vertex_colours()[kept], groups) if scan.has_colour else None
+            colouring = averaged(scan.vertex_colours()[kept], groups) if scan.has_colour else None
             points, triangles, texture = averaged(points, groups), groups[triangles], None
             welded = np.arange(len(points))
         triangles = triangles[(triangles != np.roll(triangles, 1, 1)).all(1)]
         if len(triangles):
             normals = unit(area_normals(averaged(points, welded), welded[triangles]))[welded]
-            return Surface(points, triangles.astype(np.int32), normals.astype(np.float32), paint, texture)
+            return Surface(points, triangles.astype(np.int32), normals.astype(np.float32), colouring, texture)
         moves, normals, triangles = skin_cloud(points)
-        noise = 1.48 * float(np.median(np.linalg.norm(moves, axis=1)))
-        return Surface(points + moves, triangles.astype(np.int32), normals.astype(np.float32), paint, None, noise)
+        noise = _MEDIAN_TO_DEVIATION * float(np.median(np.linalg.norm(moves, axis=1)))
+        return Surface(points + moves, triangles.astype(np.int32), normals.astype(np.float32), colouring, None, noise)
 
     @cached_property
     def closest(self) -> Closest:
+        """The search for its closest points."""
         return Closest.of(self.vertices, self.triangles)
 
 
 @dataclass(frozen=True)
 class Match:
-    """How points lie beside a surface."""
+    """The correspondences between points and a surface."""
 
     offsets: Floats
     """(N, 3) millimetres to the closest point."""
     normals: Floats
-    """The surface's own there."""
+    """(N, 3) the surface's normals there."""
     overlap: Floats
     """From 1 down to 0 where the surface ends before it reaches the point."""
     agreement: Floats
@@ -92,32 +130,37 @@ class Match:
 
     @property
     def distances(self) -> Floats:
+        """(N,) millimetres to the closest point."""
         return np.linalg.norm(self.offsets, axis=1)
 
 
 @dataclass(frozen=True)
-class Placed:
-    """A surface in the template's space."""
+class PlacedSurface:
+    """A surface, and the transform that takes it into the template's space."""
 
     surface: Surface
     placement: Similarity
 
-    def moved(self, by: Similarity) -> "Placed":
+    def moved(self, by: Similarity) -> "PlacedSurface":
+        """The same surface after a further transform."""
         return replace(self, placement=self.placement.then(by))
 
     def match(self, points: Floats, normals: Floats, tries: int = 1) -> Match:
+        """The correspondences of (N, 3) points with normals, each among `tries` nearby triangles."""
         surface, placement = self.surface, self.placement
         corners, weights = surface.closest(placement.inverse(points), tries, 0.5 / tries)
         offsets = placement(mixed(surface.vertices, corners, weights)) - points
         sides = np.sign(dot(surface.normals[corners], (normals @ placement.rotation)[:, None]))
         theirs = unit(mixed(surface.normals, corners, weights * sides)) @ placement.rotation.T
         height = dot(offsets, theirs)
-        aside = np.linalg.norm(offsets - height[:, None] * theirs, axis=1) - 0.5 * np.abs(height)
-        overlap = ramp(aside, 1.6, 0.8)
-        return Match(offsets, theirs, overlap, overlap * ramp(dot(theirs, normals), 0.35, 0.7))
+        aside = np.linalg.norm(offsets - height[:, None] * theirs, axis=1) - _MATCHING.sideways_per_height * np.abs(
+            height
+        )
+        overlap = ramp(aside, *_MATCHING.sideways)
+        return Match(offsets, theirs, overlap, overlap * ramp(dot(theirs, normals), *_MATCHING.cosines))
 
     def draw(self, camera: Scene, side: int, *, lit: bool = True) -> ScanRender:
-        """In its own colours, or as clay if it has none. Pinholes are closed."""
+        """A square render in its own colours, or as clay if it has none. Pinholes are closed."""
         surface, shape = self.surface, (side, side)
         points = camera.project(self.placement(surface.vertices).astype(np.float32))
         normals = surface.normals @ (camera.rotation @ self.placement.rotation).T.astype(np.float32)
@@ -125,17 +168,21 @@ class Placed:
         drawn, covered = rasterise(points, surface.triangles, np.column_stack([points[:, 2], light]), shape)
         depth, light = cv2.split(drawn)
         seen = covered.astype(np.float32)
-        if surface.paint is None:
-            hollow = (depth - weighted_blur(depth, seen, _HOLLOW_WIDTH * camera.scale)) / camera.scale
-            shade = (0.25 + 0.75 * light) * np.exp(-_HOLLOW_SHADE * hollow.clip(-0.7, 7))
+        if surface.colouring is None:
+            hollow = (depth - weighted_blur(depth, seen, _SHADING.hollow_width * camera.scale)) / camera.scale
+            shade = _SHADING.clay_ambient + (1 - _SHADING.clay_ambient) * light
+            shade = shade * np.exp(-_SHADING.hollow_shade * hollow.clip(*_SHADING.hollow_depths))
             colours = cv2.merge([shade * channel for channel in _CLAY])
         else:
-            colours = rasterise(points, surface.triangles, surface.paint, shape)[0]
+            colours = rasterise(points, surface.triangles, surface.colouring, shape)[0]
             if surface.texture is not None:
                 colours = sample(surface.texture, colours, cv2.BORDER_WRAP).astype(np.float32)
-            colours = colours * per_channel(0.7 + 0.3 * light, colours) if lit else colours
-        closed = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((2 * round(3 * camera.scale) + 1,) * 2))
-        if (closed - seen).sum() > 0.01 * seen.sum():
+            if lit:
+                shade = _SHADING.colour_ambient + (1 - _SHADING.colour_ambient) * light
+                colours = colours * per_channel(shade, colours)
+        pinhole = 2 * round(_SHADING.pinhole_radius * camera.scale) + 1
+        closed = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((pinhole, pinhole)))
+        if (closed - seen).sum() > _SHADING.least_pinholes * seen.sum():
             colours, seen = fill(colours, seen), closed
-        pixels = blur(_GROUND + (colours - _GROUND) * per_channel(seen, colours), 0.5)
+        pixels = blur(_BACKGROUND + (colours - _BACKGROUND) * per_channel(seen, colours), _SHADING.blur)
         return ScanRender(cv2.convertScaleAbs(pixels), depth, covered, camera)

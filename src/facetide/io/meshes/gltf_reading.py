@@ -47,7 +47,9 @@ def _world_matrices(tree: Json) -> dict[int, Floats]:
     nodes, matrices = tree["nodes"], dict[int, Floats]()
     children = {child for node in nodes for child in node.get("children", ())}
     scenes = tree.get("scenes") or [{"nodes": set(range(len(nodes))) - children}]
-    waiting = [(number, np.eye(4)) for number in scenes[tree.get("scene", 0)].get("nodes", ())]
+    waiting: list[tuple[int, Floats]] = [
+        (number, np.eye(4)) for number in scenes[tree.get("scene", 0)].get("nodes", ())
+    ]
     for number, parent in waiting:
         if number in matrices:
             raise ValueError("a node has two parents")

@@ -31,12 +31,18 @@ _FIRST_FIGURE = "share of the face measured"
 
 @dataclass(frozen=True)
 class RegisteredHead:
+    """The model's template lying on a scan, and a report of how well it lies there. `fit` returns one for scans."""
+
     mesh: Scan
-    """On the first scan, in its unit. The first 468 vertices are the landmarks."""
+    """The head, on the first scan and in its unit. The first 468 vertices are the landmarks."""
     report: dict[str, float | None]
+    """The figures of STEM_report.json: how much was measured, the distances to the scan, and its unit."""
     picture: Pixels
+    """STEM_report.png as an RGB array: the scan, the head, their distance and what was measured."""
     description: str
+    """How it was made, for the files' metadata."""
     inputs: list[AnyPath | None]
+    """The files that `save` will not write over."""
     saved: list[Path] = field(default_factory=list)
     """The files written so far."""
 
@@ -76,15 +82,15 @@ def fit_scans(
     model: Model | AnyPath | None,
     output: AnyPath | None,
 ) -> RegisteredHead:
-    """`points` are on the first scan, and `face` is in the first photo. Photos supply the texture."""
+    """Register scans. `points` are on the first scan, and `face` is in the first photo. Photos supply the texture."""
     inputs = files_among([*scans, *photos, points, model])
     if output is not None:
         _paths(output, inputs)
     trained = load_model(model)
     morphable, template = trained.morphable, trained.morphable.template
-    sighting = find_on_scans(trained, scans, None if photos else face, points, intrinsics)
+    observation = find_on_scans(trained, scans, None if photos else face, points, intrinsics)
     fits = [find(trained, photo, None if number else face)[0].fit for number, photo in enumerate(photos)]
-    registration, person = sighting.registration, (fits[0] if fits else sighting.fit).face
+    registration, person = observation.registration, (fits[0] if fits else observation.fit).face
     lifted = [fit.with_texture(morphable, _TEXTURE_SIZE).texture for fit in fits]
     texture = merge(template, lifted) if lifted else scan_texture(morphable, registration, _TEXTURE_SIZE)
     logs = np.zeros((0, 0, 3)) if texture is None else completed(morphable, replace(person, texture=texture))
@@ -100,11 +106,11 @@ def fit_scans(
     }
     mesh = Scan(placement.inverse(registration.vertices), template.triangles, uv_texture=uv_texture)
     head = RegisteredHead(
-        replace(mesh, metres_per_unit=sighting.scan.metres_per_unit),
+        replace(mesh, metres_per_unit=observation.scan.metres_per_unit),
         {name: None if value is None else round(float(value), 3) for name, value in report.items()},
         draw_registration(template, registration, distances),
         f"A 3D head registered to {len(scans)} scan(s) by facetide {__version__}, model {trained.card['id']}.",
-        [*inputs, *sighting.scan.files],
+        [*inputs, *observation.scan.files],
     )
     if output is not None:
         head.save(output)

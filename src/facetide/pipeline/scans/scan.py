@@ -24,7 +24,7 @@ from facetide.pipeline.observation import FaceChoice, FaceObservation
 from facetide.pipeline.progression import CAUTION
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
-from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_picture, take_picture
+from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_portrait, render_portrait
 from facetide.registration.register import Registration, register
 from facetide.rendering.scan import ScanRenderer
 
@@ -47,6 +47,7 @@ class ScanObservation(FaceObservation):
 
     @cached_property
     def estimate(self) -> Estimate:
+        """The age and sex as a photo would give them or, if the scan has no colour, from its shape."""
         if self.scan.has_colour and (seen := locate(self.photo.pixels, self.landmarks.window)).presence > 0:
             return self.model.estimator.estimate(self.photo.pixels, seen)
         return estimate_from_shape(self.model.aging.trend, self.fit.face.shape, self.registration.size)
@@ -60,6 +61,7 @@ def find_on_scans(
     points: AnyPath | None = None,
     intrinsics: AnyPath | None = None,
 ) -> ScanObservation:
+    """Read scans of one person, and register them."""
     if face not in (None, 1, "1", "all"):
         raise UsageError("faces on a scan are not numbered. Crop it to one, or mark that one with --points.")
     marks = None if points is None else read_scan_points(points)
@@ -67,18 +69,20 @@ def find_on_scans(
     registration = register(model.morphable, scans, marks)
     metres = scans[0].metres_per_unit or registration.millimetres_per_unit / 1000
     first = replace(scans[0], files=tuple(file for scan in scans for file in scan.files), metres_per_unit=metres)
-    fit = fit_picture(model.morphable, registration, take_picture(registration.scans[0], PIXELS_PER_MILLIMETRE))
+    fit = fit_portrait(model.morphable, registration, render_portrait(registration.scans[0], PIXELS_PER_MILLIMETRE))
     return ScanObservation(model, read_photo(fit.pixels), fit.landmarks, [], first.name, first, registration, fit)
 
 
 @dataclass(frozen=True)
 class ChangedScan:
-    """One likely appearance. It is made when it is asked for."""
+    """A scan at one age: one likely appearance, which is made each time that it is asked for."""
 
     age: float
+    """In years."""
     draw: Callable[[], Scan]
+    """Returns the whole scan, moved and recoloured."""
     vertices: Callable[[], Floats]
-    """Without the cost of the texture."""
+    """Returns its (V, 3) vertices alone, without the cost of the colours."""
 
 
 @dataclass(frozen=True)
@@ -86,9 +90,13 @@ class ScanProgression(Sequence[ChangedScan]):
     """The user's own mesh or cloud at each age, vertex for vertex."""
 
     original: Scan
+    """The scan as it was read."""
     scans: list[ChangedScan]
+    """The items of the sequence, one for each age."""
     description: str
+    """How they were made, for the files' metadata."""
     inputs: list[AnyPath | None]
+    """The files that `save` will not write over."""
     saved: list[Path] = field(default_factory=list)
     """The files written so far."""
 
@@ -103,7 +111,10 @@ class ScanProgression(Sequence[ChangedScan]):
         return _paths(path, [scan.age for scan in self], self.inputs)
 
     def save(self, path: AnyPath) -> list[Path]:
-        """`{age}` in the name gives a file for each age. Otherwise several ages are the morph targets of a GLB."""
+        """Write the scans, and return the files.
+
+        `{age}` in the name gives a file for each age. Otherwise several ages are the morph targets of a GLB.
+        """
         paths, files = self.paths(path), []
         if len(paths) == len(self):
             for scan, file in zip(self, paths, strict=True):
@@ -127,14 +138,15 @@ def _paths(path: AnyPath, ages: list[float], inputs: list[AnyPath | None]) -> li
 
 
 def change_scan(request: Request, source: ScanSource) -> ScanProgression:
+    """Age or transform the face on a scan."""
     if request.output is not None:
         _paths(request.output, request.targets, request.inputs())
     trained = load_model(request.model)
-    sighting = find_on_scans(trained, [source], request.face, request.points)
-    person = sighting.aging(request.start, request.male, request.style.seed)
-    subject = Subject([sighting], [person], request.style, request.edit)
+    observation = find_on_scans(trained, [source], request.face, request.points)
+    person = observation.aging(request.start, request.male, request.style.seed)
+    subject = Subject([observation], [person], request.style, request.edit)
     renderer = ScanRenderer(
-        trained.morphable, sighting.scan, sighting.registration, person.age, person.male, person.seed
+        trained.morphable, observation.scan, observation.registration, person.age, person.male, person.seed
     )
 
     def made(make: Callable, years: float) -> Callable:
@@ -144,4 +156,4 @@ def change_scan(request: Request, source: ScanSource) -> ScanProgression:
     scans = [ChangedScan(years, made(renderer.render, years), made(renderer.moved, years)) for years in ages]
     settings = request.settings(trained, {"male": f"{person.male:.2g}"})
     description = f"A scan changed from age {person.age:.3g}; {settings}. {CAUTION}"
-    return ScanProgression(sighting.scan, scans, description, [*request.inputs(), *sighting.scan.files])
+    return ScanProgression(observation.scan, scans, description, [*request.inputs(), *observation.scan.files])

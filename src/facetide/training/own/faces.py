@@ -19,7 +19,7 @@ from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.search import find_faces
 from facetide.model.morphable import MorphableModel
 from facetide.registration.conform import without_nostrils
-from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_picture, take_picture
+from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_portrait, render_portrait
 from facetide.registration.register import register
 from facetide.segmentation.mattes import segment
 from facetide.training.own.table import FaceFiles
@@ -65,7 +65,7 @@ def _lasting(model: MorphableModel, expression: Floats) -> Floats:
 def _of_scan(source: FaceFiles, trained: Model) -> NeutralFace:
     model, scan = trained.morphable, read_scan(source.path, source.intrinsics)
     registration = register(model, [scan], None if source.points is None else read_scan_points(source.points))
-    fit = fit_picture(model, registration, take_picture(registration.scans[0], PIXELS_PER_MILLIMETRE))
+    fit = fit_portrait(model, registration, render_portrait(registration.scans[0], PIXELS_PER_MILLIMETRE))
     face, size = fit.face, registration.size
     # Beyond the face a scan shows hair and collars.
     fine = registration.vertices - without_nostrils(model, model.geometry(registration.coefficients))
