@@ -59,6 +59,13 @@ def test_stl_keeps_the_triangles(tmp_path):
     assert not read.has_colour
 
 
+def test_the_solids_of_an_stl_in_text_become_one_mesh(tmp_path):
+    balls = [trimesh.creation.icosphere(2, radius) for radius in (1, 2)]
+    (tmp_path / "a.stl").write_text("\n".join(ball.export(file_type="stl_ascii") for ball in balls))
+    read = read_scan(tmp_path / "a.stl")
+    np.testing.assert_allclose(read.vertices[read.triangles], np.vstack([ball.triangles for ball in balls]), atol=1e-6)
+
+
 def test_an_obj_with_two_textures_and_relative_indices(tmp_path):
     for name, colour in (("red", (0, 0, 255)), ("blue", (255, 0, 0))):
         cv2.imwrite(str(tmp_path / f"{name} skin.png"), np.full((8, 8, 3), colour, np.uint8))

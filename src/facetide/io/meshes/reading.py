@@ -39,16 +39,16 @@ def is_scan(source: object, intrinsics: AnyPath | None = None) -> bool:
 
 
 def _read_stl(path: Path) -> Scan:
-    import trimesh
+    from trimesh.exchange.stl import load_stl
 
     data = path.read_bytes()
     triangles = int.from_bytes(data[_STL_HEADER_BYTES - 4 : _STL_HEADER_BYTES], "little")
     is_binary = len(data) == _STL_HEADER_BYTES + triangles * _STL_TRIANGLE_BYTES
     check_size(path, vertices=3 * triangles if is_binary else data.count(b"vertex"))
-    mesh = trimesh.load_mesh(BytesIO(data), "stl", process=False)
-    if not len(mesh.faces):
-        raise EOFError("there are no triangles")
-    return Scan(np.array(mesh.vertices), np.array(mesh.faces))
+    loaded = load_stl(BytesIO(data))
+    solids = loaded["geometry"].values() if "geometry" in loaded else [loaded]
+    corners = np.vstack([solid["vertices"][solid["faces"].ravel()] for solid in solids], dtype=float)
+    return Scan(corners, np.arange(len(corners)).reshape(-1, 3))
 
 
 def _read_pcd(path: Path) -> Scan:
