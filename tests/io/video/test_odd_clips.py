@@ -63,8 +63,7 @@ def times(path):
 def beeps(path):
     """The seconds at which each begins."""
     with av.open(path) as file:
-        floats = av.AudioResampler("fltp")
-        frames = [frame for decoded in file.decode(audio=0) for frame in floats.resample(decoded)]
+        frames = [frame for decoded in file.decode(audio=0) for frame in av.AudioResampler("fltp").resample(decoded)]
     loud = np.hstack([frame.time + np.flatnonzero(frame.to_ndarray()[0] > 0.1) / frame.sample_rate for frame in frames])
     return loud[np.diff(loud, prepend=-1) > 0.2]
 
@@ -108,8 +107,9 @@ def test_one_stray_timestamp_leaves_the_sound_in_step(tmp_path, stray):
     assert beeps(tmp_path / "out.mp4") == pytest.approx([shown[10]], abs=0.05)
 
 
-def test_sound_may_change_its_rate_and_channels(tmp_path):
-    kinds = ("mp2", 48000, {}), ("mp2", 32000, {"layout": "mono"})
+@pytest.mark.parametrize("codec", ["mp2", "aac", "ac3"])
+def test_sound_may_change_its_rate_and_channels(tmp_path, codec):
+    kinds = (codec, 48000, {}), (codec, 32000, {"layout": "mono"})
     parts = [record(tmp_path / "a.ts", sounds=[kind]).read_bytes() for kind in kinds]
     (tmp_path / "joined.ts").write_bytes(b"".join(parts))
     output = copy(tmp_path / "joined.ts", tmp_path / "out.mp4")

@@ -141,8 +141,9 @@ def _write_movie(clip: Clip, frames: Iterable[Edited], path: Path, description: 
                 f"file:{temporary}", "w", _CONTAINERS[path.suffix.lower()], container_options=options
             ) as output:
                 output.metadata["comment"] = comment(description)
-                streams = _VideoEncoder(clip, output, tempo).packets(frames), sound_packets(source, output, tempo)
-                for packet in heapq.merge(*streams, key=lambda packet: packet.dts * packet.time_base):
+                pictures = _VideoEncoder(clip, output, tempo).packets(frames)
+                sound = sound_packets(source, clip.path, output, tempo)
+                for packet in heapq.merge(pictures, sound, key=lambda packet: packet.dts * packet.time_base):
                     output.mux(packet)
         except av.FFmpegError as error:
             advice = "Check the free space, and that the input plays."

@@ -7,7 +7,9 @@ from io import BytesIO
 from math import inf
 from typing import Any
 
-from facetide.io.video.timeline import packets_in_time
+from facetide.io.files import AnyPath
+from facetide.io.video.reading import opened
+from facetide.io.video.timeline import is_broadcast, packets_in_time
 
 _RATE, _BITS_A_CHANNEL = 48000, 96000
 """The samples and bits in a second of converted sound."""
@@ -95,12 +97,25 @@ def _fits(stream: Any, container: str) -> bool:
     return False
 
 
-def sound_packets(source: Any, output: Any, tempo: float) -> Iterator[Any]:
-    """Add every sound stream of one container to another now, and give their packets in the order of the file."""
+def _changes_kind(stream: Any, path: AnyPath) -> bool:
+    """Whether a broadcast's AAC changes its rate or channels, which the containers that we write state only once."""
+    import av
+
+    kinds: set[tuple[str, int]] = set()
+    if stream.codec_context.codec.canonical_name == "aac" and is_broadcast(stream.container):
+        with opened(path) as file:
+            for packet in file.demux(file.streams[stream.index]):
+                with suppress(av.InvalidDataError):
+                    kinds.update((frame.layout.name, frame.sample_rate) for frame in packet.decode())
+    return len(kinds) > 1
+
+
+def sound_packets(source: Any, path: AnyPath, output: Any, tempo: float) -> Iterator[Any]:
+    """Add every sound stream of `source`, which is `path` opened, to the output now, and give their packets."""
     carriers: dict[int, _Copy | _Conversion] = {}
     for stream in source.streams.audio:
         if stream.codec_context and stream.codec_context.sample_rate:
-            copied = tempo == 1 and _fits(stream, output.format.name)
+            copied = tempo == 1 and _fits(stream, output.format.name) and not _changes_kind(stream, path)
             carrier = carriers[stream.index] = _Copy(stream, output) if copied else _Conversion(stream, output, tempo)
             carrier.stream.disposition = stream.disposition.value
             carrier.stream.metadata["language"] = stream.language or "und"
