@@ -23,7 +23,7 @@ def aims(folder: Path, repeats: int) -> Iterator[tuple[str, str, str]]:
         yield f"1 megapixel, pixels to pixels, {framing}", f"{1000 * first:.0f} ms", "130 ms"
         yield "Each further age", f"{1000 * warm(fitted[0].to_array, 5 * repeats):.0f} ms", "30 ms"
     with one_blas_thread():
-        model, points = fitted.sighting.model.morphable, fitted.sighting.landmarks.points
+        model, points = fitted.observation.model.morphable, fitted.observation.landmarks.points
         stage = warm(lambda: fit_landmarks(model, points), 5 * repeats)
     yield "The landmark stage of the fit", f"{1000 * stage:.1f} ms", "7 ms"
 

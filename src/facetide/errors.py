@@ -1,19 +1,32 @@
 """The errors that users are meant to read: one line with the file, the cause and what to do."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_NO_MEMORY = re.compile("Insufficient memory|bad_alloc|can't start new thread|failed to map segment|allocate memory")
+_NO_MEMORY = "Insufficient memory", "bad_alloc", "can't start new thread", "failed to map segment", "allocate memory"
 """How OpenCV, C++, Python's threads, the loader and the C library say it."""
+_ESCAPES = {code: ascii(chr(code))[1:-1] for code in (*range(0x20), *range(0x7F, 0xA0))}
+"""A file's name may hold line breaks, or codes that a terminal would obey."""
 
 
 class FacetideError(Exception):
-    """An input could not be processed."""
+    """An input could not be processed. Its text is one line for the user.
+
+    Attributes:
+        by_option: Another way out that takes an option, such as "mark it with --points", or "". It ends the text.
+    """
+
+    def __init__(self, message: str = "", *, by_option: str = "") -> None:
+        super().__init__(message)
+        self.by_option = by_option
+
+    @property
+    def plain(self) -> str:
+        """The text without `by_option`, for users who have no options to give."""
+        return super().__str__().translate(_ESCAPES)
 
     def __str__(self) -> str:
-        """A file's name may hold line breaks, or codes that a terminal would obey."""
-        return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: ascii(control[0])[1:-1], super().__str__())
+        return f"{self.plain.removesuffix('.')}, or {self.by_option}." if self.by_option else self.plain
 
 
 class UsageError(FacetideError, ValueError):
@@ -26,20 +39,20 @@ class NoFaceError(FacetideError):
 
 @contextmanager
 def explaining_memory(name: object) -> Iterator[None]:
-    """Running out of memory while working on `name` becomes one line."""
+    """Turn running out of memory while working on `name` into one line."""
     try:
         yield
     except FacetideError:
         raise
     except Exception as error:
-        if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+        if isinstance(error, MemoryError) or any(phrase in str(error) for phrase in _NO_MEMORY):
             raise FacetideError(f"{name}: not enough memory. Close other programs, or give a smaller input.") from error
         raise
 
 
 @contextmanager
 def explaining_damage(name: object, message: str) -> Iterator[None]:
-    """Parsers raise almost anything on a damaged file."""
+    """Turn any error into `message`, since parsers raise almost anything on a damaged file."""
     try:
         with explaining_memory(name):
             yield

@@ -42,7 +42,7 @@ def test_the_command_draws_a_case_as_age_would_with_the_photo_gone(command, fold
 def test_everything_in_a_case_comes_back(folder, saved):
     with facetide.open_case(saved) as case:
         plain = case.preview()
-        chin = case.exhibit.sighting.landmarks.points[152, :2] + np.array([0.0, 5])
+        chin = case.view.observation.landmarks.points[152, :2] + np.array([0.0, 5])
         case.update(
             marks=(Mark(152, *chin.tolist()),),
             protect=(Stroke(8, ((140, 120), (145, 125))),),
@@ -50,7 +50,7 @@ def test_everything_in_a_case_comes_back(folder, saved):
             look=Look(colour=0.5, emotion="sad"),
             notice=Notice(name="李 <b>Ann</b>"),
         )
-        assert case.exhibit.sighting.landmarks.points[152, 1] == pytest.approx(chin[1], abs=1)
+        assert case.view.observation.landmarks.points[152, 1] == pytest.approx(chin[1], abs=1)
         case.save(saved)
         settings, preview, working = case.settings, case.preview(), case.folder
     assert not working.exists()
@@ -106,10 +106,10 @@ def test_any_file_name_can_be_kept(tmp_path, name):
 
 def test_a_clip_is_corrected_on_a_frame_and_exported(tmp_path, film, woman):
     with facetide.new_case(film(tmp_path / "walk.mkv", [woman(2 * n) for n in range(6)])) as case:
-        first = case.exhibit.sighting.landmarks.points[4, :2]
+        first = case.view.observation.landmarks.points[4, :2]
         case.update(frame=4, from_age=35, sex="female", to=70)
-        nose = case.exhibit.sighting.landmarks.points[4, :2]
+        nose = case.view.observation.landmarks.points[4, :2]
         assert nose - first == pytest.approx([8, 0], abs=1.5)
         case.update(marks=(Mark(4, float(nose[0]) + 5, float(nose[1]), frame=4),))
-        assert case.exhibit.sighting.landmarks.points[4, 0] == pytest.approx(nose[0] + 5, abs=1.5)
-        assert len(facetide.render(case, tmp_path / "{frame}.png")) == case.exhibit.frames == 6
+        assert case.view.observation.landmarks.points[4, 0] == pytest.approx(nose[0] + 5, abs=1.5)
+        assert len(facetide.render(case, tmp_path / "{frame}.png")) == case.view.frames == 6

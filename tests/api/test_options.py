@@ -3,8 +3,13 @@ import datetime
 import numpy as np
 import pytest
 
+from facetide.api.change import settings_of_a_change
 from facetide.errors import UsageError
-from facetide.pipeline.options import several, span, target_ages, with_age
+from facetide.settings.ages import age_on, printed_age, target_ages, with_age
+from facetide.settings.kinds import several
+
+TODAY = datetime.date.today()
+TOMORROW = TODAY + datetime.timedelta(1)
 
 
 @pytest.mark.parametrize("ages", ["8,12.5", " 8; 12.5 ", "8 12.5", (8, 12.5), np.float32([8, 12.5]), iter([8, "12.5"])])
@@ -31,26 +36,45 @@ def test_a_wrong_target_is_refused(ages):
 
 
 def test_dates_stand_for_ages():
-    assert span(None, None, "2010-03-28", datetime.date(2016, 9, 28), "28 Mar 2030") == (6.51, [20])
-    born = datetime.date.today() - datetime.timedelta(4383)
-    assert span(None, 4, born, None, None) == (4, [12])
+    dated = settings_of_a_change({"born": "2010-03-28", "taken": datetime.date(2016, 9, 28), "on": "28 Mar 2030"})
+    assert (dated.from_age, dated.to) == (6.5, (20,))
+    assert settings_of_a_change({"born": TODAY - datetime.timedelta(4383), "from_age": 4}).to == (12,)
+
+
+def test_the_years_go_up_on_the_birthday_and_never_before():
+    random = np.random.default_rng(0)
+    for days, years in zip(random.integers(0, 20_000, 500).tolist(), random.integers(1, 90, 500).tolist(), strict=True):
+        born = datetime.date(1950, 1, 1) + datetime.timedelta(days)
+        if (born.month, born.day) != (2, 29):
+            birthday = born.replace(year=born.year + years)
+            eve = age_on(born, birthday - datetime.timedelta(1))
+            assert (age_on(born, birthday), int(eve), int(float(printed_age(eve)))) == (years, years - 1, years - 1)
+    days = "2026-02-28", "2026-03-01", "2028-02-28", "2028-02-29"
+    assert [age_on("2008-02-29", day) for day in days] == [17.99, 18, 19.99, 20]
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"),
+    ("options", "cause"),
     [
-        ((None, 5, None, None, None), "no target"),
-        ((20, None, None, "2015-01-01", None), "date of birth"),
-        ((20, 5, "2010-01-01", "2015-01-01", None), "both"),
-        ((20, None, "2010-01-01", "2009-01-01", None), "before"),
-        ((20, None, "01/02/2010", "2015-01-01", None), "could be"),
-        ((20, None, 2010, "2015-01-01", None), "not a full date"),
-        ((20, 130, None, None, None), "0 to 120"),
+        (dict(to=None, from_age=5), "no change"),
+        (dict(taken="2015-01-01"), "date of birth"),
+        (dict(from_age=5, born="2010-01-01", taken="2015-01-01"), "both"),
+        (dict(born="2010-01-01", taken="2009-01-01"), "before"),
+        (dict(born="01/02/2010", taken="2015-01-01"), "could be"),
+        (dict(born=2010, taken="2015-01-01"), "not a full date"),
+        (dict(from_age=130), "0 to 120"),
+        (dict(born=TOMORROW), "future"),
+        (dict(born="2010-01-01", taken=TOMORROW), "future"),
+        (dict(poster="p.pdf", missing_since=TOMORROW), "future"),
+        (dict(born="2010-01-01", taken="2015-01-02", missing_since="2015-01-01"), "after the person was last seen"),
+        (dict(born="2010-01-01", from_age=6, missing_since="2015-12-31"), "was 5 when last seen"),
+        (dict(born="2010-01-01", also="b.jpg@6", missing_since="2015-12-31"), "was 5 when last seen"),
+        (dict(born=TODAY - datetime.timedelta(4383), from_age=13), "is 12 today"),
     ],
 )
-def test_ages_and_dates_that_do_not_add_up_are_refused(arguments, cause):
+def test_ages_and_dates_that_do_not_add_up_are_refused(options, cause):
     with pytest.raises(UsageError, match=cause):
-        span(*arguments)
+        settings_of_a_change({"to": 20} | options)
 
 
 @pytest.mark.parametrize(

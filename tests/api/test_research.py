@@ -9,7 +9,7 @@ from facetide.io.images.points import read_points
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
 from facetide.stimuli.difference import difference_of
-from facetide.stimuli.marked_photos import sitters
+from facetide.stimuli.marked_photos import marked_photos
 
 WOMAN = astronaut()[:320, 64:384]
 SMALL = {"size": (288, 384)}
@@ -191,4 +191,4 @@ def test_a_folder_stands_for_every_photo_that_can_be_read(tmp_path):
         photo.save(tmp_path / name)
     photo.save(tmp_path / "morph.gif", append_images=[photo.rotate(90)])
     (tmp_path / "notes.txt").write_text("no photo")
-    assert [sitter.source.name for sitter in sitters(tmp_path, detect=True)] == names
+    assert [member.source.name for member in marked_photos(tmp_path, detect=True)] == names

@@ -6,9 +6,10 @@ from facetide.attributes.emotion import EMOTIONS, emotional
 from facetide.attributes.sex import masculinised
 from facetide.errors import UsageError
 from facetide.landmarks import topology
-from facetide.model.change import Change
-from facetide.pipeline.edit import Edit
+from facetide.pipeline.changes import whole_change
 from facetide.pipeline.observation import find
+from facetide.pipeline.request import Request
+from facetide.settings.record import Settings
 
 KNOWN = {"from_age": 40, "sex": "female"}
 
@@ -54,9 +55,9 @@ def test_no_emotion_parts_or_crosses_the_lips(person, emotion):
 
 
 def test_attributes_add_and_each_part_has_its_own_amount(person):
-    aged, none = person.to(60), Change.none(len(person.face.fine))
-    parts = aged + Edit(1).after(none, person, 60) + Edit(0, {"happy": 0.5}).after(none, person, 60)
-    whole = Edit(1, {"happy": 0.5}, shape=2, colour=0, texture=0.5).after(aged, person, 60)
+    parts = person.to(60) + masculinised(person, 60, 1) + emotional(person, 60, "happy", 0.5)
+    settings = Settings.checked(masculine=1, emotion="happy=0.5", shape=2, colour=0, texture=0.5)
+    whole = whole_change(person, 60, Request("her.png", settings))
     assert np.allclose(whole.displacement, 2 * parts.displacement, atol=1e-4)
     assert np.allclose(whole.detail, 0.5 * parts.detail, atol=1e-5)
     assert not whole.colour.any()

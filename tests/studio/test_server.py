@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 import pytest
 
-from facetide.studio.desk import CaseStore
 from facetide.studio.routes import create_app
+from facetide.studio.store import CaseStore
 
 
 def ask(studio, method, path, body=None, **headers):
@@ -19,15 +19,15 @@ def ask(studio, method, path, body=None, **headers):
 
 
 @pytest.fixture
-def desk(tmp_path, model):
-    desk = CaseStore(tmp_path / "cases", model)
-    yield desk
-    desk.close()
+def store(tmp_path, model):
+    store = CaseStore(tmp_path / "cases", model)
+    yield store
+    store.close()
 
 
 @pytest.fixture
-def client(desk):
-    client = create_app(desk, "key", 80).test_client()
+def client(store):
+    client = create_app(store, "key", 80).test_client()
     client.environ_base["HTTP_AUTHORIZATION"] = "Bearer key"
     return client
 
@@ -56,8 +56,8 @@ def test_only_its_own_page_is_answered_and_nothing_is_left_behind(start_studio, 
         assert not list(studio.temporary.iterdir())
 
 
-def test_every_route_but_the_page_needs_the_key(desk):
-    app = create_app(desk, "key", 80)
+def test_every_route_but_the_page_needs_the_key(store):
+    app = create_app(store, "key", 80)
     values = {"name": "a", "kind": "photo", "file": "poster.pdf"}
     for rule in app.url_map.iter_rules():
         if rule.endpoint not in ("index", "static"):
@@ -65,11 +65,11 @@ def test_every_route_but_the_page_needs_the_key(desk):
             assert {app.test_client().open(path, method=method).status_code for method in rule.methods} == {401}
 
 
-def test_a_bad_file_is_named_plainly_and_leaves_no_case(client, desk):
+def test_a_bad_file_is_named_plainly_and_leaves_no_case(client, store):
     answer = client.post("/api/cases?name=notes.jpg", data=b"not a picture")
     assert answer.status_code == 422
     assert answer.json["error"].startswith("notes.jpg: ")
-    assert not list(desk.folder.iterdir())
+    assert not list(store.folder.iterdir())
 
 
 def test_settings_cannot_name_a_file_outside_the_case(client, folder):
@@ -93,12 +93,12 @@ def test_an_exported_case_opens_as_a_copy(client):
     assert client.get(f"/api/cases/{first}").json["to"] is None
 
 
-def test_the_export_of_a_clip_can_be_cancelled(client, desk, tmp_path, film, woman, monkeypatch):
+def test_the_export_of_a_clip_can_be_cancelled(client, store, tmp_path, film, woman, monkeypatch):
     clip = film(tmp_path / "walk.mkv", [woman(n) for n in range(6)])
     case = "/api/cases/" + client.post("/api/cases?name=walk.mkv", data=clip.read_bytes()).json["id"]
     settings = client.get(case).json
     with monkeypatch.context() as pressed:
-        pressed.setattr(desk.cancelled, "is_set", lambda: desk.progress[1] > 0.4)
+        pressed.setattr(store.cancelled, "is_set", lambda: store.progress[1] > 0.4)
         assert client.post(f"{case}/exports/clip.mp4", json=settings).json["error"].startswith("Cancelled")
     assert client.post(f"{case}/exports/clip.mp4", json=settings).data[4:8] == b"ftyp"
 

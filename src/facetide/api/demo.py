@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from facetide.api.age import age
+from facetide.api.change import age
 from facetide.bundle import PORTRAIT_AGE, Model, load_model
 from facetide.io.files import AnyPath, check_unnamed_output
 from facetide.io.images.photo import read_photo, write_photo

@@ -16,7 +16,7 @@ def _estimates(model: Model, source: PhotoSource, face: FaceChoice, points: AnyP
 
         return [find_on_scans(model, [source], face, points).estimate]  # type: ignore[list-item]
     if not is_clip(source):
-        return [sighting.estimate for sighting in find(model, source, face, points)]
+        return [observation.estimate for observation in find(model, source, face, points)]
     if points is not None:
         raise UsageError(f"{source!s}: points mark a photo. Leave them out, or export a frame with `facetide track`.")
     from facetide.pipeline.clips.people import first_seen  # nor does a photo need the tracker

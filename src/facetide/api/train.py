@@ -6,7 +6,7 @@ from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
 from facetide.notes import Progress, silently
-from facetide.pipeline.options import several
+from facetide.settings.kinds import several
 from facetide.training.labels import read_labels
 from facetide.training.own.pipeline import extend_model
 from facetide.training.own.table import read_labelled_faces

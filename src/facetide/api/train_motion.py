@@ -9,7 +9,7 @@ from facetide.io.tables.reading import column_name, read_table
 from facetide.io.video.reading import is_clip
 from facetide.motion.model import MotionModel
 from facetide.notes import Progress, silently
-from facetide.pipeline.options import several
+from facetide.settings.kinds import several
 from facetide.training.motion import learn_motion
 from facetide.training.pose_sheet import pose_sheet
 from facetide.training.takes import read_takes

@@ -1,1 +1,1 @@
-"""What can be read from a Face, and the Changes that alter it."""
+"""What can be changed in a person. Each attribute makes a Change, and settings/record.py lists them."""

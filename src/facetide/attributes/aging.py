@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import cv2
 import numpy as np
@@ -12,7 +11,15 @@ from facetide.appearance.lips import rolled_in
 from facetide.appearance.wrinkles import Wrinkles, depth, stubble, unevenness
 from facetide.arrays import Floats
 from facetide.attributes.attribute import Attribute
-from facetide.attributes.trajectory import AgeFunction, LinearAge, RadialAge, at_most, travel
+from facetide.attributes.trajectory import (
+    MOST_INDIVIDUAL_SHARE,
+    AgeFunction,
+    LinearAge,
+    RadialAge,
+    at_most,
+    individual_part,
+    travel,
+)
 from facetide.attributes.trend import Trend
 from facetide.cores import both
 from facetide.geometry.fields import per_channel
@@ -21,24 +28,49 @@ from facetide.model.colour import with_colourfulness
 from facetide.model.face import Face
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import Zones, zones_of
+from facetide.settings.record import Method
 
-Method = Literal["svr", "linear"]
-_PEERS = 8
-"""Pairs of made-up people, as far from the average as a person is, whose trajectories calibrate a person's."""
-_MODELLING = (14, 28), (1.0, 1.3)
-"""Ages, and a gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
-_OWN_COLOUR = (12, 28), (0.6, 1.6)
-"""Likewise for the albedo's own trajectory."""
+Ramp = tuple[tuple[float, float], tuple[float, float]]
+"""Two ages in years, and a value at each. It is linear between them, and constant beyond."""
+
+
+@dataclass(frozen=True)
+class AgingTuning:
+    """The numbers of the aging model that were set by eye."""
+
+    peers: int = 8
+    """Pairs of made-up people, as far from the average as a person is, whose trajectories calibrate a person's."""
+    most_individual: float = 1.0
+    """Standard deviations by which a person's path may leave that of their peers."""
+    skin_gain: Ramp = (14, 28), (1.0, 1.3)
+    """A gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
+    albedo_gain: Ramp = (12, 28), (0.6, 1.6)
+    """A gain on the albedo's own trajectory."""
+    most_albedo: float = 0.7
+    """The longest that this trajectory may be, as a share of the average change."""
+    albedo_in_brows: float = 0.5
+    """The share of it that the brows take."""
+    albedo_hue: float = 0.3
+    """The share of its hues that is kept. They are mostly those of old photos' light."""
+    lip_fullness: Ramp = (30, 90), (1, 0.72)
+    """A factor beyond what the averages show: the landmark network draws every lip near the usual size."""
+    lip_fading: float = 1.2
+    """The share of their colour that lips lose, for each share of their fullness."""
+    darkest_lips: float = -0.5
+    """The most contrast with the skin that can fade, in log colour."""
+    beard: Ramp = (13, 23), (0, 1)
+    """The share of a man's beard that has come."""
+
+
+_TUNING = AgingTuning()
 _BABY_FAT = 0.2
 """The depth of the folds by the eyes and the mouth that a child's fat fills, and that open as it grows up."""
-_LIP_FADING = 1.2
-"""Lips lose their colour a little faster than their fullness."""
-_MOST_INDIVIDUAL = 1.0
-"""Standard deviations by which a person's path may leave that of their peers."""
 
 
 @dataclass(frozen=True)
 class AgingModel:
+    """What was learned of age: the age functions, the average faces, and wrinkles."""
+
     shape: RadialAge
     albedo: RadialAge
     linear_shape: LinearAge
@@ -51,7 +83,7 @@ class AgingModel:
 
 @dataclass(frozen=True)
 class Aging:
-    """One person's way through life. What does not depend on the target age is worked out once."""
+    """A person: their Face, age and sex, and their way through life. What holds at any age is worked out once."""
 
     morphable: MorphableModel
     model: AgingModel
@@ -62,9 +94,10 @@ class Aging:
     seed: int = 0
 
     def to(self, age: float, method: Method = "svr") -> Change:
+        """The Change that takes them to an age."""
         if age == self.age:
             return Change.none(len(self.face.fine))
-        return self._linear(age) if method == "linear" else self._individual(age)
+        return {"svr": self._individual, "linear": self._linear}[method](age)
 
     def _linear(self, to: float) -> Change:
         """The paper's baseline, and nothing more: no trend, wrinkles or hair."""
@@ -94,9 +127,11 @@ class Aging:
     def _average_colour(self, to: float) -> Floats:
         zones, own = self._zones, self._complexion
         later = Complexion.of(self.model.trend.colour(to, self.male), zones)
-        change = transfer(own, self._peers_complexion, later, zones, float(np.interp(max(to, self.age), *_MODELLING)))
+        change = transfer(
+            own, self._peers_complexion, later, zones, float(np.interp(max(to, self.age), *_TUNING.skin_gain))
+        )
         lips = per_channel(zones.lips * (1 - zones.openings), change)
-        change -= _LIP_FADING * self._thinning(to) * own.features.clip(-0.5, 0) * lips
+        change -= _TUNING.lip_fading * self._thinning(to) * own.features.clip(_TUNING.darkest_lips, 0) * lips
         if shaving := self._shaving(to):
             change += shaving * shaved(own.skin + change, zones)
         return change
@@ -105,10 +140,10 @@ class Aging:
         """The albedo's trajectory. It deepens the hollows that tell age in this face, which an average flattens."""
         move = self._moves(self.model.albedo, self.face.albedo[None], to)[0]
         true = self._drift(self.model.trend.albedo, to)[: len(move)]
-        change = self.albedo_change(at_most(move, 0.7 * float(np.linalg.norm(true))))
-        share = np.interp(max(to, self.age), *_OWN_COLOUR) * (1 - self._zones.lips) * (1 - 0.5 * self._zones.brows)
-        # The trajectory's hues are mostly those of old photos' light.
-        return with_colourfulness(change, 0.3) * per_channel(share.astype(np.float32), change)
+        change = self.albedo_change(at_most(move, _TUNING.most_albedo * float(np.linalg.norm(true))))
+        gain, zones = np.interp(max(to, self.age), *_TUNING.albedo_gain), self._zones
+        share = gain * (1 - zones.lips) * (1 - (1 - _TUNING.albedo_in_brows) * zones.brows)
+        return with_colourfulness(change, _TUNING.albedo_hue) * per_channel(share.astype(np.float32), change)
 
     def _thinning(self, to: float) -> float:
         return 1 - _lip_fullness(to) / _lip_fullness(self.age)
@@ -124,13 +159,16 @@ class Aging:
         """How the shape's trajectory differs from the peers', in the measure in which the peers' is true."""
         function, averages, own = self.model.shape, self.model.trend.shape, self.face.shape
         average = self.model.trend.at(averages, self.age, self.male)
-        scatter = np.random.default_rng(0).normal(0, np.std((own - average)[: function.size]), (_PEERS, len(own)))
+        scatter = np.random.default_rng(0).normal(
+            0, np.std((own - average)[: function.size]), (_TUNING.peers, len(own))
+        )
         moves = self._moves(function, np.vstack([own, average + scatter, average - scatter]), to)
-        usual, true = moves[1:].mean(0), self._drift(averages, to)[: function.size]
-        departure = (moves[0] - usual) * np.clip(usual @ true / ((moves[1:] ** 2).sum(1).mean() + 1e-9), 0, 1)
-        return at_most(departure, min(_MOST_INDIVIDUAL, 0.5 * float(np.linalg.norm(true))))
+        true = self._drift(averages, to)[: function.size]
+        longest = min(_TUNING.most_individual, MOST_INDIVIDUAL_SHARE * float(np.linalg.norm(true)))
+        return at_most(individual_part(moves[0], moves[1:].mean(0), true, moves[1:]), longest)
 
     def albedo_change(self, coefficients: Floats) -> Floats:
+        """The change of log colour in the atlas that these albedo coefficients make, with the skin's tone held."""
         zones = self._zones
         change = self.morphable.template.to_atlas(self.morphable.albedo.offset(coefficients), COLOUR_SIZE)
         change -= np.tensordot(zones.cheeks / zones.cheeks.sum(), change, 2)
@@ -183,8 +221,7 @@ class Aging:
 
 
 def _lip_fullness(age: float) -> float:
-    """Beyond what the averages show: the landmark network draws every lip near the usual size."""
-    return float(np.interp(age, (30, 90), (1, 0.72)))
+    return float(np.interp(age, *_TUNING.lip_fullness))
 
 
 def _creasing(age: float) -> float:
@@ -192,4 +229,5 @@ def _creasing(age: float) -> float:
 
 
 def beardedness(age: float) -> float:
-    return float(np.interp(age, (13, 23), (0, 1)))
+    """The share of a man's beard that has come by an age."""
+    return float(np.interp(age, *_TUNING.beard))

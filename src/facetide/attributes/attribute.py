@@ -5,14 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.attributes.trajectory import RadialAge, at_most, follow
+from facetide.attributes.trajectory import MOST_INDIVIDUAL_SHARE, RadialAge, at_most, follow, individual_part
 
 _PEERS = 32
+"""Training faces whose trajectories calibrate a person's."""
+_MOST_SPREADS = 6
+"""Standard deviations of the column: from one end of the table to the other."""
 
 
 @dataclass(frozen=True)
 class Attribute:
-    """Slopes are per unit of the column, among people of one age and sex."""
+    """What a model has learned of one column. Slopes are per unit of it, among people of one age and sex."""
 
     name: str
     groups: tuple[str, ...]
@@ -27,14 +30,17 @@ class Attribute:
     growth: float
     """The slope of the head's log size."""
 
-    def move(self, face: Floats, male: float, amount: float) -> Floats:
-        """The change in the shape coefficients: the average one, and how this face's trajectory departs from it.
+    @property
+    def most(self) -> float:
+        """The largest amount that may be asked for, in the column's unit."""
+        return float(f"{_MOST_SPREADS * self.spread:.2g}")
 
-        The departure counts in the measure in which the trajectories of the training faces match the average.
-        """
+    def move(self, face: Floats, male: float, amount: float) -> Floats:
+        """The change in the shape coefficients: the average one, and how this face's trajectory departs from it."""
         size, move = self.function.size, self.shape * amount
         faces = np.vstack([face[:size], self.function.centres[:_PEERS]])
-        own, *peers = follow(self.function, faces, male, np.array(amount / self.spread)) - faces
-        usual = np.mean(peers, 0) if peers else own
-        departure = (own - usual) * np.clip(usual @ move[:size] / (np.square([own, *peers]).sum(1).mean() + 1e-9), 0, 1)
-        return move + np.pad(at_most(departure, 0.5 * float(np.linalg.norm(move))), (0, len(move) - size))
+        moves = follow(self.function, faces, male, np.array(amount / self.spread)) - faces
+        usual = moves[1:].mean(0) if len(moves) > 1 else moves[0]
+        departure = individual_part(moves[0], usual, move[:size], moves)
+        longest = MOST_INDIVIDUAL_SHARE * float(np.linalg.norm(move))
+        return move + np.pad(at_most(departure, longest), (0, len(move) - size))

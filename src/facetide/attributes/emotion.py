@@ -1,6 +1,6 @@
 """The Change that adds an emotion to whatever expression a face already has."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
+from facetide.settings.record import Settings
 
 EMOTIONS: dict[str, dict[str, float]] = {
     "happy": {"mouthSmile": 0.8, "cheekSquint": 0.5, "eyeSquint": 0.25},
@@ -24,12 +25,33 @@ EMOTIONS: dict[str, dict[str, float]] = {
     "disgusted": {"noseSneer": 0.6, "mouthUpperUp": 0.35, "browDown": 0.6, "cheekSquint": 0.4, "mouthFrown": 0.6},
 }  # fmt: skip
 """The strength of each named movement, after the action units of the six basic emotions."""
-_LIP_REACH = 9.0
-"""Millimetres above and below the mouth over which the skin takes up a change in the lips' gap."""
-_LIGHT = np.array([0, 0.55, 0.6], np.float32)
-"""Log shading per unit of normal: nearly every portrait is lit from the front and above."""
-_FULL_CREASE = 0.25
-"""The share of its area that skin has lost when its creases are at their deepest."""
+
+
+@dataclass(frozen=True)
+class EmotionTuning:
+    """The numbers of the emotions that were set by eye."""
+
+    lip_reach: float = 9.0
+    """Millimetres above and below the mouth over which the skin takes up a change in the lips' gap."""
+    light: tuple[float, float, float] = 0, 0.55, 0.6
+    """Log shading per unit of normal: nearly every portrait is lit from the front and above."""
+    most_shading: float = 0.3
+    """The limit on log shading, and on the share by which skin is squeezed."""
+    shading_blur: float = 2
+    """Millimetres over which both are smoothed."""
+    smile_width: float = 20
+    """Millimetres. Colour that varies more slowly over the smiles in the training photos is their light."""
+    full_crease: float = 0.25
+    """The share of its area that skin has lost when its creases are at their deepest."""
+
+
+_TUNING = EmotionTuning()
+
+
+def emotions(person: Aging, age: float, settings: Settings) -> Change:
+    """The Change for `--emotion`."""
+    first, *others = (emotional(person, age, *pair) for pair in settings.emotion)
+    return sum(others, first)
 
 
 def _movement(model: MorphableModel, strengths: dict[str, float]) -> Floats:
@@ -38,7 +60,7 @@ def _movement(model: MorphableModel, strengths: dict[str, float]) -> Floats:
 
 
 def with_lip_gap_kept(model: MorphableModel, displacement: Floats) -> Floats:
-    """Both lips move as one. A picture has nothing to show between closed lips, and teeth do not stretch."""
+    """The displacement with both lips moved as one, since a picture has nothing to show between closed lips."""
     upper, lower = topology.INNER_LIPS[:11], [topology.INNER_LIPS[0], *topology.INNER_LIPS[:9:-1]]
     places = model.template.uv
     height = model.geometry.mean[:, 1]
@@ -49,7 +71,7 @@ def with_lip_gap_kept(model: MorphableModel, displacement: Floats) -> Floats:
     # The atlas tells the lips apart even where they touch: 1 on the upper, -1 on the lower.
     above = along((places[upper, 1] + places[lower, 1]) / 2) - places[:, 1]
     side = np.clip(above / (along(places[lower, 1] - places[upper, 1]) / 2 + 1e-6), -1, 1)
-    nearness = ramp(abs(height - along(height[upper])), 3 * _LIP_REACH, _LIP_REACH)
+    nearness = ramp(abs(height - along(height[upper])), 3 * _TUNING.lip_reach, _TUNING.lip_reach)
     gap = np.column_stack([along(axis) for axis in (displacement[upper] - displacement[lower]).T])
     return (displacement - gap / 2 * (side * nearness)[:, None]).astype(np.float32)
 
@@ -61,16 +83,19 @@ def emotional(person: Aging, age: float, emotion: str, amount: float) -> Change:
     displacement = with_lip_gap_kept(model, _movement(model, EMOTIONS[emotion])) * np.float32(amount)
     before, after = (area_normals(head, template.triangles) for head in (rest, rest + displacement))
     squeeze = 1 - np.linalg.norm(after, axis=1) / (np.linalg.norm(before, axis=1) + 1e-9)
-    shading = (unit(after) - unit(before)) @ _LIGHT
-    maps = template.to_atlas(np.column_stack([shading, squeeze]).clip(-0.3, 0.3), COLOUR_SIZE)
+    shading = (unit(after) - unit(before)) @ np.array(_TUNING.light, np.float32)
+    most = _TUNING.most_shading
+    maps = template.to_atlas(np.column_stack([shading, squeeze]).clip(-most, most), COLOUR_SIZE)
     skin = zones.plain_skin * zones.face_and_forehead
-    maps = zones.blurred(maps * per_channel(skin, maps), 2)
+    maps = zones.blurred(maps * per_channel(skin, maps), _TUNING.shading_blur)
     colour = np.repeat(maps[..., :1], 3, 2)
     if emotion == "happy":
         half = person.model.trend.half_smile
         smile = np.hstack([half, half[:, ::-1]])
-        smile = (smile - zones.blurred(smile, 20)) * per_channel(skin * zones.inner_face, smile)
+        smile = (smile - zones.blurred(smile, _TUNING.smile_width)) * per_channel(skin * zones.inner_face, smile)
         colour = with_colourfulness(smile * np.float32(amount), person.face.colourfulness)
-    creasing = resize(ramp(maps[..., 1], 0, _FULL_CREASE), (DETAIL_SIZE, DETAIL_SIZE)) * (0.45 + 0.4 * depth(age))
+    creasing = resize(ramp(maps[..., 1], 0, _TUNING.full_crease), (DETAIL_SIZE, DETAIL_SIZE)) * (
+        0.45 + 0.4 * depth(age)
+    )
     detail = person.model.wrinkles.of(template, person.face, person.seed) * creasing
     return replace(Change.none(len(rest)), displacement=displacement, colour=colour, detail=detail)

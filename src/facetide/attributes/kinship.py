@@ -23,16 +23,16 @@ def peculiarity(person: Aging) -> tuple[Floats, Floats]:
     )
 
 
-def joint_shape(sightings: Sequence[Aging], precisions: Sequence[Floats]) -> Floats:
-    """The first sighting's shape, given them all. Each counts for what its photo can tell, whatever its age."""
+def joint_shape(observations: Sequence[Aging], precisions: Sequence[Floats]) -> Floats:
+    """The first observation's shape, given them all. Each counts for what its photo can tell, whatever its age."""
     prior = np.eye(len(precisions[0]))
-    evidence = sum(precision @ peculiarity(seen)[0] for seen, precision in zip(sightings, precisions, strict=True))
+    evidence = sum(precision @ peculiarity(seen)[0] for seen, precision in zip(observations, precisions, strict=True))
     joint = np.linalg.solve(prior + sum(precision - prior for precision in precisions), evidence)
-    return sightings[0].face.shape - peculiarity(sightings[0])[0] + joint
+    return observations[0].face.shape - peculiarity(observations[0])[0] + joint
 
 
 def toward(person: Aging, relative: Aging, parts: Collection[FacePart] = ()) -> Change:
-    """All the way to what is peculiar to a relative, in some parts of the face or in all of it."""
+    """The Change all the way to what is peculiar to a relative, in some parts of the face or in all of it."""
     template = person.morphable.template
     zones = zones_of(template, COLOUR_SIZE)
     where = np.minimum(sum(zones.part(name) for name in set(parts)), 1) if parts else np.ones_like(zones.face)

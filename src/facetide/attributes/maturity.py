@@ -9,8 +9,10 @@ _AGE_OFFSET = 5
 
 
 def maturity(ages: Floats | float) -> Floats:
+    """Ages on the scale on which a face changes evenly."""
     return np.log(np.add(ages, _AGE_OFFSET))
 
 
 def years(maturities: Floats | float) -> Floats:
+    """The ages of some maturities."""
     return np.maximum(np.exp(maturities) - _AGE_OFFSET, 0)

@@ -1,6 +1,6 @@
 """The Change that makes a face more masculine or more feminine."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -13,11 +13,29 @@ from facetide.attributes.gaussian import Mapping, covariance_move
 from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.zones import zones_of
+from facetide.settings.record import Settings
 
-_MODELLING = 1.6
-"""A gain on the difference of the average skins, since beards and hollows differ and so average out."""
-_COARSER, _SMOOTHER = 0.3, 0.3
-"""The shares by which a man's skin has more grain and creases than a woman's, and hers fewer than his."""
+
+@dataclass(frozen=True)
+class SexTuning:
+    """The numbers of the change of sex that were set by eye."""
+
+    skin_gain: float = 1.6
+    """A gain on the difference of the average skins, since beards and hollows differ and so average out."""
+    coarser: float = 0.3
+    """The share by which a man's skin has more grain and creases than a woman's."""
+    smoother: float = 0.3
+    """The share by which hers has fewer than his."""
+    shaven: float = 0.9
+    """The share of a beard's grain that feminising removes."""
+
+
+_TUNING = SexTuning()
+
+
+def masculinity(person: Aging, age: float, settings: Settings) -> Change:
+    """The Change for `--masculine`."""
+    return masculinised(person, age, settings.masculine, settings.mapping)
 
 
 def masculinised(person: Aging, age: float, amount: float, mapping: Mapping = "mean") -> Change:
@@ -26,7 +44,7 @@ def masculinised(person: Aging, age: float, amount: float, mapping: Mapping = "m
     trend, zones = person.model.trend, zones_of(person.morphable.template, COLOUR_SIZE)
     start, end = (Complexion.of(trend.colour(age, sex), zones) for sex in (source, target))
     own = Complexion.of_face(person.face, zones)
-    colour = transfer(own, start, end, zones, _MODELLING)
+    colour = transfer(own, start, end, zones, _TUNING.skin_gain)
     if target == 0:
         colour += beardedness(age) * shaved(own.skin + colour, zones)
     change = Change(
@@ -44,7 +62,9 @@ def _texture(person: Aging, age: float, target: int) -> tuple[Floats, Floats]:
     """Detail and smoothing: stubble comes or goes."""
     coarse = zones_of(person.morphable.template, COLOUR_SIZE)
     grain = target * stubble(person.morphable.template, person.seed)
-    smoothing = coarse.plain_skin * (-_COARSER if target else np.maximum(_SMOOTHER, 0.9 * coarse.beard))
+    smoothing = coarse.plain_skin * (
+        -_TUNING.coarser if target else np.maximum(_TUNING.smoother, _TUNING.shaven * coarse.beard)
+    )
     return grain * beardedness(age), cv2.merge([smoothing, smoothing]) * beardedness(age)
 
 

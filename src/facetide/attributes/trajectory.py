@@ -10,6 +10,9 @@ from facetide.arrays import Floats
 from facetide.attributes.maturity import maturity, years
 
 _STEPS = 6
+"""Runge-Kutta steps along a trajectory."""
+MOST_INDIVIDUAL_SHARE = 0.5
+"""The longest that a face's individual part may be, as a share of the average change."""
 _FLATTEST = 0.04
 """Maturity per standard deviation. Where the kernels have died out, a trajectory slows down instead of flying off."""
 
@@ -77,12 +80,21 @@ class LinearAge:
 
 
 def by_sex(pair: Floats, male: float) -> Floats:
+    """The mix of a female and a male value, for a probability of being male."""
     return (1 - male) * pair[0] + male * pair[1]
 
 
 def at_most(move: Floats, length: float) -> Floats:
-    """So that a small step cannot bring a large move, even where a regressor misjudges the face."""
+    """The move, shortened to `length` if it is longer, so a regressor that misjudges a face cannot move it far."""
     return move * length / max(length, float(np.linalg.norm(move)), 1e-9)
+
+
+def individual_part(own: Floats, usual: Floats, true: Floats, moves: Floats) -> Floats:
+    """How a face's `own` move departs from its peers' `usual` one, in the measure in which such moves are true.
+
+    That measure is the least-squares factor, from 0 to 1, that takes the (N, k) `moves` to the `true` average change.
+    """
+    return (own - usual) * np.clip(usual @ true / (np.square(moves).sum(1).mean() + 1e-9), 0, 1)
 
 
 def follow(function: AgeFunction, faces: Floats, male: float, rise: Floats, steps: int = _STEPS) -> Floats:

@@ -10,7 +10,7 @@ from facetide.attributes.maturity import maturity
 
 @dataclass(frozen=True)
 class Trend:
-    """Tables of shape (2, A, ...): female and male, at each of `ages`."""
+    """The average faces, as tables of shape (2, A, ...): female and male, at each of `ages`."""
 
     ages: Floats
     shape: Floats
@@ -34,6 +34,7 @@ class Trend:
         return np.tensordot(weights[weights != 0], table[weights != 0], 1)
 
     def colour(self, age: float, male: float) -> Floats:
+        """The whole atlas of log albedo at an age and sex."""
         half = self.at(self.half_colour, age, male)
         return np.hstack([half, half[:, ::-1]])
 

@@ -1,7 +1,6 @@
-"""A table of `age` jobs."""
+"""A table of jobs for `age` and `transform`. Its columns are `input` and the options in the record of settings."""
 
 import datetime
-import inspect
 import re
 from dataclasses import replace
 from difflib import get_close_matches
@@ -9,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from facetide.api.age import age
+from facetide.api.change import carry_out, settings_of_a_change
 from facetide.batches.jobs import Job, JobTable, Made
 from facetide.bundle import Model
 from facetide.errors import FacetideError
@@ -20,30 +19,29 @@ from facetide.io.meshes.reading import files_read_with
 from facetide.io.placeholders import filled
 from facetide.io.tables.reading import Row, read_table
 from facetide.io.video.reading import is_clip
-from facetide.notes import noting
-from facetide.pipeline.options import NAME_AND_AGE, span
+from facetide.notes import Estimated
+from facetide.settings.ages import NAME_AND_AGE, TargetAges
+from facetide.settings.kinds import Amounts, Input, Number, Output
+from facetide.settings.options import Option
+from facetide.settings.record import OPTIONS
+from facetide.stimuli.marked_photos import files_read_for
 
-_RENAMED = {"photo": "input", "from_age": "from"}
-_ARGUMENTS = {
-    _RENAMED.get(name, name.replace("_", "-")): name for name in inspect.signature(age).parameters if name != "progress"
-}
-"""The argument of `age` that each column fills."""
-_ONE_INPUT = ("input", "points", "protect", "track", "model")
-_SEVERAL_INPUTS = ("into", "also", "relative")
-_OUTPUTS = ("poster", "layers", "output", "report")
-_NUMBERS = ("from", "relative-amount", "turn", "seed")
+_COLUMNS = {option.column: option for option in OPTIONS.values()}
+_INPUTS = ["input", *(column for column, option in _COLUMNS.items() if isinstance(option.kind, Input))]
+_OUTPUTS = {name: option.kind for name, option in OPTIONS.items() if isinstance(option.kind, Output)}
 
 
 def read_age_table(table: AnyPath, model: Model) -> JobTable:
+    """The jobs in a table, whose columns are checked before any row runs."""
     rows = read_table(table, ("input", "output"))
-    for column in sorted({column for row in rows for column in row.cells} - set(_ARGUMENTS)):
-        likely = "".join(f" Did you mean {name!r}?" for name in get_close_matches(column, _ARGUMENTS, 1))
-        raise FacetideError(f"{table}: the column {column!r} is not an option of age.{likely} Rename or remove it.")
+    for column in sorted({column for row in rows for column in row.cells} - {"input", *_COLUMNS}):
+        likely = "".join(f" Did you mean {name!r}?" for name in get_close_matches(column, _COLUMNS, 1))
+        raise FacetideError(f"{table}: the column {column!r} is not an option.{likely} Rename or remove it.")
     return JobTable(rows, "input", _reads, partial(_plan, datetime.date.today()), partial(_perform, model))
 
 
 def _ages(row: Row) -> str | None:
-    """Where a comma is the decimal mark, it cannot also separate ages."""
+    """The target ages as text. Where a comma is the decimal mark, it cannot also separate ages."""
     text = row.text("to")
     if text is None or not row.decimal_comma or len(re.findall(r"\d,\d", text)) > len(text.split()):
         return text
@@ -52,23 +50,31 @@ def _ages(row: Row) -> str | None:
     return re.sub(r"(?<=\d),(?=\d)", ".", text)
 
 
-def _value(row: Row, column: str) -> Any:
-    if column in _SEVERAL_INPUTS:
-        return row.paths(column)
-    if column in _ONE_INPUT + _OUTPUTS or (column == "font" and is_font_file(row.text(column))):
-        return row.path(column)
-    return _ages(row) if column == "to" else row.number(column) if column in _NUMBERS else row.text(column)
+def _value(row: Row, option: Option) -> Any:
+    """The cells of a column, as the option takes them. Paths start at the table's folder."""
+    column, kind = option.column, option.kind
+    if isinstance(kind, Input | Output) or (column == "font" and is_font_file(row.text(column))):
+        return row.paths(column) if kind.repeats else row.path(column)
+    if isinstance(kind, Amounts) and row.decimal_comma:
+        return [re.sub(r"(?<=\d),(?=\d)", ".", text) for text in row.texts(column)]
+    if kind.repeats:
+        return list(row.texts(column))
+    if isinstance(kind, TargetAges):
+        return _ages(row)
+    return row.number(column) if isinstance(kind, Number) else row.text(column)
 
 
 def _reads(row: Row) -> list[Path]:
     row = replace(row, fault=None)
-    paths = [path for column in _ONE_INPUT + _SEVERAL_INPUTS for path in row.paths(column)]
+    paths = [path for column in _INPUTS for path in row.paths(column)]
     without_ages = [Path(match[1]) for path in paths if (match := NAME_AND_AGE.fullmatch(str(path)))]
     beside = [file for path in row.paths("input") for file in files_read_with(path)]
+    if ends := [*row.paths("away-from"), *row.paths("toward")]:
+        beside += files_read_for([*row.paths("input"), *ends])
     return [*paths, *without_ages, *beside, *filter(is_font_file, row.paths("font"))]
 
 
-def _filled(pattern: Path, ages: list[float], hosts: int) -> list[Path]:
+def _filled(pattern: Path, ages: tuple[float, ...], hosts: int) -> list[Path]:
     return [*dict.fromkeys(Path(filled(pattern, years, host + 1)) for years in ages for host in range(hosts))]
 
 
@@ -81,26 +87,26 @@ def _beside(output: Path, source: Path) -> tuple[Path, ...]:
 
 
 def _plan(today: datetime.date, row: Row) -> Job:
-    given = {_ARGUMENTS[column]: _value(row, column) for column in ["input", *row.cells]}
+    source = Path(row.path("input") or "")
+    given = {option.name: _value(row, option) for option in map(_COLUMNS.get, row.cells) if option}
     if "born" in given and "to" not in given:
         given.setdefault("on", today)  # so that tomorrow it is another job
-    _, ages = span(*map(given.get, ("to", "from_age", "born", "taken", "on")))
-    writes: list[Path] = []
+    settings, writes = settings_of_a_change(given), list[Path]()
+    if not settings.to and any("{age}" in str(given.get(name)) for name in _OUTPUTS):
+        raise FacetideError("{age} in an output's name needs a target age. Fill in the column 'to'.")
     for name in filter(given.__contains__, _OUTPUTS):
-        each = name in ("layers", "output") and not is_clip(given["photo"])
-        writes += _filled(given[name], ages, len(given.get("into", ())) or 1) if each else [given[name]]
-    return Job(given, [*writes, *(file for output in writes for file in _beside(output, given["photo"]))])
+        each = _OUTPUTS[name].per_picture and not is_clip(source)
+        writes += _filled(given[name], settings.to or (0,), len(settings.into) or 1) if each else [given[name]]
+    return Job({"photo": source} | given, [*writes, *(file for output in writes for file in _beside(output, source))])
 
 
 def _perform(model: Model, arguments: dict[str, Any]) -> Made:
-    arguments = {"model": model, **arguments}
-    with noting() as notes:
-        outputs = age(**arguments).saved
-    estimates = [note.assumed for note in notes if note.assumed]
-    faces = [(years, male) for name, years, male in estimates if name.startswith(str(arguments["photo"]))]
+    options = {"model": model, **arguments}
+    result = carry_out(options.pop("photo"), settings_of_a_change(options))
+    faces = [note for note in result.notes if isinstance(note, Estimated) and note.role == "subject"]
     return Made(
-        outputs,
-        [] if {"from_age", "taken"} & set(arguments) else [round(float(years), 1) for years, _ in faces],
-        [] if "sex" in arguments else ["male" if male > 0.5 else "female" for _, male in faces],
-        [note.text for note in notes],
+        result.saved,
+        [round(float(face.age), 1) for face in faces if face.age is not None],
+        ["male" if face.male > 0.5 else "female" for face in faces if face.male is not None],
+        [note.text for note in result.notes],
     )

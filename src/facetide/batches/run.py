@@ -25,8 +25,8 @@ from facetide.io.meshes.scan import SCAN_SUFFIXES
 from facetide.io.tables.reading import Row
 from facetide.io.video.reading import is_clip
 from facetide.notes import Progress, silently, tell
-from facetide.pipeline.options import several
 from facetide.pipeline.request import files_among
+from facetide.settings.kinds import several
 from facetide.workers.calls import Failure
 from facetide.workers.spread import Workers
 

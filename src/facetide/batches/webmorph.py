@@ -15,8 +15,9 @@ from facetide.io.files import AnyPath, as_spelt_on_disk, check_output, read_text
 from facetide.io.images.photo import PHOTO_SUFFIXES
 from facetide.io.tables.reading import MOST_MEGABYTES, Row, read_table
 from facetide.io.values import parse_number
-from facetide.pipeline.edit import MOST_AMOUNT, Edit
-from facetide.pipeline.options import number_between
+from facetide.pipeline.changes import scaled
+from facetide.settings.kinds import number_between
+from facetide.settings.record import MOST_AMOUNT, Settings
 from facetide.stimuli.difference import Canvas, prototype
 from facetide.stimuli.marked_photos import MarkedPhoto, inputs_of, points_beside
 from facetide.stimuli.stimuli import Finish, Stimuli, Stimulus
@@ -68,7 +69,7 @@ def _plan(row: Row) -> Job:
     return Job({"photos": [_path(row, column) for column in _PHOTOS], "amounts": amounts, "output": output}, [output])
 
 
-def _sitter(path: Path) -> MarkedPhoto:
+def _marked(path: Path) -> MarkedPhoto:
     return MarkedPhoto(path, points_beside(path), path.stem)
 
 
@@ -80,17 +81,17 @@ class _Transformer:
 
     @cached_property
     def _canvas(self) -> Callable[[Path], Canvas]:
-        return lru_cache(2)(lambda path: Canvas(_sitter(path).seen(self.model)))
+        return lru_cache(2)(lambda path: Canvas(_marked(path).face(self.model)))
 
     @cached_property
     def _end(self) -> Callable[[Path], Prototype]:
-        return lru_cache(16)(lambda path: prototype(self.model, [_sitter(path)]))
+        return lru_cache(16)(lambda path: prototype(self.model, [_marked(path)]))
 
     def __call__(self, arguments: dict[str, Any]) -> Made:
         (subject, first, second), (shape, colour, texture) = arguments["photos"], arguments["amounts"]
         output = check_output(arguments["output"], PHOTO_SUFFIXES)
         face, whole = self._canvas(subject), difference(self.model.morphable, self._end(first), self._end(second))
-        change = Edit(shape=shape, colour=colour, texture=texture).scaled(whole)
+        change = scaled(whole, Settings(shape=shape, colour=colour, texture=texture))
         how = f"Transform along the difference of two faces, shape {shape:g}, colour {colour:g}, texture {texture:g}"
         picture = Stimulus(subject.stem, lambda: face.changed(change), Finish())
         return Made(Stimuli([picture], how, self.model, []).save(output))

@@ -1,12 +1,12 @@
 """A case at work: its inputs, corrections and settings, with what was costly to work out kept between changes."""
 
 import hashlib
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any, Literal, Self
+from typing import IO, Any, Self
 
 import cv2
 import numpy as np
@@ -15,15 +15,16 @@ from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
 from facetide.cases.miniature import miniature
 from facetide.cases.sitting import Sitting
-from facetide.cases.source_view import SourceView, frame_exhibit, named_photo, photo_exhibit, scan_exhibit
+from facetide.cases.source_view import SourceView, frame_view, named_photo, photo_view, scan_view
 from facetide.errors import NoFaceError, UsageError
 from facetide.geometry.box import Box
 from facetide.io.documents.case import (
+    CaseSettings,
     Look,
     Mark,
     Notice,
-    Settings,
     Stroke,
+    options_in_look,
     read_case,
     safe_name,
     store_input,
@@ -31,14 +32,15 @@ from facetide.io.documents.case import (
 )
 from facetide.io.files import AnyPath, check_input
 from facetide.io.images.points import write_points
-from facetide.io.meshes.reading import is_scan
-from facetide.io.video.reading import is_clip
 from facetide.notes import Progress, silently
 from facetide.pipeline.clips.track import track
+from facetide.pipeline.media import medium_of
 from facetide.pipeline.observation import FaceObservation, find
-from facetide.pipeline.options import OLDEST, YOUNGEST, maleness, photo_age, target_ages, years_between
-from facetide.pipeline.photo import PhotoOptions
-from facetide.pipeline.request import Request, Style
+from facetide.pipeline.progression import upright
+from facetide.pipeline.request import Request
+from facetide.settings.ages import OLDEST, YOUNGEST, age_on, photo_age, target_ages
+from facetide.settings.options import Medium
+from facetide.settings.record import Settings
 from facetide.tracking.track import Track
 
 _YEARS_ON, _ADULT = 10, 18
@@ -52,17 +54,17 @@ _MASK_SIDE, _FEATHER = 2048, 0.25
 class Case:
     """Change it with `update`, and close it, or use it in a `with` block, to remove its working copies."""
 
-    settings: Settings
+    settings: CaseSettings
 
     def __init__(self, model: Model | AnyPath | None = None, progress: Progress = silently) -> None:
         self.model, self.progress = load_model(model), progress
         self.saved_with: str = self.model.card["id"]
         self._temporary = TemporaryDirectory(prefix="facetide-")
         self.folder = Path(self._temporary.name)
-        self.seen: Any = lru_cache(_MOST_REMEMBERED)(self._face_in)
+        self.find_face: Any = lru_cache(_MOST_REMEMBERED)(self._face_in)
         # Two of each, so that undoing a change costs nothing.
-        self._track, self._exhibit = lru_cache(2)(self._followed), lru_cache(2)(self._shown)
-        self._sitting, self._styled = lru_cache(2)(self._seated), lru_cache(2)(self._with_look)
+        self._track, self._view = lru_cache(2)(self._followed), lru_cache(2)(self._shown)
+        self._sitting, self._styled = lru_cache(2)(self._fitted), lru_cache(2)(self._with_look)
 
     def __enter__(self) -> Self:
         return self
@@ -71,7 +73,7 @@ class Case:
         self.close()
 
     def close(self) -> None:
-        for kept in self.seen, self._track, self._exhibit, self._sitting, self._styled:
+        for kept in self.find_face, self._track, self._view, self._sitting, self._styled:
             kept.cache_clear()  # they refer to the case, so would wait for the garbage collector
         self._temporary.cleanup()
 
@@ -95,8 +97,8 @@ class Case:
         return None if self.settings.host is None else self.folder / self.settings.host
 
     @property
-    def medium(self) -> Literal["photo", "clip", "scan"]:
-        return "clip" if is_clip(self.source) else "scan" if is_scan(self.source) else "photo"
+    def medium(self) -> Medium:
+        return medium_of(self.source)
 
     @property
     def track(self) -> Track | None:
@@ -104,23 +106,32 @@ class Case:
         return self._track(self.source, self.settings.marks)
 
     @property
-    def exhibit(self) -> SourceView:
-        return self._exhibit(self.source, self.settings.face, self.settings.frame, self.settings.marks)
+    def view(self) -> SourceView:
+        return self._view(self.source, self.settings.face, self.settings.frame, self.settings.marks)
 
     @property
     def sitting(self) -> Sitting:
-        fitted = replace(self.settings, to=None, hosts=(), host=None, look=Look(), notice=Notice())
+        last_seen = Notice(missing_since=self.settings.notice.missing_since)  # it limits the age in the photo
+        fitted = replace(self.settings, to=None, hosts=(), host=None, look=Look(), notice=last_seen)
         return self._styled(fitted, self.settings.look)
+
+    @property
+    def known(self) -> dict[str, Any]:
+        """What is known of the person, as options of `age`. The two dates together win over an age."""
+        given = self.settings
+        dates = {"born": given.born, "taken": given.taken, "missing_since": given.notice.missing_since}
+        Settings().updated(**dates).check_photo_ages()  # those that are not used must be possible too
+        options = {"sex": given.sex, "face": given.face, "seed": given.seed} | (dates if given.born else {})
+        return options if given.born and given.taken else options | {"from_age": given.from_age}
 
     @property
     def from_age(self) -> float | None:
         """As given, or by the dates, which win."""
-        given = self.settings
-        return photo_age(years_between(given.born, given.taken) if given.born and given.taken else given.from_age)
+        return Settings.checked(**self.known).from_age
 
     @property
     def age_today(self) -> float | None:
-        return photo_age(years_between(self.settings.born, date.today())) if self.settings.born else None
+        return photo_age(age_on(self.settings.born, date.today())) if self.settings.born else None
 
     @property
     def age(self) -> float:
@@ -138,7 +149,8 @@ class Case:
         """The head in a host, or in another photo of the person or of a relative."""
         if file not in self.settings.inputs:
             raise UsageError(f"{file} is not in this case. Add it first.")
-        return miniature(self.seen(self.folder / file)).photo.pixels
+        head = miniature(self.find_face(self.folder / file))
+        return upright(head.photo.pixels, head.quarter_turns)
 
     def _face_in(self, path: Path) -> FaceObservation:
         return find(self.model, named_photo(path))[0]
@@ -162,35 +174,30 @@ class Case:
 
     def _shown(self, source: Path, face: int | None, frame: int, marks: tuple[Mark, ...]) -> SourceView:
         if self.medium == "clip":
-            return frame_exhibit(self.model, source, face, frame, self.track)
+            return frame_view(self.model, source, face, frame, self.track)
         if self.medium == "scan":
-            return scan_exhibit(self.model, source)
-        return photo_exhibit(self.model, source, face, self._points(marks, frame))
+            return scan_view(self.model, source)
+        return photo_view(self.model, source, face, self._points(marks, frame))
 
-    def _seated(self, given: Settings) -> Sitting:
-        if (sighting := self.exhibit.sighting) is None:
+    def _fitted(self, given: CaseSettings) -> Sitting:
+        if (observation := self.view.observation) is None:
             raise NoFaceError(f"{self.source}: no face was found. Mark it in the studio.")
-        points, style = self._points(given.marks, given.frame), Style.checked("svr", "age", given.seed)
-        request = Request(
-            self.source, self.from_age, [], maleness(given.sex), given.face, points, style, self.model, None
-        )
-        also: Any
         also, relatives = (
             [(self.folder / one.file, one.age) for one in some] for some in (given.also, given.relatives)
         )
-        mask = _painted(given.protect, sighting.photo.pixels) if given.protect else None
-        likeness = given.relative_amount if relatives else None
-        options = PhotoOptions.checked(None, also, [*relatives], likeness, None, None, mask)
-        return Sitting.of(request, options, sighting, self.seen)
+        settings = Settings.checked(
+            **self.known,
+            model=self.model,
+            points=self._points(given.marks, given.frame),
+            also=also,
+            relative=relatives,
+            relative_amount=given.relative_amount if relatives else None,
+            protect=_painted(given.protect, observation.photo.pixels) if given.protect else None,
+        )
+        return Sitting.of(Request(self.source, settings), observation, self.find_face)
 
-    def _with_look(self, fitted: Settings, look: Look) -> Sitting:
-        return self._sitting(fitted).styled(**arguments_of(look))
-
-
-def arguments_of(look: Look) -> dict[str, Any]:
-    arguments = asdict(look)
-    amount = arguments.pop("emotion_amount")
-    return arguments | {"emotion": look.emotion and {look.emotion: amount}}
+    def _with_look(self, fitted: CaseSettings, look: Look) -> Sitting:
+        return self._sitting(fitted).styled(**options_in_look(look))
 
 
 def _painted(strokes: tuple[Stroke, ...], photo: Pixels) -> Pixels:
@@ -211,7 +218,7 @@ def new_case(
 ) -> Case:
     """A case of a photo, a clip or a scan. With a stream, `source` only names it."""
     case = Case(model, progress)
-    case.settings = Settings(case.add(source, stream))
+    case.settings = CaseSettings(case.add(source, stream))
     return case
 
 

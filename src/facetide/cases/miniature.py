@@ -6,8 +6,7 @@ from functools import cached_property
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.io.images.photo import read_photo
-from facetide.pipeline.observation import FaceObservation
-from facetide.pipeline.photo import head_box
+from facetide.pipeline.observation import FaceObservation, head_box
 from facetide.pipeline.subject import Subject
 from facetide.rendering.reduced import reduced, reduced_fit
 
@@ -17,6 +16,8 @@ _MOST_HEIGHT = 520
 
 @dataclass(frozen=True)
 class Miniature(FaceObservation):
+    """An observation whose photo is the head alone, made small."""
+
     box: Box
     """In the whole photo."""
     small_fit: PhotoFit
@@ -26,15 +27,17 @@ class Miniature(FaceObservation):
         return self.small_fit
 
 
-def miniature(sighting: FaceObservation) -> Miniature:
-    box = head_box([sighting])
+def miniature(observation: FaceObservation) -> Miniature:
+    """The head of an observation, at most 520 pixels high."""
+    box = head_box([observation])
     box = box.with_cells(max(box.height / _MOST_HEIGHT, 1))
-    small = reduced_fit(sighting.fit, box)
-    return Miniature(sighting.model, read_photo(small.pixels), small.landmarks, [], sighting.name, box, small)
+    small = reduced_fit(observation.fit, box)
+    return Miniature(observation.model, read_photo(small.pixels), small.landmarks, [], observation.name, box, small)
 
 
 def miniature_subject(subject: Subject) -> Subject:
-    small = [miniature(sighting) for sighting in subject.sightings]
+    """The subject with each of its photos made a miniature."""
+    small = [miniature(observation) for observation in subject.observations]
     box, protected = small[0].box, subject.protected
     protected = None if protected is None else reduced(protected, box)
-    return replace(subject, sightings=[*small], protected=protected)
+    return replace(subject, observations=[*small], protected=protected)

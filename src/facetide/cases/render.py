@@ -4,33 +4,25 @@ from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 
-from facetide.api.transform import transform
+from facetide.api.change import carry_out
 from facetide.bundle import Model
-from facetide.cases.case import Case, arguments_of, open_case
+from facetide.cases.case import Case, open_case
 from facetide.errors import UsageError
-from facetide.handouts.handouts import Handouts
+from facetide.handouts.handouts import check_handouts, write_outputs
+from facetide.io.documents.case import options_in_look
 from facetide.io.files import AnyPath
 from facetide.io.images.photo import PHOTO_SUFFIXES
 from facetide.notes import Progress, silently, tell
-from facetide.pipeline.options import Ages, Date, span
+from facetide.settings.ages import Ages, Date
+from facetide.settings.record import OPTIONS, Settings
 
 
-def _whole(case: Case, ages: list[float], output: AnyPath) -> list[Path]:
-    """The clip or the scan itself, where a photo's suffix gives only the frame or the portrait."""
-    given = case.settings
-    return transform(
-        case.source,
-        to=ages,
-        from_age=case.from_age,
-        sex=given.sex,
-        face=given.face,
-        seed=given.seed,
-        track=case.track if case.medium == "clip" else None,
-        model=case.model,
-        output=output,
-        progress=case.progress,
-        **arguments_of(given.look),
-    ).saved
+def _whole(case: Case, ages: Ages, output: AnyPath) -> list[Path]:
+    """Write the clip or the scan itself, where a photo's suffix gives only the frame or the portrait."""
+    look = options_in_look(case.settings.look)
+    options = {name: value for name, value in look.items() if case.medium in OPTIONS[name].media}
+    options |= case.known | {"to": ages, "track": case.track if case.medium == "clip" else None}
+    return carry_out(case.source, Settings.checked(**options, model=case.model, output=output), case.progress).saved
 
 
 def render(
@@ -49,22 +41,20 @@ def render(
     if not (output or poster or layers or report):
         raise UsageError("nothing would be written. Add --output FILE (-o), or --poster FILE.")
     with nullcontext(case) if isinstance(case, Case) else open_case(case, model=model, progress=progress) as opened:
-        given, words = opened.settings, asdict(opened.settings.notice)
-        paper = words.pop("paper")
-        words = words | {"born": given.born} if poster else dict.fromkeys([*words, "born"])
-        handouts = Handouts(poster, layers, report, words, paper, None)
-        handouts.check(output, [])
+        files = {"output": output, "poster": poster, "layers": layers, "report": report}
+        outputs = Settings().updated(**files, **asdict(opened.settings.notice), born=opened.settings.born)
+        check_handouts(outputs, [])
         if opened.saved_with != opened.model.card["id"]:
             tell("The case was saved with model %s, so it may look different now.", opened.saved_with)
-        ages = [opened.age] if to is None and on is None else span(to, None, given.born, None, on)[1]
-        files = []
+        ages = [opened.age] if to is None and on is None else Settings.checked(to=to, on=on, born=outputs.born).to
+        written = []
         if output and opened.medium != "photo" and not _is_one_photo(output):
-            files, output = _whole(opened, ages, output), None
-        if output or handouts:
+            written, outputs = _whole(opened, ages, output), outputs.updated(output=None)
+        if outputs.output or poster or layers or report:
             progression = opened.sitting.progression(ages, opened.host)
-            handouts.write(progression, output)
-            files += progression.saved
-        return files
+            write_outputs(progression, outputs)
+            written += progression.saved
+        return written
 
 
 def _is_one_photo(path: AnyPath) -> bool:

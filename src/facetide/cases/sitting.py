@@ -3,92 +3,97 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from typing import get_args
+from typing import Any
 
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.attributes.aging import Aging, Method
+from facetide.attributes.aging import Aging
+from facetide.attributes.own import own_amounts
 from facetide.bundle import Model, load_model
 from facetide.cases.miniature import miniature, miniature_subject
 from facetide.errors import UsageError
 from facetide.geometry.box import Box
-from facetide.io.files import AnyPath
 from facetide.io.images.photo import PhotoSource
 from facetide.model.face import Face
-from facetide.pipeline.edit import Amount, Edit, Emotions
-from facetide.pipeline.observation import FaceObservation, find
-from facetide.pipeline.options import AgedPhoto, Ages, maleness, number_between, photo_age, target_ages
-from facetide.pipeline.photo import PhotoOptions, Seen, head_box, progression_of, subjects_of
-from facetide.pipeline.progression import Progression
-from facetide.pipeline.request import Request, Style
+from facetide.notes import Note, noting
+from facetide.pipeline.observation import FaceFinder, FaceObservation, find, head_box
+from facetide.pipeline.photo import progression_of, subject_of
+from facetide.pipeline.progression import Progression, upright
+from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
-from facetide.rendering.host import Host
+from facetide.pipeline.views import view_of
 from facetide.rendering.model import draw_turned
+from facetide.settings.ages import Ages, target_ages
+from facetide.settings.options import taking
+from facetide.settings.record import OPTIONS, PERSON, PHOTOS, Method, Settings, options_in, options_kept_in
 
 _TEXTURE_SIZE = 512
 
 
 @dataclass(frozen=True)
 class Sitting:
-    """Previews show the head alone, at most 520 pixels high. `progression` draws the whole photo."""
+    """One face that has been fitted, to be drawn many times. `facetide.sitting` makes one.
+
+    Its previews are arrays of the head alone, upright and about 520 pixels high at most.
+    """
 
     request: Request
-    options: PhotoOptions
-    seen: Seen
+    find_face: FaceFinder
     subject: Subject
     small: Subject
+    """The subject in miniature, from which previews are drawn."""
     _faces: dict[float, Face] = field(default_factory=dict, init=False)
 
     @staticmethod
-    def of(request: Request, options: PhotoOptions, sighting: FaceObservation, seen: Seen) -> "Sitting":
-        (subject,) = subjects_of(request, options, [sighting], seen)
-        return Sitting(request, options, seen, subject, miniature_subject(subject))
+    def of(request: Request, face: FaceObservation, find_face: FaceFinder) -> "Sitting":
+        """The sitting of a face that has been found."""
+        with noting(request.notes):
+            subject = subject_of(face, request.settings, find_face)
+        return Sitting(request, find_face, subject, miniature_subject(subject))
 
-    def styled(
-        self,
-        *,
-        shape: Amount = 1,
-        colour: Amount = 1,
-        texture: Amount = 1,
-        hair: str = "age",
-        masculine: Amount = 0,
-        emotion: Emotions | None = None,
-        method: str = "svr",
-    ) -> "Sitting":
-        """With these arguments of `transform`. Nothing is fitted again."""
-        style = Style.checked(method, hair, self.request.style.seed)
-        edit = Edit.checked(masculine, emotion, "mean", shape=shape, colour=colour, texture=texture)
-        subject, small = (one.restyled(style, edit) for one in (self.subject, self.small))
-        return replace(self, request=replace(self.request, style=style, edit=edit), subject=subject, small=small)
+    @taking(options_kept_in("look"))
+    def styled(self, **options: Any) -> "Sitting":
+        """A sitting with these options of `transform`, and the rest at their defaults. Nothing is fitted again."""
+        defaults = dict.fromkeys(option.name for option in options_kept_in("look"))
+        request = self._with(**defaults | options)
+        if request.settings.attribute:
+            own_amounts(self.person.model, request.settings)
+        return replace(self, request=request)
 
     @property
     def person(self) -> Aging:
-        """With the `age` and `male` that were given or estimated."""
+        """The person, with the `age` and `male` that were given or estimated."""
         return self.subject.person
+
+    @property
+    def notes(self) -> list[Note]:
+        """What was estimated or chosen on the way."""
+        return self.request.notes
 
     @property
     def box(self) -> Box:
         """The part of the photo that previews show."""
-        return head_box(self.subject.sightings[:1])
+        return head_box(self.subject.observations[:1])
 
     @property
     def original(self) -> Pixels:
-        """The photo, cut and scaled as the previews are."""
-        return self.small.sightings[0].photo.pixels
+        """The photo, cut, scaled and turned as the previews are."""
+        face = self.small.observations[0]
+        return upright(face.photo.pixels, face.quarter_turns)
 
     def preview(self, age: float, into: PhotoSource | None = None) -> Pixels:
-        age = _one_age(age)
-        if into is None:
-            return self.small.in_photo(self.small.sightings[0].photo, age).pixels
-        host = miniature(self.seen(into))
-        return Host(host.model.morphable, host.photo, host.fit).render(self._face(age)).pixels
+        """The face at an age, in a host if one is given."""
+        request = self._with(to=[age], into=into)
+        view = view_of(request.settings)
+        picture = view([self.small], request.settings.to, request, lambda host: miniature(self.find_face(host)))[0]
+        return upright(picture.to_array(), picture.quarter_turns)
 
     def turned(self, age: float | None, degrees: float) -> Pixels:
-        """The 3D head, turned to its left. None gives the unchanged one."""
-        sighting, degrees = self.small.sightings[0], number_between(degrees, -90, 90, "the turn")
-        face = self._own_face if age is None else self._face(_one_age(age))
-        return draw_turned(sighting.model.morphable, face, sighting.fit.scene, degrees)
+        """The 3D head at an age, turned to its left. An age of None gives the unchanged head."""
+        face, degrees = self.small.observations[0], OPTIONS["turn"].parse(degrees)
+        head = self._own_face if age is None else self._face(target_ages([age])[0])
+        return upright(draw_turned(face.model.morphable, head, face.fit.scene, degrees), face.quarter_turns)
 
     def trajectories(self, ages: Ages) -> dict[Method, Floats]:
         """For each method, the (N, 2) way of the face's shape, in millimetres that a point of the face moves (RMS).
@@ -98,9 +103,10 @@ class Sitting:
         person = self.person
         weights = person.morphable.template.face
         scale = np.sqrt(weights / weights.sum())[:, None]
+        methods: tuple[Method, ...] = "svr", "linear"
         curved, straight = (
             np.array([(person.to(age, method).displacement * scale).ravel() for age in sorted(target_ages(ages))])
-            for method in get_args(Method)
+            for method in methods
         )
         along = straight[-1] - straight[0]
         along /= np.linalg.norm(along) + 1e-9
@@ -111,51 +117,45 @@ class Sitting:
 
     def progression(self, to: Ages, into: PhotoSource | None = None) -> Progression:
         """What `facetide.age` gives, without fitting again."""
-        options = replace(self.options, hosts=[] if into is None else [into])
-        return progression_of(replace(self.request, targets=target_ages(to)), options, [self.subject], self.seen)
+        return progression_of(self._with(to=to, into=into), [self.subject], self.find_face)
+
+    def _with(self, **options: Any) -> Request:
+        return replace(self.request, settings=self.request.settings.updated(**options))
 
     @cached_property
     def _own_face(self) -> Face:
-        return self.small.sightings[0].fit.with_texture(self.person.morphable, _TEXTURE_SIZE)
+        return self.small.observations[0].fit.with_texture(self.person.morphable, _TEXTURE_SIZE)
 
     def _face(self, age: float) -> Face:
-        """The last one is kept, since turning asks for it again and again."""
+        """The face at an age. The last one is kept, since turning asks for it again and again."""
         if age not in self._faces:
             self._faces.clear()
-            self._faces[age] = self.small.face_at(age)
+            self._faces[age] = self.small.face_at(age, self.request)
         return self._faces[age]
 
 
-def _one_age(age: float) -> float:
-    return target_ages([age])[0]
+@taking(
+    option for option in [*options_in(PERSON, PHOTOS), OPTIONS["seed"], OPTIONS["model"]] if "photo" in option.media
+)
+def sitting(photo: PhotoSource, **options: Any) -> Sitting:
+    """Fit the face in a photo once, to draw it many times, as a slider needs.
 
+    Args:
+        photo: A path, bytes, a Pillow image or an RGB array.
 
-def sitting(
-    photo: PhotoSource,
-    *,
-    from_age: float | str | None = None,
-    sex: str | None = None,
-    face: int | None = None,
-    points: AnyPath | None = None,
-    also: AgedPhoto | list[AgedPhoto] | None = None,
-    relative: AgedPhoto | list[AgedPhoto] | None = None,
-    relative_amount: float | str | None = None,
-    relative_region: str | list[str] | None = None,
-    protect: PhotoSource | None = None,
-    seed: int | str = 0,
-    model: Model | AnyPath | None = None,
-) -> Sitting:
-    """Fit the face in a photo once, to draw it many times. The arguments are those of `age`."""
-    style, trained = Style.checked("svr", "age", seed), load_model(model)
-    request = Request(photo, photo_age(from_age), [], maleness(sex), face, points, style, model, None)
-    options = PhotoOptions.checked(None, also, relative, relative_amount, relative_region, None, protect)
-    sighting, *others = find(trained, photo, face, points)
+    Returns:
+        The `Sitting`.
+    """
+    request = Request(photo, settings := Settings.checked(**options))
+    model = load_model(settings.model)
+    with noting(request.notes):
+        face, *others = find(model, photo, settings.face, settings.points)
     if others:
-        raise UsageError(f"{sighting.photo.name}: a sitting is for one face. Choose one by its number.")
-    return Sitting.of(request, options, sighting, _remembering(trained))
+        raise UsageError(f"{face.photo.name}: a sitting is for one face. Choose one by its number.")
+    return Sitting.of(request, face, _remembering(model))
 
 
-def _remembering(model: Model) -> Seen:
-    """Fits each file or Photo once. Arrays and Pillow images can change, so they are fitted each time."""
+def _remembering(model: Model) -> FaceFinder:
+    """A finder that fits each file or Photo once. Arrays and Pillow images can change, so are fitted each time."""
     once = cache(lambda source: find(model, source)[0])
     return lambda source: once(source) if isinstance(source, Hashable) else find(model, source)[0]

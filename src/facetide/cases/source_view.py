@@ -17,39 +17,43 @@ from facetide.tracking.track import Track
 
 @dataclass(frozen=True)
 class SourceView:
+    """The picture on which a case's face is chosen and corrected."""
+
     photo: Photo
     faces: dict[int, Landmarks]
     """By their number from the left."""
-    sighting: FaceObservation | None
+    observation: FaceObservation | None
     """The chosen face; None until one has been marked, if none was found."""
     frames: int = 1
 
 
 def named_photo(path: Path) -> Photo:
-    """Messages give only its name, since its folder is a temporary one."""
+    """The photo in a file, under its name alone, since its folder is a temporary one."""
     return replace(read_photo(path), name=path.name)
 
 
-def photo_exhibit(model: Model, path: Path, face: int | None, points: Path | None) -> SourceView:
+def photo_view(model: Model, path: Path, face: int | None, points: Path | None) -> SourceView:
+    """A photo with its faces."""
     photo = named_photo(path)
     try:
-        (sighting,) = find(model, photo, None if points else face, points)
+        (observation,) = find(model, photo, None if points else face, points)
     except NoFaceError:
         if points or face:
             raise
         return SourceView(photo, {}, None)
-    return SourceView(photo, dict(enumerate(sighting.everyone, 1)), sighting)
+    return SourceView(photo, dict(enumerate(observation.everyone, 1)), observation)
 
 
-def scan_exhibit(model: Model, path: Path) -> SourceView:
+def scan_view(model: Model, path: Path) -> SourceView:
+    """The portrait of a scan."""
     from facetide.pipeline.scans.scan import find_on_scans  # it needs SciPy, which a photo does not
 
-    sighting = find_on_scans(model, [path])
-    return SourceView(sighting.photo, {1: sighting.landmarks}, sighting)
+    observation = find_on_scans(model, [path])
+    return SourceView(observation.photo, {1: observation.landmarks}, observation)
 
 
-def frame_exhibit(model: Model, path: Path, face: int | None, number: int, track: Track | None) -> SourceView:
-    """The faces are where the track has them, so that its mistakes show. No track means that none was found."""
+def frame_view(model: Model, path: Path, face: int | None, number: int, track: Track | None) -> SourceView:
+    """A frame with its faces where the track has them, so that mistakes show. No track means that none was found."""
     clip = read_clip(path)
     with closing(clip.frames()) as frames:
         if (frame := frames_at(frames, {number}).get(number)) is None:
@@ -60,10 +64,10 @@ def frame_exhibit(model: Model, path: Path, face: int | None, number: int, track
     people = next(people for shot, people in track.shots() if number in shot)
     shown = {one: landmarks_at(one.points(index)) for one in people if (index := one.index_of(number)) is not None}
     name = f"{path.name}, frame {number}"
-    sightings = (
+    observations = (
         FaceObservation(model, photo, shown[one], [*shown.values()], name)
         for one in chosen(people, face)
         if one in shown
     )
     faces = {people.index(one) + 1: landmarks for one, landmarks in shown.items()}
-    return SourceView(photo, faces, next(sightings, None), len(track.times))
+    return SourceView(photo, faces, next(observations, None), len(track.times))

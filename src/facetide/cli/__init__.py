@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import re
 import signal
 import sys
 import warnings
@@ -48,7 +47,8 @@ def _run() -> tuple[int, str]:
     except FacetideError as error:
         return 2 if isinstance(error, UsageError) else 1, str(error)
     except ClickException as error:
-        return error.exit_code, re.sub(r"(?<![.?)])$", ".", error.format_message()) + " See --help."
+        message = error.format_message()
+        return error.exit_code, message + "." * (not message.endswith((".", "?", ")"))) + " See --help."
     except OSError as error:  # inputs and outputs have their own messages
         from tempfile import gettempdir
 

@@ -4,10 +4,10 @@ import sys
 from contextlib import closing
 from typing import Any
 
-from click import argument
+from click import argument, option
 
 import facetide
-from facetide.cli.options import JOBS, MODEL_FILE, SCHEDULER, flag
+from facetide.cli.options import JOBS, MODEL_FILE, SCHEDULER
 from facetide.cli.progress import stage_progress
 from facetide.cli.verb import verb
 
@@ -16,10 +16,12 @@ from facetide.cli.verb import verb
 @argument("table", metavar="JOBS.csv")
 @JOBS
 @SCHEDULER
-@flag("--force", "Run the finished rows again too.")
+@option("--force", is_flag=True, help="Run the finished rows again too, even over files that were changed since.")
 @MODEL_FILE
 def batch(**arguments: Any) -> int:
-    """Run `age` for each row of a table. Its columns are input, output, and any of the options.
+    """Run `age` or `transform` for each row of a table.
+
+    Its columns are input, output, and any of their options.
 
     Finished rows are skipped when it is run again. JOBS.results.csv says what came of each.
 

@@ -7,7 +7,7 @@ import click
 from click import argument
 
 import facetide
-from facetide.cli.options import FACE, MODEL_FILE, POINTS
+from facetide.cli.options import settings
 from facetide.cli.verb import verb
 from facetide.errors import FacetideError, UsageError
 
@@ -15,9 +15,7 @@ from facetide.errors import FacetideError, UsageError
 @verb
 @argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
-@FACE
-@POINTS
-@MODEL_FILE
+@settings("face", "points", "model")
 def estimate(
     inputs: list[str],
     face: str | None = None,

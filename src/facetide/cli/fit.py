@@ -6,15 +6,14 @@ from typing import Any
 from click import argument
 
 import facetide
-from facetide.cli.options import FROM, MODEL_FILE, ONE_FACE, POINTS, SEX, option, output_option
+from facetide.cli.options import MODEL_FILE, ONE_FACE, POINTS, option, output_option, settings
 from facetide.cli.verb import verb
 
 
 @verb
 @argument("photos", metavar="INPUT...", nargs=-1, required=True)
 @output_option("FILE", "A .glb, .obj or .ply.")
-@FROM
-@SEX
+@settings("from_age", "sex")
 @ONE_FACE
 @POINTS
 @option("--intrinsics", "FX,FY,CX,CY|FILE", "The camera of depth images.")

@@ -5,7 +5,7 @@ from typing import Any
 from click import argument
 
 import facetide
-from facetide.cli.options import COLOUR, DETECT, MODEL_FILE, ONE_FACE, POINTS, SHAPE, TEXTURE, option, output_option
+from facetide.cli.options import DETECT, MODEL_FILE, ONE_FACE, POINTS, option, output_option, settings
 from facetide.cli.progress import stage_progress
 from facetide.cli.verb import verb
 
@@ -20,17 +20,16 @@ KEPT = option("--texture", "0..1", "How much skin texture is kept; 0 is the plai
 STEPS = option("--steps", "N", "How many pictures, with both ends. Default 11.")
 
 
+def aligning(function: Any) -> Any:
+    """A decorator with the options of the verbs that align their photos."""
+    return SIZE(BY(MASK(BACKGROUND(SAVE_POINTS(DETECT(MODEL_FILE(function)))))))
+
+
 @verb
 @PHOTOS
 @output_option("FILE", "A picture.")
 @KEPT
-@SIZE
-@BY
-@MASK
-@BACKGROUND
-@SAVE_POINTS
-@DETECT
-@MODEL_FILE
+@aligning
 def average(**arguments: Any) -> None:
     """Average faces in shape and colour, keeping their texture."""
     with stage_progress() as progress:
@@ -44,13 +43,7 @@ def average(**arguments: Any) -> None:
 @OUTPUT
 @STEPS
 @KEPT
-@SIZE
-@BY
-@MASK
-@BACKGROUND
-@SAVE_POINTS
-@DETECT
-@MODEL_FILE
+@aligning
 def morph(**arguments: Any) -> None:
     """Make even steps from one photo to another."""
     print(*facetide.morph(**arguments).saved, sep="\n")
@@ -63,9 +56,7 @@ def morph(**arguments: Any) -> None:
 @option("--toward", "PHOTO|DIR", "Where it ends. Repeat for a group.", multiple=True, required=True)
 @option("--amounts", "LOW..HIGH", "1 is the whole difference. Default -1..1.")
 @STEPS
-@SHAPE
-@COLOUR
-@TEXTURE
+@settings("shape", "colour", "texture")
 @ONE_FACE
 @POINTS
 @MASK
@@ -83,13 +74,7 @@ def continuum(**arguments: Any) -> None:
 @OUTPUT
 @option("--shape", "-3..2", "1 is symmetric; below 0 is less so than the photo. Default 1.")
 @option("--colour", "0..1", "1 is symmetric. Default 1.")
-@SIZE
-@BY
-@MASK
-@BACKGROUND
-@SAVE_POINTS
-@DETECT
-@MODEL_FILE
+@aligning
 def symmetrise(**arguments: Any) -> None:
     """Make faces symmetric in shape, colour or both."""
     print(*facetide.symmetrise(**arguments).saved, sep="\n")
@@ -98,13 +83,7 @@ def symmetrise(**arguments: Any) -> None:
 @verb
 @PHOTOS
 @OUTPUT
-@SIZE
-@BY
-@MASK
-@BACKGROUND
-@SAVE_POINTS
-@DETECT
-@MODEL_FILE
+@aligning
 def align(**arguments: Any) -> None:
     """Set faces upright, at one size and place."""
     print(*facetide.align(**arguments).saved, sep="\n")

@@ -5,7 +5,7 @@ from typing import Any
 from click import argument
 
 import facetide
-from facetide.cli.options import TRACK_FILE, option, output_option
+from facetide.cli.options import option, output_option, settings
 from facetide.cli.progress import stage_progress
 from facetide.cli.verb import verb
 
@@ -21,7 +21,7 @@ from facetide.cli.verb import verb
     type=int,
 )
 @option("--points", "FILE@FRAME", "Corrected landmarks of a frame. Can be repeated.", multiple=True)
-@TRACK_FILE
+@settings("track")
 def track(**arguments: Any) -> None:
     """Follow the faces in a clip. The track can be corrected, and used again."""
     with stage_progress() as progress:

@@ -2,15 +2,28 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import groupby
 from typing import Any
 
 import click
 
 from facetide.cli import STOPPED
 from facetide.errors import FacetideError, UsageError, explaining_memory
+from facetide.settings.record import OPTIONS
 
 
 class Verb(click.Command):
+    """A command of facetide."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the many options of `age` and `transform` under the headings of their sections."""
+        if self.name not in ("age", "transform"):
+            return super().format_options(ctx, formatter)
+        options = (each for each in self.params if each.name in OPTIONS)
+        for title, group in groupby(options, lambda each: OPTIONS[str(each.name)].section.title):
+            with formatter.section(title):
+                formatter.write_dl([record for each in group if (record := each.get_help_record(ctx))])
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         for option, count in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
             if count > 1 and not option.multiple and not getattr(option, "is_flag", False):

@@ -3,13 +3,13 @@
 import click
 
 import facetide
-from facetide.cli import age, batch, demo, estimate, fit, render, research, studio, track, train, transform
+from facetide.cli import batch, change, demo, estimate, fit, render, research, studio, track, train
 
 _VERBS = (
     demo.demo,
     studio.studio,
-    age.age,
-    transform.transform,
+    change.age,
+    change.transform,
     *research.VERBS,
     estimate.estimate,
     fit.fit,

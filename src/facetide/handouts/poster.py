@@ -3,13 +3,15 @@
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from facetide.errors import UsageError
 from facetide.io.documents.typesetting import PAPERS, isolated, write_page
 from facetide.io.files import AnyPath, check_output
 from facetide.io.placeholders import refuse_placeholders
-from facetide.pipeline.options import Date, day_of, one_of
 from facetide.pipeline.progression import Progression, of_photo
+from facetide.settings.options import taking
+from facetide.settings.record import OPTIONS, POSTER, Settings, options_in
 
 POSTER_SUFFIXES = ".pdf", ".png", ".jpg", ".jpeg"
 MOST_PICTURES = 5
@@ -22,8 +24,10 @@ _CAUTION = (
 )
 
 
-def _typed(text: str | None, what: str, longest: int) -> str:
-    lines = [" ".join(line.split()) for line in unicodedata.normalize("NFC", str(text or "")).splitlines()]
+def _typed(settings: Settings, name: str) -> str:
+    """The text of an option, tidied for print."""
+    what, longest = f"the {OPTIONS[name].title.lower()}", OPTIONS[name].kind.control()["maxlength"]
+    lines = [" ".join(line.split()) for line in unicodedata.normalize("NFC", getattr(settings, name)).splitlines()]
     lines = [line for line in lines if line]
     if sum(map(len, lines)) > longest or len(lines) > _MOST_LINES:
         raise UsageError(f"{what} is too long for a poster. Keep it to {longest} letters on {_MOST_LINES} lines.")
@@ -42,29 +46,16 @@ class Appeal:
     contact: str
 
     @staticmethod
-    def checked(
-        heading: str,
-        name: str | None,
-        born: Date | None,
-        missing_since: Date | None,
-        case_number: str | None,
-        contact: str | None,
-    ) -> "Appeal":
-        days = {label: day_of(date) for label, date in (("Born", born), ("Missing since", missing_since)) if date}
-        if len(days) == 2 and days["Missing since"] < days["Born"]:
-            raise UsageError(f"{missing_since} is before the date of birth, {born}. Check the dates.")
-        details = {label: f"{day.day} {day:%B %Y}" for label, day in days.items()}
-        details["Case number"] = _typed(case_number, "the case number", 40)
-        return Appeal(
-            _typed(heading, "the heading", 40),
-            _typed(name, "the name", 120),
-            [(label, value) for label, value in details.items() if value],
-            _typed(contact, "the contact", 300),
-        )
+    def of(settings: Settings) -> "Appeal":
+        days = {"Born": settings.born, "Missing since": settings.missing_since}
+        details = [(label, f"{day.day} {day:%B %Y}") for label, day in days.items() if day]
+        if number := _typed(settings, "case_number"):
+            details.append(("Case number", number))
+        return Appeal(_typed(settings, "heading"), _typed(settings, "name"), details, _typed(settings, "contact"))
 
 
 def _captions(progression: Progression) -> list[tuple[str, str]]:
-    """Ages are rounded down, as people say them."""
+    """Two lines for each picture. Ages are rounded down, as people say them."""
     start = progression.original.age
 
     def what(age: float) -> str:
@@ -74,29 +65,35 @@ def _captions(progression: Progression) -> list[tuple[str, str]]:
     return [("Photograph", then), *((what(picture.age), "Computer prediction") for picture in progression)]
 
 
-def poster(
-    progression: Progression,
-    output: AnyPath,
-    *,
-    name: str | None = None,
-    born: Date | None = None,
-    missing_since: Date | None = None,
-    case_number: str | None = None,
-    contact: str | None = None,
-    paper: str = "a4",
-    heading: str = "MISSING",
-    font: AnyPath | None = None,
-) -> list[Path]:
-    """Write a poster as PDF, PNG or JPEG, and return the file. What is not given is left off. See docs/outputs.md."""
-    appeal = Appeal.checked(heading, name, born, missing_since, case_number, contact)
-    size = PAPERS[one_of(paper, PAPERS, "the paper")]
+@taking([*options_in(POSTER), OPTIONS["born"], OPTIONS["font"]])
+def poster(progression: Progression, output: AnyPath, **options: Any) -> list[Path]:
+    """Write a poster of the photo beside up to five predictions. What is not given is left off.
+
+    Args:
+        progression: What `age` returned for a photo.
+        output: A .pdf, .png or .jpg.
+
+    Returns:
+        A list of the one file.
+
+    Raises:
+        UsageError: The text is too long, or the dates are impossible or make the person younger than in the photo.
+    """
+    return write_poster(of_photo(progression), output, Settings().updated(**options))
+
+
+def write_poster(progression: Progression, output: AnyPath, settings: Settings) -> list[Path]:
+    """Write the poster with the words of these settings, and return the file."""
+    start = progression.original.age
+    settings.check_photo_ages(start if progression.age_is_known else round(start))
+    appeal, size = Appeal.of(settings), PAPERS[settings.paper]
     refuse_placeholders(output, "a poster")
-    path = check_output(output, POSTER_SUFFIXES, of_photo(progression).inputs)
+    path = check_output(output, POSTER_SUFFIXES, progression.inputs)
     if len(progression) > MOST_PICTURES:
         raise UsageError(f"{output}: a poster holds {MOST_PICTURES} predictions at most. Give fewer ages or hosts.")
     facts = vars(appeal) | {"title": f"{appeal.heading} {appeal.name}".strip() or "Poster", "paper": size}
     facts |= {"captions": _captions(progression), "caution": _CAUTION}
     pictures = [picture.tile(_PRINTED_HEIGHT) for picture in (progression.original, *progression)]
-    write_page("poster", facts, pictures, path, progression.description(progression), font)
+    write_page("poster", facts, pictures, path, progression.description(progression), settings.font)
     progression.saved.append(path)
     return [path]

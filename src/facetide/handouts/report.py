@@ -10,8 +10,9 @@ from facetide.io.files import AnyPath, check_input, check_output
 from facetide.io.placeholders import refuse_placeholders
 from facetide.io.provenance import printable
 from facetide.pipeline.observation import FaceObservation
-from facetide.pipeline.options import one_of
 from facetide.pipeline.progression import Progression, ages_of, of_photo
+from facetide.settings.ages import printed_age
+from facetide.settings.kinds import one_of
 
 REPORT_SUFFIXES = (".pdf",)
 _PRINTED_HEIGHT = 520
@@ -34,10 +35,10 @@ def _hashes(role: str, paths: Iterable[AnyPath | None]) -> list[tuple[str, str, 
     return rows
 
 
-def _ages(progression: Progression, sighting: FaceObservation) -> Rows:
-    estimate, source = sighting.estimate, "as given" if progression.age_is_known else "estimated"
+def _ages(progression: Progression, observation: FaceObservation) -> Rows:
+    estimate, source = observation.estimate, "as given" if progression.age_is_known else "estimated"
     return [
-        ("In the photo", f"{progression.original.age:.3g}, {source}"),
+        ("In the photo", f"{printed_age(progression.original.age)}, {source}"),
         (
             "Estimate",
             f"{estimate.age:.0f}, from the face alone. The interval {estimate.low:.0f} to {estimate.high:.0f} is made "
@@ -47,8 +48,8 @@ def _ages(progression: Progression, sighting: FaceObservation) -> Rows:
     ]
 
 
-def _model(sighting: FaceObservation) -> Rows:
-    card = sighting.model.card
+def _model(observation: FaceObservation) -> Rows:
+    card = observation.model.card
     rows = [("Identifier", card["id"])]
     if isinstance(photos := card.get("photos"), dict):  # an extended model only counts those that it added
         rows.append(("Training photos", ", ".join(f"{name} ({count:,})" for name, count in photos.items())))
@@ -62,18 +63,18 @@ def report(progression: Progression, output: AnyPath, *, paper: str = "a4", font
     size = PAPERS[one_of(paper, PAPERS, "the paper")]
     refuse_placeholders(output, "a report")
     path = check_output(output, REPORT_SUFFIXES, of_photo(progression).inputs)
-    original, sighting = progression.original, progression.sighting
+    original, observation = progression.original, progression.observation
     shown = progression.pictures[:: -(-len(progression) // MOST_PICTURES)]
     pixels = original.to_array()
     extent = f"{pixels.shape[1]} \N{MULTIPLICATION SIGN} {len(pixels)}"
     facts = {
         "title": "How this picture was made",
         "paper": size,
-        "captions": ["Photograph", *(f"Prediction, age {picture.age:.3g}" for picture in shown)],
+        "captions": ["Photograph", *(f"Prediction, age {printed_age(picture.age)}" for picture in shown)],
         "sections": [
-            ("Ages in years", _ages(progression, sighting)),
-            ("Method", [("Settings", progression.settings)]),
-            ("Model", _model(sighting)),
+            ("Ages in years", _ages(progression, observation)),
+            ("Method", [("Settings", progression.made_with)]),
+            ("Model", _model(observation)),
         ],
         "hashes": [
             *_hashes("Input", progression.inputs),

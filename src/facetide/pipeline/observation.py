@@ -1,6 +1,6 @@
 """Finding the faces that the user means in a photo, and what is known of each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
@@ -13,66 +13,112 @@ from facetide.cores import one_blas_thread
 from facetide.errors import NoFaceError, UsageError
 from facetide.estimation.estimator import Estimate
 from facetide.fitting.photo import PhotoFit, fit_photo
+from facetide.geometry.box import Box
 from facetide.io.files import AnyPath
 from facetide.io.images.photo import Photo, PhotoSource, read_photo
 from facetide.io.images.points import read_points
 from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.search import find_faces
-from facetide.notes import tell
-from facetide.pipeline.options import OLDEST, YOUNGEST, number_between
+from facetide.notes import Estimated, LargestFace, Role, tell
 from facetide.segmentation.mattes import segment
+from facetide.settings.ages import OLDEST, YOUNGEST
+from facetide.settings.kinds import number_between
+from facetide.settings.record import Settings
 
 FaceChoice = int | str | None
 """A face's number from the left, from 1; "all"; or None for the largest."""
+_HEAD_MARGIN = 0.33
+"""The room round a head in a strip or a preview, in sizes of the face."""
 
 
 @dataclass(frozen=True)
 class FaceObservation:
-    """One face in one photo."""
+    """One face in one photo, with its estimate and its fit, which are each worked out when first asked for."""
 
     model: Model
     photo: Photo
     landmarks: Landmarks
     everyone: list[Landmarks]
+    """All the faces in the photo, from the left."""
     name: str
     """The photo and, if it has several, the face; for messages."""
 
     @cached_property
     @one_blas_thread()
     def estimate(self) -> Estimate:
+        """How old and how male the face looks."""
         return self.model.estimator.estimate(self.photo.pyramid, self.landmarks)
 
     @cached_property
     @one_blas_thread()
     def fit(self) -> PhotoFit:
+        """The morphable model's face, pose and light that match the photo."""
         mattes = segment(self.photo.pyramid, self.landmarks, self.everyone)
         return fit_photo(self.model.morphable, self.photo.pyramid, self.landmarks, mattes)
 
+    @property
+    def quarter_turns(self) -> int:
+        """How often the photo must be turned anticlockwise by a right angle to show this face upright."""
+        return quarter_turns(self.landmarks)
+
+    def aging_by(self, settings: Settings, views: Sequence["FaceObservation"] = ()) -> Aging:
+        """The person to change, with the age and sex that the settings give or allow."""
+        return self.aging(settings.from_age, settings.male, settings.seed, views, oldest=settings.age_last_seen)
+
     def aging(
-        self, age: float | None, male: float | None, seed: int = 0, views: Sequence["FaceObservation"] = ()
+        self,
+        age: float | None,
+        male: float | None,
+        seed: int = 0,
+        views: Sequence["FaceObservation"] = (),
+        *,
+        oldest: float | None = None,
+        role: Role = "subject",
     ) -> Aging:
-        """The user is told of whatever had to be estimated, from this and any other `views` of the same moment."""
+        """The person with this face. An age or sex of None is estimated, with any `views` of the same moment.
+
+        An estimated age is at most `oldest`, even when it is rounded to whole years.
+        """
         if age is not None and male is not None:
             return Aging(self.model.morphable, self.model.aging, self.fit.face, age, male, True, seed)
-        estimate = mean_estimate([self, *views])
-        guesses = []
+        estimate, guesses = mean_estimate([self, *views]), []
+        start, sex = min(max(estimate.age, YOUNGEST), OLDEST), estimate.male
         if age is None:
             guesses.append(f"age {estimate.age:.0f} (likely {estimate.low:.0f} to {estimate.high:.0f})")
+            if oldest is not None and start > (most := min(oldest, int(oldest) + 0.49)):
+                start, guesses = most, [f"age {most:.0f} (the most that the dates allow; it looks {estimate.age:.0f})"]
         if male is None:
-            male = estimate.male
-            guesses.append(f"{'male' if male > 0.5 else 'female'} ({max(male, 1 - male):.0%})")
-        start = min(max(estimate.age, YOUNGEST), OLDEST) if age is None else age
-        note = "%s: estimated %s. Give what you know, for a truer result."
-        tell(note, self.name, " and ".join(guesses), assumed=(self.name, start, male))
-        return Aging(self.model.morphable, self.model.aging, self.fit.face, start, male, age is not None, seed)
+            guesses.append(f"{'male' if sex > 0.5 else 'female'} ({max(sex, 1 - sex):.0%})")
+        text = f"{self.name}: estimated {' and '.join(guesses)}. Give what you know, for a truer result."
+        tell(Estimated(text, role, start if age is None else None, sex if male is None else None))
+        start, sex = start if age is None else age, sex if male is None else male
+        return Aging(self.model.morphable, self.model.aging, self.fit.face, start, sex, age is not None, seed)
 
 
-def mean_estimate(sightings: Sequence[FaceObservation]) -> Estimate:
-    return Estimate(*np.mean([astuple(sighting.estimate) for sighting in sightings], 0).tolist())
+FaceFinder = Callable[[PhotoSource], FaceObservation]
+"""A function that finds the face in a host, or in another photo of the person or of a relative."""
+
+
+def quarter_turns(face: Landmarks) -> int:
+    """How often a picture must be turned anticlockwise by a right angle to show this face upright."""
+    return round(face.window.angle / (np.pi / 2)) % 4
+
+
+def head_box(faces: Sequence[FaceObservation]) -> Box:
+    """The part of their photo that shows these heads."""
+    points = np.vstack([face.fit.view.points[:, :2] for face in faces])
+    margin = _HEAD_MARGIN * max(face.landmarks.size for face in faces)
+    return Box.around(points, margin, Box.whole(faces[0].photo.pixels))
+
+
+def mean_estimate(observations: Sequence[FaceObservation]) -> Estimate:
+    """The mean of the estimates of several views of one person."""
+    return Estimate(*np.mean([astuple(observation.estimate) for observation in observations], 0).tolist())
 
 
 def face_number(face: FaceChoice) -> int | None:
+    """The number of the chosen face, or None for "all" and for the largest."""
     if face is None or str(face).strip().lower() == "all":
         return None
     number = number_between(face, 1, 999, "the face's number")
@@ -84,7 +130,7 @@ def face_number(face: FaceChoice) -> int | None:
 def find(
     model: Model, source: PhotoSource, face: FaceChoice = None, points: AnyPath | None = None
 ) -> list[FaceObservation]:
-    """At least one sighting."""
+    """The faces in a photo that `face` or `points` picks. There is at least one, or NoFaceError is raised."""
     number = face_number(face)
     if points is not None and face is not None:
         raise UsageError("a points file already says which face is meant. Leave out the face's number.")
@@ -96,23 +142,24 @@ def find(
             tell("%s: no face was recognised at the points, so they alone shape it.", photo.name)
         return [FaceObservation(model, photo, marked, faces, photo.name)]
     if not faces:
-        raise NoFaceError(f"{photo.name}: no face was found. Crop closer to it, or mark it with --points.")
+        raise NoFaceError(f"{photo.name}: no face was found. Crop closer to it.", by_option="mark it with --points")
     if number is not None and number > len(faces):
         raise NoFaceError(f"{photo.name}: there is no face {number}; {len(faces)} found. Count from the left, from 1.")
     names = [f"{photo.name}, face {n}" for n in range(1, len(faces) + 1)] if len(faces) > 1 else [photo.name]
-    sightings = [FaceObservation(model, photo, found, faces, name) for found, name in zip(faces, names, strict=True)]
+    observations = [FaceObservation(model, photo, found, faces, name) for found, name in zip(faces, names, strict=True)]
     if face is not None and number is None:
-        return sightings
+        return observations
     if number is None:
         number = 1 + max(range(len(faces)), key=lambda index: faces[index].size)
         if len(faces) > 1:
-            tell("%s: took the largest of %d faces, number %d from the left.", photo.name, len(faces), number)
-    return [sightings[number - 1]]
+            text = f"{photo.name}: took the largest of {len(faces)} faces, number {number} from the left."
+            tell(LargestFace(text, number, len(faces)))
+    return [observations[number - 1]]
 
 
-def pooled(sightings: list[FaceObservation], agings: list[Aging]) -> Aging:
+def pooled(observations: list[FaceObservation], agings: list[Aging]) -> Aging:
     """The first photo's person, with the shape that all the photos of them agree on."""
-    if len(sightings) == 1:
+    if len(observations) == 1:
         return agings[0]
-    shape = joint_shape(agings, [sighting.fit.shape_precision for sighting in sightings])
+    shape = joint_shape(agings, [observation.fit.shape_precision for observation in observations])
     return replace(agings[0], face=replace(agings[0].face, shape=shape))

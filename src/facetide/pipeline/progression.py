@@ -16,7 +16,9 @@ from facetide.io.images.photo import PHOTO_SUFFIXES, Photo, read_photo, write_ph
 from facetide.io.images.sheets import labelled_strip
 from facetide.io.placeholders import PLACEHOLDER, filled
 from facetide.io.video.animation import ANIMATION_SUFFIXES, write_animation
+from facetide.notes import Note
 from facetide.pipeline.observation import FaceObservation
+from facetide.settings.ages import printed_age
 
 OUTPUT_SUFFIXES = (*PHOTO_SUFFIXES, *ANIMATION_SUFFIXES)
 CAUTION = "One likely appearance, not evidence of identity."
@@ -26,51 +28,73 @@ _MOST_COLUMNS = 8
 _SWEEP_FPS, _SLIDES_FPS, _FEWEST_IN_SWEEP = 12, 1, 16
 
 
+def upright(pixels: Pixels, quarter_turns: int) -> Pixels:
+    """The pixels turned anticlockwise by so many right angles."""
+    return np.ascontiguousarray(np.rot90(pixels, quarter_turns))
+
+
 @dataclass(frozen=True)
 class Picture:
-    """One likely appearance. It is drawn when it is asked for, so a long sweep needs no more memory than one age."""
+    """One likely appearance. It is drawn when it is asked for, so a long sweep needs no more memory than one age.
+
+    Attributes:
+        age: The age that it shows, in years.
+        host: The number of the host photo that it is drawn into, from 1, or None.
+    """
 
     age: float
     host: int | None
-    """The host photo's number, from 1."""
     draw: Callable[[], Photo]
     head: Box | None
     """The part that strips and animations show; None for all of it."""
+    quarter_turns: int = 0
+    """The right angles, anticlockwise, that set its face upright."""
     steps: dict[str, Callable[[], Photo]] = field(default_factory=dict)
     """How it comes about, by name: from the photo that it is drawn into, to the picture itself."""
 
     def to_pillow(self) -> Image.Image:
+        """The whole picture as a Pillow image, with the photo's own mode, alpha and profile."""
         return self.draw().to_pillow()
 
     def to_array(self) -> Pixels:
+        """The whole picture as an (H, W, 3) array of 8-bit sRGB."""
         return self.draw().pixels
 
     def tile(self, height: int) -> Pixels:
+        """The head alone, upright and scaled to a height in pixels, for strips, animations and posters."""
         pixels = self.to_array()
-        pixels = pixels if self.head is None else pixels[self.head.slices()]
+        pixels = upright(pixels if self.head is None else pixels[self.head.slices()], self.quarter_turns)
         width = max(round(pixels.shape[1] * height / len(pixels)), 1)
         return cv2.resize(
             pixels, (width, height), interpolation=cv2.INTER_AREA if height < len(pixels) else cv2.INTER_CUBIC
         )
 
     def tile_height(self, limits: tuple[int, int]) -> int:
-        return int(np.clip(limits[1] if self.head is None else self.head.height, *limits))
+        """The height of the upright head in pixels, held within limits."""
+        return int(np.clip(limits[1] if self.head is None else self.head.shape[self.quarter_turns % 2], *limits))
 
 
 @dataclass(frozen=True)
 class Progression(Sequence[Picture]):
-    """A picture for each host and age."""
+    """What `age` and `transform` return for a photo: a sequence with a `Picture` for each host and age, by host.
+
+    Attributes:
+        original: The input as a `Picture`. Its `age` is the one that was given or estimated.
+        age_is_known: Whether that age was given.
+        notes: What was estimated or chosen on the way.
+        saved: The files written so far.
+    """
 
     original: Picture
     age_is_known: bool
     pictures: list[Picture]
-    settings: str
-    """How they were made, for the files' metadata."""
+    made_with: str
+    """The settings in words, for the files' metadata."""
     inputs: list[AnyPath | None]
-    sighting: FaceObservation
+    observation: FaceObservation
     """The face that the ages refer to."""
+    notes: list[Note]
     saved: list[Path] = field(default_factory=list)
-    """The files written so far."""
 
     def __len__(self) -> int:
         return len(self.pictures)
@@ -87,11 +111,12 @@ class Progression(Sequence[Picture]):
             else [self.pictures]
         )
         height = self.original.tile_height(_TILE_HEIGHTS if len(self) <= 2 * _MOST_COLUMNS else (_TILE_HEIGHTS[0],) * 2)
-        first = (
-            f"Photo, {'age' if self.age_is_known else 'about'} {self.original.age:.{3 if self.age_is_known else 2}g}"
-        )
+        start = self.original.age
+        first = f"Photo, age {printed_age(start)}" if self.age_is_known else f"Photo, about {start:.2g}"
         shown = [picture for row in rows for picture in (self.original, *row)]
-        labels = [first if picture is self.original else f"Predicted, age {picture.age:.3g}" for picture in shown]
+        labels = [
+            first if picture is self.original else f"Predicted, age {printed_age(picture.age)}" for picture in shown
+        ]
         columns = min(len(rows[0]) + 1, _MOST_COLUMNS)
         return Image.fromarray(labelled_strip([picture.tile(height) for picture in shown], labels, columns))
 
@@ -126,21 +151,24 @@ class Progression(Sequence[Picture]):
         if len({picture.host for picture in self}) > 1:
             raise UsageError(f"{path}: an animation has one host. Give one, or write a sheet as .png.")
         height = self[0].tile_height(_FRAME_HEIGHTS)
-        return (labelled_strip([picture.tile(height)], [f"Age {picture.age:.0f}"]) for picture in self)
+        return (labelled_strip([picture.tile(height)], [f"Age {int(picture.age)}"]) for picture in self)
 
     def description(self, pictures: Sequence[Picture]) -> str:
-        start = f"{self.original.age:.3g}" + ("" if self.age_is_known else " (estimated)")
+        """One line on how these pictures were made, for a file's metadata."""
+        start = printed_age(self.original.age) + ("" if self.age_is_known else " (estimated)")
         same_age = all(picture.age == self.original.age for picture in pictures)
         what = f"Transform at age {start}" if same_age else f"Age progression from {start} to {ages_of(pictures)}"
-        return f"{what}; {self.settings}. {CAUTION}"
+        return f"{what}; {self.made_with}. {CAUTION}"
 
 
 def ages_of(pictures: Sequence[Picture]) -> str:
+    """The ages of some pictures as text: each of a few, or the range of many."""
     ages = sorted({picture.age for picture in pictures})
     return ", ".join(f"{age:g}" for age in ages) if len(ages) <= _MOST_COLUMNS else f"{ages[0]:g}..{ages[-1]:g}"
 
 
 def of_photo(result: object) -> Progression:
+    """The result, if it is a photo's."""
     if not isinstance(result, Progression):
         raise UsageError("a poster, layers and a report are made from what `age` returns for a photo. Give that.")
     return result

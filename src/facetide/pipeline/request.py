@@ -1,61 +1,64 @@
-"""The checked arguments of `age` and `transform` that every medium takes."""
+"""One job: an input, with its checked settings."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, get_args
+from typing import Any
 
 from facetide import __version__
-from facetide.attributes.aging import Method
 from facetide.bundle import Model
 from facetide.io.files import AnyPath
 from facetide.io.images.photo import PhotoSource, file_of
-from facetide.pipeline.edit import Edit
-from facetide.pipeline.observation import FaceChoice
-from facetide.pipeline.options import number_between, one_of
+from facetide.model.change import Change
+from facetide.notes import Notes, Progress, silently
+from facetide.settings.ages import AgedPhotos
+from facetide.settings.kinds import Amounts, Input
+from facetide.settings.record import Settings, options_kept_in
 
 
-def files_among(given: list[Any]) -> list[AnyPath | None]:
+def files_among(given: Iterable[Any]) -> list[AnyPath | None]:
+    """The files that any of these sources came from."""
     return [*filter(None, map(file_of, given))]
 
 
 @dataclass(frozen=True)
-class Style:
-    """How a person is aged."""
+class Difference:
+    """The Change from one face or group to another, and the files that it was measured on."""
 
-    method: Method = "svr"
-    keep_hair: bool = False
-    seed: int = 0
-
-    @staticmethod
-    def checked(method: str, hair: str, seed: int | str) -> "Style":
-        return Style(
-            one_of(method, get_args(Method), "the method"),
-            one_of(hair, ("age", "keep"), "hair") == "keep",
-            int(number_between(seed, 0, 2**31, "the seed")),
-        )
+    change: Change
+    name: str
+    inputs: list[AnyPath | None]
 
 
 @dataclass(frozen=True)
 class Request:
+    """What is to be done with one photo, clip or scan, and the notes that the work has given so far."""
+
     source: PhotoSource
-    start: float | None
-    targets: list[float]
-    """Empty to keep the age."""
-    male: float | None
-    face: FaceChoice
-    points: AnyPath | None
-    style: Style
-    model: Model | AnyPath | None
-    output: AnyPath | None
-    edit: Edit = field(default_factory=Edit)
+    settings: Settings
+    difference: Difference | None = None
+    """Between the settings' `away_from` and `toward`."""
+    progress: Progress = silently
+    notes: Notes = field(default_factory=Notes)
 
-    def inputs(self, *more: Any) -> list[AnyPath | None]:
-        """The files among the sources, which must not be written over."""
-        ends = [] if self.edit.difference is None else self.edit.difference.inputs
-        return files_among([self.source, self.points, self.model, *ends, *more])
+    def inputs(self) -> list[AnyPath | None]:
+        """The files that are read, which must not be written over."""
+        sources = [self.source, *(self.difference.inputs if self.difference else [])]
+        for option in self.settings.given():
+            if isinstance(option.kind, Input) and option.name not in ("away_from", "toward"):
+                value = getattr(self.settings, option.name)
+                values = [photo for photo, _ in value] if isinstance(option.kind, AgedPhotos) else value
+                sources += values if option.kind.repeats else [value]
+        return files_among(sources)
 
-    def settings(self, model: Model, more: dict[str, Any]) -> str:
-        """How a result was made, for its metadata."""
-        style = self.style
-        settings = {"facetide": __version__, "model": model.card["id"], "method": style.method, "seed": style.seed}
-        settings |= {"hair": "kept" if style.keep_hair else "aged"} | self.edit.settings() | more
-        return ", ".join(f"{name} {value}" for name, value in settings.items() if value)
+    def described(self, model: Model, more: dict[str, Any]) -> str:
+        """How a result was made, for its metadata. Values that are 0 or empty are left out."""
+        settings = self.settings
+        words = {"facetide": __version__, "model": model.card["id"], "method": settings.method, "seed": settings.seed}
+        words["hair"] = "kept" if settings.hair == "keep" else "aged"
+        for option in settings.given(options_kept_in("look")):
+            value = getattr(settings, option.name)
+            for name, each in value if isinstance(option.kind, Amounts) else [(option.column, value)]:
+                words.setdefault(name, f"{each:g}" if isinstance(each, float) else each)
+        if self.difference:
+            words[self.difference.name] = f"{settings.amount:g}"
+        return ", ".join(f"{name} {value}" for name, value in (words | more).items() if value)

@@ -83,7 +83,9 @@ def _fitted(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[Pla
     mean = model.landmark_geometry.mean
     placement = find_face(model, scan) if marks is None else similarity(marks[1], mean[marks[0]])
     if placement is None:
-        raise NoFaceError(f"{scan.name}: no face was found. Crop the scan to the head, or mark it with --points.")
+        raise NoFaceError(
+            f"{scan.name}: no face was found. Crop the scan to the head.", by_option="mark it with --points"
+        )
     head = np.linalg.norm(placement(scan.vertices) - _HEAD_CENTRE, axis=1) < _HEAD_RADIUS
     if head.sum() < _SETTINGS.fewest_vertices:
         raise NoFaceError(f"{scan.name}: the points do not lie on this scan. Give them in its own coordinates.")

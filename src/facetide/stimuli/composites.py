@@ -13,24 +13,23 @@ from facetide.io.files import AnyPath, check_output
 from facetide.io.images.photo import Photo, PhotoSource, read_photo
 from facetide.landmarks.mesh import Landmarks
 from facetide.notes import Progress, silently
-from facetide.pipeline.edit import Amount
 from facetide.pipeline.observation import FaceObservation
-from facetide.pipeline.options import number_between, steps_between
 from facetide.pipeline.progression import OUTPUT_SUFFIXES
 from facetide.rendering.blend import Aligned, blend, symmetrical
 from facetide.rendering.frame import Alignment, placed_landmarks, placed_view
-from facetide.stimuli.marked_photos import MarkedPhoto, Photos, inputs_of, sitters
+from facetide.settings.kinds import Amount, number_between
+from facetide.stimuli.marked_photos import MarkedPhoto, Photos, inputs_of, marked_photos
 from facetide.stimuli.preparation import SIZE, Size, frame_of
-from facetide.stimuli.stimuli import Finish, Stimuli, Stimulus
+from facetide.stimuli.stimuli import Finish, Stimuli, Stimulus, steps_between
 
 _MOST_PIXELS = 800_000_000
 """Over all the faces of an average, which are held in memory until their mean shape is known."""
 
 
-def _aligned(seen: FaceObservation, frame: Alignment, finish: Finish) -> Aligned:
-    place = frame.placing(seen.model.morphable, seen.landmarks)
-    pixels = frame.cut(seen.photo, place, finish.ground)
-    return Aligned(pixels, placed_landmarks(seen.landmarks, place), placed_view(seen.fit.view, place))
+def _aligned(observation: FaceObservation, frame: Alignment, finish: Finish) -> Aligned:
+    place = frame.placing(observation.model.morphable, observation.landmarks)
+    pixels = frame.cut(observation.photo, place, finish.ground)
+    return Aligned(pixels, placed_landmarks(observation.landmarks, place), placed_view(observation.fit.view, place))
 
 
 def _photo(pixels: Floats, face: Landmarks) -> tuple[Photo, Landmarks]:
@@ -56,8 +55,8 @@ def _blends(
     if output is not None:
         check_output(output, OUTPUT_SUFFIXES, inputs)
     faces = []
-    for sitter in group:
-        faces.append(_aligned(sitter.seen(model), frame, finish))
+    for member in group:
+        faces.append(_aligned(member.face(model), frame, finish))
         progress("Fitting", len(faces) / len(group))
 
     def draw(weights: Sequence[float]) -> tuple[Photo, Landmarks]:
@@ -82,7 +81,11 @@ def average(
     progress: Progress = silently,
 ) -> Stimuli:
     """The average of the faces in shape and colour, with their texture kept. See docs/research.md."""
-    frame, finish, group = frame_of(size, by), Finish.checked(mask, background, save_points), sitters(photos, detect)
+    frame, finish, group = (
+        frame_of(size, by),
+        Finish.checked(mask, background, save_points),
+        marked_photos(photos, detect),
+    )
     how, mixes = f"Average of {len(group)} faces", {"average": [1.0] * len(group)}
     return _blends(group, dict(mixes), how, texture, frame, finish, load_model(model), output, progress)
 
@@ -105,7 +108,7 @@ def morph(
     """Even steps from one whole picture to another. See docs/research.md."""
     frame, finish = frame_of(size, by), Finish.checked(mask, background, save_points)
     mixes = {name: (1 - share, share) for name, share in steps_between(0, 1, steps).items()}
-    group = sitters([first, second], detect)
+    group = marked_photos([first, second], detect)
     if len(group) != 2:
         raise UsageError("a morph runs between two photos. Average each folder first.")
     return _blends(group, dict(mixes), "Morph of two faces", texture, frame, finish, load_model(model), output)
@@ -128,14 +131,14 @@ def symmetrise(
     """Each face aligned, and as much like its mirror image as the amounts say. See docs/research.md."""
     frame, finish = frame_of(size, by), Finish.checked(mask, background, save_points)
     amounts = number_between(shape, -3, 2, "the amount of shape"), number_between(colour, 0, 1, "the amount of colour")
-    group, trained = sitters(photos, detect), load_model(model)
+    group, trained = marked_photos(photos, detect), load_model(model)
 
-    def draw(sitter: MarkedPhoto) -> tuple[Photo, Landmarks]:
-        seen = sitter.seen(trained)
-        mattes, window = seen.fit.mattes, frame.window(frame.placing(trained.morphable, seen.landmarks))
+    def draw(member: MarkedPhoto) -> tuple[Photo, Landmarks]:
+        observation = member.face(trained)
+        mattes, window = observation.fit.mattes, frame.window(frame.placing(trained.morphable, observation.landmarks))
         skin = cv2.warpAffine(mattes.skin, mattes.window.onto(window), (frame.width, frame.height))
-        return _photo(*symmetrical(trained.morphable, _aligned(seen, frame, finish), skin, *amounts))
+        return _photo(*symmetrical(trained.morphable, _aligned(observation, frame, finish), skin, *amounts))
 
-    pictures = [Stimulus(sitter.name, partial(draw, sitter), finish) for sitter in group]
+    pictures = [Stimulus(member.name, partial(draw, member), finish) for member in group]
     how = "Symmetrised, shape {:g}, colour {:g}".format(*amounts)
     return Stimuli(pictures, how, trained, inputs_of(group)).saved_as(output)

@@ -13,49 +13,49 @@ from facetide.io.images.photo import Photo, PhotoSource
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.change import Change
-from facetide.pipeline.edit import MOST_AMOUNT, Amount, Difference, Edit
+from facetide.pipeline.changes import scaled
 from facetide.pipeline.observation import FaceChoice, FaceObservation, find
-from facetide.pipeline.options import number_between, steps_between
+from facetide.pipeline.request import Difference
 from facetide.rendering.photo import PhotoRenderer
-from facetide.stimuli.marked_photos import MarkedPhoto, Photos, files_of, inputs_of, points_beside, sitters
-from facetide.stimuli.stimuli import Finish, Stimuli, Stimulus
+from facetide.settings.kinds import Amount, number_between, several
+from facetide.settings.record import MOST_AMOUNT, Settings
+from facetide.stimuli.marked_photos import MarkedPhoto, Photos, files_of, inputs_of, marked_photos, points_beside
+from facetide.stimuli.stimuli import Finish, Stimuli, Stimulus, steps_between
 
 
 def prototype(model: Model, group: Sequence[MarkedPhoto]) -> Prototype:
-    return Prototype.of(model.morphable, (sitter.seen(model).fit for sitter in group))
+    return Prototype.of(model.morphable, (member.face(model).fit for member in group))
 
 
 @one_blas_thread()
-def difference_of(
-    model: Model, away_from: Photos | None, toward: Photos | None, detect: bool, amount: Amount = 1
-) -> Difference:
-    share = number_between(amount, -MOST_AMOUNT, MOST_AMOUNT, "the amount")
-    if away_from is None or toward is None:
+def difference_of(model: Model, away_from: Photos, toward: Photos, detect: bool) -> Difference:
+    """The Change from the prototype of one group to that of another."""
+    if not several(away_from) or not several(toward):
         raise UsageError("a difference has two ends. Give both --away-from and --toward.")
-    start, end = sitters(away_from, detect), sitters(toward, detect)
+    start, end = marked_photos(away_from, detect), marked_photos(toward, detect)
     change = difference(model.morphable, prototype(model, start), prototype(model, end))
-    return Difference(change, f"difference of {len(start)} and {len(end)} faces", files_of(start + end), share)
+    return Difference(change, f"difference of {len(start)} and {len(end)} faces", files_of(start + end))
 
 
 @dataclass(frozen=True)
 class Canvas:
     """A face that takes any number of changes, in its own photo."""
 
-    seen: FaceObservation
+    observation: FaceObservation
 
     @one_blas_thread()
     def changed(self, change: Change) -> tuple[Photo, Landmarks]:
-        fit, face = self.seen.fit, self.seen.landmarks
-        vertices = fit.face.vertices(self.seen.model.morphable)[: topology.COUNT]
+        fit, face = self.observation.fit, self.observation.landmarks
+        vertices = fit.face.vertices(self.observation.model.morphable)[: topology.COUNT]
         moves = fit.scene.project(vertices + change.displacement[: topology.COUNT]) - fit.scene.project(vertices)
         irises = face.irises + [moves[eye].mean(0) * (1, 1, 0) for eye in (topology.RIGHT_EYE, topology.LEFT_EYE)]
-        photo = self._renderer.render(self.seen.photo, change.for_colourfulness(fit.face.colourfulness))
+        photo = self._renderer.render(self.observation.photo, change.for_colourfulness(fit.face.colourfulness))
         return photo, replace(face, points=face.points + moves, irises=irises)
 
     @cached_property
     def _renderer(self) -> PhotoRenderer:
         """Age and sex only steer the greying of hair, which a difference leaves alone."""
-        return PhotoRenderer(self.seen.model.morphable, self.seen.fit, age=0, male=0)
+        return PhotoRenderer(self.observation.model.morphable, self.observation.fit, age=0, male=0)
 
 
 def _span(amounts: str | tuple[float, float]) -> tuple[float, float]:
@@ -86,19 +86,19 @@ def continuum(
     output: AnyPath | None = None,
 ) -> Stimuli:
     """Even steps of `photo + amount * (toward - away_from)`. See docs/research.md."""
-    edit = Edit.checked(0, None, "mean", shape=shape, colour=colour, texture=texture)
+    parts = Settings.checked(shape=shape, colour=colour, texture=texture)
     finish, trained = Finish.checked(mask, background, save_points), load_model(model)
     named = steps_between(*_span(amounts), steps)
     points = points or (None if detect or face is not None else points_beside(photo))
-    seen, *others = find(trained, photo, face, points)
+    observation, *others = find(trained, photo, face, points)
     if others:
-        raise UsageError(f"{seen.photo.name}: a continuum is of one face. Choose it by its number.")
-    along, canvas = difference_of(trained, away_from, toward, detect), Canvas(seen)
+        raise UsageError(f"{observation.photo.name}: a continuum is of one face. Choose it by its number.")
+    along, canvas = difference_of(trained, away_from, toward, detect), Canvas(observation)
 
     def draw(amount: float) -> tuple[Photo, Landmarks]:
-        return canvas.changed(edit.scaled(along.change * amount))
+        return canvas.changed(scaled(along.change * amount, parts))
 
     pictures = [Stimulus(name, partial(draw, amount), finish) for name, amount in named.items()]
-    how = f"Transform in percent along the {along.name}, shape {edit.shape:g}, colour {edit.colour:g}"
+    how = f"Transform in percent along the {along.name}, shape {parts.shape:g}, colour {parts.colour:g}"
     inputs = [*inputs_of([MarkedPhoto(photo, None, "")]), points, *along.inputs]
-    return Stimuli(pictures, f"{how}, texture {edit.texture:g}", trained, inputs).saved_as(output)
+    return Stimuli(pictures, f"{how}, texture {parts.texture:g}", trained, inputs).saved_as(output)

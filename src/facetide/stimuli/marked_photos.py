@@ -12,8 +12,8 @@ from facetide.io.images.photo import PhotoSource
 from facetide.io.video.reading import is_clip
 from facetide.notes import tell
 from facetide.pipeline.observation import FaceObservation, find
-from facetide.pipeline.options import several
 from facetide.pipeline.request import files_among
+from facetide.settings.kinds import several
 
 Photos = PhotoSource | Sequence[PhotoSource]
 """A folder stands for the photos in it."""
@@ -25,7 +25,7 @@ class MarkedPhoto:
     points: Path | None
     name: str
 
-    def seen(self, model: Model) -> FaceObservation:
+    def face(self, model: Model) -> FaceObservation:
         return find(model, self.source, None, self.points)[0]
 
 
@@ -47,7 +47,7 @@ def _unpacked(photos: Photos) -> Iterator[PhotoSource]:
             yield source
 
 
-def sitters(photos: Photos, detect: bool) -> list[MarkedPhoto]:
+def marked_photos(photos: Photos, detect: bool) -> list[MarkedPhoto]:
     """At least one. With `detect`, landmark files are ignored."""
     found = []
     for number, source in enumerate(_unpacked(photos), 1):
@@ -55,17 +55,25 @@ def sitters(photos: Photos, detect: bool) -> list[MarkedPhoto]:
         found.append(MarkedPhoto(source, None if detect else points_beside(source), name))
     if not found:
         raise UsageError("no photos were given. Name at least one.")
-    if marked := [sitter.points for sitter in found if sitter.points]:
+    if marked := [member.points for member in found if member.points]:
         more = f" and {len(marked) - 1} more" if marked[1:] else ""
         tell("Took landmarks from %s%s. Add --detect to ignore such files.", marked[0], more)
     return found
 
 
 def files_of(group: Sequence[MarkedPhoto]) -> list[AnyPath | None]:
-    return files_among([source for sitter in group for source in (sitter.source, sitter.points)])
+    return files_among([source for member in group for source in (member.source, member.points)])
 
 
 def inputs_of(group: Sequence[MarkedPhoto]) -> list[AnyPath | None]:
     """With any landmark files beside them, read or not: those may hold hours of a person's corrections."""
-    photos = files_among([sitter.source for sitter in group])
+    photos = files_among([member.source for member in group])
     return [*photos, *(Path(photo).with_suffix(suffix) for photo in photos if photo for suffix in (".tem", ".pts"))]
+
+
+def files_read_for(photos: Photos) -> list[Path]:
+    """The photos that these files and folders name, and the landmark files that may lie beside them."""
+    try:
+        return [Path(str(file)) for file in inputs_of([MarkedPhoto(one, None, "") for one in _unpacked(photos)])]
+    except (UsageError, OSError, ValueError):  # the job that reads them says what is wrong
+        return []

@@ -12,9 +12,9 @@ from facetide.io.images.photo import Photo, read_photo
 from facetide.io.images.points import POINT_SUFFIXES, write_points
 from facetide.landmarks.export import points_for
 from facetide.landmarks.mesh import Landmarks
-from facetide.pipeline.options import number_between, one_of
 from facetide.rendering.frame import Alignment, Anchor, placed_landmarks
-from facetide.stimuli.marked_photos import MarkedPhoto, Photos, inputs_of, sitters
+from facetide.settings.kinds import number_between, one_of
+from facetide.stimuli.marked_photos import MarkedPhoto, Photos, inputs_of, marked_photos
 from facetide.stimuli.stimuli import Finish, Stimuli, Stimulus, file_names
 
 Size = str | tuple[int, int]
@@ -34,10 +34,10 @@ def delineate(
     photos: Photos, output: AnyPath, *, detect: bool = False, model: Model | AnyPath | None = None
 ) -> list[Path]:
     """Write each photo's landmarks as .tem, .pts or .json, and return the files. See docs/research.md."""
-    group, trained = sitters(photos, detect), load_model(model)
-    names, inputs = file_names(output, [sitter.name for sitter in group]), inputs_of(group)
+    group, trained = marked_photos(photos, detect), load_model(model)
+    names, inputs = file_names(output, [member.name for member in group]), inputs_of(group)
     files = [check_output(name, POINT_SUFFIXES, inputs) for name in names]
-    found = [sitter.seen(trained).landmarks for sitter in group]
+    found = [member.face(trained).landmarks for member in group]
     for face, file in zip(found, files, strict=True):
         write_points(file, points_for(face, file.suffix))
     return files
@@ -57,13 +57,13 @@ def align(
 ) -> Stimuli:
     """Each face upright, at one size and place. See docs/research.md."""
     frame, finish = frame_of(size, by), Finish.checked(mask, background, save_points)
-    group, trained = sitters(photos, detect), load_model(model)
+    group, trained = marked_photos(photos, detect), load_model(model)
 
-    def draw(sitter: MarkedPhoto, face: Landmarks) -> tuple[Photo, Landmarks]:
+    def draw(member: MarkedPhoto, face: Landmarks) -> tuple[Photo, Landmarks]:
         place = frame.placing(trained.morphable, face)
-        return read_photo(frame.cut(read_photo(sitter.source), place, finish.ground)), placed_landmarks(face, place)
+        return read_photo(frame.cut(read_photo(member.source), place, finish.ground)), placed_landmarks(face, place)
 
-    pictures = [Stimulus(one.name, partial(draw, one, one.seen(trained).landmarks), finish) for one in group]
+    pictures = [Stimulus(one.name, partial(draw, one, one.face(trained).landmarks), finish) for one in group]
     return Stimuli(pictures, f"Aligned by the {frame.anchor}", trained, inputs_of(group)).saved_as(output)
 
 
@@ -78,10 +78,14 @@ def mask(
     output: AnyPath | None = None,
 ) -> Stimuli:
     """Each face where it is, with all round it hidden. See docs/research.md."""
-    finish, group, trained = Finish.checked(mask, background, save_points), sitters(photos, detect), load_model(model)
+    finish, group, trained = (
+        Finish.checked(mask, background, save_points),
+        marked_photos(photos, detect),
+        load_model(model),
+    )
 
-    def draw(sitter: MarkedPhoto, face: Landmarks) -> tuple[Photo, Landmarks]:
-        return read_photo(sitter.source), face
+    def draw(member: MarkedPhoto, face: Landmarks) -> tuple[Photo, Landmarks]:
+        return read_photo(member.source), face
 
-    pictures = [Stimulus(one.name, partial(draw, one, one.seen(trained).landmarks), finish) for one in group]
+    pictures = [Stimulus(one.name, partial(draw, one, one.face(trained).landmarks), finish) for one in group]
     return Stimuli(pictures, "Masked", trained, inputs_of(group)).saved_as(output)

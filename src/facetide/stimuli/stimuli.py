@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
 from PIL import Image, ImageColor
 
 from facetide import __version__
@@ -21,13 +22,24 @@ from facetide.io.images.sheets import labelled_strip
 from facetide.io.video.animation import ANIMATION_SUFFIXES, write_animation
 from facetide.landmarks.export import points_for
 from facetide.landmarks.mesh import Landmarks
-from facetide.pipeline.options import one_of
 from facetide.pipeline.progression import OUTPUT_SUFFIXES
 from facetide.rendering.frame import Colour
 from facetide.rendering.masks import Mask, masked
+from facetide.settings.kinds import number_between, one_of
 
 _TILE_HEIGHT, _MOST_COLUMNS, _FPS = 400, 7, 12
 _WHITE = 255, 255, 255
+_MOST_STEPS = 1001
+
+
+def steps_between(first: float, last: float, steps: int | str) -> dict[str, float]:
+    """Even amounts with both ends, each under its percentage."""
+    count = number_between(steps, 2, _MOST_STEPS, "the number of steps")
+    amounts = np.linspace(first, last, int(count)).round(12).tolist()
+    named = {f"{round(100 * amount, 2) + 0:g}": amount for amount in amounts}
+    if len(named) != count:
+        raise UsageError(f"{steps} different steps cannot be made. Give a whole number, and ends that lie apart.")
+    return named
 
 
 @dataclass(frozen=True)

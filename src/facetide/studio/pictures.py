@@ -46,30 +46,30 @@ def _square(face: Landmarks) -> list[float]:
 
 def survey(case: Case) -> dict[str, Any]:
     """All that the page needs besides pictures. It raises whatever is wrong with the settings."""
-    exhibit = case.exhibit
+    view = case.view
     facts = {
         "medium": case.medium,
-        "size": exhibit.photo.pixels.shape[1::-1],
-        "frames": exhibit.frames,
-        "faces": [{"number": number, "box": _square(face)} for number, face in exhibit.faces.items()],
+        "size": view.photo.pixels.shape[1::-1],
+        "frames": view.frames,
+        "faces": [{"number": number, "box": _square(face)} for number, face in view.faces.items()],
         "other_model": case.saved_with != case.model.card["id"],
     }
-    if (sighting := exhibit.sighting) is None:
+    if (observation := view.observation) is None:
         return facts
-    sitting, points = case.sitting, sighting.landmarks.points[:, :2].astype(float).round(2)
+    sitting, points = case.sitting, observation.landmarks.points[:, :2].astype(float).round(2)
     if case.host is not None:
-        case.seen(case.host)  # one with no face is refused
+        case.find_face(case.host)  # one with no face is refused
     box = sitting.box
     return facts | {
         "found": True,
-        "chosen": next((number for number, face in exhibit.faces.items() if face is sighting.landmarks), None),
-        "estimate": asdict(sighting.estimate),
+        "chosen": next((number for number, face in view.faces.items() if face is observation.landmarks), None),
+        "estimate": asdict(observation.estimate),
         "from_age": sitting.person.age,
         "age_is_known": sitting.person.age_is_known,
         "age": case.age,
         "today": case.age_today,
         "head": [box.left, box.top, box.width, box.height],
-        "square": _square(sighting.landmarks),
+        "square": _square(observation.landmarks),
         "outlines": [points[outline].tolist() for outline in _OUTLINES],
         "handles": [
             {"name": name, "landmark": landmark, "at": points[landmark].tolist()}

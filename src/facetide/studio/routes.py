@@ -13,10 +13,10 @@ from werkzeug.exceptions import HTTPException
 
 import facetide
 from facetide.cases.case import Case
-from facetide.io.documents.case import MOST_INPUT_MEGABYTES, MOST_SETTINGS_MEGABYTES, Settings, safe_name
-from facetide.studio.desk import CaseStore, plainly
+from facetide.io.documents.case import MOST_INPUT_MEGABYTES, MOST_SETTINGS_MEGABYTES, CaseSettings, safe_name
 from facetide.studio.guards import guard
 from facetide.studio.pictures import encoded, survey
+from facetide.studio.store import CaseStore, plainly
 
 _EXPORTS = {
     "poster.pdf": "poster",
@@ -34,8 +34,8 @@ _REFUSALS = {
 api = Blueprint("api", __name__, url_prefix="/api")
 
 
-def _desk() -> CaseStore:
-    return current_app.extensions["desk"]
+def _store() -> CaseStore:
+    return current_app.extensions["store"]
 
 
 def _upload() -> tuple[str, bytes]:
@@ -46,45 +46,45 @@ def _upload() -> tuple[str, bytes]:
 def _case(name: str) -> AbstractContextManager[Case]:
     """With the settings that the request holds."""
     try:
-        return _desk().case(name, msgspec.json.decode(request.get_data(), type=Settings))
+        return _store().case(name, msgspec.json.decode(request.get_data(), type=CaseSettings))
     except msgspec.DecodeError as error:
         abort(400, f"This cannot be kept in a case ({error}).")
 
 
 @api.get("/cases")
 def cases() -> dict[str, Any]:
-    return {"folder": str(_desk().folder), "cases": _desk().cases()}
+    return {"folder": str(_store().folder), "cases": _store().cases()}
 
 
 @api.post("/cases")
 def start() -> dict[str, str]:
-    return {"id": _desk().start(*_upload())}
+    return {"id": _store().start(*_upload())}
 
 
 @api.post("/demo")
 def start_demo() -> dict[str, str]:
-    return {"id": _desk().start_demo()}
+    return {"id": _store().start_demo()}
 
 
 @api.get("/cases/<name>")
 def saved_settings(name: str) -> Response:
-    with _desk().case(name) as case:
+    with _store().case(name) as case:
         return Response(msgspec.json.encode(case.settings), mimetype="application/json")
 
 
 @api.put("/cases/<name>")
 def save(name: str) -> dict[str, str]:
     with _case(name) as case:
-        case.save(_desk().path(name))
+        case.save(_store().path(name))
     return {}
 
 
 @api.post("/cases/<name>/photos")
 def add_photo(name: str) -> dict[str, str]:
     given, data = _upload()
-    with _desk().case(name) as case:
+    with _store().case(name) as case:
         file = case.add(given, BytesIO(data))
-        case.seen(case.folder / file)  # a photo with no face is refused now
+        case.find_face(case.folder / file)  # a photo with no face is refused now
     return {"file": file}
 
 
@@ -106,7 +106,7 @@ def picture(name: str, kind: str) -> Response:
     with _case(name) as case:
         match kind:
             case "photo":
-                pixels = case.exhibit.photo.pixels
+                pixels = case.view.photo.pixels
             case "original":
                 pixels = case.sitting.original
             case "preview":
@@ -131,19 +131,19 @@ def export(name: str, file: str) -> Response:
 
 @api.get("/progress")
 def progress() -> dict[str, Any]:
-    return {"progress": _desk().progress}
+    return {"progress": _store().progress}
 
 
 @api.post("/cancel")
 def cancel() -> dict[str, str]:
-    _desk().cancelled.set()
+    _store().cancelled.set()
     return {}
 
 
-def create_app(desk: CaseStore, key: str, port: int) -> Flask:
+def create_app(store: CaseStore, key: str, port: int) -> Flask:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules then do not load
     app = Flask("facetide", static_folder="studio/page")  # the name is that of its log
-    app.config["MAX_CONTENT_LENGTH"], app.extensions["desk"] = MOST_SETTINGS_MEGABYTES * 10**6, desk
+    app.config["MAX_CONTENT_LENGTH"], app.extensions["store"] = MOST_SETTINGS_MEGABYTES * 10**6, store
     guard(app, key, port)
     app.register_blueprint(api)
     app.add_url_rule("/", "index", lambda: app.send_static_file("index.html"))

@@ -15,8 +15,8 @@ from werkzeug.serving import make_server
 import facetide
 from facetide.cores import one_blas_thread
 from facetide.io.files import AnyPath
-from facetide.studio.desk import CaseStore
 from facetide.studio.routes import create_app
+from facetide.studio.store import CaseStore
 
 _LOOPBACK = "127.0.0.1"
 
@@ -33,7 +33,7 @@ def serve(cases: Path, port: int, model: AnyPath | None, *, browser: bool) -> No
     logging.disable(logging.WARNING)  # the page says what was estimated, and requests hold the names of cases
     # A preview's matrices are small, and idle BLAS threads spin on the cores that the browser needs.
     with one_blas_thread(), ExitStack() as stack:
-        desk, key = (
+        store, key = (
             stack.enter_context(closing(CaseStore(cases, facetide.load_model(model)))),
             secrets.token_urlsafe(24),
         )
@@ -42,7 +42,7 @@ def serve(cases: Path, port: int, model: AnyPath | None, *, browser: bool) -> No
         except OSError as error:
             raise facetide.FacetideError(f"port {port} is taken or not allowed. Leave out --port.") from error
         port = listener.getsockname()[1]
-        server = make_server(_LOOPBACK, port, create_app(desk, key, port), threaded=True, fd=listener.fileno())
+        server = make_server(_LOOPBACK, port, create_app(store, key, port), threaded=True, fd=listener.fileno())
         address = f"http://{_LOOPBACK}:{port}/#key={key}"
         print(address, flush=True)
         print(f"The studio is at this address. Cases are saved in {cases}. Ctrl+C stops it.", file=sys.stderr)

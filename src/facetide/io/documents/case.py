@@ -4,15 +4,16 @@ import hashlib
 import os
 import re
 import zipfile
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field, make_dataclass
 from pathlib import Path
-from typing import IO, Annotated, Literal
+from typing import IO, Annotated, Any
 
 import msgspec
 from msgspec import Meta
 
 from facetide.errors import FacetideError, explaining_damage
 from facetide.io.files import AnyPath, check_input, check_output, writing
+from facetide.settings.record import OPTIONS, options_kept_in
 
 CASE_SUFFIX = ".facetide"
 MOST_INPUT_MEGABYTES, _MOST_MEGABYTES, MOST_SETTINGS_MEGABYTES = 250, 1000, 2
@@ -39,12 +40,16 @@ class Mark:
 
 @dataclass(frozen=True)
 class Stroke:
+    """A brush stroke over an area to protect, in the photo's pixels."""
+
     radius: Annotated[float, Meta(gt=0, le=5000)]
     points: Annotated[tuple[tuple[Pixel, Pixel], ...], Meta(min_length=1)]
 
 
 @dataclass(frozen=True)
 class Extra:
+    """A further photo in a case, with the age in it if that is known."""
+
     file: Input
     age: float | None = None
 
@@ -53,33 +58,41 @@ Extras = Annotated[tuple[Extra, ...], Meta(max_length=12)]
 
 
 @dataclass(frozen=True)
-class Look:
-    """The arguments of `Sitting.styled`."""
+class _NamedAmounts:
+    """The options of a look that name their amounts. A case holds one emotion."""
 
-    shape: float = 1
-    colour: float = 1
-    texture: float = 1
-    hair: str = "age"
-    masculine: float = 0
     emotion: str | None = None
     emotion_amount: float = 0.6
-    method: str = "svr"
+    attribute: dict[str, float] = field(default_factory=dict, hash=False)
+
+
+def _fields_of(part: str) -> list[tuple[str, Any, Any]]:
+    """The name, type and default of each option that the record of settings keeps in this part of a case."""
+    options = [option for option in options_kept_in(part) if option.kind.stored]
+    types = [Text if option.kind.stored is str else option.kind.stored for option in options]
+    return [
+        (option.name, kind | None if option.default is None else kind, option.default)
+        for option, kind in zip(options, types, strict=True)
+    ]
+
+
+Look: Any = make_dataclass("Look", _fields_of("look"), bases=(_NamedAmounts,), frozen=True)
+"""How the face is changed, besides its age."""
+Notice: Any = make_dataclass("Notice", _fields_of("notice"), frozen=True)
+"""What the poster says."""
+
+
+def options_in_look(look: Look) -> dict[str, Any]:
+    """A look as options of `transform`."""
+    options = asdict(look)
+    amount = options.pop("emotion_amount")
+    return options | {"emotion": look.emotion and {look.emotion: amount}}
 
 
 @dataclass(frozen=True)
-class Notice:
-    """What the poster says."""
+class CaseSettings:
+    """What a case holds besides its files. docs/studio.md describes each field."""
 
-    heading: Text = "MISSING"
-    name: Text = ""
-    missing_since: Text | None = None
-    case_number: Text = ""
-    contact: Text = ""
-    paper: Literal["a4", "letter"] = "a4"
-
-
-@dataclass(frozen=True)
-class Settings:
     source: Input
     frame: FrameNumber = 0
     face: int | None = None
@@ -93,12 +106,12 @@ class Settings:
     seed: int = 0
     also: Extras = ()
     relatives: Extras = ()
-    relative_amount: float = 0.3
+    relative_amount: float = OPTIONS["relative_amount"].default
     hosts: Extras = ()
     host: Input | None = None
     """The one of the hosts that is used."""
-    look: Look = Look()
-    notice: Notice = Notice()
+    look: Look = field(default_factory=Look)
+    notice: Notice = field(default_factory=Notice)
 
     @property
     def inputs(self) -> list[str]:
@@ -114,13 +127,15 @@ class _Header:
 
 @dataclass(frozen=True)
 class Document(_Header):
+    """The contents of `case.json`."""
+
     model: str
     """The id of the model with which it was last saved."""
-    settings: Settings
+    settings: CaseSettings
 
 
 def safe_name(name: str) -> str:
-    """Short enough for any file system, even in a script of four bytes to the letter."""
+    """A name that any file system takes, even in a script of four bytes to the letter."""
     stem, suffix = os.path.splitext(re.sub(f"[{_UNSAFE}]", "_", name))  # noqa: PTH122 (Path refuses some names)
     return (stem.lstrip(". ")[:48] or "unnamed") + suffix[:10].rstrip(". ")
 
@@ -136,8 +151,8 @@ def store_input(stream: IO[bytes], name: str, folder: Path) -> str:
     return stored
 
 
-def write_case(path: AnyPath, settings: Settings, model: str, folder: Path) -> None:
-    """The old file stays until the new one is whole and on the disk. Only its owner can read it."""
+def write_case(path: AnyPath, settings: CaseSettings, model: str, folder: Path) -> None:
+    """Write a case that only its owner can read. The old file stays until the new one is whole and on the disk."""
     document = msgspec.json.format(msgspec.json.encode(Document(_FORMAT, _VERSION, model, settings)))
     size = sum(check_input(folder / name).stat().st_size for name in settings.inputs)
     if size + len(document) > _MOST_MEGABYTES * 1e6 or len(document) > MOST_SETTINGS_MEGABYTES * 1e6:
@@ -161,7 +176,7 @@ def _unpack(archive: zipfile.ZipFile, inputs: list[str], folder: Path) -> None:
 
 
 def read_case(path: AnyPath, folder: Path | None = None) -> Document:
-    """With a folder, the inputs are unpacked into it, and checked against their hashes."""
+    """The document in a case file. With a folder, its inputs are unpacked there and checked against their hashes."""
     damaged = f"this is not a {_FORMAT}, or it is damaged. Copy it again."
     with explaining_damage(path, damaged), zipfile.ZipFile(check_input(path)) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > _MOST_MEGABYTES * 1e6:

@@ -67,7 +67,7 @@ def _refusal(path: AnyPath, message: str) -> FacetideError:
     known = unicodedata.category(letter)[0] in "LM" and script
     font = f"Noto Sans {_NOTO_NAMES.get(script, script.title())}" if known else "a font that has it"
     return FacetideError(
-        f"{path}: no installed font can print {missing[1]!r}. Install {font}, or give a font file with --font."
+        f"{path}: no installed font can print {missing[1]!r}. Install {font}.", by_option="give a font file with --font"
     )
 
 

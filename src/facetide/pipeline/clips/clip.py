@@ -15,8 +15,7 @@ from facetide.io.video.planes import painted
 from facetide.io.video.reading import Clip, Frame, read_clip
 from facetide.io.video.recording import Edited, check_clip_output, write_clip
 from facetide.motion.restyle import Restyle
-from facetide.notes import tell
-from facetide.pipeline.clips.options import ClipOptions
+from facetide.notes import LargestFace, Note, noting, tell
 from facetide.pipeline.clips.people import chosen, sightings_of, subject_of
 from facetide.pipeline.clips.person_renderer import PersonRenderer
 from facetide.pipeline.clips.restyling import RestyledMotion, restyle_of
@@ -34,7 +33,6 @@ class ChangedClip:
     clip: Clip
     track: Track
     request: Request
-    options: ClipOptions
     model: Model
     restyle: Restyle | None
     inputs: list[AnyPath | None]
@@ -42,8 +40,13 @@ class ChangedClip:
     """The files written so far."""
 
     @property
+    def notes(self) -> list[Note]:
+        """What was estimated or chosen. The notes of a shot are added when it is first drawn."""
+        return self.request.notes
+
+    @property
     def tempo(self) -> float:
-        return self.restyle.tempo if self.restyle and self.options.manner.retime else 1.0
+        return self.restyle.tempo if self.restyle and self.request.settings.retime else 1.0
 
     def __iter__(self) -> Iterator[tuple[float, Pixels]]:
         """Each frame's time in seconds, and its upright RGB pixels."""
@@ -56,13 +59,13 @@ class ChangedClip:
     def save(self, path: AnyPath) -> list[Path]:
         """Write an .mp4, .mov or .mkv, or with `{frame}` in the name a .png for each frame. Returns the files."""
         request, restyle = self.request, self.restyle
-        settings = {"from": request.start, "to": request.targets and f"{request.targets[0]:g}"}
+        settings = {"from": request.settings.from_age, "to": request.settings.to and f"{request.settings.to[0]:g}"}
         more = {
-            "groups": self.options.manner.groups,
+            "groups": self.request.settings.groups,
             "level": restyle and restyle.level,
             "tempo": self.tempo != 1 and f"{self.tempo:.3f}",
         }
-        description = f"Changed clip; {request.settings(self.model, settings | more)}. {CAUTION}"
+        description = f"Changed clip; {request.described(self.model, settings | more)}. {CAUTION}"
         self.paths(path)
         edited = self._edited()
         frames = chain([next(edited)], edited)  # the first shot's people are learned while all cores are free
@@ -74,39 +77,41 @@ class ChangedClip:
     def _edited(self) -> Iterator[Edited]:
         with closing(self.clip.frames()) as frames, closing(self.clip.frames()) as ahead:
             for shot, people in self.track.shots():
-                roles = list(self._roles(shot, people, ahead))
+                with noting(self.request.notes):
+                    roles = list(self._roles(shot, people, ahead))
                 for frame in islice(frames, len(shot)):
                     yield frame, [retouch for role in roles if (retouch := role.retouch(frame, people))]
-                    self.options.progress("Drawing", (frame.number + 1) / len(self.track.times))
+                    self.request.progress("Drawing", (frame.number + 1) / len(self.track.times))
 
     def _roles(self, shot: range, everyone: list[Person], ahead: Iterator[Frame]) -> Iterator[PersonRenderer]:
-        request, restyle, people = self.request, self.restyle, chosen(everyone, self.request.face)
+        request, restyle, people = self.request, self.restyle, chosen(everyone, self.request.settings.face)
         for person, sightings in zip(
             people, sightings_of(self.model, people, everyone, self.track, ahead), strict=True
         ):
-            if request.face is None and len(everyone) > 1:
-                tell("%s: took the largest of %d faces. Choose with --face.", sightings[0].name, len(everyone))
+            if request.settings.face is None and len(everyone) > 1:
+                text = f"{sightings[0].name}: took the largest of {len(everyone)} faces. Choose with --face."
+                tell(LargestFace(text, everyone.index(person) + 1, len(everyone)))
             subject = subject_of(sightings, request)
-            change = subject.change_to(request.targets[0] if request.targets else None)
-            acting = None if restyle is None else RestyledMotion(restyle, request.edit, person, self.track.times)
-            if acting and self.options.manner.groups:  # the look of sex comes from the photos, which are many more
+            change = subject.change_to(request.settings.to[0] if request.settings.to else None, request)
+            acting = None if restyle is None else RestyledMotion(restyle, request.settings, person, self.track.times)
+            if acting and self.request.settings.groups:  # the look of sex comes from the photos, which are many more
                 change += acting.identity(self.model.morphable)
             if change or (acting and acting.moves):
                 yield PersonRenderer(person, shot, subject, change, acting)
 
 
-def change_clip(request: Request, options: ClipOptions) -> ChangedClip:
-    path, number = str(request.source), face_number(request.face)
-    if len(request.targets) > 1:
+def change_clip(request: Request) -> ChangedClip:
+    path, number = str(request.source), face_number(request.settings.face)
+    if len(request.settings.to) > 1:
         raise UsageError(f"{path}: a clip is shown at one age. Give one, and run again for each other.")
-    if request.points is not None:
+    if request.settings.points is not None:
         raise UsageError(f"{path}: points correct one frame. Give them to `facetide track`, and its file to --track.")
-    inputs, restyle = request.inputs(options.track, options.manner.motion), restyle_of(options.manner, request.edit)
-    if request.output is not None:
-        check_clip_output(request.output, inputs)
-    clip, model = read_clip(path), load_model(request.model)
-    track = track_of(clip, options.track, options.progress)
+    inputs, restyle = request.inputs(), restyle_of(request.settings)
+    if request.settings.output is not None:
+        check_clip_output(request.settings.output, inputs)
+    clip, model = read_clip(path), load_model(request.settings.model)
+    track = track_of(clip, request.settings.track, request.progress)
     most = max(len(people) for _, people in track.shots())
     if number is not None and number > most:
         raise NoFaceError(f"{path}: there is no face {number}; at most {most} in a shot. Count from the left, from 1.")
-    return ChangedClip(clip, track, request, options, model, restyle, inputs)
+    return ChangedClip(clip, track, request, model, restyle, inputs)

@@ -95,6 +95,6 @@ def first_seen(model: Model, path: AnyPath, face: FaceChoice) -> list[list[FaceO
 
 
 def subject_of(sightings: list[FaceObservation], request: Request) -> Subject:
-    first = sightings[0].aging(request.start, request.male, request.style.seed, sightings[1:])
+    first = sightings[0].aging_by(request.settings, sightings[1:])
     agings = [first, *(replace(first, face=sighting.fit.face) for sighting in sightings[1:])]
-    return Subject(sightings, agings, request.style, request.edit)
+    return Subject(sightings, agings)

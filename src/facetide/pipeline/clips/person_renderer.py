@@ -40,7 +40,7 @@ class PersonRenderer:
     def __init__(
         self, person: Person, shot: range, subject: Subject, change: Change, motion: RestyledMotion | None
     ) -> None:
-        aging, fit = subject.person, subject.sightings[0].fit
+        aging, fit = subject.person, subject.observations[0].fit
         self.person, self._motion, self._confidence = person, motion, _confidence(person, shot)
         self._model, _ = coarse_model(aging.morphable)
         self._fitter = ClipFitter(self._model, replace(fit, face=aging.face))

@@ -15,41 +15,44 @@ from facetide.model.zones import zones_of
 from facetide.motion.model import load_motion
 from facetide.motion.restyle import Level, Restyle
 from facetide.motion.vectors import shape_and_colour, vector_of
-from facetide.pipeline.clips.options import MotionOptions
-from facetide.pipeline.edit import Edit, named_amount
-from facetide.pipeline.options import number_between, one_of
 from facetide.rendering.clips.clip import VertexOffsets
+from facetide.settings.kinds import named_amount, number_between, one_of
+from facetide.settings.record import MOTION, Settings, options_in
 from facetide.tracking.track import Person
 
 DEFAULT_LEVEL: Level = "identity"
 
 
-def restyle_of(manner: MotionOptions, edit: Edit) -> Restyle | None:
+def restyle_of(settings: Settings) -> Restyle | None:
     """Between the groups that were named, or else between the sexes."""
-    if not manner:
+    if not settings.given(options_in(MOTION)):
         return None
-    level = one_of(manner.level or DEFAULT_LEVEL, get_args(Level), "the level")
-    if manner.groups is not None:
-        pair, given = named_amount(manner.groups)
+    level = one_of(settings.level or DEFAULT_LEVEL, get_args(Level), "the level")
+    if settings.groups is not None:
+        pair, given = named_amount(settings.groups)
         names, amount = pair.split(":"), number_between(given, 0, 3, "the amount of the groups' difference")
-    elif edit.masculine:
-        names, amount = ["female", "male"][:: 1 if edit.masculine > 0 else -1], abs(edit.masculine)
+    elif settings.masculine:
+        names, amount = ["female", "male"][:: 1 if settings.masculine > 0 else -1], abs(settings.masculine)
     else:
         raise UsageError("level, retime and motion act between two groups. Add --masculine or --groups FROM:TO.")
     if len(names) != 2:
-        raise UsageError(f"{manner.groups!r} is not two groups. Write them like female:male, or calm:angry=0.5.")
-    model = load_motion(manner.motion)
+        raise UsageError(f"{settings.groups!r} is not two groups. Write them like female:male, or calm:angry=0.5.")
+    model = load_motion(settings.motion)
     source, target = (model.groups.index(one_of(name, model.groups, "the motion model's group")) for name in names)
-    return Restyle(model, source, target, amount, level, edit.mapping)
+    return Restyle(model, source, target, amount, level, settings.mapping)
 
 
 class RestyledMotion:
     """One person's restyled performance, on the template."""
 
-    def __init__(self, restyle: Restyle, edit: Edit, person: Person, times: Floats) -> None:
+    def __init__(self, restyle: Restyle, settings: Settings, person: Person, times: Floats) -> None:
         multilinear = restyle.model.multilinear
         codes = np.array([multilinear.encode(vector_of(person, index)) for index in range(len(person.frames))])
-        self._edit, self._basis, self._restyled = edit, multilinear.basis, restyle.of(codes, times[person.frames])
+        self._settings, self._basis, self._restyled = (
+            settings,
+            multilinear.basis,
+            restyle.of(codes, times[person.frames]),
+        )
 
     @property
     def moves(self) -> bool:
@@ -71,5 +74,5 @@ class RestyledMotion:
         displacement = with_lip_gap_kept(model, template.spread(moves @ np.diag([1, -1, 0])[:2]))
         skin = sample(zones.inner_face * (1 - zones.eyes) * (1 - zones.openings), template.texels(COLOUR_SIZE))
         return VertexOffsets(
-            displacement * self._edit.shape, template.spread(logs) * (skin * self._edit.colour)[:, None]
+            displacement * self._settings.shape, template.spread(logs) * (skin * self._settings.colour)[:, None]
         )

@@ -17,7 +17,7 @@ from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.mesh import window_around
 from facetide.landmarks.search import covers
 from facetide.notes import Progress, silently, tell
-from facetide.pipeline.options import several
+from facetide.settings.kinds import several
 from facetide.tracking.follow import follow
 from facetide.tracking.track import Correction, Track, read_track, write_track
 
@@ -42,7 +42,7 @@ def _followed(clip: Clip, corrections: list[Correction], progress: Progress) -> 
         found = follow(frames(), corrections)
     if not found.people:
         raise NoFaceError(
-            f"{clip.path}: no face was found. Crop closer to it, or mark it with `facetide track --points`."
+            f"{clip.path}: no face was found. Crop closer to it.", by_option="mark it with `facetide track --points`"
         )
     seconds = found.times[-1] - found.times[0] + np.diff(found.times).max(initial=float(1 / clip.rate))
     if damaged:

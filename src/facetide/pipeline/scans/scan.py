@@ -20,6 +20,7 @@ from facetide.io.meshes.scan import Scan
 from facetide.io.meshes.writing import WRITTEN_SUFFIXES, write_scan
 from facetide.io.placeholders import filled
 from facetide.landmarks.mesh import locate
+from facetide.notes import Note
 from facetide.pipeline.observation import FaceChoice, FaceObservation
 from facetide.pipeline.progression import CAUTION
 from facetide.pipeline.request import Request
@@ -27,6 +28,7 @@ from facetide.pipeline.subject import Subject
 from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_portrait, render_portrait
 from facetide.registration.register import Registration, register
 from facetide.rendering.scan import ScanRenderer
+from facetide.settings.ages import printed_age
 
 ScanSource = AnyPath | Scan
 _MOST_MORPHED = 20_000_000
@@ -96,6 +98,8 @@ class ScanProgression(Sequence[ChangedScan]):
     description: str
     """How they were made, for the files' metadata."""
     inputs: list[AnyPath | None]
+    notes: list[Note]
+    """What was estimated or chosen on the way."""
     """The files that `save` will not write over."""
     saved: list[Path] = field(default_factory=list)
     """The files written so far."""
@@ -139,21 +143,23 @@ def _paths(path: AnyPath, ages: list[float], inputs: list[AnyPath | None]) -> li
 
 def change_scan(request: Request, source: ScanSource) -> ScanProgression:
     """Age or transform the face on a scan."""
-    if request.output is not None:
-        _paths(request.output, request.targets, request.inputs())
-    trained = load_model(request.model)
-    observation = find_on_scans(trained, [source], request.face, request.points)
-    person = observation.aging(request.start, request.male, request.style.seed)
-    subject = Subject([observation], [person], request.style, request.edit)
+    if request.settings.output is not None:
+        _paths(request.settings.output, list(request.settings.to), request.inputs())
+    trained = load_model(request.settings.model)
+    observation = find_on_scans(trained, [source], request.settings.face, request.settings.points)
+    person = observation.aging_by(request.settings)
+    subject = Subject([observation], [person])
     renderer = ScanRenderer(
         trained.morphable, observation.scan, observation.registration, person.age, person.male, person.seed
     )
 
     def made(make: Callable, years: float) -> Callable:
-        return one_blas_thread()(lambda: make(subject.change_to(years)))
+        return one_blas_thread()(lambda: make(subject.change_to(years, request)))
 
-    ages = request.targets or [person.age]
+    ages = request.settings.to or [person.age]
     scans = [ChangedScan(years, made(renderer.render, years), made(renderer.moved, years)) for years in ages]
-    settings = request.settings(trained, {"male": f"{person.male:.2g}"})
-    description = f"A scan changed from age {person.age:.3g}; {settings}. {CAUTION}"
-    return ScanProgression(observation.scan, scans, description, [*request.inputs(), *observation.scan.files])
+    settings = request.described(trained, {"male": f"{person.male:.2g}"})
+    description = f"A scan changed from age {printed_age(person.age)}; {settings}. {CAUTION}"
+    return ScanProgression(
+        observation.scan, scans, description, [*request.inputs(), *observation.scan.files], request.notes
+    )

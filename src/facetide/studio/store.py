@@ -16,16 +16,15 @@ import facetide
 from facetide.bundle import PORTRAIT_AGE, Model
 from facetide.cases.case import Case
 from facetide.errors import FacetideError
-from facetide.io.documents.case import CASE_SUFFIX, Settings, read_case, safe_name
+from facetide.io.documents.case import CASE_SUFFIX, CaseSettings, read_case, safe_name
 from facetide.studio.pictures import encoded
 
 _WORKING_COPY = re.compile(r"(?:[A-Z]:)?[/\\](?:[^:]*[/\\])?facetide-\w+[/\\](?:[0-9a-f]{16}[/\\])?")
 
 
-def plainly(error: Exception) -> str:
+def plainly(error: FacetideError) -> str:
     """With files named as the user knows them, and no advice about the command line."""
-    message = _WORKING_COPY.sub("", str(error))
-    message = re.sub(r",? or mark it with .*--points`?", "", message)
+    message = _WORKING_COPY.sub("", error.plain)
     return message if ": " in message else message[:1].upper() + message[1:]
 
 
@@ -64,7 +63,7 @@ class CaseStore:
         """A new case from a photo, a clip or a scan, or a copy of a case file. Nothing is kept of a bad one."""
         with self._working(), ExitStack() as unless_kept:
             case = unless_kept.enter_context(self._received(safe_name(name), data))
-            case.exhibit  # noqa: B018 (it raises what is wrong with the file)
+            case.view  # noqa: B018 (it raises what is wrong with the file)
             stem = f"{datetime.date.today()} {case.source.stem}"
             name = next(n for number in count(1) if not self.path(n := f"{stem} {number}".removesuffix(" 1")).exists())
             case.save(self.path(name))
@@ -81,7 +80,7 @@ class CaseStore:
         return name
 
     @contextmanager
-    def case(self, name: str, settings: Settings | None = None) -> Iterator[Case]:
+    def case(self, name: str, settings: CaseSettings | None = None) -> Iterator[Case]:
         """The page holds the settings and their history, and sends them with each request."""
         with self._working():
             if name not in self._open:

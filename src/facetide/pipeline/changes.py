@@ -1,0 +1,36 @@
+"""Adding up the Changes that a request asks for, whatever the medium."""
+
+from dataclasses import replace
+from pkgutil import resolve_name
+
+from facetide.attributes.aging import Aging
+from facetide.model.change import Change
+from facetide.pipeline.request import Request
+from facetide.settings.record import ATTRIBUTES, Settings
+
+
+def whole_change(person: Aging, age: float, request: Request, likeness: Change | None = None) -> Change:
+    """The sum of aging, a `likeness` to relatives, each attribute and any difference, with its parts scaled."""
+    settings = request.settings
+    change = person.to(age, settings.method)
+    if likeness is not None:
+        change += likeness
+    for attribute in ATTRIBUTES:
+        if getattr(settings, attribute.name):
+            change += resolve_name(f"facetide.attributes.{attribute.change}")(person, age, settings)
+    if request.difference is not None:
+        change += request.difference.change.for_colourfulness(person.face.colourfulness) * settings.amount
+    change = scaled(change, settings)
+    return replace(change, hair_years=0.0) if settings.hair == "keep" else change
+
+
+def scaled(change: Change, settings: Settings) -> Change:
+    """The change with its shape, colour and texture each at the amount that the settings give it."""
+    return Change(
+        change.displacement * settings.shape,
+        change.colour * settings.colour,
+        change.detail * settings.texture,
+        (change.smoothing * settings.texture).clip(max=1),
+        change.growth * settings.shape,
+        change.hair_years * max(settings.colour, 0),
+    )
