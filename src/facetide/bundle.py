@@ -21,6 +21,8 @@ _LABEL, _VERSION = "facetide model", 1
 
 @dataclass(frozen=True)
 class Model:
+    """A trained model, as `train` returns it and `load_model` reads it. Each verb takes one as `model`."""
+
     morphable: MorphableModel
     aging: AgingModel
     estimator: Estimator
@@ -30,6 +32,7 @@ class Model:
     """What it was trained on, and its cross-validated errors."""
 
     def save(self, path: AnyPath) -> None:
+        """Write the model as an .npz file."""
         write_archive(self, path, _LABEL, _VERSION)
 
 

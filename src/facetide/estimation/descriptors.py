@@ -44,6 +44,7 @@ _OUTLINE, _MIRRORED_OUTLINE = np.hstack(_PARTS)
 
 
 def portrait_window(landmarks: Landmarks) -> Window:
+    """The upright square of the photo that `portrait` cuts out."""
     return replace(landmarks.window, size=PORTRAIT_SIZE)
 
 
@@ -66,6 +67,8 @@ def outlines(landmarks: Landmarks) -> Floats:
 
 @dataclass(frozen=True)
 class Projection:
+    """A linear projection onto principal axes."""
+
     mean: Floats
     axes: Floats
 
@@ -75,6 +78,8 @@ class Projection:
 
 @dataclass(frozen=True)
 class MeanFace:
+    """The mean shape, to which each face is warped before its texture is described."""
+
     outline: Floats
     """(K, 3), symmetric."""
     spline: Floats
@@ -120,6 +125,8 @@ def _tents(cells: int, length: int) -> Floats:
 
 @dataclass(frozen=True)
 class FilterBank:
+    """Learned filters on patches, and the grid over which their responses are pooled."""
+
     size: int
     """Pixels across the face."""
     cells: int
@@ -141,6 +148,8 @@ class FilterBank:
 
 @dataclass(frozen=True)
 class TextureDescriptor:
+    """The texture features of a warped face, at one scale."""
+
     bank: FilterBank
     projection: Projection
     """Shortens each cell's responses."""
@@ -151,6 +160,8 @@ class TextureDescriptor:
 
 @dataclass(frozen=True)
 class Describer:
+    """The estimator's feature extractor: proportions, and texture at two scales."""
+
     mean_face: MeanFace
     shape: Projection
     coarse: TextureDescriptor

@@ -14,6 +14,8 @@ from facetide.landmarks.mesh import Landmarks
 
 @dataclass(frozen=True)
 class Estimate:
+    """An estimated age in years, its likely range, and the probability that the person is male."""
+
     age: float
     low: float
     high: float
@@ -43,10 +45,13 @@ class Calibration:
 
 @dataclass(frozen=True)
 class Estimator:
+    """Features of a face, a small network on them, and the calibration of its answers."""
+
     describer: Describer
     perceptron: Perceptron
     calibration: Calibration
 
     def estimate(self, pixels: Cuttable, landmarks: Landmarks) -> Estimate:
+        """The age and sex of the face that has these landmarks."""
         answer = self.perceptron(self.describer(portrait(pixels, landmarks), landmarks))
         return Estimate(*map(float, self.calibration(*answer)))

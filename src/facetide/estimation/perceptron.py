@@ -24,6 +24,8 @@ def sigmoid(logits: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Perceptron:
+    """The weights of a multilayer perceptron with one hidden layer of rectified units."""
+
     hidden_weights: Floats
     hidden_biases: Floats
     output_weights: Floats

@@ -15,7 +15,7 @@ _SIZE_DEVIATION = 0.05
 
 
 def estimate_from_shape(trend: Trend, shape: Floats, size: float | None) -> Estimate:
-    """Bayes' rule over age and sex, with the average face of each. `size` is beside the template's, if known."""
+    """Age and sex by Bayes' rule, from the average face of each. `size` is relative to the template, if known."""
     maturities, kept = np.linspace(maturity(trend.ages[0]), maturity(trend.ages[-1]), 200), slice(_COMPONENTS)
     hats = age_weights(trend.ages, years(maturities))
     gaps = shape[kept] - hats @ trend.shape[..., kept]

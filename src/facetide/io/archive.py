@@ -17,6 +17,7 @@ Record = TypeVar("Record")
 
 
 def _flattened(record: Any, prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
+    """A record's arrays, under dotted names. Other values become the bytes of their JSON."""
     for field in fields(record):
         value = getattr(record, field.name)
         if is_dataclass(value):
@@ -34,6 +35,7 @@ def _flattened(record: Any, prefix: str = "") -> Iterator[tuple[str, np.ndarray]
 
 
 def _built(kind: Any, arrays: Mapping[str, np.ndarray], name: str) -> Any:
+    """The value of type `kind` that `_flattened` stored under `name`."""
     if is_dataclass(kind) and isinstance(kind, type):
         hints, stored = get_type_hints(kind), {}
         for field in fields(kind):
@@ -51,13 +53,17 @@ def _built(kind: Any, arrays: Mapping[str, np.ndarray], name: str) -> Any:
 
 
 def write_archive(record: Any, path: AnyPath, label: str, version: int) -> None:
-    """Floats that half precision holds exactly are stored in it. Nothing is compressed, which would slow each start."""
+    """Write a dataclass, with the name and version of its format.
+
+    Floats that half precision holds exactly are stored in it. Nothing is compressed, which would slow each start.
+    """
     entries = dict(_flattened(record), format=np.array(label), version=np.array(version))
     with writing(path) as temporary, temporary.open("wb") as file:
         np.savez(file, allow_pickle=False, **entries)
 
 
 def read_archive(kind: type[Record], path: AnyPath, label: str, version: int) -> Record:
+    """The dataclass in a file of this format, whose version is this one or older."""
     with explaining_damage(path, f"this is not a {label}, or it is damaged. Copy or make it again."):
         with zipfile.ZipFile(check_input(path)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MOST_MEGABYTES * 1e6:

@@ -16,7 +16,10 @@ _PARTS = ("displacement", "growth"), ("colour",), ("detail", "smoothing"), ("hai
 
 @dataclass(frozen=True)
 class Change:
-    """It knows nothing of photos, clips or scans. Changes add, and scale by a number."""
+    """A change of shape, colour and detail.
+
+    It knows nothing of photos, clips or scans. Changes add, and scale by a number.
+    """
 
     displacement: Floats
     """(V, 3) millimetres, with the head's overall size held."""
@@ -33,17 +36,18 @@ class Change:
 
     @staticmethod
     def none(vertex_count: int) -> "Change":
+        """The change that does nothing."""
         shapes = (vertex_count, 3), (COLOUR_SIZE, COLOUR_SIZE, 3), (DETAIL_SIZE,) * 2, (COLOUR_SIZE, COLOUR_SIZE, 2)
         displacement, colour, detail, smoothing = (np.zeros(shape, np.float32) for shape in shapes)
         return Change(displacement, colour, detail, smoothing)
 
     def up_to(self, step: Step) -> "Change":
-        """Without the parts of the later steps."""
+        """This change without the parts of the later steps."""
         later = _PARTS[get_args(Step).index(step) + 1 :]
         return replace(self, **{part: 0 * getattr(self, part) for parts in later for part in parts})
 
     def for_colourfulness(self, amount: float) -> "Change":
-        """A grey or sepia face takes no hue."""
+        """This change with its hue scaled, since a grey or sepia face takes none."""
         return replace(self, colour=with_colourfulness(self.colour, amount))
 
     def __add__(self, other: "Change") -> "Change":

@@ -17,7 +17,10 @@ _SPACING = 13.0
 
 @lru_cache(2)
 def _coarse(template: Template) -> tuple[Template, Indices]:
-    """Each vertex merges with the nearest that is kept: a landmark, or one for each square that holds none."""
+    """The decimated template, and the vertices that it keeps.
+
+    Each vertex merges with the nearest that is kept: a landmark, or one for each square that holds none.
+    """
     places = template.uv * np.float32(ATLAS_MILLIMETRES)
     squares = np.floor(places / _SPACING)
     central = np.argsort(np.abs(places / _SPACING - squares - 0.5).sum(1)[topology.COUNT :]) + topology.COUNT

@@ -8,22 +8,27 @@ from facetide.geometry.fields import LUMA
 
 FLARE = 8.0
 """Grey levels added before the logarithm, so that noise in the shadows is not blown up."""
+_TONED, _COLOURED = 0.015, 0.02
+"""The spread of log hue that noise gives a toned print, and how much more makes a photo fully colourful."""
 
 
 def to_log(colours: np.ndarray) -> Floats:
-    """From sRGB in 0..255; white is 0."""
+    """Log colours from sRGB in 0..255; white is 0."""
     return np.log((colours + np.float32(FLARE)) * np.float32(1 / (255 + FLARE)), dtype=np.float32)
 
 
 def from_log(logs: Floats) -> Floats:
+    """sRGB levels from log colours, unclipped."""
     return np.exp(logs) * np.float32(255 + FLARE) - np.float32(FLARE)
 
 
 def to_pixels(logs: Floats) -> Pixels:
+    """An 8-bit picture from log colours."""
     return from_log(logs).clip(0, 255).round().astype(np.uint8)
 
 
 def luma(image: np.ndarray) -> Floats:
+    """The (H, W) brightness of an (H, W, 3) image."""
     return cv2.transform(image, LUMA[None])
 
 
@@ -33,7 +38,7 @@ def colourfulness(logs: Floats) -> float:
     chroma = logs - brightness[:, None]
     trend = np.vander(brightness - brightness.mean(), 4)
     unexplained = (chroma - trend @ np.linalg.lstsq(trend, chroma)[0])[:, :2].std(0).sum()
-    return float(np.clip((unexplained - 0.015) / 0.02, 0, 1))
+    return float(np.clip((unexplained - _TONED) / _COLOURED, 0, 1))
 
 
 def with_colourfulness(logs: Floats, amount: float) -> Floats:

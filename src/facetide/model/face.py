@@ -23,7 +23,7 @@ class FaceTexture:
 
 @dataclass(frozen=True)
 class Face:
-    """Coefficients are in standard deviations."""
+    """One person's coefficients, in standard deviations, and what the model cannot explain of them."""
 
     shape: Floats
     expression: Floats
@@ -37,6 +37,7 @@ class Face:
     """0 where the source was grey or sepia, so that nothing is known of hue."""
 
     def vertices(self, model: MorphableModel) -> Floats:
+        """(V, 3) millimetres, with the expression and the fine shape."""
         return model.geometry(np.concatenate([self.shape, self.expression])) + self.fine
 
     def modelled_albedo(self, model: MorphableModel) -> Floats:

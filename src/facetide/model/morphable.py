@@ -15,6 +15,8 @@ from facetide.model.template import Template
 
 @dataclass(frozen=True)
 class Basis:
+    """A linear model of three values at each vertex. Calling it with coefficients gives them."""
+
     mean: Floats
     """(V, 3)."""
     modes: Floats
@@ -32,6 +34,7 @@ class Basis:
         return (modes @ coefficients.astype(np.float32)).reshape(-1, 3)
 
     def at(self, vertices: Indices | slice) -> "Basis":
+        """The basis of some vertices only."""
         return Basis(self.mean[vertices], np.ascontiguousarray(self.modes[vertices]))
 
 
@@ -46,12 +49,15 @@ class LandmarkErrors:
 
     @staticmethod
     def pose_terms(scene: Scene) -> Floats:
+        """The seven polynomial terms of yaw and pitch on which the bias depends."""
         yaw, pitch = np.clip(scene.yaw_and_pitch / 30, (-1.7, -1), (1.7, 1))
         return np.array([1, yaw, pitch, yaw**2, pitch**2, yaw * pitch, yaw**3], np.float32)
 
 
 @dataclass(frozen=True)
 class MorphableModel:
+    """Bases of shape, expression and albedo on one template, and what a fit needs beside them."""
+
     template: Template
     geometry: Basis
     """Millimetres for a head of adult size. The modes of shape come first, then those of expression."""

@@ -42,7 +42,7 @@ class Scene:
         return points
 
     def derivatives(self, vertices: Floats) -> tuple[Floats, Floats]:
-        """Of `project`: (N, 3, 3) by the vertex, and (N, 3, POSE_SIZE) by the step that `moved` takes."""
+        """The Jacobians of `project`: (N, 3, 3) by the vertex, and (N, 3, POSE_SIZE) by the step of `moved`."""
         turned = self.turned(vertices)
         x, y, z = turned.T
         zoom = 1 / (1 - self.nearness * z)
@@ -58,7 +58,10 @@ class Scene:
         return (by_turned.reshape(-1, 3) @ self.rotation.astype(np.float32)).reshape(-1, 3, 3), by_pose
 
     def moved(self, step: Floats) -> "Scene":
-        """After a rotation vector, a shift in millimetres, a log zoom, and nearness in usual distances."""
+        """The scene after a step: a rotation vector, a shift in millimetres, a log zoom, and a nearness.
+
+        The nearness is in units of one over USUAL_DISTANCE.
+        """
         return replace(
             self,
             rotation=cv2.Rodrigues(np.asarray(step[:3], float))[0] @ self.rotation,

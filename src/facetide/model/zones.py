@@ -25,6 +25,8 @@ _PARTS = {"eyes": (*_EYES, *_BROWS), "nose": (_NOSE,), "mouth": (topology.OUTER_
 
 @dataclass(frozen=True)
 class Zones:
+    """Soft masks, from 0 to 1, in an atlas of `size` texels a side. Each is drawn when first asked for."""
+
     template: Template
     size: int
 
@@ -43,7 +45,7 @@ class Zones:
 
     @cached_property
     def eyes(self) -> Floats:
-        """With their lashes."""
+        """The eyes with their lashes."""
         return self._region(*_EYES, grow=2.5, feather=3.5)
 
     @cached_property
@@ -85,7 +87,7 @@ class Zones:
 
     @cached_property
     def face_and_forehead(self) -> Floats:
-        """The landmarks stop halfway up the forehead; this goes on to the hairline."""
+        """The face up to the hairline; the landmarks stop halfway up the forehead."""
         return np.maximum(self.face, self._region([10, 332, 9, 103], grow=20, feather=16))
 
     @cached_property
@@ -96,7 +98,7 @@ class Zones:
 
     @cached_property
     def inner_face(self) -> Floats:
-        """Clear of the hair and the outline on nearly everybody."""
+        """The part of the face that is clear of the hair and the outline on nearly everybody."""
         return self._region(topology.OVAL, grow=-5, feather=16)
 
     @cached_property
@@ -132,16 +134,17 @@ class Zones:
         return levels[:-1] - levels[1:]
 
     def part(self, name: FacePart) -> Floats:
-        """Wide and soft, so that moving it bends the skin around it gently."""
+        """A wide and soft mask of one feature, so that moving it bends the skin around it gently."""
         if name == "jaw":
             return self._below(0, -5, 22) * (1 - self.part("mouth"))
         return self._region(*_PARTS[name], grow=12, feather=22)
 
     def blurred(self, atlas: Floats, millimetres: float) -> Floats:
+        """An atlas under a Gaussian blur of this standard deviation."""
         return blur(atlas, millimetres * self.size / ATLAS_MILLIMETRES)
 
 
 @lru_cache(8)
 def zones_of(template: Template, size: int) -> Zones:
-    """Shared, so that each mask is drawn once."""
+    """The zones of a template. They are shared, so that each mask is drawn once."""
     return Zones(template, size)

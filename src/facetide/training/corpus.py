@@ -45,6 +45,7 @@ class Example:
         return read_photo(self.path).pixels
 
     def fit(self, model: MorphableModel, *, pixel_term: bool = True) -> PhotoFit:
+        """The model's fit to the photo, with the cached landmarks and mattes."""
         mattes = _each_matte(self.packed_mattes, lambda matte: matte / np.float32(255))
         return fit_photo(model, self.pixels(), self.landmarks, mattes, pixel_term=pixel_term)
 
@@ -93,6 +94,7 @@ def survey(examples: Sequence[Example], stages: Stages) -> tuple[list[Example], 
 
 
 def with_mattes(examples: Sequence[Example], stages: Stages) -> list[Example]:
+    """The examples with their mattes, packed small."""
     mattes = stages.map(
         "Telling skin from hair", (REVISIONS["landmarks"], REVISIONS["mattes"]), _packed_mattes, examples
     )
@@ -118,9 +120,10 @@ def _fitted(example: Example, model: MorphableModel) -> Fitted:
 
 
 def fingerprint(model: MorphableModel) -> list[int]:
-    """Tells models apart in the cache."""
+    """Numbers that tell models apart in the cache."""
     return [round(float(np.abs(basis.modes).sum(dtype=float))) for basis in (model.geometry, model.albedo)]
 
 
 def fit_all(name: str, examples: Sequence[Example], model: MorphableModel, stages: Stages) -> list[Fitted]:
+    """Each example's fit, as the stage `name`."""
     return stages.map(name, (REVISIONS, fingerprint(model)), _fitted, examples, model)

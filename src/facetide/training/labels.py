@@ -8,6 +8,7 @@ from facetide.training.corpus import Example
 
 
 def read_example(row: Row) -> Example:
+    """A row's photo and labels, checked."""
     path, age, sex = check_input(str(row.path("file"))).resolve(), row.number("age"), row.sex("sex")
     if age is None or not 0 <= age <= 120:
         raise row.error(f"{age} is not an age. Give years, from 0 to 120.", "age")
@@ -17,7 +18,7 @@ def read_example(row: Row) -> Example:
 
 
 def read_labels(table: AnyPath) -> list[Example]:
-    """The sound rows; the user is told of each that is skipped."""
+    """The sound rows of a table. The user is told of each that is skipped."""
     examples = []
     for row in read_table(table, ("file", "age")):
         try:

@@ -80,6 +80,7 @@ def _bootstrap(examples: Sequence[Example], heads: Path, stages: Stages) -> Morp
 
 
 def fit_corpus(examples: Sequence[Example], held_out: HeldOut, heads: Path, stages: Stages) -> Corpus:
+    """The corpus fitted, and the morphable model that is learned from it."""
     chosen = balanced(np.array([example.age for example in examples]), _MOST_FITTED)
     matted = with_mattes([examples[index] for index in chosen], stages)
     first = matted[:_BOOTSTRAP_PHOTOS]
@@ -120,6 +121,7 @@ def _rounded(record: Any) -> Any:
 
 
 def learn_model(examples: Sequence[Example], heads: Path, growth: Path, stages: Stages) -> Model:
+    """A whole model, from photos, head statistics and growth norms."""
     norms = read_norms(growth)
     read_heads(heads)  # fail now, not after the photos
     found, estimator, held_out = estimate_corpus(examples, stages)

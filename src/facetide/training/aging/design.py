@@ -23,6 +23,8 @@ _SEXES_ALIKE = np.interp(KNOTS, [1, 10, 19], [150, 30, 1])
 
 @dataclass(frozen=True)
 class Design:
+    """The design matrix of the regression, with a row for each photo."""
+
     columns: Floats
     """(N, P): the weight of each sex at each knot, then the nuisances."""
     penalty: Floats
@@ -66,6 +68,7 @@ def _indicators(labels: list[str]) -> Floats:
 
 
 def build_design(model: MorphableModel, examples: Sequence[Example], fits: Sequence[Fitted], male: Floats) -> Design:
+    """The design for a fitted corpus."""
     hats = age_weights(KNOTS, np.array([example.age for example in examples]))
     yaw = np.array([fit.scene.yaw_and_pitch[0] / 30 for fit in fits])
     smile, gape = smile_and_gape(model, fits).T

@@ -28,6 +28,7 @@ def balanced(ages: Floats, count: int) -> Indices:
 
 
 def with_sex(faces: Floats, male: Floats | float) -> Floats:
+    """The faces' coefficients, with a last column for sex."""
     return np.column_stack([faces, _SEX_GAP * np.broadcast_to(male, len(faces))])
 
 
@@ -53,6 +54,7 @@ def learn_radial(faces: Floats, ages: Floats, male: Floats) -> RadialAge:
 
 
 def learn_linear(faces: Floats, ages: Floats, male: Floats) -> LinearAge:
+    """The linear age function, which is the baseline."""
     chosen = balanced(ages, _SUPPORT_FACES)
     fits = [
         Ridge(1.0).fit(faces[chosen, :COMPONENTS], maturity(ages[chosen]), sample_weight=share[chosen] + 1e-3)

@@ -99,7 +99,10 @@ def _centre_and_size(head: Floats, template: Template) -> tuple[Floats, float]:
 def learn_trend(
     prior: MorphableModel, model: MorphableModel, fits: Sequence[Fitted], shapes: Floats, design: Design, norms: Norms
 ) -> Trend:
-    """`fits` are in the basis of `prior`, and their `shapes` in that of `model`."""
+    """The average face of each age and sex.
+
+    `fits` are in the basis of `prior`, and their `shapes` in that of `model`.
+    """
     symmetric = Basis(prior.geometry.mean, np.ascontiguousarray(prior.geometry.modes[..., :SYMMETRIC_MODES]))
     heads, log_sizes = follow_norms(_mean_heads(prior, fits, design), KNOTS, symmetric, norms)
     adults = heads[:, np.searchsorted(KNOTS, GROWN)].copy()

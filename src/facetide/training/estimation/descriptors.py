@@ -88,6 +88,7 @@ def _texture(faces: Sequence[Floats], scale: _Scale, random: np.random.Generator
 
 
 def learn_describer(views: Sequence[tuple[Portrait, Landmarks]], random: np.random.Generator) -> Describer:
+    """The estimator's feature extractor, learned from unlabelled faces."""
     mean_face = _mean_face([landmarks for _, landmarks in views])
     proportions = np.vstack([mean_face.proportions(landmarks) for _, landmarks in views])
     mean, spread = proportions.mean(0), proportions.std(0)

@@ -40,7 +40,10 @@ class HeldOut:
 
 
 def calibrate(answers: Floats, ages: Floats, male: Floats, weights: Floats) -> Calibration:
-    """From held-out (faces, views, 2) answers: quantiles of the error by estimated age, and a temperature for sex."""
+    """The calibration of a network.
+
+    From held-out (faces, views, 2) answers: quantiles of the error by estimated age, and a temperature for sex.
+    """
     views = answers.shape[1]
     said, logits = answers.reshape(-1, 2).T
     errors, weights = np.repeat(maturity(ages), views) - said, np.repeat(weights, views)
@@ -66,7 +69,10 @@ def train_estimator(
     progress: Callable[[float], None],
     threads: int,
 ) -> tuple[Estimator, HeldOut]:
-    """`male` is 1, 0 or NaN where it is unknown. `progress` is told the share that is done, up to 1."""
+    """The estimator, and its answers on held-out faces.
+
+    `male` is 1, 0 or NaN where it is unknown. `progress` is told the share that is done, up to 1.
+    """
     ages, male, count = np.asarray(ages, float), np.asarray(male, float), len(portraits)
     random = np.random.default_rng(0)
 

@@ -18,7 +18,7 @@ _ROUNDS = 3
 
 
 def learn_albedo(template: Template, fits: Sequence[Fitted]) -> Basis:
-    """Principal components with missing data, on the photos in colour and their mirror images."""
+    """The albedo basis, by PCA with missing data on the photos in colour and their mirror images."""
     fits = [fit for fit in fits if fit.colourfulness > 0.5] or fits
     logs = np.stack([sample(cv2.GaussianBlur(fit.logs(), (0, 0), 0.7), template.texels(256)) for fit in fits])
     seen = np.stack([sample(fit.weight, template.texels(WEIGHT_SIZE)) for fit in fits])[..., None] / np.float32(255)

@@ -15,6 +15,8 @@ from facetide.io.files import check_input
 
 @dataclass(frozen=True)
 class Heads:
+    """The mean of the scanned heads, with its modes of identity and expression."""
+
     mean: Floats
     """(V, 3) millimetres."""
     triangles: Indices
@@ -51,6 +53,7 @@ def _skin(triangles: Indices, count: int) -> Indices:
 
 
 def read_heads(path: Path) -> Heads:
+    """The statistics in ICT FaceKit's file, on the skin alone."""
     refusal = "not head statistics, or damaged. See docs/training.md for the layout."
     with explaining_damage(path, refusal), np.load(check_input(path)) as arrays:
         mean, identity, expression = (arrays[name].astype(float) for name in ("mean", "identity", "expression"))

@@ -70,6 +70,7 @@ def _expression_mixes(names: list[str]) -> Floats:
 
 
 def normal_basis(geometry: Basis, template: Template, samples: Indices) -> Basis:
+    """The normals at the samples, to first order in the coefficients."""
     rest = vertex_normals(geometry.mean, template.triangles)[samples]
     step = 0.1
     moved = [

@@ -15,6 +15,8 @@ _OLD_WEIGHT = 40
 
 @dataclass(frozen=True)
 class Extension:
+    """A basis with new modes, and the old and new faces in it."""
+
     modes: Floats
     """(V, 3, K + new), each one standard deviation."""
     from_old: Floats
@@ -28,11 +30,15 @@ class Extension:
 
 
 def unextended(modes: Floats) -> Extension:
+    """The extension that adds nothing."""
     return Extension(modes, np.eye(modes.shape[2]), np.zeros((0, modes.shape[2])))
 
 
 def extend(modes: Floats, coefficients: Floats, missed: Floats, weights: Floats) -> Extension:
-    """For N faces that are `modes @ coefficients + missed`. The mean stays, and every old face can still be made."""
+    """The basis, extended by new faces.
+
+    For N faces that are `modes @ coefficients + missed`. The mean stays, and every old face can still be made.
+    """
     count, (size, old) = len(missed), (modes.size // modes.shape[2], modes.shape[2])
     roots = np.sqrt(np.repeat(weights, 3)).astype(np.float32)
     flat, missed = modes.reshape(size, old), missed.reshape(count, size)

@@ -23,6 +23,8 @@ _RIDGES = np.logspace(-2, 3, 11)
 
 @dataclass(frozen=True)
 class TrainingSet:
+    """Faces' coefficients, and the value to predict for each."""
+
     faces: Floats
     male: Floats
     values: Floats
@@ -33,6 +35,7 @@ class TrainingSet:
         return TrainingSet(self.faces[rows], self.male[rows], self.values[rows], self.people[rows])
 
     def folds(self, count: int) -> list[tuple[Indices, Indices]]:
+        """The training and test rows of each fold, split by person."""
         folds = GroupKFold(min(count, len(set(self.people))), shuffle=True, random_state=0)
         return list(folds.split(self.faces, groups=self.people))
 
@@ -53,7 +56,7 @@ def _support_vectors(sample: TrainingSet, size: int, gamma: float, cost: float) 
 
 
 def radial(sample: TrainingSet) -> RadialAge:
-    """Epsilon-SVR, tuned by grid search with cross-validation."""
+    """A radial function, by epsilon-SVR that is tuned by grid search with cross-validation."""
     searched = sample.at(np.random.default_rng(0).permutation(len(sample.values))[:_MOST_SEARCHED])
     folds = [(searched.at(known), searched.at(new)) for known, new in searched.folds(3)]
 
@@ -65,14 +68,14 @@ def radial(sample: TrainingSet) -> RadialAge:
 
 
 def linear(sample: TrainingSet) -> LinearAge:
-    """Ridge regression, with its size and strength chosen by leaving one out."""
+    """A linear function, by ridge regression whose size and strength are chosen by leaving one out."""
     lines = (RidgeCV(_RIDGES).fit(np.c_[sample.faces[:, :size], sample.male], sample.values) for size in _SIZES)
     line = max(lines, key=lambda line: line.best_score_)
     return LinearAge(np.tile(line.coef_[:-1], (2, 1)), line.intercept_ + line.coef_[-1] * np.arange(2))
 
 
 def held_out_answers(sample: TrainingSet) -> dict[str, Floats]:
-    """By each method, tuned and fitted anew without the fifth of the people that it is asked about."""
+    """Each method's predictions, tuned and fitted anew without the fifth of the people that it is asked about."""
     answers: dict[str, Floats] = {method: np.zeros(len(sample.values)) for method in ("svr", "linear", "mean")}
     for known, new in sample.folds(5):
         answers["svr"][new] = _answers(radial(sample.at(known)), sample.at(new))

@@ -30,7 +30,7 @@ _CHANCE = 2.5
 
 
 def _errors(sample: TrainingSet, unit: Callable[[Floats], Floats]) -> Errors:
-    """Root mean square, of each method and of always answering the mean."""
+    """The root mean square error of each method, and of always answering the mean."""
     answers = held_out_answers(sample)
     errors = {name: np.sqrt(np.mean((unit(answer) - unit(sample.values)) ** 2)) for name, answer in answers.items()}
     return {"faces": len(sample.values)} | {name: float(f"{error:.3g}") for name, error in errors.items()}
@@ -79,7 +79,10 @@ def _learned(
 
 
 def extend_model(base: Model, entries: Sequence[LabelledFace], unread: Sequence[str], stages: Stages) -> Model:
-    """`unread` says why rows were skipped before. The estimator for photos and the wrinkles stay those of `base`."""
+    """The model `base`, extended by a user's faces.
+
+    `unread` says why rows were skipped before. The estimator for photos and the wrinkles stay those of `base`.
+    """
     for reason in unread:
         tell("Skipped %s", reason)
     key, sources = (REVISION, fingerprint(base.morphable)), [entry.source for entry in entries]

@@ -21,6 +21,8 @@ FEWEST_PEOPLE = 10
 
 @dataclass(frozen=True)
 class Population:
+    """An extended model and its trend, with each of the user's faces in its bases."""
+
     model: MorphableModel
     trend: Trend
     cohort: Cohort
@@ -31,10 +33,12 @@ class Population:
     """NaN in the rows without colour, and without a known unit."""
 
     def sample(self, faces: Floats, values: Floats) -> TrainingSet:
+        """The training set of the rows in which both the face and the value are known."""
         return TrainingSet(faces, self.cohort.male, values, self.people).at(np.isfinite(faces[:, 0] + values))
 
 
 def enough(people: Indices, rows: Mask) -> bool:
+    """Whether these rows hold enough faces, of enough people, to learn from."""
     return rows.sum() >= FEWEST_FACES and len(set(people[rows])) >= FEWEST_PEOPLE
 
 
@@ -72,6 +76,7 @@ def _in_bases(trend: Trend, shape: Extension, albedo: Extension) -> Trend:
 def populate(
     model: MorphableModel, trend: Trend, entries: Sequence[LabelledFace], faces: Sequence[NeutralFace]
 ) -> Population:
+    """The population of these faces, in the model extended to hold them."""
     people = np.unique([entry.person for entry in entries], return_inverse=True)[1]
     if not enough(people, people >= 0):
         raise FacetideError(

@@ -22,7 +22,7 @@ _MISSING = {"na", "n/a", "nan", "?", "-"}
 
 @dataclass(frozen=True)
 class FaceFiles:
-    """What is registered. Its text identifies it in the cache, so changing a label costs no new registration."""
+    """The files of one face. Their text is its key in the cache, so changing a label costs no new registration."""
 
     path: Path
     points: Path | None
@@ -33,6 +33,8 @@ class FaceFiles:
 
 @dataclass(frozen=True)
 class LabelledFace:
+    """A sound row of the table."""
+
     row: Row
     labels: Example
     source: FaceFiles
@@ -41,6 +43,8 @@ class LabelledFace:
 
 @dataclass(frozen=True)
 class AttributeColumn:
+    """A column of numbers, or of two groups as 0 and 1."""
+
     name: str
     values: Floats
     """NaN where a row has none."""
@@ -92,7 +96,7 @@ def _column(name: str, rows: Sequence[Row]) -> AttributeColumn | None:
 
 
 def attribute_columns(entries: Sequence[LabelledFace]) -> list[AttributeColumn]:
-    """Those that hold numbers or two groups. The user is told of each that does not."""
+    """The further columns that hold numbers or two groups. The user is told of each that does not."""
     rows = [entry.row for entry in entries]
     columns = {name: _column(name, rows) for name in sorted({name for row in rows for name in row.cells} - _RESERVED)}
     for name in (name for name, column in columns.items() if column is None):

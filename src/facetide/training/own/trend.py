@@ -22,11 +22,14 @@ _FEWEST_ROWS = 10
 
 @dataclass(frozen=True)
 class Cohort:
+    """The ages and sexes of a user's faces, on which their other values are regressed."""
+
     ages: Floats
     male: Floats
     is_photo: Mask
 
     def expected(self, trend: Trend, table: Floats) -> Floats:
+        """A table of the trend, at each face's age and sex."""
         return np.array([trend.at(table, age, male) for age, male in zip(self.ages, self.male, strict=True)])
 
     def _regressed(self, columns: Floats, values: Floats) -> tuple[Floats, Floats]:
@@ -48,7 +51,7 @@ class Cohort:
         return walks, female + self.male[:, None] * (male - female)
 
     def slope(self, knots: Floats, values: Floats, column: Floats) -> Floats:
-        """Of (N, ...) values, per unit of a column, with age and sex held."""
+        """The slope of (N, ...) values per unit of a column, with age and sex held."""
         scale = _FREE / np.nanstd(column)
         columns = np.column_stack([scale * column, _FREE * maturity(self.ages), self._walks(knots)[1]])
         return self._regressed(columns, values)[0][0] * scale
@@ -63,7 +66,10 @@ class Cohort:
 def own_trend(
     trend: Trend, model: MorphableModel, cohort: Cohort, shapes: Floats, albedos: Floats, log_sizes: Floats
 ) -> Trend:
-    """The coefficients are in the bases of `model`, as the trend's are, and NaN where they are unknown."""
+    """The trend, bent toward the cohort.
+
+    The coefficients are in the bases of `model`, as the trend's are, and NaN where they are unknown.
+    """
     mean, gaps, log_sizes = model.geometry.mean, [], log_sizes - cohort.expected(trend, trend.log_size)
     usual_shapes = cohort.expected(trend, trend.shape)
     for row, usual in enumerate(mean + cohort.expected(trend, trend.offsets)):

@@ -23,6 +23,8 @@ _SEEDS, _SEEDS_FORMAT = Path(__file__).with_name("seeds.npz"), ("facetide part s
 
 @dataclass(frozen=True)
 class Seeds:
+    """The training photos, and coarse labels from which the teacher starts."""
+
     names: tuple[str, ...]
     """The file names of the training photos."""
     parts: np.ndarray

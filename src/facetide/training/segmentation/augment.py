@@ -30,6 +30,8 @@ def packed(view: HeadView, chances: Floats) -> np.ndarray:
 
 @dataclass(frozen=True)
 class HeadSet:
+    """The packed training heads, and among them those with a hat or with something held."""
+
     heads: Sequence[np.ndarray]
     hatted: Sequence[np.ndarray]
     holding: Sequence[np.ndarray]

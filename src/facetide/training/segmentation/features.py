@@ -37,7 +37,7 @@ def useful_patches(view: HeadView) -> Mask:
 
 @torch.inference_mode()
 def patch_tokens(pixels: Pixels, landmarks: Landmarks, patches: Mask) -> Floats:
-    """(patches, 384), in half precision."""
+    """DINOv2's (patches, 384) tokens, in half precision."""
     dino, picture = _dino(), (head_window(landmarks, GRID * _PATCH).cut(pixels) - _MEAN) / _SPREAD
     tokens = dino.embeddings.patch_embeddings(torch.from_numpy(picture).permute(2, 0, 1)[None].bfloat16())
     tokens = (torch.cat([dino.embeddings.cls_token, tokens], 1) + _positions())[:, np.append(True, patches)]

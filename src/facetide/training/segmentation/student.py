@@ -34,7 +34,7 @@ class _Layer(nn.Module):
 
 
 class Student(nn.ModuleList):
-    """Its layers are made as the first pass asks for them."""
+    """The U-Net in PyTorch. Its layers are made as the first pass asks for them."""
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         numbers = iter(range(99))
@@ -47,6 +47,7 @@ class Student(nn.ModuleList):
         return nn.functional.pixel_shuffle(u_net(inputs, layer, torch.relu_, nn.Upsample(scale_factor=2)), 2)
 
     def network(self) -> Network:
+        """The weights for NumPy, with the batch normalisation folded in."""
         return Network(tuple(layer.folded() for layer in self))
 
 
@@ -57,6 +58,7 @@ def _batch(pool: HeadSet, random: np.random.Generator) -> tuple[torch.Tensor, to
 
 
 def train(pool: HeadSet, steps: int) -> Network:
+    """The parts network, trained from random weights."""
     torch.manual_seed(0)
     random, student = np.random.default_rng(0), Student()
     student(_batch(pool, random)[0])

@@ -23,13 +23,15 @@ _REACH, _TOLERANCE = 4.0, 0.07
 
 @dataclass(frozen=True)
 class PatchTokens:
+    """A head, with DINOv2's token for each of its useful patches."""
+
     view: HeadView
     patches: Mask
     tokens: Floats
 
 
 def fit_probe(tokens: Floats, quarters: np.ndarray) -> torch.nn.Module:
-    """From a patch's token to the part in each of its four quarters, which may be `UNKNOWN`."""
+    """A classifier from a patch's token to the part in each of its four quarters. Labels may be `UNKNOWN`."""
     torch.manual_seed(0)
     nn, inputs, labels = torch.nn, torch.from_numpy(tokens), torch.from_numpy(quarters).long()
     probe = nn.Sequential(
@@ -50,7 +52,7 @@ def fit_probe(tokens: Floats, quarters: np.ndarray) -> torch.nn.Module:
 
 @torch.inference_mode()
 def probe_chances(probe: torch.nn.Module, head: PatchTokens) -> Floats:
-    """(2 GRID, 2 GRID, parts)."""
+    """(2 GRID, 2 GRID, parts) probabilities."""
     chances = np.zeros((GRID, GRID, len(HeadPart), 4), np.float32)
     chances[:, :, HeadPart.BACKGROUND] = 1
     chances[head.patches] = (0.7 * probe(torch.from_numpy(head.tokens).float())).softmax(1).numpy()
@@ -70,7 +72,7 @@ def sharpened(chances: Floats, picture: Floats) -> Floats:
 
 
 def label(probe: torch.nn.Module, head: PatchTokens) -> Floats:
-    """(H, W, parts), for the person in the middle alone."""
+    """(H, W, parts) probabilities, for the person in the middle alone."""
     view, chances = head.view, probe_chances(probe, head)
     chances[..., HeadPart.HAT] *= _HAT_ODDS
     chances = sharpened(chances / chances.sum(2, keepdims=True), view.picture)
