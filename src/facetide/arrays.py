@@ -10,7 +10,5 @@ Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]
 """An sRGB picture, (H, W, 3)."""
-
-# glibc keeps twice the largest block under 32 MB that was ever freed, and returns the rest to the system (mallopt(3)).
-# Freeing one such block spares each photo the page faults of taking its memory back, up to a fifth of its time.
-np.empty(31 * 2**20, np.uint8)
+Span = tuple[float, float]
+"""The ends of a smooth step: the values at which it is 0, and 1."""

@@ -12,6 +12,7 @@ from PIL import Image
 from skimage.data import astronaut
 
 import facetide
+from facetide.appearance.greying import Greying
 from facetide.appearance.wrinkles import Wrinkles
 from facetide.attributes import aging
 from facetide.io.meshes.writing import write_scan
@@ -86,8 +87,7 @@ def swell_the_lips(patch):
 
 
 def keep_the_hair_dark(patch):
-    share = hair._grey_share
-    patch.setattr(hair, "_grey_share", lambda *given: 0 * share(*given))
+    patch.setattr(hair, "GREYING", Greying(most_grey=0))
 
 
 @pytest.mark.parametrize("spoil", [turn_the_wrinkles, swell_the_lips, keep_the_hair_dark])

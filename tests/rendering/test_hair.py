@@ -7,7 +7,7 @@ from skimage.data import astronaut
 
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
-from facetide.rendering.hair import greying, prepare_hair
+from facetide.rendering.hair import hair_difference, prepare_hair
 from facetide.segmentation.mattes import segment
 
 HAIR, CHEEK, WALL = np.s_[35:55, 195:250], np.s_[118:135, 195:210], np.s_[20:150, 320:350]
@@ -18,7 +18,7 @@ def warmth(pixels):
 
 
 def recoloured(photo, hair, from_age, to_age):
-    return photo + greying(hair, from_age, to_age, photo.shape)
+    return photo + hair_difference(hair, from_age, to_age, photo.shape)
 
 
 def grey_hair(photo, mattes, landmarks, from_age, to_age, seed):

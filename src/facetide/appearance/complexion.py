@@ -8,25 +8,32 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Span
 from facetide.geometry.fields import fill, per_channel, ramp, resize, weighted_blur
 from facetide.model.colour import luma
 from facetide.model.face import Face
 from facetide.model.template import ATLAS_MILLIMETRES
 from facetide.model.zones import Zones
 
-_FEATURE_FACTORS = 0.35, 1.6
-"""The most that the contrast of brows and lips may fade and grow."""
-_FOLD_WIDTH, _FOLD_GAIN = 7.0, 1.35
-"""Averaging flattens folds finer than this many millimetres, since they lie differently in each face."""
-_CHIN_SHADE = 0.25
-"""Log brightness by which a bare throat is darker than the cheeks."""
-_FRINGE = 0.8
-"""On the forehead, the share of the change that is only the shadow of a fringe."""
-_PAINTED = 0.5
-"""Round the eyes and lips, the share of any lightening that is only make-up going out of use."""
-_BROAD = 18.0
-"""Millimetres. Broader differences between a person and the average are mostly light."""
+
+@dataclass(frozen=True)
+class _Transfer:
+    """Tuned values of the transfer. Widths are millimetres, and contrasts are in log brightness."""
+
+    feature_width: float = 4  # over which the factor on brows and lips is found
+    feature_factors: Span = 0.35, 1.6  # the most that their contrast may fade and grow
+    darkest_feature: float = -0.8
+    fold_width: float = 7.0  # averaging flattens finer folds, since they lie differently in each face
+    fold_gain: float = 1.35  # makes up for that
+    fringe: float = 0.8  # on the forehead, the share of the change that is only the shadow of a fringe
+    make_up: float = 0.5  # round the eyes and lips, the share of any lightening that is make-up going out of use
+    broad: float = 18.0  # broader differences between a person and the average are mostly light
+    chin_shade: float = 0.25  # by which a bare throat is darker than the cheeks
+    bearded: Span = 0.03, 0.2  # by which a beard is darker than bare skin
+    shaving: float = 0.8  # the share of that which is removed; the rest is the shade of the jaw
+
+
+_TUNED = _Transfer()
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,7 @@ class Complexion:
 
     @staticmethod
     def of(logs: Floats, zones: Zones, known: Floats | float = 1.0) -> "Complexion":
+        """The split of an atlas of log albedo, in which `known` weighs the texels that show skin."""
         features = np.maximum.reduce([zones.brows, zones.lips, zones.eyes])
         around = fill(logs, (1 - features) ** 3 * (1 - zones.eyes) * known + np.float32(1e-6))
         contrast = (logs - around) * per_channel(features, logs)
@@ -45,6 +53,7 @@ class Complexion:
 
     @staticmethod
     def of_face(face: Face, zones: Zones) -> "Complexion":
+        """The split of a person's own texture, relative to their skin tone."""
         texture, shape = face.texture, zones.face.shape
         known = resize(texture.skin * np.minimum(4 * texture.seen, 1), shape)
         return Complexion.of(resize(texture.logs, shape) - face.tone, zones, known)
@@ -52,37 +61,38 @@ class Complexion:
 
 def _feature_change(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:
     """The factor that best takes one average's features to the other's, channel by channel, on the person's own."""
-    overlap = zones.blurred(start.features * end.features, 4)
-    factor = (overlap + 3e-4) / (zones.blurred(start.features**2, 4) + 3e-4)
-    factor = np.clip(factor, *_FEATURE_FACTORS)
+    overlap = zones.blurred(start.features * end.features, _TUNED.feature_width)
+    factor = (overlap + 3e-4) / (zones.blurred(start.features**2, _TUNED.feature_width) + 3e-4)
+    factor = np.clip(factor, *_TUNED.feature_factors)
     # A child's brows can be too faint for any factor, so what it leaves of their darkening is drawn in.
     rest = np.minimum(zones.blurred(end.features - factor * start.features, 1), 0) * per_channel(zones.brows, factor)
-    return (factor - 1) * np.clip(own.features, -0.8, 0) + rest
+    return (factor - 1) * np.clip(own.features, _TUNED.darkest_feature, 0) + rest
 
 
 def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:
+    """The change of log albedo between the averages' skin, less what is only light, hair or make-up."""
     change = end.skin - start.skin
     change -= np.tensordot(zones.cheeks / zones.cheeks.sum(), change, 2)  # the skin tone stays
     # But for the beard's shadow, broad differences come from fringes and hats that were taken for skin.
-    broad = weighted_blur(change, zones.inner_face * (1 - zones.beard), _BROAD * zones.size / ATLAS_MILLIMETRES)
-    change -= broad
-    change += (_FOLD_GAIN - 1) * (change - zones.blurred(change, _FOLD_WIDTH)) * per_channel(1 - zones.eyes, change)
-    change -= _FRINGE * zones.blurred(change, 3) * per_channel(zones.bands[0] * (1 - zones.around_eyes), change)
+    width = _TUNED.broad * zones.size / ATLAS_MILLIMETRES
+    change -= weighted_blur(change, zones.inner_face * (1 - zones.beard), width)
+    folds = change - zones.blurred(change, _TUNED.fold_width)
+    change += (_TUNED.fold_gain - 1) * folds * per_channel(1 - zones.eyes, change)
+    change -= _TUNED.fringe * zones.blurred(change, 3) * per_channel(zones.bands[0] * (1 - zones.around_eyes), change)
     excess = luma(own.skin - start.skin)
-    excess = zones.blurred(excess, 1) - zones.blurred(excess, _BROAD)
+    excess = zones.blurred(excess, 1) - zones.blurred(excess, _TUNED.broad)
     lightening = np.maximum(luma(change), 0)
-    unwanted = np.maximum(np.minimum(lightening, excess), _PAINTED * lightening * zones.features)
+    unwanted = np.maximum(np.minimum(lightening, excess), _TUNED.make_up * lightening * zones.features)
     return change - per_channel(unwanted, change)
 
 
 def shaved(logs: Floats, zones: Zones) -> Floats:
     """The change of log albedo that gives the place of a beard the colour of the skin round it."""
     skin = zones.blurred(logs, 3)
-    bare = fill(skin, zones.cheeks * (1 - zones.beard) + np.float32(1e-6)) - _CHIN_SHADE * per_channel(
-        zones.bands[-1], skin
-    )
-    darker = per_channel(ramp(luma(bare - skin), 0.03, 0.2) * zones.beard * zones.plain_skin, skin)
-    return 0.8 * (bare - skin).clip(-0.1, 1.0) * darker  # the rest is the shade of the jaw
+    bare = fill(skin, zones.cheeks * (1 - zones.beard) + np.float32(1e-6))
+    bare -= _TUNED.chin_shade * per_channel(zones.bands[-1], skin)
+    darker = per_channel(ramp(luma(bare - skin), *_TUNED.bearded) * zones.beard * zones.plain_skin, skin)
+    return _TUNED.shaving * (bare - skin).clip(-0.1, 1.0) * darker
 
 
 def transfer(own: Complexion, start: Complexion, end: Complexion, zones: Zones, depth: float = 1.0) -> Floats:

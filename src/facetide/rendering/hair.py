@@ -1,4 +1,7 @@
-"""Turning hair grey with age, and giving grey hair its colour back."""
+"""Drawing grey hair into a photo, and giving grey hair its colour back. `appearance.greying` says when.
+
+In the tuned values, widths are face sizes, and a pair is the two ends of a ramp: where it is 0, and where it is 1.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from facetide.arrays import Floats, Pixels
+from facetide.appearance.greying import GREYING
+from facetide.arrays import Floats, Pixels, Span
 from facetide.cores import both
 from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
@@ -14,32 +18,91 @@ from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.closeup import Closeup, close_in
 from facetide.segmentation.colours import luma_of_planes, tones_of
 from facetide.segmentation.coverage import unmix
-from facetide.segmentation.filters import blur, local_mean, polygon, resized, weighted_mean
+from facetide.segmentation.facial_hair import find_beard, find_brows
+from facetide.segmentation.filters import blur, floored, local_mean, polygon, resized, weighted_mean
 from facetide.segmentation.head import lay_out
 from facetide.segmentation.lighting import Lighting, measure_lighting
 from facetide.segmentation.mattes import Mattes
-from facetide.segmentation.strands import comb, flow, stranded
-from facetide.segmentation.whiskers import find_beard, find_brows
+from facetide.segmentation.strands import STRAND_PIXELS, comb, lock_visibility, strand_directions
 
-FIRST_GREY, _ALL_GREY = 30, 86
-"""Years."""
-_FIRST_BEARD = 16
-"""Years. On a younger chin it is a shadow, or food."""
 _LEADS = np.linspace(-32, 32, 256, dtype=np.float32)
 """Years by which a strand can be ahead of the head as a whole; a pixel stores an index into these."""
-_TEMPLE_LEAD, _BEARD_LEAD, _BROW_LEAD, _ENDS_LEAD = 9, 4, -8, -11
-"""Years."""
-_BROW_SHARE, _BEARD_SHARE = 0.5, 0.9
-"""How far they go. Brows that vanish change who the person is."""
-_SHADOW = 14
-"""Grey levels; detail in hair darker than this is mostly noise."""
-_GLOOM = 0.22
-"""Of the light on white hair. Where all around is darker than this, grey hair would be in shadow too."""
-_BROWN = np.array([1.22, 0.96, 0.75], np.float32)[:, None, None]
 
 
 @dataclass(frozen=True)
-class Hair:
+class _Regions:
+    """Where hair is changed, and where it is ahead or behind."""
+
+    edge: float = 0.02  # the width over which a matte is softened
+    margin: float = 0.035  # the width that is spared round the eyes, and left undyed at the hairline
+    off_eyes: Span = 0.14, 0.01  # of their blurred outline
+    hairline: Span = 0.05, 0.75  # of the blurred skin
+    off_frames: Span = 0.8, 0.2  # of the glasses' matte
+    far_from_frames: Span = 0.2, 0.02  # of that matte blurred, since frames pass for brows
+    core: Span = 0.6, 1  # of the blurred hair, where its colour is measured
+    beard_and_brows: tuple[float, float] = 0.9, 0.5  # shares of the greying; brows that vanish change the person
+    temple_height: Span = 0.35, 0.05  # from the level of the brows
+    temple_depth: Span = 0.25, 0.05  # outside the face
+    ends: Span = -0.3, 0.7  # below the chin
+
+
+@dataclass(frozen=True)
+class _Strands:
+    """The texture of the hair, in log lightness. Steps are in strand widths."""
+
+    black: float = 14  # grey levels; detail in darker hair is mostly noise
+    widths: tuple[float, float, float] = 0.022, 0.03, 0.1  # of shading, of local contrast, and of a beard's own tone
+    frizz: float = 0.7  # the share by which facial hair is combed less
+    own_step: float = 1.2
+    noise_steps: tuple[float, ...] = 1, 2.7, 7
+    clumps: tuple[float, float] = 4, 2.8  # the weight of coarse noise, and its fall where the photo shows locks
+    grain_kept: float = 0.2  # the share of the photo's detail where it shows no locks
+    glint: tuple[float, float] = 0.08, 0.14  # the most contrast in frizz, and what straight hair adds to it
+    limit_and_gain: tuple[float, float] = 0.8, 0.85  # of the photo's detail
+    blank: Span = 0.25, 0.05  # contrast at which made-up strands are weakest, and strongest
+    least_noise: float = 0.45  # their share at the weakest
+    years: tuple[float, float, float] = 4, 6, 12  # of lead, per unit of noise, of noise on the face, and of detail
+
+
+@dataclass(frozen=True)
+class _GreyShading:
+    """The light on grey hair. Dark hair hides the shadows that light hair shows."""
+
+    jaw_height: Span = -0.15, 0.5  # below the ears
+    jaw_depth: Span = 0.4, 0.0  # outside the face
+    shadows: tuple[float, float] = 0.35, 0.45  # shares of the light lost behind the jaw, and against the skin
+    widths: tuple[float, float, float] = 0.05, 0.08, 0.13  # of the skin's shadow, of rounding, and of gloom
+    rounding: tuple[float, float] = 0.8, 0.24  # the light at the hair's edge, and what its middle adds
+    gloom: Span = 0, 0.22  # the light all around, over that of white hair
+    least_light: float = 0.3  # a share, in that gloom
+    shading: tuple[float, float] = 0.85, 1.3  # log lightness: the most that is kept, and the photo's that nears it
+    noise: float = 0.085  # log lightness of made-up strands
+    levels: tuple[float, float] = -0.1, 0.3  # log lightness of scalp hair, and what facial hair adds
+    white: float = 240  # the grey level that highlights roll off to
+    fair: Span = 0.45, 0.85  # the hair's luma, over that of white hair
+    golden: float = 0.22  # the share of hue that fair hair keeps, which hides where it was taken for skin
+
+
+@dataclass(frozen=True)
+class _Dye:
+    """Putting pigment back. Warmth is 0 for neutral and 1 for the cheeks."""
+
+    light: Span = 0.3, 0.6  # the hair's luma, over that of white hair, as it comes to count as grey
+    cold_head: Span = 0.85, 0.5  # the warmth of all the hair, likewise
+    cold_lock: Span = 1.05, 0.45  # the warmth of one place
+    dark_strand: float = 0.6  # of the usual luma; a darker strand still has pigment
+    depth: float = 0.65  # the new luma, over that of such strands
+    darkest: tuple[float, float] = 0.62, 0.22  # the least factor in a grey print, and its fall in a colour photo
+    lightest: float = 0.7  # the greatest factor
+    relief: tuple[float, float] = 0.4, 0.1  # log lightness of shading, and of made-up strands
+    brown: tuple[float, float, float] = 1.22, 0.96, 0.75  # RGB over luma
+
+
+_REGIONS, _STRANDS, _GREY, _DYE = _Regions(), _Strands(), _GreyShading(), _Dye()
+
+
+@dataclass(frozen=True)
+class HairLayers:
     """What greying does to one photo, whatever the ages. The changes are (3, H, W), at a working resolution."""
 
     box: tuple[slice, slice]
@@ -53,126 +116,132 @@ class Hair:
     """Coarse: where the changes rest on there being a beard."""
 
 
-def _grey_share(age: float, lead: Floats | float = 0.0) -> Floats:
-    return 0.94 * ramp(age + lead, FIRST_GREY, _ALL_GREY) * float(ramp(age, FIRST_GREY, FIRST_GREY + 14))
-
-
-def _strands(
-    closeup: Closeup, tone: Floats, hair: Floats, whiskers: Floats, seed: int
-) -> tuple[Floats, Floats, Floats]:
+def _strands(closeup: Closeup, tone: Floats, hair: Floats, facial: Floats, seed: int) -> tuple[Floats, Floats, Floats]:
     """Log lightness as broad shading, the photo's own strands, and made-up strands for where it shows none."""
-    size, unit = closeup.fine_size, closeup.fine_size / 300
-    trust = np.maximum(stranded(luma_of_planes(closeup.coarse), hair, closeup.size), whiskers)
-    along = flow(closeup.fine, hair + whiskers, trust, size) * (1 - 0.7 * ramp(whiskers, 0, 0.4))
-    along, trust, broad = resized(along, tone.shape), resized(trust, tone.shape), blur(tone, 0.022 * size)
-    noise = np.random.default_rng(seed).random(tone.shape, np.float32) - 0.5
+    style, size, unit = _STRANDS, closeup.fine_size, closeup.fine_size / STRAND_PIXELS
+    trust = np.maximum(lock_visibility(luma_of_planes(closeup.coarse), hair, closeup.size), facial)
+    along = strand_directions(closeup.fine, hair + facial, trust, size) * (1 - style.frizz * ramp(facial, 0, 0.4))
+    along, trust, broad = resized(along, tone.shape), resized(trust, tone.shape), blur(tone, style.widths[0] * size)
+    white = np.random.default_rng(seed).random(tone.shape, np.float32) - 0.5
+    white += (style.clumps[0] - style.clumps[1] * trust) * blur(white, 1.5 * unit + 0.3)
     # Combing keeps strands and evens out noise and JPEG blocks; the limit keeps glints from turning to wire.
     detail, noise = both(
-        lambda: comb(tone - broad, along, (1.2 * unit,)) * (0.2 + 0.8 * trust),
-        lambda: comb(noise + (4 - 2.8 * trust) * blur(noise, 1.5 * unit + 0.3), along, (unit, 2.7 * unit, 7 * unit)),
+        lambda: comb(tone - broad, along, [style.own_step * unit]) * floored(trust, style.grain_kept),
+        lambda: comb(white, along, [step * unit for step in style.noise_steps]),
     )
-    energy = np.sqrt(blur(detail * detail, 0.03 * size))
-    detail = 0.8 * np.tanh(0.85 * detail / np.sqrt(1 + (energy / (0.08 + 0.14 * cv2.magnitude(*along))) ** 2))
-    return broad, detail, noise / (noise.std() + 1e-6) * (0.45 + 0.55 * ramp(energy, 0.25, 0.05))
+    contrast, (limit, gain) = np.sqrt(blur(detail * detail, style.widths[1] * size)), style.limit_and_gain
+    glint = contrast / (style.glint[0] + style.glint[1] * cv2.magnitude(*along))
+    detail = limit * np.tanh(gain * detail / np.sqrt(1 + glint**2))
+    return broad, detail, noise / (noise.std() + 1e-6) * floored(ramp(contrast, *style.blank), style.least_noise)
+
+
+def _grey_light(closeup: Closeup, lighting: Lighting, hair: Floats, skin: Floats, behind_jaw: Floats) -> Floats:
+    """The coarse luma that grey hair would have, before its strands are drawn."""
+    (by_jaw, by_skin), (near, rounded, around) = _GREY.shadows, (width * closeup.size for width in _GREY.widths)
+    shade = (1 - by_jaw * behind_jaw) * (1 - by_skin * np.minimum(blur(skin, near), 0.5) * (1 - skin))
+    shade *= np.maximum(_GREY.rounding[0] + _GREY.rounding[1] * blur(hair, rounded), skin)
+    ambient = blur(luma_of_planes(closeup.coarse), around) / lighting.white_hair
+    return lighting.white_hair * lighting.falloff * (shade * floored(ramp(ambient, *_GREY.gloom), _GREY.least_light))
 
 
 def _pigment(closeup: Closeup, hair: Floats, brows: Floats, lighting: Lighting) -> tuple[float, Floats]:
     """The factor that darkens grey hair to what is left in it and in the brows, and a coarse map of what is grey."""
     light = luma_of_planes(closeup.coarse)
     usual = weighted_mean(light, hair) + 1
-    warmth = blur(lighting.warmth(closeup.coarse), 0.02 * closeup.size)
-    grey = ramp(usual / lighting.white_hair, 0.3, 0.6) * ramp(weighted_mean(warmth, hair), 0.85, 0.5)
-    left = weighted_mean(light, brows + hair * (light < 0.6 * usual) + 1e-3 * hair)
+    warmth = blur(lighting.warmth(closeup.coarse), _REGIONS.edge * closeup.size)
+    grey = ramp(usual / lighting.white_hair, *_DYE.light) * ramp(weighted_mean(warmth, hair), *_DYE.cold_head)
+    left = weighted_mean(light, brows + hair * (light < _DYE.dark_strand * usual) + 1e-3 * hair)
     # White hair shows too little of its strands to turn black without looking painted, least of all in a grey print.
-    darkest = 0.62 - 0.22 * lighting.colourful
-    return float(np.clip(0.65 * left / usual, darkest, 0.7)), float(grey) * ramp(warmth, 1.05, 0.45)
+    factor = np.clip(_DYE.depth * left / usual, _DYE.darkest[0] - _DYE.darkest[1] * lighting.colourful, _DYE.lightest)
+    return float(factor), float(grey) * ramp(warmth, *_DYE.cold_lock)
 
 
 def prepare_hair(
     pixels: Pixels, mattes: Mattes, landmarks: Landmarks, seed: int, *, beardless: bool = False
-) -> Hair | None:
+) -> HairLayers | None:
     """The costly part of greying, which serves any ages. None if the photo misses the head.
 
     A shadowed chin can pass for a beard, so say `beardless` of a woman.
     """
-    closeup = close_in(pixels, mattes, landmarks)
-    if closeup is None:
+    if (closeup := close_in(pixels, mattes, landmarks)) is None:
         return None
     size, shape, window = closeup.size, closeup.fine.shape, replace(mattes.window, size=mattes.window.size // 3)
-    head, points = lay_out(landmarks, window), closeup.from_photo(landmarks.points[:, :2])
+    head, points, where = lay_out(landmarks, window), closeup.from_photo(landmarks.points[:, :2]), _REGIONS
     hair, skin, person, glasses = (
         closeup.lay(mattes.window, matte) for matte in (mattes.hair, mattes.skin, mattes.person, mattes.glasses)
     )
     light, tones = luma_of_planes(closeup.coarse), tones_of(closeup.coarse)
     lighting = measure_lighting(closeup, closeup.lay(window, head.cheeks) * skin)
+
+    # How much of each pixel is scalp hair or facial hair, and that hair's colour.
     cover = unmix(closeup, hair, skin, person)
-    uncovered = skin * ramp(blur(glasses, 0.02 * size), 0.2, 0.02)
+    uncovered = skin * ramp(blur(glasses, where.edge * size), *where.far_from_frames)
     beard = np.zeros_like(skin) if beardless else find_beard(tones, points, size) * uncovered
     brows = find_brows(tones[0], points, size) * uncovered
-    whiskers = np.maximum(beard, brows)
-    eyes = blur(polygon(skin.shape, points[topology.RIGHT_EYE], points[topology.LEFT_EYE]), 0.035 * size)
-    strands = cover.share * resized(mattes.trust * ramp(glasses, 0.8, 0.2) * ramp(eyes, 0.14, 0.01), shape)
-    scalp = strands * resized(cover.sure, shape)
-    facial = resized(np.maximum(_BEARD_SHARE * beard, _BROW_SHARE * brows), shape) * (1 - scalp)
+    eyes = blur(polygon(skin.shape, points[topology.RIGHT_EYE], points[topology.LEFT_EYE]), where.margin * size)
+    allowed = mattes.trust * ramp(glasses, *where.off_frames) * ramp(eyes, *where.off_eyes)
+    strands, colour = cover.share * resized(allowed, shape), cover.colour
+    scalp, (of_beard, of_brows) = strands * resized(cover.sure, shape), where.beard_and_brows
+    facial = resized(np.maximum(of_beard * beard, of_brows * brows), shape) * (1 - scalp)
     weight = scalp + facial
-    colour = cover.colour + (closeup.fine - cover.colour) * (facial / (weight + 1e-3))
+    colour += (closeup.fine - colour) * (facial / (weight + 1e-3))
 
-    inner = ramp(blur(hair, 0.02 * size), 0.6, 1) + 0.01 * hair
-    usual = weighted_mean(light, inner) + _SHADOW
-    usual = usual + ramp(skin, 0.5, 1) * (local_mean(light[None], whiskers, 0.1 * size)[0] + _SHADOW - usual)
+    # Its texture, relative to its usual tone.
+    core, on_face = ramp(blur(hair, where.edge * size), *where.core) + 0.01 * hair, np.maximum(beard, brows)
+    usual, facial_tone = weighted_mean(light, core), local_mean(light[None], on_face, _STRANDS.widths[2] * size)[0]
+    tone = usual + _STRANDS.black + ramp(skin, 0.5, 1) * (facial_tone + _STRANDS.black - (usual + _STRANDS.black))
     own = np.maximum(luma_of_planes(colour), 0)
-    broad, detail, noise = _strands(closeup, cv2.log((own + _SHADOW) / resized(usual, shape)), inner, whiskers, seed)
+    tone = cv2.log((own + _STRANDS.black) / resized(tone, shape))
+    broad, detail, noise = _strands(closeup, tone, core, on_face, seed)
     noise *= lighting.sharpness
-    # Dark hair hides the shadows that light hair shows: against the face, and behind the jaw.
-    behind_jaw = closeup.lay(window, ramp(head.below_ears, -0.15, 0.5) * ramp(head.outside, 0.4, 0.0))
-    shade = (1 - 0.35 * behind_jaw) * (1 - 0.45 * np.minimum(blur(skin, 0.05 * size), 0.5) * (1 - skin))
-    shade *= np.maximum(0.8 + 0.24 * blur(hair, 0.08 * size), skin)  # rounds off hair that has no shading of its own
-    shade *= 0.3 + 0.7 * ramp(blur(light, 0.13 * size) / lighting.white_hair, 0, _GLOOM)
-    relief = 0.85 * np.tanh(broad / 1.3) + detail + 0.085 * noise - 0.1 + 0.3 * facial
-    grey = resized(lighting.white_hair * lighting.falloff * shade, shape) * np.exp(relief)
-    grey = np.maximum(240 * np.sqrt(np.tanh((grey / 240) ** 2)), own)
 
-    temples = ramp(abs(head.below_brows), 0.35, 0.05) * ramp(head.outside, 0.25, 0.05)
-    lead = closeup.lay(window, _TEMPLE_LEAD * temples + _ENDS_LEAD * ramp(head.below_chin, -0.3, 0.7))
-    lead += ramp(beard, 0, 0.2) * (_BEARD_LEAD - lead) + ramp(brows, 0, 0.2) * (_BROW_LEAD - lead)
-    lead = resized(lead, shape) + (4 + 6 * facial) * noise + 12 * detail
-    colourless = lighting.neutral(own)
-    # Fair hair is hard to tell from skin, and left a little golden it hides the misses.
-    fair = float(ramp(weighted_mean(light, inner) / lighting.white_hair, 0.45, 0.85))
-    # A doubtful lock that keeps its colour shows more than a dark collar that loses it.
-    bleached = (1 - 0.22 * fair) * np.maximum(weight, np.sqrt(strands * scalp))
+    # When each strand turns.
+    temples = ramp(abs(head.below_brows), *where.temple_height) * ramp(head.outside, *where.temple_depth)
+    lead = closeup.lay(window, GREYING.temple_lead * temples + GREYING.ends_lead * ramp(head.below_chin, *where.ends))
+    lead += ramp(beard, 0, 0.2) * (GREYING.beard_lead - lead) + ramp(brows, 0, 0.2) * (GREYING.brow_lead - lead)
+    by_noise, by_facial_noise, by_detail = _STRANDS.years
+    lead = resized(lead, shape) + (by_noise + by_facial_noise * facial) * noise + by_detail * detail
+    lead = np.clip((lead - _LEADS[0]) / (_LEADS[1] - _LEADS[0]), 0, len(_LEADS) - 1).astype(np.uint8)
 
-    restore: Floats = np.zeros(shape, np.float32)
-    darken, faded = _pigment(closeup, inner, brows, lighting)
+    # The same hair, with its pigment back.
+    restore: Floats = np.broadcast_to(np.float32(0), shape)
+    darken, faded = _pigment(closeup, core, brows, lighting)
     if faded.any():
-        dyed = own * np.minimum(darken * np.exp(0.4 * np.tanh(broad) + detail + 0.1 * noise), 1)
-        dyed = lighting.neutral(dyed) * (1 + (_BROWN - 1) * lighting.colourful)
-        hairline = 1 - ramp(blur(skin, 0.035 * size), 0.05, 0.75)
-        restore = (dyed - colour) * scalp * resized(faded * hairline, shape)
-    return Hair(
-        box=closeup.box,
-        lead=np.clip((lead - _LEADS[0]) / (_LEADS[1] - _LEADS[0]), 0, len(_LEADS) - 1).astype(np.uint8),
-        lighten=(lighting.neutral(grey) - colourless) * weight,
-        bleach=(colourless - colour) * bleached,
-        restore=restore,
-        beard=ramp(beard, 0, 0.05) * ramp(hair, 0.5, 0),
-    )
+        dyed = own * np.minimum(darken * np.exp(_DYE.relief[0] * np.tanh(broad) + detail + _DYE.relief[1] * noise), 1)
+        brown = 1 + (np.array(_DYE.brown, np.float32)[:, None, None] - 1) * lighting.colourful
+        off_hairline = 1 - ramp(blur(skin, where.margin * size), *where.hairline)
+        restore = (lighting.neutral(dyed) * brown - colour) * scalp * resized(faded * off_hairline, shape)
+
+    # The same hair, all grey. Fresh memory is slow, so planes are dropped or reused as soon as they can be.
+    behind_jaw = closeup.lay(window, ramp(head.below_ears, *_GREY.jaw_height) * ramp(head.outside, *_GREY.jaw_depth))
+    grey = _GREY.shading[0] * np.tanh(broad / _GREY.shading[1]) + detail + _GREY.noise * noise + _GREY.levels[0]
+    grey = np.exp(grey + _GREY.levels[1] * facial)
+    grey *= resized(_grey_light(closeup, lighting, hair, skin, behind_jaw), shape)
+    grey = np.maximum(_GREY.white * np.sqrt(np.tanh((grey / _GREY.white) ** 2)), own)
+    # A doubtful lock that keeps its colour shows more than a dark collar that loses it.
+    bleached = np.maximum(weight, np.sqrt(strands * scalp))
+    bleached *= 1 - _GREY.golden * float(ramp(usual / lighting.white_hair, *_GREY.fair))
+    del cover, strands, scalp, facial, tone, broad, detail, noise
+    lighten, colourless = lighting.neutral(grey), lighting.neutral(own)
+    lighten -= colourless
+    lighten *= weight
+    bleach = np.subtract(colourless, colour, out=colour)
+    bleach *= bleached
+    return HairLayers(closeup.box, lead, lighten, bleach, restore, ramp(beard, 0, 0.05) * ramp(hair, 0.5, 0))
 
 
-def greying(hair: Hair | None, from_age: float, to_age: float, shape: tuple[int, ...]) -> Floats:
+def hair_difference(hair: HairLayers | None, from_age: float, to_age: float, shape: tuple[int, ...]) -> Floats:
     """The sRGB levels by which the hair changes, in the photo that it was prepared on."""
     difference = np.zeros(shape, np.float32)
-    if hair is None or _grey_share(from_age) == _grey_share(to_age):
+    if hair is None or GREYING.share(from_age) == GREYING.share(to_age):
         return difference
     if to_age > from_age:
-        before = _grey_share(from_age, _LEADS)
-        turned = (_grey_share(to_age, _LEADS) - before) / (1 - before)
-        faded = 0.92 * (1 - (1 - turned) ** 1.6)
+        turned, faded = GREYING.turned(from_age, to_age, _LEADS)
         change = hair.lighten * cv2.LUT(hair.lead, turned) + hair.bleach * cv2.LUT(hair.lead, faded)
-        if from_age < _FIRST_BEARD:
+        if from_age < GREYING.first_beard:
             change *= 1 - resized(hair.beard, change.shape)
     else:
-        change = hair.restore * float((_grey_share(from_age) - _grey_share(to_age)) / (_grey_share(from_age) + 0.02))
+        change = hair.restore * GREYING.restored(from_age, to_age)
     part = difference[hair.box]
     cv2.resize(cv2.merge(list(change)), part.shape[1::-1], part, interpolation=cv2.INTER_CUBIC)
     return difference

@@ -9,18 +9,18 @@ from facetide.geometry.fields import blur, pixel_grid, ramp, warped
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 
-_LAG = 1.0
-"""The share of the head's growth by which the iris falls behind the eye."""
+_REACH = 2.2
+"""Radii of the iris, from its centre, at which the white of the eye no longer moves with it."""
 
 
 def resize_irises(difference: Floats, pixels: Pixels, landmarks: Landmarks, growth: float) -> None:
-    """In place, in a difference that is to be added to the pixels."""
+    """Keep the irises' width while the head grows by this log factor, by editing `difference` in place."""
     for lids, (x, y, radius) in zip((topology.RIGHT_EYE, topology.LEFT_EYE), landmarks.irises, strict=True):
         eye = Box.around(landmarks.points[lids, :2], radius, Box.whole(pixels))
         opening = np.zeros(eye.shape, np.float32)
         cv2.fillPoly(opening, [np.rint(eye.from_photo(landmarks.points[lids, :2])).astype(np.int32)], 1)
         along = np.array([np.cos(landmarks.window.angle), np.sin(landmarks.window.angle)], np.float32)
         across = (pixel_grid(eye.shape) - eye.from_photo(np.array([[x, y]]))) @ along
-        shift = np.expm1(_LAG * growth) * across * ramp(np.abs(across), 2.2 * radius, radius)
+        shift = np.expm1(growth) * across * ramp(np.abs(across), _REACH * radius, radius)
         flow, part = (shift * blur(opening, 0.1 * radius + 0.3))[..., None] * along, eye.slices()
         difference[part] = warped(pixels[part] + difference[part], flow.astype(np.float32)) - pixels[part]

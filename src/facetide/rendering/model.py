@@ -41,9 +41,8 @@ def draw_head(template: Template, view: View, albedo: Floats, box: Box) -> tuple
     if texels_per_pixel > 1.3:
         albedo = blur(albedo, 0.4 * texels_per_pixel)
     logs = from_atlas(albedo, places)
-    return logs + per_channel(from_atlas(view.shading_atlas(template), places), logs), (places[..., 0] >= 0).astype(
-        np.float32
-    )
+    logs += per_channel(from_atlas(view.shading_atlas(template), places), logs)
+    return logs, (places[..., 0] >= 0).astype(np.float32)
 
 
 def draw_turned(model: MorphableModel, face: Face, scene: Scene, degrees: float) -> Pixels:

@@ -5,19 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
+from facetide.appearance.greying import GREYING
 from facetide.arrays import Floats, Pixels
 from facetide.cores import both
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.fields import per_channel
 from facetide.model.change import Change
 from facetide.model.template import Template
-from facetide.rendering.hair import FIRST_GREY, Hair, greying, prepare_hair
+from facetide.rendering.hair import HairLayers, hair_difference, prepare_hair
 from facetide.rendering.irises import resize_irises
-from facetide.rendering.skin import Skin
+from facetide.rendering.skin import SkinRenderer
 
 
 @dataclass(frozen=True)
 class Painter:
+    """Computes the colour differences that changes make to one fitted picture."""
+
     template: Template
     fit: PhotoFit
     """Of a picture no finer than the skin is worked on."""
@@ -31,7 +34,7 @@ class Painter:
         later = self.age + change.hair_years
         skin, difference = both(
             lambda: self.skin.difference(pixels, change),
-            lambda: greying(self.hair_for(later), self.age, later, pixels.shape),
+            lambda: hair_difference(self.hair_for(later), self.age, later, pixels.shape),
         )
         difference[self.skin.box.slices()] += skin
         if change.growth:
@@ -40,14 +43,14 @@ class Painter:
             difference *= per_channel(1 - self.protected / np.float32(255), difference)
         return difference
 
-    def hair_for(self, later: float) -> Hair | None:
-        """It is costly, so None where the hair would not change by that age."""
-        return self._hair if later != self.age and max(self.age, later) > FIRST_GREY else None
+    def hair_for(self, later: float) -> HairLayers | None:
+        """The hair layers, which are costly, or None where the hair would not change by that age."""
+        return self._hair if later != self.age and max(self.age, later) > GREYING.first_grey else None
 
     @cached_property
-    def skin(self) -> Skin:
-        return Skin.of(self.template, self.fit)
+    def skin(self) -> SkinRenderer:
+        return SkinRenderer.of(self.template, self.fit)
 
     @cached_property
-    def _hair(self) -> Hair | None:
+    def _hair(self) -> HairLayers | None:
         return prepare_hair(self.fit.pixels, self.fit.mattes, self.fit.landmarks, self.seed, beardless=self.male < 0.5)

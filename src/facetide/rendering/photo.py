@@ -41,7 +41,7 @@ class PhotoRenderer:
     """255 where the photo keeps its own colour and detail. It still moves with the face."""
 
     def render(self, photo: Photo, change: Change) -> Photo:
-        """`photo` is the fitted one, in which other faces may have been changed since."""
+        """The photo with the change. `photo` is the fitted one, in which other faces may have been changed since."""
         if not change:
             return photo
         fit, box = self.fit, self._box
@@ -52,7 +52,7 @@ class PhotoRenderer:
         return photo.recoloured(box, before, difference).warped(box, flow, interpolation_at(fit.scene.scale))
 
     def reshaded(self, change: Change) -> Change:
-        """With the colour that the new shape takes in the photo's light: a nose that has grown casts more shade."""
+        """The change, with the shading of the new shape in the photo's light: a grown nose casts more shade."""
         template, scene = self.model.template, self.fit.scene
         turned = vertex_normals(self._vertices + change.displacement, template.triangles)
         shade = blur(template.to_atlas(scene.shading(turned) - scene.shading(self._normals), 128), 0.8)

@@ -19,6 +19,8 @@ _USUAL_CONTRAST, _USUAL_BRIGHTNESS = 1.0, -0.45
 
 @dataclass(frozen=True)
 class Quality:
+    """A photo's sharpness and contrast on the face."""
+
     softness: float
     """Millimetres of blur beyond that of a sharp photo."""
     contrast: float
@@ -28,7 +30,7 @@ class Quality:
 
 
 def measure_quality(brightness: Floats, skin: Floats, features: Floats, cells_per_millimetre: float) -> Quality:
-    """From log brightness, with masks of the plain skin and of the eyes and lips."""
+    """The quality of a picture of log brightness, given masks of the plain skin and of the eyes and lips."""
     on_features = features > 0.5
     if on_features.sum() < 10:
         return Quality(0.0, 1.0, 1.0)

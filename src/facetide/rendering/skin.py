@@ -32,8 +32,8 @@ _CREASE_COLOUR = np.array([0.88, 1.04, 1.12], np.float32)
 
 
 @dataclass(frozen=True)
-class Skin:
-    """What does not depend on the change is worked out once."""
+class SkinRenderer:
+    """Draws changes into one fitted photo's skin. What does not depend on the change is worked out once."""
 
     template: Template
     fit: PhotoFit
@@ -46,7 +46,8 @@ class Skin:
     """Where the atlas lies on it evenly enough for fine detail."""
 
     @staticmethod
-    def of(template: Template, fit: PhotoFit) -> "Skin":
+    def of(template: Template, fit: PhotoFit) -> "SkinRenderer":
+        """The renderer for a fit, with the atlas laid over its photo."""
         scale, mattes = fit.scene.scale, fit.mattes
         box = Box.around(fit.view.points[:, :2], 2, Box.whole(fit.pixels))
         grid = box.with_cells(max(1, _MAP_CELL * scale))
@@ -57,13 +58,14 @@ class Skin:
         on_head = ramp(blur((places[..., 0] >= 0).astype(np.float32), 1.2), 0.5, 0.95)
         bare = grid.view(mattes.bare, mattes.window) * on_head
         squarely = ramp(facing, 0.05, 0.35) * smooth
-        return Skin(template, fit, box, places, resize(bare, box.shape), resize(squarely, box.shape))
+        return SkinRenderer(template, fit, box, places, resize(bare, box.shape), resize(squarely, box.shape))
 
     def prepare(self) -> None:
+        """Do the work that needs no change yet, so that another core can make the change meanwhile."""
         _ = self._quality, self._relief, self._room
 
     def _laid(self, atlas: Floats) -> Floats:
-        """On the box, for an atlas that is no finer than the grid."""
+        """An atlas, no finer than the grid, as it lies on the box."""
         return resize(from_atlas(atlas, self.places), self.box.shape)
 
     @cached_property
@@ -76,7 +78,7 @@ class Skin:
 
     @cached_property
     def _room(self) -> Floats:
-        """Skin that is nearly white has no room to lighten, and would lose its colour first."""
+        """The log brightness that each pixel may gain. Skin that is nearly white would lose its colour first."""
         return np.maximum(-0.6 * (self._brightness + 0.08), 0.02)
 
     @cached_property
@@ -110,7 +112,7 @@ class Skin:
         return noise * np.float32(2 * np.quantile(grain, 0.3) / noise.std() if len(grain) else 0)
 
     def difference(self, pixels: Pixels, change: Change) -> Floats:
-        """On the box: the sRGB levels that the change's colour, detail and smoothing add to the photo."""
+        """The sRGB levels, on the box, that the change's colour, detail and smoothing add to the photo."""
         quality, texels_per_millimetre = self._quality, DETAIL_SIZE / ATLAS_MILLIMETRES
         softness = np.hypot(quality.softness, 0.3 / self.fit.scene.scale) * texels_per_millimetre
         detail = blur(change.detail, softness) if softness > 0.3 else change.detail

@@ -1,11 +1,12 @@
 """The warp that moves a photo's pixels as the head under them moves, and takes hair, neck and shoulders along."""
 
+from dataclasses import dataclass
 from typing import Protocol
 
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Mask, Pixels
+from facetide.arrays import Floats, Mask, Pixels, Span
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import View
 from facetide.geometry.box import Box
@@ -18,19 +19,29 @@ REACH = 125.0
 """Millimetres from the head at which the photo is no longer touched."""
 CELL = 1.8
 """Millimetres; the flow is smooth below this."""
-_HEAD_SHRINK = 0.35
-"""Of the head's growth, the share by which it shrinks in the picture instead, since the body grows more."""
-_NECK_HOLD = 0.25
-"""The neck of the fit is a guess, so it only steers the flow at large."""
-_BORDER = 45.0
-"""Millimetres from the photo's edge within which the flow turns to run along it."""
-_HEADROOM = 85.0, 35.0
-"""Millimetres above the head: ample, and so few that the hair reaches the top of the photo."""
-_OVERSAMPLED = 8.0
-"""Pixels per millimetre from which the softness of a linear warp is too fine to see. It is three times as quick."""
 
 
-class Pictured(Protocol):
+@dataclass(frozen=True)
+class _Warp:
+    """Tuned values of the warp, in millimetres."""
+
+    jaw_line: tuple[float, float] = -45, -0.42  # its height on the template, and its slope in depth
+    head_hold: Span = 2, -8  # below the jaw, as the picture comes to follow the head
+    neck_hold: Span = 15, 30  # likewise the neck
+    neck_weight: float = 0.25  # the neck of the fit is a guess, so it only steers the flow at large
+    neck_stretch: Span = 20, 0  # below the jaw, as the neck comes to move with a resized head
+    facing: Span = -0.2, 0.25  # the cosine to the camera at which a vertex steers
+    fading: tuple[float, float] = 0.8, 12  # the flow ends at this share of its reach, and is whole this near the head
+    border: float = 45.0  # from the photo's edge, within which the flow turns to run along it
+    head_shrink: float = 0.35  # the share of its growth by which a head shrinks in the picture, as the body grows more
+    cramped: Span = 85.0, 35.0  # above the head: ample room, and so little that the hair reaches the photo's top
+    oversampled: float = 8.0  # pixels per millimetre at which a linear warp, three times as quick, is sharp enough
+
+
+_TUNED = _Warp()
+
+
+class HeadPicture(Protocol):
     """A picture, and where a head's vertices lie in it."""
 
     @property
@@ -42,12 +53,13 @@ class Pictured(Protocol):
 def _under_jaw(model: MorphableModel) -> Floats:
     """(V,) millimetres below the line of the jaw."""
     _, y, z = model.geometry.mean.T
-    return -45 - 0.42 * z - y
+    return _TUNED.jaw_line[0] + _TUNED.jaw_line[1] * z - y
 
 
 def _hold(model: MorphableModel) -> Floats:
     """(V,) how firmly the picture follows each vertex. Just under the jaw it is free, so that nothing folds there."""
-    return np.maximum(ramp(_under_jaw(model), 2, -8), _NECK_HOLD * ramp(_under_jaw(model), 15, 30))
+    below = _under_jaw(model)
+    return np.maximum(ramp(below, *_TUNED.head_hold), _TUNED.neck_weight * ramp(below, *_TUNED.neck_hold))
 
 
 def reach_of(fit: PhotoFit, reach: float = REACH) -> Box:
@@ -56,34 +68,34 @@ def reach_of(fit: PhotoFit, reach: float = REACH) -> Box:
 
 
 def interpolation_at(scale: float) -> int:
-    """For warping a photo with so many pixels to the millimetre."""
-    return cv2.INTER_CUBIC if scale < _OVERSAMPLED else cv2.INTER_LINEAR
+    """OpenCV's interpolation for warping a photo with so many pixels to the millimetre."""
+    return cv2.INTER_CUBIC if scale < _TUNED.oversampled else cv2.INTER_LINEAR
 
 
 def head_flow(model: MorphableModel, start: Floats, end: Floats, facing: Floats, grid: Box) -> tuple[Floats, Mask]:
     """For each cell, the offset back from the head's (V, 3) image `end` to `start`, and whether it is on the head."""
-    values = np.column_stack([(start - end)[:, :2], _hold(model) * ramp(facing, -0.2, 0.25)])
+    values = np.column_stack([(start - end)[:, :2], _hold(model) * ramp(facing, *_TUNED.facing)])
     drawn, on_head = rasterise(grid.from_photo(end), model.template.triangles, values, grid.shape)
     hold = drawn[..., 2].clip(0, 1) * on_head
     return blur(fill(np.ascontiguousarray(drawn[..., :2]), hold**2 * 0.8), 0.6), on_head
 
 
 def flow_to(
-    model: MorphableModel, fit: Pictured, points: Floats, box: Box, cell: float = CELL, reach: float = REACH
+    model: MorphableModel, fit: HeadPicture, points: Floats, box: Box, cell: float = CELL, reach: float = REACH
 ) -> Floats:
     """(h, w, 2) for each pixel of the box, the offset to its source, when the head's (V, 3) image moves to `points`."""
     scale = fit.view.scale
     grid = box.with_cells(cell * scale)
     flow, on_head = head_flow(model, fit.view.points, points, fit.view.facing, grid)
     away = cv2.distanceTransform((~on_head).astype(np.uint8), cv2.DIST_L2, 5) * cell
-    flow *= per_channel(blur(ramp(away, 0.8 * reach, 12), 2), flow)
+    flow *= per_channel(blur(ramp(away, _TUNED.fading[0] * reach, _TUNED.fading[1]), 2), flow)
 
     # Nothing can come in from beyond the photo, but a face at its very edge must still move whole.
     on_face = np.zeros(grid.shape, np.float32)
     cv2.fillPoly(on_face, [grid.from_photo(points[topology.OVAL, :2]).astype(np.int32)], 1)
     places = (pixel_grid(grid.shape) + 0.5) * grid.cell + np.array([box.left, box.top], np.float32)
     beyond = np.where(flow < 0, places, np.array(fit.pixels.shape[1::-1], np.float32) - places)
-    flow *= np.maximum(ramp(beyond, 0, _BORDER * scale), per_channel(blur(on_face, 8), flow))
+    flow *= np.maximum(ramp(beyond, 0, _TUNED.border * scale), per_channel(blur(on_face, 8), flow))
     return resize(flow, box.shape)
 
 
@@ -91,12 +103,12 @@ def _resized_head(model: MorphableModel, vertices: Floats, excess: float, rise: 
     """The head scaled by 1 + `excess` about the throat, and raised, on a neck that stays where it was."""
     throat = vertices[topology.CHIN] * (0, 1, 0.5)
     move = (vertices - throat) * excess + (0, rise, 0)
-    return (vertices + move * ramp(_under_jaw(model), 20, 0)[:, None]).astype(np.float32)
+    return (vertices + move * ramp(_under_jaw(model), *_TUNED.neck_stretch)[:, None]).astype(np.float32)
 
 
 def reframed(model: MorphableModel, vertices: Floats, growth: float) -> Floats:
     """A grown head as a photo of the same framing shows it: a little smaller."""
-    return _resized_head(model, vertices, np.expm1(-_HEAD_SHRINK * growth))
+    return _resized_head(model, vertices, np.expm1(-_TUNED.head_shrink * growth))
 
 
 def _held_in_place(model: MorphableModel, before: Floats, after: Floats) -> Floats:
@@ -108,7 +120,7 @@ def _held_in_place(model: MorphableModel, before: Floats, after: Floats) -> Floa
 
 def as_framed(model: MorphableModel, view: View, before: Floats, displacement: Floats, growth: float) -> Floats:
     """The changed head, in the room that it has. Pinned at the top edge, a sinking crown would come to a point."""
-    changed, cramped = before + displacement, ramp(view.points[:, 1].min() / view.scale, *_HEADROOM)
+    changed, cramped = before + displacement, ramp(view.points[:, 1].min() / view.scale, *_TUNED.cramped)
     moved = reframed(model, changed, growth)
     if share := float(cramped * ramp(growth, 0, 0.03)):
         moved += (_held_in_place(model, before, changed) - moved) * share

@@ -20,6 +20,8 @@ _MARGIN = 0.15
 
 @dataclass(frozen=True)
 class Closeup:
+    """A crop round the hair, as fine and as coarse colour planes."""
+
     box: tuple[slice, slice]
     """Of the photo."""
     fine: Floats
@@ -35,6 +37,7 @@ class Closeup:
     """Photo pixels per coarse pixel, across and down."""
 
     def from_photo(self, points: Floats) -> Floats:
+        """Points of the photo, in coarse pixels."""
         return (points - self.corner) / self.step
 
     def lay(self, window: Window, image: Floats) -> Floats:
@@ -45,7 +48,7 @@ class Closeup:
 
 
 def close_in(pixels: Pixels, mattes: Mattes, landmarks: Landmarks) -> Closeup | None:
-    """None if the photo misses the head."""
+    """The closeup of a head, or None if the photo misses it."""
     rows, columns = np.nonzero(mattes.hair[::2, ::2] > 0.2)
     hair = mattes.window.to_photo(2.0 * np.column_stack([columns, rows]))
     head, margin = np.vstack([hair, landmarks.points[:, :2]]), _MARGIN * landmarks.size

@@ -11,12 +11,18 @@ _BLACK = 20
 
 
 def luma_of_planes(planes: Floats) -> Floats:
+    """The brightness of (3, ...) colour planes."""
     return np.einsum("c,c...->...", LUMA, planes)
+
+
+def log_levels(levels: Floats) -> Floats:
+    """The logarithm of grey levels, which a shadow shifts without scaling."""
+    return np.log(np.maximum(levels, 0) + _BLACK)
 
 
 def tones_of(planes: Floats) -> Floats:
     """Log lightness, redness and yellowness of (3, H, W) sRGB. A shadow changes the first alone."""
-    logs = np.log(np.maximum(planes, 0) + _BLACK)
+    logs = log_levels(planes)
     return np.array([luma_of_planes(logs), logs[0] - logs[1], logs[1] - logs[2]])
 
 

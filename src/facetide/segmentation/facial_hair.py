@@ -1,14 +1,16 @@
 """The hair of the face: brows, and a beard if there is one."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Span
 from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
 from facetide.segmentation.colours import roughness_of
 from facetide.segmentation.filters import blur, local_mean, polygon
-from facetide.segmentation.verdicts import verdict
+from facetide.segmentation.logistic import classify
 
 _MOUSTACHE = [2, 326, 423, 426, 436, 410, 270, 269, 267, 0, 37, 39, 40, 186, 216, 206, 203, 97]
 _CHIN = [18, 406, 424, 430, 379, 400, 152, 176, 150, 210, 204, 182]
@@ -18,8 +20,26 @@ _BEARD_LINE = [234, 147, 207, 206, 165, 167, 164, 393, 391, 426, 427, 376, 454]
 _JAW = topology.OVAL[9:28]
 
 
+@dataclass(frozen=True)
+class _FacialHair:
+    """Tuned values of the mattes of beard and brows. Widths are face sizes, and contrasts are in log lightness."""
+
+    hang: float = 0.16  # how far a beard reaches past the jaw, over the jaw's distance from the nose
+    redness_weight: float = 1.5  # a beard lacks the skin's red, which a shadow keeps
+    dark_beard: Span = 0.2, 0.95  # its contrast with the cheeks
+    bristly: Span = 0.003, 0.016  # its roughness
+    brow_height: float = 0.06  # the most, from its middle
+    dark_brow: Span = 0.1, 0.8  # its contrast with the skin above and below
+
+
+_TUNED = _FacialHair()
+
+
 def _bearded(tones: Floats, rough: Floats, points: Floats, size: float) -> float:
-    """A beard is rougher and less red than the cheeks, and darker than they or the lips; a shadow is only darker."""
+    """1 if there is a beard, and 0 if not.
+
+    A beard is rougher and less red than the cheeks, and darker than they or the lips; a shadow is only darker.
+    """
     light, red, _ = tones
     moustache, chin, jowls, cheeks, mouth, teeth = (
         polygon(light.shape, *points[np.atleast_2d(zone)]) > 0.5
@@ -28,7 +48,7 @@ def _bearded(tones: Floats, rough: Floats, points: Floats, size: float) -> float
     lips = mouth & ~teeth
     if not all(zone.any() for zone in (moustache, chin, jowls, cheeks, lips)):
         return 0
-    return verdict(
+    return classify(
         11.7 + 2 * np.log(size / 90),  # skin is rougher per pixel on a smaller face
         (2.98, np.log(np.median(rough[chin]) + 0.003)),
         (0.94, np.log((rough[jowls].mean() + 0.003) / (rough[cheeks].mean() + 0.003))),
@@ -46,17 +66,17 @@ def find_beard(tones: Floats, points: Floats, size: float) -> Floats:
     bearded = _bearded(tones, rough, points, size)
     if not bearded:
         return np.zeros_like(light)
-    below = points[_JAW] + 0.16 * (points[_JAW] - points[topology.NOSE_TIP])
+    below = points[_JAW] + _TUNED.hang * (points[_JAW] - points[topology.NOSE_TIP])
     zone = polygon(light.shape, np.vstack([points[_BEARD_LINE], below]), points[_MOUSTACHE])
     lips = ramp(blur(polygon(light.shape, points[topology.OUTER_LIPS]), 0.012 * size), 0.1, 0.5)
     bare = local_mean(tones, polygon(light.shape, *points[_CHEEKS]), 0.15 * size)
-    dark = ramp(blur(bare[0] - light + 1.5 * (bare[1] - tones[1]), 0.01 * size), 0.2, 0.95)
-    bristly = ramp(blur(cv2.medianBlur(rough, 5), 0.04 * size), 0.003, 0.016)
+    dark = ramp(blur(bare[0] - light + _TUNED.redness_weight * (bare[1] - tones[1]), 0.01 * size), *_TUNED.dark_beard)
+    bristly = ramp(blur(cv2.medianBlur(rough, 5), 0.04 * size), *_TUNED.bristly)
     return bearded * ramp(blur(zone, 0.025 * size), 0.3, 1) * (1 - lips) * dark * bristly
 
 
 def find_brows(light: Floats, points: Floats, size: float) -> Floats:
     """How densely the brows cover each pixel, from the log lightness."""
     zone = blur(polygon(light.shape, points[topology.RIGHT_BROW], points[topology.LEFT_BROW]), 0.015 * size)
-    bare = cv2.morphologyEx(light, cv2.MORPH_CLOSE, np.ones((2 * round(0.06 * size) + 1, 1), np.uint8))
-    return ramp(zone, 0.1, 0.6) * ramp(bare - light, 0.1, 0.8)
+    bare = cv2.morphologyEx(light, cv2.MORPH_CLOSE, np.ones((2 * round(_TUNED.brow_height * size) + 1, 1), np.uint8))
+    return ramp(zone, 0.1, 0.6) * ramp(bare - light, *_TUNED.dark_brow)

@@ -1,20 +1,29 @@
 """Small image filters that the mattes are built from. Everything is float32."""
 
+from typing import TypeVar
+
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Mask
 from facetide.geometry.fields import resize
 
+Share = TypeVar("Share", Floats, float)
+
 
 def blur(image: Floats, sigma: float) -> Floats:
     """A Gaussian blur, in time that does not grow with `sigma`.
 
-    Its kernel is shorter than that of `geometry.fields.blur`. The weights of the verdicts were fitted with this one.
+    Its kernel is shorter than that of `geometry.fields.blur`. The logistic regressions were fitted with this one.
     """
     if sigma < 4:
         return cv2.GaussianBlur(image, (2 * round(2.5 * sigma) + 1,) * 2, sigma)
     return cv2.pyrUp(blur(cv2.pyrDown(image), 0.45 * sigma))[: image.shape[0], : image.shape[1]]
+
+
+def floored(share: Share, floor: float) -> Share:
+    """A share from 0 to 1, rescaled to run from `floor` to 1."""
+    return floor + (1 - floor) * share
 
 
 def weighted_mean(image: Floats, weights: Floats) -> float:
@@ -51,4 +60,9 @@ def signed_distance(region: Floats) -> Floats:
 
 def resized(planes: Floats, shape: tuple[int, ...]) -> Floats:
     """`resize` for (H, W) or (C, H, W) planes, to the last two lengths of `shape`."""
-    return resize(planes, shape[-2:]) if planes.ndim == 2 else np.array([resize(p, shape[-2:]) for p in planes])
+    if planes.ndim == 2:
+        return resize(planes, shape[-2:])
+    result = np.empty((len(planes), *shape[-2:]), planes.dtype)
+    for plane, target in zip(planes, result, strict=True):
+        target[:] = resize(plane, shape[-2:])
+    return result

@@ -17,7 +17,7 @@ _EARS, _BROW_MIDDLE = [234, 454], 9
 
 @dataclass(frozen=True)
 class HeadLayout:
-    """Maps over an upright window."""
+    """Signed distances from places on the head, and a mask of the cheeks, over an upright window."""
 
     outside: Floats
     below_brows: Floats
@@ -38,13 +38,14 @@ def outside_face(landmarks: Landmarks, window: Window) -> Floats:
 
 
 def features(landmarks: Landmarks, window: Window) -> Floats:
-    """The eyes, brows and lips, with a margin."""
+    """A mask of the eyes, brows and lips, with a margin."""
     parts = topology.RIGHT_EYE + topology.RIGHT_BROW, topology.LEFT_EYE + topology.LEFT_BROW, topology.OUTER_LIPS
     hulls = _hulls(window, *(landmarks.points[part] for part in parts))
     return ramp(blur(hulls, 0.02 * landmarks.size / window.step), 0.1, 0.5)
 
 
 def lay_out(landmarks: Landmarks, window: Window) -> HeadLayout:
+    """The layout of the head with these landmarks."""
     size, points, outside = landmarks.size / window.step, landmarks.points, outside_face(landmarks, window)
     rows, heights = np.indices(outside.shape, np.float32)[0], window.from_photo(points[:, :2])[:, 1]
     below_brows, below_ears, below_chin = (

@@ -5,20 +5,39 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Span
 from facetide.geometry.fields import ramp
 from facetide.segmentation.closeup import Closeup
 from facetide.segmentation.colours import luma_of_planes
-from facetide.segmentation.filters import local_mean, resized, weighted_mean
+from facetide.segmentation.filters import floored, local_mean, resized, weighted_mean
+from facetide.segmentation.strands import STRAND_PIXELS
 
-_PALEST, _DEEPEST = np.array([[1.1, 0.95, 0.88], [1.36, 0.9, 0.66]])
-"""Complexions in white light, as RGB over luma. Anything beyond them is the colour of the light."""
-_IVORY = np.array([1.09, 1.0, 0.88])
-"""The tint of grey hair, per unit of log(red / blue) in the skin: warm light shows in both."""
+
+@dataclass(frozen=True)
+class _WhiteBalance:
+    """Tuned values by which a face tells of the light. Colours are RGB over luma."""
+
+    complexions: tuple = (1.1, 0.95, 0.88), (1.36, 0.9, 0.66)  # palest and deepest; anything beyond is the light's
+    ivory: tuple = 1.09, 1.0, 0.88  # grey hair's tint per unit of log(red / blue) in the skin: warm light shows in both
+    carry_over: float = 0.7  # the power by which the skin's tint and shading show in the hair
+    colourful: Span = 1.8, 3.2  # grey levels by which colours stray from a function of lightness
+    untoned: Span = 0.12, 0.35  # the same, over the photo's saturation
+    least_untoned: float = 0.35
+    exposure: tuple[float, float] = 0.42, 0.36  # grey hair's luma, per unit of the skin's and of the highlights'
+    white_hair: Span = 10, 185  # the limits of that luma
+    in_grey_print: float = 0.85  # a factor on it, or hair as light as the skin would melt into it
+    falloff: float = 0.25  # face sizes over which the light on the cheeks is averaged
+    crisp: Span = 0, 0.03  # the cheeks' Laplacian over their luma
+    least_sharpness: float = 0.4
+
+
+_TUNED = _WhiteBalance()
 
 
 @dataclass(frozen=True)
 class Lighting:
+    """The exposure, white balance and sharpness of a photo round one head."""
+
     white_hair: float
     """The luma of well-lit grey hair."""
     falloff: Floats
@@ -34,7 +53,10 @@ class Lighting:
 
     def neutral(self, light: Floats) -> Floats:
         """(3, H, W): a colourless thing of this luma."""
-        return np.array([(square * light + slope) * light + constant for constant, slope, square in self.toning])
+        planes = np.empty((3, *light.shape), light.dtype)
+        for plane, (constant, slope, square) in zip(planes, self.toning, strict=True):
+            np.add((square * light + slope) * light, constant, out=plane)
+        return planes
 
     def warmth(self, picture: Floats) -> Floats:
         """Saturation on a scale from neutral, 0, to the cheeks, 1."""
@@ -48,34 +70,31 @@ class Lighting:
 
 
 def measure_lighting(closeup: Closeup, cheeks: Floats) -> Lighting:
+    """The lighting of a closeup, given a coarse mask of the cheeks."""
     light = luma_of_planes(closeup.coarse)
     complexion = np.array([weighted_mean(channel, cheeks) for channel in closeup.coarse], np.float32) + 1
     skin = luma_of_planes(complexion).item()
     # In a grey or toned print, colour is a function of lightness alone.
-    colours, powers = (
-        closeup.coarse[:, ::3, ::3].reshape(3, -1).T,
-        np.vander(light[::3, ::3].ravel(), 3, increasing=True),
-    )
+    colours = closeup.coarse[:, ::3, ::3].reshape(3, -1).T
+    powers = np.vander(light[::3, ::3].ravel(), 3, increasing=True)
     toning = np.linalg.lstsq(powers.astype(float), colours)[0]
     scatter = (colours - powers @ toning).std()
-    colourful = float(ramp(scatter, 1.8, 3.2))
+    colourful = float(ramp(scatter, *_TUNED.colourful))
     # A faded print or a coloured lamp tones everything alike, grey hair included.
-    untoned = colourful * (0.35 + 0.65 * ramp(scatter / (colours.std(1).mean() + 1), 0.12, 0.35))
+    untoned = colourful * floored(ramp(scatter / (colours.std(1).mean() + 1), *_TUNED.untoned), _TUNED.least_untoned)
     hue = complexion / skin
-    natural = np.clip(hue, np.minimum(_PALEST, _DEEPEST), np.maximum(_PALEST, _DEEPEST))
-    tint = _IVORY ** np.log(natural[0] / natural[2]) * (hue / natural) ** 0.7
+    natural = np.clip(hue, np.min(_TUNED.complexions, 0), np.max(_TUNED.complexions, 0))
+    tint = np.array(_TUNED.ivory) ** np.log(natural[0] / natural[2]) * (hue / natural) ** _TUNED.carry_over
     toning += untoned * (np.outer([0, 1, 0], tint / luma_of_planes(tint)) - toning)
-    crisp = (
-        weighted_mean(resized(abs(cv2.Laplacian(luma_of_planes(closeup.fine), cv2.CV_32F)), light.shape), cheeks) / skin
-    )
+    crisp = weighted_mean(resized(abs(cv2.Laplacian(luma_of_planes(closeup.fine), cv2.CV_32F)), light.shape), cheeks)
+    sharpness = float(floored(ramp(crisp / skin, *_TUNED.crisp), _TUNED.least_sharpness))
     # Skin alone would take a dark complexion for dim light, and highlights alone a lamp for bright light.
-    exposure = 0.42 * skin + 0.36 * np.percentile(light[::2, ::2], 98)
+    exposure = _TUNED.exposure[0] * skin + _TUNED.exposure[1] * np.percentile(light[::2, ::2], 98)
     return Lighting(
-        # In a grey print, hair as light as the skin would melt into it.
-        white_hair=float(np.clip(exposure, 10, 185)) * (0.85 + 0.15 * colourful),
-        falloff=((local_mean(light[None], cheeks, 0.25 * closeup.size)[0] + 1) / skin) ** 0.7,
+        white_hair=float(np.clip(exposure, *_TUNED.white_hair)) * floored(colourful, _TUNED.in_grey_print),
+        falloff=((local_mean(light[None], cheeks, _TUNED.falloff * closeup.size)[0] + 1) / skin) ** _TUNED.carry_over,
         toning=toning.T.astype(np.float32),
         colourful=colourful,
         complexion=complexion,
-        sharpness=float(0.4 + 0.6 * ramp(crisp, 0, 0.03)) * min(1, closeup.fine_size / 300 + 0.3),
+        sharpness=sharpness * min(1, closeup.fine_size / STRAND_PIXELS + 0.3),
     )

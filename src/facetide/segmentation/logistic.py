@@ -5,8 +5,8 @@ import numpy as np
 from facetide.geometry.fields import ramp
 
 
-def verdict(bias: float, *cues: tuple[float, float]) -> float:
-    """0 for no and 1 for yes, with a narrow band of doubt, from (weight, cue) pairs.
+def classify(bias: float, *cues: tuple[float, float]) -> float:
+    """A logistic regression on (weight, cue) pairs: 0 for no and 1 for yes, with a narrow band of doubt.
 
     The weights are logistic regressions that were fitted once, as docs/hair.md tells.
     """

@@ -26,7 +26,7 @@ _EYES = slice(70, 170), slice(70, 218)
 
 @dataclass(frozen=True)
 class Mattes:
-    """Each is float32, from 0 to 1, covers `window`, and is zero beyond the photo's border."""
+    """The mattes of one head: float32 from 0 to 1, over `window`, and zero beyond the photo's border."""
 
     window: Window
     person: Floats

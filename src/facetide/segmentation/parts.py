@@ -21,6 +21,8 @@ FORMAT = "facetide parts network", 1
 
 
 class HeadPart(IntEnum):
+    """The classes that the network tells apart."""
+
     BACKGROUND = 0
     HAIR = 1
     SKIN = 2
@@ -32,6 +34,8 @@ class HeadPart(IntEnum):
 
 @dataclass(frozen=True)
 class ConvLayer:
+    """The weights of one convolution."""
+
     kernel: Floats
     """(side, side, inputs, outputs)."""
     bias: Floats
@@ -39,6 +43,8 @@ class ConvLayer:
 
 @dataclass(frozen=True)
 class Network:
+    """The weights of the U-Net."""
+
     layers: tuple[ConvLayer, ...]
     """In the order in which `u_net` asks for them."""
 
@@ -70,7 +76,7 @@ def _convolved(maps: Floats, layer: ConvLayer, stride: int) -> Floats:
     padded = cv2.copyMakeBorder(maps, *[margin] * 4, cv2.BORDER_CONSTANT)
     patches = sliding_window_view(padded, layer.kernel.shape[:3])[::stride, ::stride, 0]
     flat = patches.reshape(-1, side * side * maps.shape[2]) @ layer.kernel.reshape(-1, len(layer.bias))
-    return (flat + layer.bias).reshape(*patches.shape[:2], -1)
+    return np.add(flat, layer.bias, out=flat).reshape(*patches.shape[:2], -1)
 
 
 def _scores(network: Network, inputs: Floats) -> Floats:
@@ -78,14 +84,14 @@ def _scores(network: Network, inputs: Floats) -> Floats:
     cells = u_net(
         inputs,
         lambda maps, _outputs, _side, stride: _convolved(maps, next(layers), stride),
-        lambda maps: np.maximum(maps, 0),
+        lambda maps: np.maximum(maps, 0, out=maps),
         lambda maps: cv2.resize(maps, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST),
     )
     return cells.reshape(*cells.shape[:2], -1, 2, 2).transpose(2, 0, 3, 1, 4).reshape(-1, *inputs.shape[:2])
 
 
 def part_chances(view: HeadView) -> Floats:
-    """(parts, H, W), from a look at the head and one at its mirror image, whose mistakes differ."""
+    """(parts, H, W) probabilities, from the head and from its mirror image, whose mistakes differ."""
     inputs = view.inputs()
     straight, mirrored = each(partial(_scores, _bundled()), (inputs, inputs[:, ::-1]))
     scores = (straight + mirrored[..., ::-1]) / 2

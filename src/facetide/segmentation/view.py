@@ -21,7 +21,7 @@ _SELFIE_SIZE = 256
 
 @dataclass(frozen=True)
 class HeadView:
-    """Maps of `SIZE` pixels a side."""
+    """The parts network's view of a head, as maps of `SIZE` pixels a side."""
 
     picture: Floats
     """(H, W, 3) sRGB, from 0 to 1."""
@@ -48,6 +48,7 @@ class HeadView:
 
 
 def head_window(landmarks: Landmarks, size: int) -> Window:
+    """The upright square round a head, `size` pixels a side."""
     face = landmarks.window
     down = np.array([-np.sin(face.angle), np.cos(face.angle)])
     return Window(face.centre + _DROP * landmarks.size * down, SIDE * landmarks.size, face.angle, size)
@@ -61,6 +62,7 @@ def within(window: Window, shape: tuple[int, ...]) -> Floats:
 
 
 def view_head(pixels: Cuttable, landmarks: Landmarks) -> HeadView:
+    """The view of the head with these landmarks."""
     window, shape = head_window(landmarks, SIZE), (SIZE, SIZE)
     picture = replace(window, size=_SELFIE_SIZE).cut(pixels) / np.float32(255)
     person = run_network("selfie_segmentation", picture)[0][..., 0]
