@@ -16,13 +16,21 @@ from facetide.landmarks.mesh import Landmarks, locate
 SMALLEST_FACE = 32
 """Pixels; below this the landmarks are guesses."""
 _FAR_REACH = 20
-"""The far detector finds faces down to this fraction of its window: a twentieth."""
+"""How many of the smallest faces that the far detector finds would fit across its window."""
 _TILE_STEP = 2.2
 """How many times smaller the tiles of each round are."""
+_LEAST_GAIN = 1.2
+"""How many times smaller they must at least be, for the round to be worth its time."""
+_STRIDE = 0.8
+"""The distance between tiles, as a share of their side."""
 _SURE_PROPOSAL, _SURE_PRESENCE = 0.8, 10.0
 """Logits. A face needs one of the two networks to be sure of it, and the other to agree."""
 _TURN_MARGIN = 2.0
 """Logits by which another turn must win, so that a face which is merely hard to see keeps its own."""
+_TURNED_SHIFT = 0.5
+"""How far a face that was read the wrong way up can lie from the true one, as a share of its window."""
+_TURN_ZOOM, _CLOSE_UP_ZOOM = 1.5, 1.7
+"""The room that the near detector needs: around a face's window, and around a photo that one face fills."""
 _QUARTER = np.pi / 2
 _OTHER_TURNS = _QUARTER, -_QUARTER, 2 * _QUARTER
 
@@ -36,12 +44,12 @@ def _whole(pixels: Cuttable, detector: Detector, angle: float, zoom: float = 1) 
 
 def _tiles(pixels: Cuttable, side: float, angle: float) -> list[Search]:
     """Overlapping windows of the far detector that cover the photo; none if a larger window saw as much."""
-    if side * _TILE_STEP <= 1.2 * _FAR_REACH * SMALLEST_FACE:
+    if side * _TILE_STEP <= _LEAST_GAIN * _FAR_REACH * SMALLEST_FACE:
         return []
     side = max(side, _FAR_REACH * SMALLEST_FACE)
 
     def centres(length: int) -> Iterable[float]:
-        count = int(np.ceil((length - side) / (0.8 * side))) + 1
+        count = int(np.ceil((length - side) / (_STRIDE * side))) + 1
         return np.linspace(side / 2, length - side / 2, count) if count > 1 else [length / 2]
 
     downs, acrosses = map(centres, pixels.shape[:2])
@@ -52,7 +60,7 @@ def _rounds(pixels: Cuttable, angle: float) -> Iterator[tuple[list[Search], floa
     """Ever finer searches at one angle, each with the size in pixels of the smallest face that it sees."""
     side = max(pixels.shape[:2]) / _TILE_STEP
     yield [_whole(pixels, NEAR, angle), _whole(pixels, FAR, angle), *_tiles(pixels, side, angle)], side / _FAR_REACH
-    searches = [_whole(pixels, NEAR, angle, zoom=1.7)]  # for a face that fills the photo
+    searches = [_whole(pixels, NEAR, angle, _CLOSE_UP_ZOOM)]
     while searches := searches + _tiles(pixels, side := side / _TILE_STEP, angle):
         yield searches, side / _FAR_REACH
         searches = []
@@ -64,9 +72,9 @@ def _proposals(pixels: Cuttable, searches: list[Search]) -> list[tuple[float, Wi
     return sorted(chain(*found), key=lambda proposal: -proposal[0])
 
 
-def covers(face: Window, other: Window) -> bool:
-    """Whether two windows hold the same face."""
-    return bool(np.linalg.norm(face.centre - other.centre) < 0.25 * max(face.side, other.side))
+def covers(face: Window, other: Window, within: float = 0.25) -> bool:
+    """Whether two windows hold the same face: their centres lie `within` this share of the larger side."""
+    return bool(np.linalg.norm(face.centre - other.centre) < within * max(face.side, other.side))
 
 
 def _is_part(face: Landmarks, other: Landmarks) -> bool:
@@ -83,8 +91,8 @@ def _best_turn(pixels: Cuttable, face: Landmarks) -> Landmarks:
     if face.presence > _SURE_PRESENCE:
         return face
     own = face.window
-    searches = [(NEAR, Window(own.centre, 1.5 * own.side, own.angle + turn, NEAR.size)) for turn in _OTHER_TURNS]
-    turned = [locate(pixels, crop) for _, crop in _proposals(pixels, searches) if covers(own, crop)]
+    searches = [(NEAR, Window(own.centre, _TURN_ZOOM * own.side, own.angle + turn, NEAR.size)) for turn in _OTHER_TURNS]
+    turned = [locate(pixels, crop) for _, crop in _proposals(pixels, searches) if covers(own, crop, _TURNED_SHIFT)]
     rivals = [
         rival
         for rival in turned
