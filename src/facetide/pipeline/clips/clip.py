@@ -16,7 +16,7 @@ from facetide.io.video.reading import Clip, Frame, read_clip
 from facetide.io.video.recording import Edited, check_clip_output, write_clip
 from facetide.motion.restyle import Restyle
 from facetide.notes import LargestFace, Note, noting, tell
-from facetide.pipeline.clips.people import chosen, sightings_of, subject_of
+from facetide.pipeline.clips.people import chosen, observe, subject_of
 from facetide.pipeline.clips.person_renderer import PersonRenderer
 from facetide.pipeline.clips.restyling import RestyledMotion, restyle_of
 from facetide.pipeline.clips.track import track_of
@@ -28,7 +28,10 @@ from facetide.tracking.track import Person, Track
 
 @dataclass(frozen=True)
 class ChangedClip:
-    """Its frames are drawn as they are asked for, so a long clip needs no more memory than a short one."""
+    """A clip with its faces changed. Iterate over it for the frames, or `save` it.
+
+    The frames are drawn as they are asked for, so a long clip needs no more memory than a short one.
+    """
 
     clip: Clip
     track: Track
@@ -46,6 +49,7 @@ class ChangedClip:
 
     @property
     def tempo(self) -> float:
+        """How many times as fast as the input it plays."""
         return self.restyle.tempo if self.restyle and self.request.settings.retime else 1.0
 
     def __iter__(self) -> Iterator[tuple[float, Pixels]]:
@@ -53,19 +57,21 @@ class ChangedClip:
         return ((frame.time / self.tempo, painted(frame.pixels, edits)) for frame, edits in self._edited())
 
     def paths(self, path: AnyPath) -> list[Path]:
+        """The path that `save` would write to. It raises an error if that cannot be written."""
         return [check_clip_output(path, self.inputs)]
 
     @one_blas_thread()
     def save(self, path: AnyPath) -> list[Path]:
         """Write an .mp4, .mov or .mkv, or with `{frame}` in the name a .png for each frame. Returns the files."""
-        request, restyle = self.request, self.restyle
-        settings = {"from": request.settings.from_age, "to": request.settings.to and f"{request.settings.to[0]:g}"}
-        more = {
-            "groups": self.request.settings.groups,
-            "level": restyle and restyle.level,
+        settings = self.request.settings
+        details = {
+            "from": settings.from_age,
+            "to": settings.to and f"{settings.to[0]:g}",
+            "groups": settings.groups,
+            "level": self.restyle and self.restyle.level,
             "tempo": self.tempo != 1 and f"{self.tempo:.3f}",
         }
-        description = f"Changed clip; {request.described(self.model, settings | more)}. {CAUTION}"
+        description = f"Changed clip; {self.request.described(self.model, details)}. {CAUTION}"
         self.paths(path)
         edited = self._edited()
         frames = chain([next(edited)], edited)  # the first shot's people are learned while all cores are free
@@ -78,29 +84,31 @@ class ChangedClip:
         with closing(self.clip.frames()) as frames, closing(self.clip.frames()) as ahead:
             for shot, people in self.track.shots():
                 with noting(self.request.notes):
-                    roles = list(self._roles(shot, people, ahead))
+                    renderers = list(self._renderers(shot, people, ahead))
                 for frame in islice(frames, len(shot)):
-                    yield frame, [retouch for role in roles if (retouch := role.retouch(frame, people))]
+                    yield frame, [retouch for renderer in renderers if (retouch := renderer.retouch(frame, people))]
                     self.request.progress("Drawing", (frame.number + 1) / len(self.track.times))
 
-    def _roles(self, shot: range, everyone: list[Person], ahead: Iterator[Frame]) -> Iterator[PersonRenderer]:
-        request, restyle, people = self.request, self.restyle, chosen(everyone, self.request.settings.face)
-        for person, sightings in zip(
-            people, sightings_of(self.model, people, everyone, self.track, ahead), strict=True
-        ):
-            if request.settings.face is None and len(everyone) > 1:
-                text = f"{sightings[0].name}: took the largest of {len(everyone)} faces. Choose with --face."
+    def _renderers(self, shot: range, everyone: list[Person], ahead: Iterator[Frame]) -> Iterator[PersonRenderer]:
+        """A renderer for each chosen person of a shot whom the settings change."""
+        request, settings, restyle = self.request, self.request.settings, self.restyle
+        people = chosen(everyone, settings.face)
+        observed = observe(self.model, people, everyone, self.track, ahead)
+        for person, observations in zip(people, observed, strict=True):
+            if settings.face is None and len(everyone) > 1:
+                text = f"{observations[0].name}: took the largest of {len(everyone)} faces. Choose with --face."
                 tell(LargestFace(text, everyone.index(person) + 1, len(everyone)))
-            subject = subject_of(sightings, request)
-            change = subject.change_to(request.settings.to[0] if request.settings.to else None, request)
-            acting = None if restyle is None else RestyledMotion(restyle, request.settings, person, self.track.times)
-            if acting and self.request.settings.groups:  # the look of sex comes from the photos, which are many more
-                change += acting.identity(self.model.morphable)
-            if change or (acting and acting.moves):
-                yield PersonRenderer(person, shot, subject, change, acting)
+            subject = subject_of(observations, request)
+            change = subject.change_to(settings.to[0] if settings.to else None, request)
+            motion = None if restyle is None else RestyledMotion(restyle, settings, person, self.track.times)
+            if motion and settings.groups:  # the look of sex comes from the photos, which are many more
+                change += motion.identity(self.model.morphable)
+            if change or (motion and motion.moves):
+                yield PersonRenderer(person, shot, subject, change, motion)
 
 
 def change_clip(request: Request) -> ChangedClip:
+    """Check a request for a clip, and track its faces. Nothing is drawn yet."""
     path, number = str(request.source), face_number(request.settings.face)
     if len(request.settings.to) > 1:
         raise UsageError(f"{path}: a clip is shown at one age. Give one, and run again for each other.")

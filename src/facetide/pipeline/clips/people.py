@@ -59,26 +59,26 @@ def _reference_frames(person: Person, track: Track) -> list[int]:
     return list(dict.fromkeys([*corrected, *person.frames[best].tolist()]))
 
 
-def sightings_of(
+def observe(
     model: Model, people: list[Person], shot: list[Person], track: Track, ahead: Iterator[Frame]
 ) -> list[list[FaceObservation]]:
-    """Each person's reference frames, read on from `ahead`."""
+    """Each person's face in their reference frames, which are read on from `ahead`."""
     wanted = [_reference_frames(person, track) for person in people]
     frames = frames_at(ahead, {number for numbers in wanted for number in numbers})
 
-    def sighting(person: Person, frame: Frame) -> FaceObservation:
+    def observation(person: Person, frame: Frame) -> FaceObservation:
         tracked = {
             other: landmarks_at(other.points(i)) for other in shot if (i := other.index_of(frame.number)) is not None
         }
         if all(fix.frame != frame.number for fix in track.corrections):
             tracked[person] = locate(frame.pixels, tracked[person].window)
-        name = f"{frame.clip.path} at {frame.time:.1f} s" + (
-            f", face {shot.index(person) + 1}" if len(shot) > 1 else ""
-        )
+        which = f", face {shot.index(person) + 1}" if len(shot) > 1 else ""
+        name = f"{frame.clip.path} at {frame.time:.1f} s{which}"
         return FaceObservation(model, read_photo(frame.pixels), tracked[person], list(tracked.values()), name)
 
     return [
-        [sighting(person, frames[number]) for number in numbers] for person, numbers in zip(people, wanted, strict=True)
+        [observation(person, frames[number]) for number in numbers]
+        for person, numbers in zip(people, wanted, strict=True)
     ]
 
 
@@ -88,13 +88,14 @@ def first_seen(model: Model, path: AnyPath, face: FaceChoice) -> list[list[FaceO
     track = follow(islice(clip.frames(), _LOOK_AHEAD))
     for _, shot in track.shots():
         if people := chosen(shot, face):
-            return sightings_of(model, people, shot, track, clip.frames())
+            return observe(model, people, shot, track, clip.frames())
     raise NoFaceError(
         f"{path}: the face was not found in the first {_LOOK_AHEAD} frames. Cut the clip to where it shows."
     )
 
 
-def subject_of(sightings: list[FaceObservation], request: Request) -> Subject:
-    first = sightings[0].aging_by(request.settings, sightings[1:])
-    agings = [first, *(replace(first, face=sighting.fit.face) for sighting in sightings[1:])]
-    return Subject(sightings, agings)
+def subject_of(observations: list[FaceObservation], request: Request) -> Subject:
+    """One person, as all their observations show them."""
+    first = observations[0].aging_by(request.settings, observations[1:])
+    agings = [first, *(replace(first, face=observation.fit.face) for observation in observations[1:])]
+    return Subject(observations, agings)

@@ -24,7 +24,7 @@ DEFAULT_LEVEL: Level = "identity"
 
 
 def restyle_of(settings: Settings) -> Restyle | None:
-    """Between the groups that were named, or else between the sexes."""
+    """The change of motion that is asked for, if any: between the named groups, or else between the sexes."""
     if not settings.given(options_in(MOTION)):
         return None
     level = one_of(settings.level or DEFAULT_LEVEL, get_args(Level), "the level")
@@ -48,31 +48,30 @@ class RestyledMotion:
     def __init__(self, restyle: Restyle, settings: Settings, person: Person, times: Floats) -> None:
         multilinear = restyle.model.multilinear
         codes = np.array([multilinear.encode(vector_of(person, index)) for index in range(len(person.frames))])
-        self._settings, self._basis, self._restyled = (
-            settings,
-            multilinear.basis,
-            restyle.of(codes, times[person.frames]),
-        )
+        self._settings, self._basis = settings, multilinear.basis
+        self._restyled = restyle.of(codes, times[person.frames])
 
     @property
     def moves(self) -> bool:
+        """Whether any frame gets offsets of its own."""
         return bool(self._restyled.frames.any())
 
     def identity(self, model: MorphableModel) -> Change:
-        gesture = self._gesture(model, self._restyled.identity)
-        colour = model.template.to_atlas(gesture.colour, COLOUR_SIZE)
-        return replace(Change.none(len(gesture.colour)), displacement=gesture.displacement, colour=colour)
+        """The part of the change that is the same in every frame."""
+        offsets = self._offsets(model, self._restyled.identity)
+        colour = model.template.to_atlas(offsets.colour, COLOUR_SIZE)
+        return replace(Change.none(len(offsets.colour)), displacement=offsets.displacement, colour=colour)
 
     def at(self, model: MorphableModel, index: int) -> VertexOffsets | None:
+        """What the person's frame of this index adds to that, if anything."""
         code = self._restyled.frames[index]
-        return self._gesture(model, code) if code.any() else None
+        return self._offsets(model, code) if code.any() else None
 
-    def _gesture(self, model: MorphableModel, code: Floats) -> VertexOffsets:
-        """The lips part exactly as they did, which keeps them in time with the sound."""
+    def _offsets(self, model: MorphableModel, code: Floats) -> VertexOffsets:
+        """A code's offsets on the mesh. The lips part as they did, which keeps them in time with the sound."""
         template, zones = model.template, zones_of(model.template, COLOUR_SIZE)
         moves, logs = shape_and_colour((code @ self._basis).astype(np.float32))
         displacement = with_lip_gap_kept(model, template.spread(moves @ np.diag([1, -1, 0])[:2]))
         skin = sample(zones.inner_face * (1 - zones.eyes) * (1 - zones.openings), template.texels(COLOUR_SIZE))
-        return VertexOffsets(
-            displacement * self._settings.shape, template.spread(logs) * (skin * self._settings.colour)[:, None]
-        )
+        colour = template.spread(logs) * (skin * self._settings.colour)[:, None]
+        return VertexOffsets(displacement * self._settings.shape, colour)

@@ -24,10 +24,11 @@ from facetide.tracking.track import Correction, Track, read_track, write_track
 FramePoints = str | tuple[AnyPath, int]
 """`points.json@37`, or `("points.json", 37)`."""
 _SOUND_MAY_OUTLAST = 0.25
-"""Seconds past the last picture."""
+"""Seconds by which a whole clip may go on past its last picture."""
 
 
 def _followed(clip: Clip, corrections: list[Correction], progress: Progress) -> Track:
+    """A new track of the clip. The user is told if its pictures are damaged or end early."""
     damaged: list[int] = []
 
     def frames() -> Iterator[Frame]:
@@ -82,7 +83,7 @@ def _with_frame(points: FramePoints) -> tuple[AnyPath, int]:
 
 
 def _corrections(clip: Clip, marked: list[tuple[AnyPath, int]], earlier: list[Correction]) -> list[Correction]:
-    """A new correction of a face takes the place of an earlier one in the same frame."""
+    """The earlier corrections and the new ones, which replace any of the same face in the same frame."""
     files = [(read_points(file), number) for file, number in marked]
     frames, corrections = _frames(clip, {number for _, number in marked}), earlier
     for file, number in files:
@@ -122,10 +123,20 @@ def track(
     output: AnyPath | None = None,
     progress: Progress = silently,
 ) -> Track:
-    """Follow every face in a clip. See docs/video.md.
+    """Follow every face in a clip, and return the track, which `age` and `transform` can use in place of their own.
 
-    `points` correct single frames; the clip is then tracked again, with those that an earlier `track` holds.
-    The frames in `export` are written beside `output`, each with its landmarks, ready to be corrected.
+    Args:
+        clip: The video file.
+        track: An earlier track of this clip, or its file. Its corrections are kept.
+        points: Landmark files that correct single frames, each as `"points.json@37"` or `("points.json", 37)`.
+            The clip is then tracked again.
+        export: Frames, counted from 0, to write beside `output` with their landmarks, ready to be corrected.
+        output: The `.npz` file to write the track to.
+        progress: Called with the name of the stage, and the share of it that is done.
+
+    Raises:
+        NoFaceError: The clip shows no face.
+        FacetideError: A file cannot be read or written, or the track is of another clip.
     """
     marked = [_with_frame(one) for one in several(points)]
     inputs = [clip, *([] if track is None or isinstance(track, Track) else [track]), *(file for file, _ in marked)]
