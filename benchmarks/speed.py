@@ -15,10 +15,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from timing.aims import aims
-from timing.desk import studio_times
 from timing.inputs import SIZES, copy_clip, copy_photo, copy_scan, write_inputs
 from timing.jobs import JOBS
 from timing.measures import IMPORTS, cold, launched, warm
+from timing.studio import studio_times
 
 from facetide.training.own.table import FEWEST_FACES
 
@@ -45,10 +45,8 @@ def cells(medium: str, folder: Path, repeats: int) -> Iterator[tuple[str, str]]:
             continue
         taken, _, peak = launched([sys.executable, "-m", "timing.jobs", medium, name, str(repeats)], folder)
         yield f"{name}: API", cell(float(taken), peak)
-        yield (
-            f"{name}: command",
-            cell(*cold(job.command(), folder, 1 if job.verb == "train" else repeats), plain + imports),
-        )
+        as_command = cold(job.command(), folder, 1 if job.verb == "train" else repeats)
+        yield f"{name}: command", cell(*as_command, plain + imports)
         shutil.rmtree(folder / "cache", ignore_errors=True)
     for name, measured in studio_times(medium, folder, repeats).items():
         yield f"{name}: studio", cell(*measured)

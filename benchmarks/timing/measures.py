@@ -36,7 +36,7 @@ def seconds(task: Callable[[], object]) -> float:
 
 
 def warm(task: Callable[[], object], repeats: int) -> float:
-    """The first run only counts if it is long."""
+    """The median seconds of a task that has run before. The first run only counts if it is long."""
     first = seconds(task)
     return first if first > _PATIENCE else _median(lambda: seconds(task), repeats)
 
@@ -51,7 +51,7 @@ def launched(command: Sequence[str | Path], folder: Path) -> tuple[str, float, f
 
 
 def cold(command: Sequence[str | Path], folder: Path, repeats: int) -> tuple[float, float]:
-    """Seconds and peak megabytes."""
+    """The median seconds and the peak megabytes of a command."""
     peaks = []
 
     def measure() -> float:

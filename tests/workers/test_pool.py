@@ -39,3 +39,10 @@ def test_closing_ends_a_busy_worker(tmp_path):
     assert next(results) == ("waiting", None)
     results.close()
     assert int(file.read_text()) != os.getpid() and not psutil.pid_exists(int(file.read_text()))
+
+
+def test_a_script_beside_the_photos_is_not_taken_for_a_module(command, folder):
+    (folder / "random.py").write_text("open('ran', 'w')")
+    (folder / "jobs.csv").write_text("input,output,to\ngirl.png,a.png,20\ngirl.png,b.png,20")
+    command("batch", "jobs.csv", "--jobs", 2, cwd=folder)
+    assert not (folder / "ran").exists()
