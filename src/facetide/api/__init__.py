@@ -1,1 +1,1 @@
-"""The public verbs. They check their arguments once, and hold all the logic that the interfaces share."""
+"""The public verbs that take any medium or learn a model: their signatures, docstrings and checks."""

@@ -27,7 +27,17 @@ def _estimates(model: Model, source: PhotoSource, face: FaceChoice, points: AnyP
 def estimate(
     photo: PhotoSource, *, face: FaceChoice = None, points: AnyPath | None = None, model: Model | AnyPath | None = None
 ) -> Estimate:
-    """The age of one face, with an 80% interval, and the probability that it looks male."""
+    """How old and how male one face looks.
+
+    Args:
+        photo: The path of a photo, a clip or a scan. A photo may also be bytes, a Pillow image or an RGB array.
+        face: Which face, counted from the left, from 1. None takes the largest.
+        points: A file of landmarks that pick, find or correct the face.
+        model: A `Model` or its file. None is the bundled one.
+
+    Returns:
+        An `Estimate`: the `age`, an 80% interval from `low` to `high`, and the probability `male`.
+    """
     estimates = _estimates(load_model(model), photo, face, points)
     if len(estimates) > 1:
         raise UsageError("estimate answers for one face. Use estimate_all for every face.")
@@ -35,5 +45,13 @@ def estimate(
 
 
 def estimate_all(photo: PhotoSource, *, model: Model | AnyPath | None = None) -> list[Estimate]:
-    """The estimate of every face, from left to right."""
+    """How old and how male each face looks.
+
+    Args:
+        photo: The path of a photo, a clip or a scan. A photo may also be bytes, a Pillow image or an RGB array.
+        model: A `Model` or its file. None is the bundled one.
+
+    Returns:
+        An `Estimate` for each face, from left to right.
+    """
     return _estimates(load_model(model), photo, "all")

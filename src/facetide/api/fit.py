@@ -29,10 +29,23 @@ def fit(
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
 ) -> Head | RegisteredHead:
-    """The head with the first photo's expression, and the light divided out of its texture.
+    """A textured 3D head from photos of one person, or registered to their scans.
 
-    A photo has no scale, so the head gets the usual size for its age and sex.
-    `face` and `points` are the first photo's. If any input is a scan, it is registered: see docs/scans.md.
+    The head has the first photo's expression. A photo has no scale, so it gets the usual size for its age and sex.
+    `face` and `points` are those of the first input.
+
+    Args:
+        photos: One or more photos or scans. `(photo, age)` gives a photo its own age.
+        from_age: The age in the first photo. None estimates it.
+        sex: "female" or "male". None estimates it.
+        face: Which face, counted from the left, from 1. None takes the largest.
+        points: A file of landmarks that pick, find or correct the face.
+        intrinsics: The camera of depth images: "fx,fy,cx,cy", or a file.
+        model: A `Model` or its file. None is the bundled one.
+        output: A .glb, .obj or .ply to save it as.
+
+    Returns:
+        A `Head`, or a `RegisteredHead` if any input is a scan.
     """
     views, known = [with_age(photo) for photo in several(photos)], Settings.checked(from_age=from_age, sex=sex)
     if not views:

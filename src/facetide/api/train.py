@@ -26,11 +26,20 @@ def train(
     scheduler: str | None = None,
     progress: Progress = silently,
 ) -> Model:
-    """Learn a model from tables, and with `output` write it.
+    """Learn a model from tables of labelled photos or scans.
 
-    With `heads`, a folder of head statistics, it is learned anew from photos: see docs/training.md. Without, the
-    scans and photos extend `model`, or else the bundled one: see docs/own-models.md. For `jobs` and
-    `scheduler`, see docs/batch.md.
+    Args:
+        tables: One or more CSV files with the columns file, age, and more.
+        heads: A folder of head statistics, to learn anew from photos. Without it, a model is extended.
+        output: The .npz file to write.
+        model: The model to extend. None is the bundled one.
+        cache: The folder in which finished stages are kept.
+        jobs: How many items run at once. None is one for each core.
+        scheduler: The address of a Dask scheduler, to run on its cluster.
+        progress: A function that is told a stage's name, and the share of it that is done.
+
+    Returns:
+        The `Model`, whose `card` holds its data and errors.
     """
     if heads is not None and model is not None:
         raise UsageError("heads start a new model, so there is none to extend. Leave out one of them.")

@@ -17,6 +17,7 @@ from facetide.workers.spread import Workers
 
 
 def lists_clips(table: AnyPath) -> bool:
+    """Whether a training table names any clip."""
     return any(is_clip(file) for row in read_table(table, ("file",)) for file in replace(row, fault=None).paths("file"))
 
 
@@ -30,9 +31,19 @@ def train_motion(
     scheduler: str | None = None,
     progress: Progress = silently,
 ) -> MotionModel:
-    """Learn from tables with the columns file, person and `group` (by default "group", or else "sex"), and write it.
+    """Learn how groups of people move from tables of clips, and write the model.
 
-    `poses` names a picture of the matched poses to write too. See docs/video.md.
+    Args:
+        tables: One or more CSV files with the columns file, person, and one for the groups.
+        output: The .npz file to write.
+        group: The column that holds the groups. None is "group", or else "sex".
+        poses: A picture of the matched poses to write too.
+        jobs: How many items run at once. None is one for each core.
+        scheduler: The address of a Dask scheduler, to run on its cluster.
+        progress: A function that is told a stage's name, and the share of it that is done.
+
+    Returns:
+        The `MotionModel`, whose `card` holds its data and errors.
     """
     if not several(tables):
         raise UsageError("no table was given. Name at least one.")

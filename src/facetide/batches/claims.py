@@ -14,7 +14,7 @@ _READ = 0
 
 
 def identity(path: Path) -> str:
-    """The same for any two names of a file. macOS and Windows ignore case."""
+    """A name that is the same for any two names of a file. macOS and Windows ignore case."""
     name = normalize("NFC", str(path) if "\0" in str(path) else os.path.realpath(path))
     return name.casefold() if sys.platform in ("darwin", "win32") else name
 
@@ -25,6 +25,8 @@ def _as_frames(file: str) -> set[str]:
 
 
 class Claims:
+    """The owner of each file that a table reads or writes."""
+
     def __init__(self, read: Iterable[Path]) -> None:
         self._files: dict[str, int] = {}
         self._frames: dict[str, int] = {}
@@ -32,7 +34,7 @@ class Claims:
             self._give(identity(path), _READ)
 
     def take(self, paths: list[Path], line: int) -> None:
-        """All of the files, or none."""
+        """Give a row all of these files, or raise and give it none."""
         files = [identity(path) for path in paths]
         if len(set(files)) < len(files):
             raise FacetideError("two outputs have one name. Give each its own.")

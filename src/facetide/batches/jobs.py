@@ -10,6 +10,8 @@ from facetide.io.tables.reading import Row
 
 @dataclass(frozen=True)
 class Job:
+    """What one row asks for."""
+
     arguments: dict[str, Any]
     """With the model and the files read, they settle the result."""
     writes: list[Path]
@@ -18,6 +20,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Made:
+    """What running a job gave."""
+
     outputs: list[Path] = field(default_factory=list)
     assumed_ages: list[float] = field(default_factory=list)
     """One for each face, if the row gave none."""
@@ -27,21 +31,31 @@ class Made:
 
 @dataclass(frozen=True, kw_only=True)
 class Outcome(Made):
+    """What came of one row of a batch.
+
+    Attributes:
+        line: The row's line in the table.
+        outputs: Its files.
+        error: Why it failed, or None.
+        skipped: Whether an earlier run made its outputs, which were left as they are.
+        assumed_ages: The estimated age of each face, if the row gave none.
+        assumed_sexes: Likewise "female" or "male".
+        notes: The text of each note.
+    """
+
     line: int
-    """Of the row in the table."""
     error: str | None = None
     skipped: bool = False
-    """An earlier run made its outputs, and nothing has changed."""
 
 
 @dataclass(frozen=True)
 class JobTable:
-    """Of any kind."""
+    """The rows of a table, and the functions that its kind of table runs them with."""
 
     rows: list[Row]
     input_column: str
     reads: Callable[[Row], list[Path]]
-    """Of a faulty row too: it will not run, but its photo must not be written over either."""
+    """The files that a row reads. A faulty row will not run, but its photo must not be written over either."""
     plan: Callable[[Row], Job]
     perform: Callable[[dict[str, Any]], Made]
-    """Given a job's arguments. It is pickled for the workers."""
+    """Runs a job, given its arguments. It is pickled for the workers."""

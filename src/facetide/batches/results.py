@@ -28,7 +28,7 @@ def _joined(values: Sequence[Cell]) -> Cell:
 
 
 class Results:
-    """They wait in a temporary file, so that memory does not grow with the number of rows."""
+    """The outcomes of a run. They wait in a temporary file, so that memory does not grow with the rows."""
 
     def __init__(self, table: Path, jobs: JobTable) -> None:
         self._table, self._jobs = table, jobs
@@ -45,7 +45,7 @@ class Results:
         return found and pickle.loads(found[0])
 
     def write(self, ledger: Ledger) -> Path:
-        """Over an earlier run's table only if nobody has changed that."""
+        """Write the results table, over an earlier run's only if nobody has changed that. Returns the file."""
         names = (f"{self._table.stem}.results{f'-{n}' if n > 1 else ''}.csv" for n in count(1))
         path, rows = next(p for p in map(self._table.with_name, names) if _is_free(p, ledger)), self._jobs.rows
         with writing(path) as temporary:

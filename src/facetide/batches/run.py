@@ -1,4 +1,4 @@
-"""Running a table of `age` jobs, or one of WebMorph's transforms."""
+"""Running a table of jobs, or one of WebMorph's transforms."""
 
 import hashlib
 from collections.abc import Callable, Generator
@@ -43,9 +43,18 @@ def batch(
     force: bool = False,
     progress: Progress = silently,
 ) -> Generator[Outcome, None, None]:
-    """Check the table, and return each row's outcome, in order. Rows run while it is iterated. See docs/batch.md.
+    """Check a table of jobs, and run its rows while the result is iterated. A bad row does not stop the others.
 
-    A bad row gives an outcome with an error, and the rest still run.
+    Args:
+        table: A CSV file with the columns input, output and any options, or WebMorph's table of transforms.
+        model: The model for rows that name none.
+        jobs: How many items run at once. None is one for each core.
+        scheduler: The address of a Dask scheduler, to run on its cluster.
+        force: Run finished rows again too, even over files that were changed since.
+        progress: A function that is told a stage's name, and the share of it that is done.
+
+    Returns:
+        A generator of each row's `Outcome`, in the table's order. Closing it stops the work.
     """
     workers, trained = Workers.checked(jobs, scheduler, [table]), load_model(model)
     kind = (read_transforms if is_webmorph(table) else read_age_table)(table, trained)
@@ -54,7 +63,7 @@ def batch(
 
 
 def _contents(value: Any) -> Any:
-    """Of a model, which need not come from a file."""
+    """What a model holds, with hashes for its arrays. It need not come from a file."""
     if is_dataclass(value):
         return [_contents(getattr(value, each.name)) for each in fields(value)]
     if isinstance(value, np.ndarray):
@@ -86,23 +95,24 @@ class _Run:
     folders: set[Path] = field(default_factory=set)
 
     def sort_out(self, claims: Claims, maker: str, force: bool) -> None:
-        """Into those refused, skipped and waiting. Inputs are stamped before they are read, so no change is missed."""
+        """Sort the rows into refused, skipped and waiting. Inputs are stamped before use, so no change is missed."""
         for row in self.table.rows:
             try:
                 job = self.table.plan(row)
                 claims.take(job.writes, row.line)
                 key = digest((maker, _settings(job), stamps(sorted(self.table.reads(row)))))
+                made = None if force else self.ledger.earlier(job, key)
             except Exception as error:
                 self.results.add(_failed(row, Failure.of(error)))
                 continue
             self.folders.update(path.parent for path in job.writes)
-            if not force and (made := self.ledger.made(job, key)):
+            if made is not None:
                 self.results.add(Outcome(**vars(made), line=row.line, skipped=True))
             else:
                 self.waiting.append((row, key))
 
     def work(self, workers: Workers) -> Generator[None, None, None]:
-        """Yields as each row is finished."""
+        """Run the waiting rows, and yield as each is finished."""
         planned = ((row, key, self.table.plan(row)) for row, key in self.waiting)
         items = ((entry, entry[2].arguments) for entry in planned)
         sources = (str(row.text(self.table.input_column)) for row, _ in self.waiting[:_FEW_PHOTOS])
@@ -116,6 +126,7 @@ class _Run:
         if isinstance(made, Made) and (unseen := [path for path in made.outputs if not path.exists()]):
             made = Failure(f"{unseen[0]}: a worker wrote it, but it is not here. Share its folder with the workers.")
         if isinstance(made, Failure):
+            self.ledger.enter_failure(job)
             return _failed(row, made)
         self.ledger.enter(job, key, made)
         return Outcome(**vars(made), line=row.line)
@@ -129,7 +140,7 @@ class _Run:
 
 
 def _settings(job: Job) -> Any:
-    """The same whichever folder the table is run from."""
+    """A job's arguments, the same whichever folder the table is run from."""
     return sorted(
         (name, [identity(each) if isinstance(each, Path) else each for each in several(value)])
         for name, value in job.arguments.items()

@@ -27,6 +27,7 @@ _AMOUNTS = "shape", "color", "texture"
 
 
 def is_webmorph(table: AnyPath) -> bool:
+    """Whether a table has WebMorph's heading for the photo to transform."""
     return bool(re.search(r'(?im)(^|[\t,;])[ "]*trans[ _-]img[ "]*([\t,;]|$)', read_text(table, MOST_MEGABYTES)))
 
 
@@ -39,6 +40,7 @@ def _percent(row: Row, column: str) -> float:
 
 
 def read_transforms(table: AnyPath, model: Model) -> JobTable:
+    """The jobs in WebMorph's table of transforms."""
     rows = read_table(table, (*_PHOTOS, *_AMOUNTS, "outname"), {"colour": "color"})
     cells = [cell for row in rows for column in _AMOUNTS for cell in row.cells.get(column, ())]
     # A spreadsheet holds 50% as 0.5, and may save it so.

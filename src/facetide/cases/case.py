@@ -32,7 +32,7 @@ from facetide.io.documents.case import (
 )
 from facetide.io.files import AnyPath, check_input
 from facetide.io.images.points import write_points
-from facetide.notes import Progress, silently
+from facetide.notes import Progress, noting, silently
 from facetide.pipeline.clips.track import track
 from facetide.pipeline.media import medium_of
 from facetide.pipeline.observation import FaceObservation, find
@@ -52,7 +52,14 @@ _MASK_SIDE, _FEATHER = 2048, 0.25
 
 
 class Case:
-    """Change it with `update`, and close it, or use it in a `with` block, to remove its working copies."""
+    """One person's inputs and settings, as the studio saves them. `new_case` and `open_case` make one.
+
+    Close it, or use it in a `with` block, to remove its working copies.
+
+    Attributes:
+        settings: Its settings, which `update` changes. docs/studio.md lists them.
+        saved_with: The id of the model with which it was last saved.
+    """
 
     settings: CaseSettings
 
@@ -73,6 +80,7 @@ class Case:
         self.close()
 
     def close(self) -> None:
+        """Remove the working copies."""
         for kept in self.find_face, self._track, self._view, self._sitting, self._styled:
             kept.cache_clear()  # they refer to the case, so would wait for the garbage collector
         self._temporary.cleanup()
@@ -83,34 +91,41 @@ class Case:
             return store_input(data, safe_name(Path(file).name), self.folder)
 
     def update(self, **changes: Any) -> None:
+        """Change some of the settings, by name."""
         self.settings = replace(self.settings, **changes)
 
     def save(self, path: AnyPath) -> None:
+        """Write the case as a .facetide file."""
         write_case(path, self.settings, self.model.card["id"], self.folder)
 
     @property
     def source(self) -> Path:
+        """The working copy of the photo, clip or scan."""
         return self.folder / self.settings.source
 
     @property
     def host(self) -> Path | None:
+        """The working copy of the host in use, if any."""
         return None if self.settings.host is None else self.folder / self.settings.host
 
     @property
     def medium(self) -> Medium:
+        """Whether the source is a photo, a clip or a scan."""
         return medium_of(self.source)
 
     @property
     def track(self) -> Track | None:
-        """Of a clip, with its corrections; None if it shows no face."""
+        """The track of a clip, with its corrections, or None if it shows no face."""
         return self._track(self.source, self.settings.marks)
 
     @property
     def view(self) -> SourceView:
+        """The picture on which the face is chosen and corrected."""
         return self._view(self.source, self.settings.face, self.settings.frame, self.settings.marks)
 
     @property
     def sitting(self) -> Sitting:
+        """The fitted person with the case's look. A change of look or notice does not fit them again."""
         last_seen = Notice(missing_since=self.settings.notice.missing_since)  # it limits the age in the photo
         fitted = replace(self.settings, to=None, hosts=(), host=None, look=Look(), notice=last_seen)
         return self._styled(fitted, self.settings.look)
@@ -126,11 +141,12 @@ class Case:
 
     @property
     def from_age(self) -> float | None:
-        """As given, or by the dates, which win."""
+        """The age in the photo as given or by the dates, or None if it is to be estimated."""
         return Settings.checked(**self.known).from_age
 
     @property
     def age_today(self) -> float | None:
+        """The person's age today, or None with no date of birth."""
         return photo_age(age_on(self.settings.born, date.today())) if self.settings.born else None
 
     @property
@@ -143,6 +159,7 @@ class Case:
         return min(max(age, YOUNGEST), OLDEST)
 
     def preview(self, age: float | None = None) -> Pixels:
+        """The upright head at an age, by default the case's own."""
         return self.sitting.preview(self.age if age is None else age, self.host)
 
     def thumbnail(self, file: str) -> Pixels:
@@ -173,11 +190,14 @@ class Case:
             return None
 
     def _shown(self, source: Path, face: int | None, frame: int, marks: tuple[Mark, ...]) -> SourceView:
-        if self.medium == "clip":
-            return frame_view(self.model, source, face, frame, self.track)
-        if self.medium == "scan":
-            return scan_view(self.model, source)
-        return photo_view(self.model, source, face, self._points(marks, frame))
+        with noting() as notes:
+            if self.medium == "clip":
+                view = frame_view(self.model, source, face, frame, self.track)
+            elif self.medium == "scan":
+                view = scan_view(self.model, source)
+            else:
+                view = photo_view(self.model, source, face, self._points(marks, frame))
+        return replace(view, notes=tuple(notes))
 
     def _fitted(self, given: CaseSettings) -> Sitting:
         if (observation := self.view.observation) is None:
@@ -216,13 +236,33 @@ def new_case(
     model: Model | AnyPath | None = None,
     progress: Progress = silently,
 ) -> Case:
-    """A case of a photo, a clip or a scan. With a stream, `source` only names it."""
+    """A new case, which works on a copy of its input.
+
+    Args:
+        source: A photo, a clip or a scan.
+        stream: The file's bytes, open for reading. `source` then only names it.
+        model: A `Model` or its file. None is the bundled one.
+        progress: A function that is told a stage's name, and the share of it that is done.
+
+    Returns:
+        The `Case`. Close it, or use it in a `with` block.
+    """
     case = Case(model, progress)
     case.settings = CaseSettings(case.add(source, stream))
     return case
 
 
 def open_case(path: AnyPath, *, model: Model | AnyPath | None = None, progress: Progress = silently) -> Case:
+    """The case in a file.
+
+    Args:
+        path: A .facetide file.
+        model: A `Model` or its file. None is the bundled one.
+        progress: A function that is told a stage's name, and the share of it that is done.
+
+    Returns:
+        The `Case`. Close it, or use it in a `with` block.
+    """
     case = Case(model, progress)
     document = read_case(path, case.folder)
     case.settings, case.saved_with = document.settings, document.model

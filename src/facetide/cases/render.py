@@ -37,7 +37,22 @@ def render(
     model: Model | AnyPath | None = None,
     progress: Progress = silently,
 ) -> list[Path]:
-    """Write a case's result, at its own age or another, and return the files. The case is left as it is."""
+    """Write a case's result, at its own age or another. The case is left as it is.
+
+    Args:
+        case: A `Case`, or its file.
+        output: A picture, or a clip or mesh if the case is of one.
+        to: The ages to show, instead of the case's own.
+        on: The day to show, if the case has a date of birth.
+        poster: A .pdf, .png or .jpg for the case's poster.
+        layers: A .psd of layers.
+        report: A .pdf on how the picture was made.
+        model: A `Model` or its file. None is the bundled one.
+        progress: A function that is told a stage's name, and the share of it that is done.
+
+    Returns:
+        The files.
+    """
     if not (output or poster or layers or report):
         raise UsageError("nothing would be written. Add --output FILE (-o), or --poster FILE.")
     with nullcontext(case) if isinstance(case, Case) else open_case(case, model=model, progress=progress) as opened:

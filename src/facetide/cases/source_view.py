@@ -10,6 +10,7 @@ from facetide.fitting.clip import landmarks_at
 from facetide.io.images.photo import Photo, read_photo
 from facetide.io.video.reading import frames_at, read_clip
 from facetide.landmarks.mesh import Landmarks
+from facetide.notes import Note
 from facetide.pipeline.clips.people import chosen
 from facetide.pipeline.observation import FaceObservation, find
 from facetide.tracking.track import Track
@@ -25,6 +26,8 @@ class SourceView:
     observation: FaceObservation | None
     """The chosen face; None until one has been marked, if none was found."""
     frames: int = 1
+    notes: tuple[Note, ...] = ()
+    """What reading the input gave."""
 
 
 def named_photo(path: Path) -> Photo:

@@ -15,7 +15,7 @@ STOPPED = 130
 
 
 def main() -> None:
-    """Exit status: 0 done, 1 an input failed, 2 wrong usage, 130 stopped by a signal."""
+    """Run the command line. Exit status: 0 done, 1 an input failed, 2 wrong usage, 130 stopped by a signal."""
     gc.set_threshold(100_000)  # the imports make that many objects, and no garbage
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # or its idle threads spin for the first 2^28 cycles
     os.environ["PYTHONSAFEPATH"] = "1"  # or the processes that loky starts would import scripts from this folder

@@ -9,7 +9,7 @@ from typing import Any
 
 @contextmanager
 def stage_progress() -> Iterator[Callable[[str, float], None]]:
-    """Nothing is loaded or shown until a stage reports, and a photo has none."""
+    """A `progress` function that draws on stderr. It loads nothing until a stage reports, and a photo has none."""
     tasks: dict[str, Any] = {}
     with ExitStack() as stack:
 

@@ -45,5 +45,5 @@ class Verb(click.Command):
 
 
 def verb(function: Callable[..., Any]) -> Verb:
-    """A new decorator each time, since one of Click's keeps the help of the first function that it sees."""
+    """The command of a function. Click's decorator is made anew, since it keeps the first function's help."""
     return click.command(cls=Verb)(function)

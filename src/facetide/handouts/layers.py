@@ -11,7 +11,15 @@ LAYER_SUFFIXES = (".psd",)
 
 
 def layers(progression: Progression, output: AnyPath) -> list[Path]:
-    """Write a PSD file for each picture, and return the files. See docs/outputs.md."""
+    """Write each picture as Photoshop layers, which flatten to it.
+
+    Args:
+        progression: What `age` returned for a photo.
+        output: A .psd. For several pictures, put `{age}` or `{host}` in the name.
+
+    Returns:
+        The files.
+    """
     paths = of_photo(progression).paths(output, LAYER_SUFFIXES)
     if len(paths) < len(progression):
         raise UsageError(f"{output}: each picture needs a file of layers. Put {{age}} or {{host}} in the name.")

@@ -59,7 +59,17 @@ def _model(observation: FaceObservation) -> Rows:
 
 
 def report(progression: Progression, output: AnyPath, *, paper: str = "a4", font: AnyPath | None = None) -> list[Path]:
-    """Write the report as PDF, and return the file. It lists the files saved so far, so write it last."""
+    """Write a page on how the pictures were made. It lists the files saved so far, so write it last.
+
+    Args:
+        progression: What `age` returned for a photo.
+        output: A .pdf.
+        paper: "a4" or "letter".
+        font: The name or file of a font to try first.
+
+    Returns:
+        A list of the one file.
+    """
     size = PAPERS[one_of(paper, PAPERS, "the paper")]
     refuse_placeholders(output, "a report")
     path = check_output(output, REPORT_SUFFIXES, of_photo(progression).inputs)

@@ -17,6 +17,7 @@ _DATE_ORDERS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b 
 
 
 def parse_number(text: str, *, decimal_comma: bool = False) -> float:
+    """The number that some text spells. With `decimal_comma`, one that could be read in two ways is refused."""
     plain = text.strip().replace("\N{MINUS SIGN}", "-")
     if decimal_comma and re.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", plain):
         raise UsageError(
@@ -29,6 +30,7 @@ def parse_number(text: str, *, decimal_comma: bool = False) -> float:
 
 
 def parse_sex(text: str) -> Sex:
+    """The sex that a word or letter names."""
     for sex, spellings in _SEXES.items():
         if text.strip().lower() in spellings:
             return sex

@@ -80,7 +80,24 @@ def average(
     output: AnyPath | None = None,
     progress: Progress = silently,
 ) -> Stimuli:
-    """The average of the faces in shape and colour, with their texture kept. See docs/research.md."""
+    """The average of some faces in shape and colour, with their texture kept.
+
+    Args:
+        photos: One or more photos, or folders of them.
+        texture: How much of the skin's texture is kept, from 0 to 1.
+        size: In pixels, as "768x1024" or (width, height).
+        by: "pupils" aligns on the pupils, and "face" on all landmarks.
+        mask: "face" or "oval" hides all but that.
+        background: The colour behind a mask and beyond the photo, or "transparent".
+        save_points: "tem", "pts" or "json" writes the landmarks beside each saved picture.
+        detect: Ignore the .tem and .pts files that lie beside the photos.
+        model: A `Model` or its file. None is the bundled one.
+        output: Saves the result too.
+        progress: A function that is told a stage's name, and the share of it that is done.
+
+    Returns:
+        `Stimuli` of one picture.
+    """
     frame, finish, group = (
         frame_of(size, by),
         Finish.checked(mask, background, save_points),
@@ -105,7 +122,25 @@ def morph(
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
 ) -> Stimuli:
-    """Even steps from one whole picture to another. See docs/research.md."""
+    """Even steps from one whole picture to another.
+
+    Args:
+        first: The photo at 0%.
+        second: The photo at 100%.
+        steps: How many pictures, with both ends.
+        texture: How much of the skin's texture is kept, from 0 to 1.
+        size: In pixels, as "768x1024" or (width, height).
+        by: "pupils" aligns on the pupils, and "face" on all landmarks.
+        mask: "face" or "oval" hides all but that.
+        background: The colour behind a mask and beyond the photo, or "transparent".
+        save_points: "tem", "pts" or "json" writes the landmarks beside each saved picture.
+        detect: Ignore the .tem and .pts files that lie beside the photos.
+        model: A `Model` or its file. None is the bundled one.
+        output: Saves the result too.
+
+    Returns:
+        `Stimuli`, each named by its percentage.
+    """
     frame, finish = frame_of(size, by), Finish.checked(mask, background, save_points)
     mixes = {name: (1 - share, share) for name, share in steps_between(0, 1, steps).items()}
     group = marked_photos([first, second], detect)
@@ -128,7 +163,24 @@ def symmetrise(
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
 ) -> Stimuli:
-    """Each face aligned, and as much like its mirror image as the amounts say. See docs/research.md."""
+    """Each face aligned, and as much like its mirror image as the amounts say.
+
+    Args:
+        photos: One or more photos, or folders of them.
+        shape: From -3 to 2. 1 is symmetric, and below 0 exaggerates.
+        colour: From 0 to 1, which is symmetric.
+        size: In pixels, as "768x1024" or (width, height).
+        by: "pupils" aligns on the pupils, and "face" on all landmarks.
+        mask: "face" or "oval" hides all but that.
+        background: The colour behind a mask and beyond the photo, or "transparent".
+        save_points: "tem", "pts" or "json" writes the landmarks beside each saved picture.
+        detect: Ignore the .tem and .pts files that lie beside the photos.
+        model: A `Model` or its file. None is the bundled one.
+        output: Saves the result too.
+
+    Returns:
+        `Stimuli`, each named after its photo.
+    """
     frame, finish = frame_of(size, by), Finish.checked(mask, background, save_points)
     amounts = number_between(shape, -3, 2, "the amount of shape"), number_between(colour, 0, 1, "the amount of colour")
     group, trained = marked_photos(photos, detect), load_model(model)

@@ -24,6 +24,7 @@ from facetide.stimuli.stimuli import Finish, Stimuli, Stimulus, steps_between
 
 
 def prototype(model: Model, group: Sequence[MarkedPhoto]) -> Prototype:
+    """The average shape and colour of a group."""
     return Prototype.of(model.morphable, (member.face(model).fit for member in group))
 
 
@@ -45,6 +46,7 @@ class Canvas:
 
     @one_blas_thread()
     def changed(self, change: Change) -> tuple[Photo, Landmarks]:
+        """The photo with a change drawn in, and the landmarks where it moves them."""
         fit, face = self.observation.fit, self.observation.landmarks
         vertices = fit.face.vertices(self.observation.model.morphable)[: topology.COUNT]
         moves = fit.scene.project(vertices + change.displacement[: topology.COUNT]) - fit.scene.project(vertices)
@@ -85,7 +87,29 @@ def continuum(
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
 ) -> Stimuli:
-    """Even steps of `photo + amount * (toward - away_from)`. See docs/research.md."""
+    """Even steps of `photo + amount * (toward - away_from)`, in the photo's own pose and hair.
+
+    Args:
+        photo: The photo to change.
+        away_from: The photo, photos or folder where the difference starts.
+        toward: Where it ends.
+        amounts: The first and last amount, as "-1..1" or a pair.
+        steps: How many pictures, with both ends.
+        shape: A factor on the change in shape.
+        colour: A factor on the change in colour.
+        texture: A factor on the change in wrinkles and grain.
+        face: Which face, counted from the left, from 1. None takes the largest.
+        points: A file of landmarks that pick, find or correct the face.
+        mask: "face" or "oval" hides all but that.
+        background: The colour behind a mask and beyond the photo, or "transparent".
+        save_points: "tem", "pts" or "json" writes the landmarks beside each saved picture.
+        detect: Ignore the .tem and .pts files that lie beside the photos.
+        model: A `Model` or its file. None is the bundled one.
+        output: Saves the result too.
+
+    Returns:
+        `Stimuli`, each named by its amount in percent.
+    """
     parts = Settings.checked(shape=shape, colour=colour, texture=texture)
     finish, trained = Finish.checked(mask, background, save_points), load_model(model)
     named = steps_between(*_span(amounts), steps)

@@ -21,16 +21,19 @@ Photos = PhotoSource | Sequence[PhotoSource]
 
 @dataclass(frozen=True)
 class MarkedPhoto:
+    """A photo, and the file of its landmarks if it has one."""
+
     source: PhotoSource
     points: Path | None
     name: str
 
     def face(self, model: Model) -> FaceObservation:
+        """The marked face, or else the largest."""
         return find(model, self.source, None, self.points)[0]
 
 
 def points_beside(source: PhotoSource) -> Path | None:
-    """As WebMorph and Psychomorph keep them: in the photo's folder, under its stem."""
+    """The landmark file in a photo's folder and under its stem, where WebMorph and Psychomorph keep it."""
     if not isinstance(source, str | Path):
         return None
     return next(filter(Path.is_file, map(check_input(source).with_suffix, (".tem", ".pts"))), None)
@@ -48,7 +51,7 @@ def _unpacked(photos: Photos) -> Iterator[PhotoSource]:
 
 
 def marked_photos(photos: Photos, detect: bool) -> list[MarkedPhoto]:
-    """At least one. With `detect`, landmark files are ignored."""
+    """The photos in some files and folders, of which there must be one. With `detect`, landmark files are ignored."""
     found = []
     for number, source in enumerate(_unpacked(photos), 1):
         name = Path(source).stem if isinstance(source, str | Path) else f"image-{number}"
@@ -62,11 +65,12 @@ def marked_photos(photos: Photos, detect: bool) -> list[MarkedPhoto]:
 
 
 def files_of(group: Sequence[MarkedPhoto]) -> list[AnyPath | None]:
+    """The photos and landmark files that are read."""
     return files_among([source for member in group for source in (member.source, member.points)])
 
 
 def inputs_of(group: Sequence[MarkedPhoto]) -> list[AnyPath | None]:
-    """With any landmark files beside them, read or not: those may hold hours of a person's corrections."""
+    """The photos with any landmark files beside them, read or not: those may hold hours of a person's corrections."""
     photos = files_among([member.source for member in group])
     return [*photos, *(Path(photo).with_suffix(suffix) for photo in photos if photo for suffix in (".tem", ".pts"))]
 

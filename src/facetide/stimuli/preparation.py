@@ -23,6 +23,7 @@ _SIDES = 64, 4096
 
 
 def frame_of(size: Size, by: str) -> Alignment:
+    """The checked size and anchor of an alignment."""
     sides = re.split(r"[xX\N{MULTIPLICATION SIGN},]", size) if isinstance(size, str) else size
     if not isinstance(sides, list | tuple) or len(sides) != 2:
         raise UsageError(f"{size!r} is not a size. Write the width and the height, like {SIZE}.")
@@ -33,7 +34,17 @@ def frame_of(size: Size, by: str) -> Alignment:
 def delineate(
     photos: Photos, output: AnyPath, *, detect: bool = False, model: Model | AnyPath | None = None
 ) -> list[Path]:
-    """Write each photo's landmarks as .tem, .pts or .json, and return the files. See docs/research.md."""
+    """Write the landmarks of each photo, for WebMorph and other programs.
+
+    Args:
+        photos: One or more photos, or folders of them.
+        output: A .tem, .pts or .json. `{name}` stands for each photo's own name.
+        detect: Ignore the .tem and .pts files that lie beside the photos.
+        model: A `Model` or its file. None is the bundled one.
+
+    Returns:
+        The files.
+    """
     group, trained = marked_photos(photos, detect), load_model(model)
     names, inputs = file_names(output, [member.name for member in group]), inputs_of(group)
     files = [check_output(name, POINT_SUFFIXES, inputs) for name in names]
@@ -55,7 +66,22 @@ def align(
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
 ) -> Stimuli:
-    """Each face upright, at one size and place. See docs/research.md."""
+    """Each face upright, at one size and place.
+
+    Args:
+        photos: One or more photos, or folders of them.
+        size: In pixels, as "768x1024" or (width, height).
+        by: "pupils" aligns on the pupils, and "face" on all landmarks.
+        mask: "face" or "oval" hides all but that.
+        background: The colour behind a mask and beyond the photo, or "transparent".
+        save_points: "tem", "pts" or "json" writes the landmarks beside each saved picture.
+        detect: Ignore the .tem and .pts files that lie beside the photos.
+        model: A `Model` or its file. None is the bundled one.
+        output: Saves the result too.
+
+    Returns:
+        `Stimuli`, each named after its photo.
+    """
     frame, finish = frame_of(size, by), Finish.checked(mask, background, save_points)
     group, trained = marked_photos(photos, detect), load_model(model)
 
@@ -77,7 +103,20 @@ def mask(
     model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
 ) -> Stimuli:
-    """Each face where it is, with all round it hidden. See docs/research.md."""
+    """Each face where it is, with all round it hidden.
+
+    Args:
+        photos: One or more photos, or folders of them.
+        mask: "face" or "oval" hides all but that.
+        background: The colour behind a mask and beyond the photo, or "transparent".
+        save_points: "tem", "pts" or "json" writes the landmarks beside each saved picture.
+        detect: Ignore the .tem and .pts files that lie beside the photos.
+        model: A `Model` or its file. None is the bundled one.
+        output: Saves the result too.
+
+    Returns:
+        `Stimuli`, each named after its photo.
+    """
     finish, group, trained = (
         Finish.checked(mask, background, save_points),
         marked_photos(photos, detect),

@@ -44,7 +44,7 @@ def steps_between(first: float, last: float, steps: int | str) -> dict[str, floa
 
 @dataclass(frozen=True)
 class Finish:
-    """The options that all these verbs share."""
+    """The mask, background and landmark file that each picture gets."""
 
     mask: Mask | None = None
     ground: Colour | None = None
@@ -76,26 +76,32 @@ class Finish:
 
 @dataclass(frozen=True)
 class Stimulus:
-    """One picture. It is drawn each time that it is asked for."""
+    """One picture for an experiment. It is drawn each time that it is asked for.
+
+    Attributes:
+        name: Its photo's stem, or its amount in percent.
+    """
 
     name: str
-    """Its photo's stem, or its amount in percent."""
     source: Callable[[], tuple[Photo, Landmarks]]
     finish: Finish
 
     def draw(self) -> tuple[Photo, Landmarks]:
+        """The picture and its landmarks."""
         photo, face = self.source()
         return self.finish.applied(photo, face), face
 
     def to_pillow(self) -> Image.Image:
+        """The picture as a Pillow image."""
         return self.draw()[0].to_pillow()
 
     def to_array(self) -> Pixels:
+        """The picture as an (H, W, 3) array of 8-bit sRGB."""
         return self.draw()[0].pixels
 
 
 def file_names(pattern: AnyPath, names: Sequence[str]) -> list[str]:
-    """With `{name}` and `{n}` filled in. Numbers count from 1 and are padded, so that files sort in order."""
+    """A name for each picture, with `{name}` and `{n}` filled in. Numbers are padded, so that files sort in order."""
     digits = len(str(len(names)))
     files = [str(pattern).replace("{n}", f"{n:0{digits}}").replace("{name}", name) for n, name in enumerate(names, 1)]
     if len(set(map(os.path.realpath, files))) < len(files):
@@ -105,9 +111,15 @@ def file_names(pattern: AnyPath, names: Sequence[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Stimuli(Sequence[Stimulus]):
+    """What the verbs for research return: a sequence of `Stimulus` pictures.
+
+    Attributes:
+        saved: The files written so far.
+    """
+
     pictures: list[Stimulus]
     how: str
-    """For the files' metadata."""
+    """How they were made, for the files' metadata."""
     model: Model
     inputs: list[AnyPath | None]
     saved: list[Path] = field(default_factory=list)
@@ -119,13 +131,16 @@ class Stimuli(Sequence[Stimulus]):
         return self.pictures[index]
 
     def strip(self) -> Image.Image:
-        """All of them, small and labelled."""
+        """All the pictures, small and labelled, as one Pillow image."""
         arrays = (picture.to_array() for picture in self)
         tiles = [resize(each, (_TILE_HEIGHT, max(_TILE_HEIGHT * each.shape[1] // len(each), 1))) for each in arrays]
         return Image.fromarray(labelled_strip(tiles, [picture.name for picture in self], _MOST_COLUMNS))
 
     def save(self, path: AnyPath) -> list[Path]:
-        """`{name}` or `{n}` gives a file for each, .gif and .mp4 an animation, and otherwise several make a strip."""
+        """Write the pictures, and return the files.
+
+        `{name}` or `{n}` gives a file for each, .gif and .mp4 an animation, and otherwise several make a strip.
+        """
         animated, suffix = Path(path).suffix.lower() in ANIMATION_SUFFIXES, self[0].finish.points_suffix
         if re.search(r"\{(name|n)\}", str(path)) or (len(self) == 1 and not animated):
             return self._save_each(path, suffix)
@@ -140,6 +155,7 @@ class Stimuli(Sequence[Stimulus]):
         return [file]
 
     def saved_as(self, output: AnyPath | None) -> "Stimuli":
+        """These stimuli, after saving them if an output is given."""
         if output is not None:
             self.save(output)
         return self

@@ -17,9 +17,10 @@ _HEADERS = {
 
 
 def guard(app: Flask, key: str, port: int) -> None:
-    """Host and Origin keep out other sites, and the key keeps out other accounts on the machine.
+    """Make the app refuse every request but those of its own page.
 
-    The key is no cookie, since a browser would send that to every port on loopback.
+    Host and Origin keep out other sites, and the key keeps out other accounts on the machine. The key is no cookie,
+    since a browser would send that to every port on loopback.
     """
     hosts = [name if port == 80 else f"{name}:{port}" for name in ("127.0.0.1", "localhost")]
 

@@ -1,10 +1,8 @@
 """The requests that the page makes."""
 
 import mimetypes
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from io import BytesIO
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
@@ -14,9 +12,10 @@ from werkzeug.exceptions import HTTPException
 import facetide
 from facetide.cases.case import Case
 from facetide.io.documents.case import MOST_INPUT_MEGABYTES, MOST_SETTINGS_MEGABYTES, CaseSettings, safe_name
+from facetide.studio.controls import controls
 from facetide.studio.guards import guard
-from facetide.studio.pictures import encoded, survey
-from facetide.studio.store import CaseStore, plainly
+from facetide.studio.store import CaseStore
+from facetide.studio.survey import encoded, survey
 
 _EXPORTS = {
     "poster.pdf": "poster",
@@ -44,11 +43,21 @@ def _upload() -> tuple[str, bytes]:
 
 
 def _case(name: str) -> AbstractContextManager[Case]:
-    """With the settings that the request holds."""
+    """The case, with the settings that the request holds."""
     try:
         return _store().case(name, msgspec.json.decode(request.get_data(), type=CaseSettings))
     except msgspec.DecodeError as error:
         abort(400, f"This cannot be kept in a case ({error}).")
+
+
+def _sentence(message: str) -> str:
+    """The message with a capital, unless it starts with a file's name."""
+    return message if ": " in message else message[:1].upper() + message[1:]
+
+
+@api.get("/controls")
+def list_controls() -> list[dict[str, Any]]:
+    return controls(_store().model)
 
 
 @api.get("/cases")
@@ -100,13 +109,15 @@ def trajectories(name: str) -> dict[str, Any]:
         return {method: way.tolist() for method, way in case.sitting.trajectories(request.args["ages"]).items()}
 
 
-@api.post("/cases/<name>/pictures/<any(photo, original, preview, turned, extra):kind>")
+@api.post("/cases/<name>/pictures/<any(photo, head, original, preview, turned, extra):kind>")
 def picture(name: str, kind: str) -> Response:
     age = request.args.get("age", type=float)
     with _case(name) as case:
         match kind:
             case "photo":
                 pixels = case.view.photo.pixels
+            case "head":
+                pixels = case.sitting.small.observations[0].photo.pixels
             case "original":
                 pixels = case.sitting.original
             case "preview":
@@ -120,13 +131,16 @@ def picture(name: str, kind: str) -> Response:
 
 @api.post("/cases/<name>/exports/<file>")
 def export(name: str, file: str) -> Response:
-    with _case(name) as case, TemporaryDirectory(dir=case.folder) as folder:
-        if file == "case.facetide":
-            case.save(Path(folder, file))
+    if file not in (*_EXPORTS, "case.facetide"):
+        abort(404)
+    with _case(name) as case, ExitStack() as afterwards:
+        path: Any = case.folder / file
+        afterwards.callback(path.unlink, missing_ok=True)
+        if file in _EXPORTS:
+            facetide.render(case, to=request.args.get("ages"), **{_EXPORTS[file]: path})
         else:
-            output: Any = {_EXPORTS.get(file) or abort(404): Path(folder, file)}
-            facetide.render(case, to=request.args.get("ages"), **output)
-        return Response(Path(folder, file).read_bytes(), mimetype=mimetypes.guess_type(file)[0] or "application/zip")
+            case.save(path)
+        return Response(path.read_bytes(), mimetype=mimetypes.guess_type(file)[0] or "application/zip")
 
 
 @api.get("/progress")
@@ -141,12 +155,13 @@ def cancel() -> dict[str, str]:
 
 
 def create_app(store: CaseStore, key: str, port: int) -> Flask:
+    """The studio's web app, which answers only requests that bear the key."""
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules then do not load
     app = Flask("facetide", static_folder="studio/page")  # the name is that of its log
     app.config["MAX_CONTENT_LENGTH"], app.extensions["store"] = MOST_SETTINGS_MEGABYTES * 10**6, store
     guard(app, key, port)
     app.register_blueprint(api)
     app.add_url_rule("/", "index", lambda: app.send_static_file("index.html"))
-    app.register_error_handler(facetide.FacetideError, lambda error: ({"error": plainly(error)}, 422))
+    app.register_error_handler(facetide.FacetideError, lambda error: ({"error": _sentence(error.plain)}, 422))
     app.register_error_handler(HTTPException, lambda no: ({"error": _REFUSALS.get(no.code, no.description)}, no.code))
     return app

@@ -29,7 +29,7 @@ def _open_in_browser(address: str, folder: Path) -> None:
 
 
 def serve(cases: Path, port: int, model: AnyPath | None, *, browser: bool) -> None:
-    """Until interrupted."""
+    """Run the studio on loopback until it is interrupted."""
     logging.disable(logging.WARNING)  # the page says what was estimated, and requests hold the names of cases
     # A preview's matrices are small, and idle BLAS threads spin on the cores that the browser needs.
     with one_blas_thread(), ExitStack() as stack:

@@ -2,7 +2,6 @@
 
 import datetime
 import os
-import re
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,19 +16,20 @@ from facetide.bundle import PORTRAIT_AGE, Model
 from facetide.cases.case import Case
 from facetide.errors import FacetideError
 from facetide.io.documents.case import CASE_SUFFIX, CaseSettings, read_case, safe_name
-from facetide.studio.pictures import encoded
-
-_WORKING_COPY = re.compile(r"(?:[A-Z]:)?[/\\](?:[^:]*[/\\])?facetide-\w+[/\\](?:[0-9a-f]{16}[/\\])?")
+from facetide.studio.survey import encoded, without_folders
 
 
-def plainly(error: FacetideError) -> str:
-    """With files named as the user knows them, and no advice about the command line."""
-    message = _WORKING_COPY.sub("", error.plain)
-    return message if ": " in message else message[:1].upper() + message[1:]
+@contextmanager
+def _worded_for_the_page(folder: Path) -> Iterator[None]:
+    """Errors name the files in a working folder as the user knows them, and give no advice about options."""
+    try:
+        yield
+    except FacetideError as error:
+        raise FacetideError(without_folders(error.plain, folder)) from error
 
 
 class CaseStore:
-    """One piece of work at a time: a second would only slow the first."""
+    """The folder of cases. It keeps one open, and does one piece of work at a time: a second would slow the first."""
 
     def __init__(self, folder: Path, model: Model) -> None:
         try:
@@ -50,7 +50,7 @@ class CaseStore:
         return self.folder / f"{name}{CASE_SUFFIX}"
 
     def cases(self) -> list[dict[str, Any]]:
-        """The latest first. A damaged one is listed too, and says what is wrong when it is opened."""
+        """A row for each case, the latest first. A damaged one is listed too, and says so when it is opened."""
         rows = []
         for path in sorted(self.folder.glob(f"[!.]*{CASE_SUFFIX}"), key=os.path.getmtime, reverse=True):
             rows.append({"id": path.stem, "saved": path.stat().st_mtime})
@@ -63,7 +63,8 @@ class CaseStore:
         """A new case from a photo, a clip or a scan, or a copy of a case file. Nothing is kept of a bad one."""
         with self._working(), ExitStack() as unless_kept:
             case = unless_kept.enter_context(self._received(safe_name(name), data))
-            case.view  # noqa: B018 (it raises what is wrong with the file)
+            with _worded_for_the_page(case.folder):
+                case.view  # noqa: B018 (it raises what is wrong with the file)
             stem = f"{datetime.date.today()} {case.source.stem}"
             name = next(n for number in count(1) if not self.path(n := f"{stem} {number}".removesuffix(" 1")).exists())
             case.save(self.path(name))
@@ -73,6 +74,7 @@ class CaseStore:
             return name
 
     def start_demo(self) -> str:
+        """A new case of the demo's portrait. Returns its name."""
         name = self.start("demo portrait.png", encoded(self.model.portrait, "PNG"))
         with self.case(name) as case:
             case.update(from_age=PORTRAIT_AGE, sex="female")
@@ -81,7 +83,7 @@ class CaseStore:
 
     @contextmanager
     def case(self, name: str, settings: CaseSettings | None = None) -> Iterator[Case]:
-        """The page holds the settings and their history, and sends them with each request."""
+        """The case of this name, with the page's settings or else the saved ones. Other work waits meanwhile."""
         with self._working():
             if name not in self._open:
                 if name not in (path.stem for path in self.folder.glob(f"*{CASE_SUFFIX}")):
@@ -91,12 +93,13 @@ class CaseStore:
                 self._open[name] = opened
             case = self._open[name]
             case.settings = settings or read_case(self.path(name)).settings
-            yield case
+            with _worded_for_the_page(case.folder):
+                yield case
 
     def _received(self, name: str, data: bytes) -> Case:
         if not name.lower().endswith(CASE_SUFFIX):
             return facetide.new_case(name, BytesIO(data), model=self.model, progress=self._report)
-        with TemporaryDirectory(prefix="facetide-") as folder:
+        with TemporaryDirectory(prefix="facetide-") as folder, _worded_for_the_page(Path(folder)):
             Path(folder, name).write_bytes(data)
             return facetide.open_case(Path(folder, name), model=self.model, progress=self._report)
 

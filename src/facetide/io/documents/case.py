@@ -86,7 +86,8 @@ def options_in_look(look: Look) -> dict[str, Any]:
     """A look as options of `transform`."""
     options = asdict(look)
     amount = options.pop("emotion_amount")
-    return options | {"emotion": look.emotion and {look.emotion: amount}}
+    own = {name: value for name, value in look.attribute.items() if value}  # at 0, any model can draw the case
+    return options | {"emotion": look.emotion and {look.emotion: amount}, "attribute": own}
 
 
 @dataclass(frozen=True)

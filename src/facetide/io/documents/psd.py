@@ -17,9 +17,10 @@ _LONGEST_SIDE = 30_000
 
 
 def write_layers(steps: dict[str, Pixels], path: AnyPath, description: str) -> None:
-    """The first step is the ground, and the second covers it. Each later one holds only what it adds and subtracts.
+    """Write a picture's steps as layers that flatten exactly to the last.
 
-    All but the ground lie in a group whose mask is the part that changed. They flatten exactly to the last step.
+    The first step is the ground, and the second covers it. Each later one holds only what it adds and subtracts. All
+    but the ground lie in a group whose mask is the part that changed.
     """
     from psd_tools import PSDImage
     from psd_tools.api.layers import Group, PixelLayer

@@ -30,13 +30,13 @@ _DPI = 300
 
 
 def isolated(text: str) -> str:
-    """Each line runs in its own direction. A telephone number's groups would swap places in Arabic or Hebrew."""
+    """The text with each line in its own direction, and telephone numbers left to right even in Arabic or Hebrew."""
     text = _NUMBER.sub(lambda number: f"\N{LEFT-TO-RIGHT OVERRIDE}{number[0]}\N{POP DIRECTIONAL FORMATTING}", text)
     return "\n".join(f"\N{FIRST STRONG ISOLATE}{line}\N{POP DIRECTIONAL ISOLATE}" for line in text.splitlines())
 
 
 def is_font_file(font: AnyPath | None) -> bool:
-    """Or else it names a family."""
+    """Whether a font is named by its file, and not by its family."""
     return str(font).lower().endswith(_FONT_SUFFIXES)
 
 

@@ -14,7 +14,10 @@ export const isSaved = () => !open.id || saved === open.settings;
 
 export async function load(id, draw) {
   const settings = await ask("GET", `cases/${encodeURIComponent(id)}`);
-  const facts = await ask("POST", `cases/${encodeURIComponent(id)}/survey`, {}, JSON.stringify(settings));
+  const survey = (given) => ask("POST", `cases/${encodeURIComponent(id)}/survey`, {}, JSON.stringify(given));
+  // A case with impossible dates still opens, so that they can be put right. Its pictures say what is wrong.
+  const undated = { ...settings, born: null, taken: null, notice: { ...settings.notice, missing_since: null } };
+  const facts = await survey(settings).catch(() => survey(undated));
   Object.assign(open, { id, settings, facts, past: [], future: [] });
   settled = saved = settings;
   redraw = draw;

@@ -1,30 +1,55 @@
 // The fields of the side panel. Each one's name is the setting that it holds.
 
 import { change, open, path, post, slide } from "./case.js";
-import { all, complain, html, one, press, svg } from "./dom.js";
+import { all, complain, html, one, press, svg, turning, upright } from "./dom.js";
 import { ask } from "./server.js";
 
 const TYPING_PAUSE = 700; // milliseconds
-const fields = all("#work [name]");
+let fields;
 const thumbnails = new Map();
-export const years = (age) => +age.toFixed(1);
+/** Cut, not rounded, so that nobody is called 18 on the eve of that birthday. */
+export const years = (age) => Math.floor(10 * age + 1e-6) / 10;
 export const age = () => open.settings.to ?? open.facts.age;
+
+/** The keys that lead to a field's setting. The third is a user's own attribute, whose name may hold dots. */
+const keysOf = (field) => field.name.match(/^(\w+)(?:\.(\w+))?(?:\.(.+))?$/).slice(1).filter(Boolean);
+const withValue = (part, [key, ...rest], value) => ({ ...part, [key]: rest.length ? withValue(part[key], rest, value) : value });
 
 function changesOf(field) {
   const isNumber = ["range", "number"].includes(field.type) || "number" in field.dataset;
   const isText = ["text", "textarea"].includes(field.type);
-  const value = isText ? field.value : field.value === "" ? null : isNumber ? +field.value : field.value;
-  const [group, name] = field.name.split(".");
-  if (group === "born") return { born: value, to: null };
-  return { [group]: name ? { ...open.settings[group], [name]: value } : value };
+  const typed = isText ? field.value : field.value === "" ? null : isNumber ? +field.value : field.value;
+  const value = field.type === "checkbox" ? field.checked : typed;
+  return field.name === "born" ? { born: value, to: null } : withValue(open.settings, keysOf(field), value);
 }
 
 function label(field) {
-  const output = field.nextElementSibling;
-  if (output) output.value = field.name === "frame" ? field.value : `${Math.round(100 * field.value)}%`;
+  const output = field.nextElementSibling, isPlain = field.step === "1" || "plain" in field.dataset;
+  if (output) output.value = isPlain ? +(+field.value).toPrecision(7) : `${Math.round(100 * field.value)}%`;
 }
 
-for (const field of fields) {
+function row({ part, label, media, input: { type, choices, ...attributes } }) {
+  const words = { dir: "auto", autocomplete: "off" };
+  const field = type === "select" ? html(type, attributes, ...choices.map(([value, text]) => html("option", { value }, text)))
+    : type === "textarea" ? html(type, { ...attributes, ...words, rows: 2 })
+    : html("input", { type, ...attributes, ...(type === "text" && words) });
+  const output = type === "range" ? [html("output")] : [];
+  return html("label", { class: part === "look" ? "row" : "", "data-media": media }, label, field, ...output);
+}
+
+/** Adds the fields that the record of settings has for a case's look and notice. */
+export async function buildControls() {
+  const controls = await ask("GET", "controls");
+  if (fields) return;
+  controls.forEach((control, index) => {
+    const heading = control.section === controls[index - 1]?.section ? [] : [html("h3", {}, control.section)];
+    one(`[data-part=${control.part}]`).append(...heading, row(control));
+  });
+  fields = all("#work [name]");
+  fields.forEach(listen);
+}
+
+function listen(field) {
   let pause;
   const commit = () => {
     clearTimeout(pause);
@@ -42,9 +67,9 @@ for (const field of fields) {
 }
 
 function sync(field) {
-  const [group, name] = field.name.split(".");
-  const value = name ? open.settings[group][name] : open.settings[group];
-  if (field.value !== String(value ?? "")) field.value = value ?? "";
+  const value = keysOf(field).reduce((part, key) => part[key], open.settings) ?? (field.type === "range" ? 0 : "");
+  if (field.type === "checkbox") field.checked = value;
+  else if (field.value !== String(value)) field.value = value;
   label(field);
 }
 
@@ -92,9 +117,9 @@ export function drawFaces(photo) {
   const { faces, chosen, size: [width, height], medium } = open.facts;
   const choose = (face) => change({ face, ...(medium === "photo" && { marks: [], protect: [] }) });
   one("#which").hidden = faces.length < (open.facts.found ? 2 : 1);
-  one("#faces").replaceChildren(...faces.map(({ number, box }) =>
+  one("#faces").replaceChildren(...faces.map(({ number, box, turns }) =>
     html("button", { "aria-label": `Face ${number}`, "aria-pressed": number === chosen, onclick: () => choose(number) },
-      svg("svg", { viewBox: box.join(" ") }, svg("image", { href: photo, width, height })))));
+      svg("svg", { viewBox: upright(box, turns).join(" ") }, svg("image", { href: photo, width, height, transform: turning(turns) })))));
 }
 
 export function drawControls() {
@@ -104,7 +129,7 @@ export function drawControls() {
   one("#undo").disabled = !open.past.length;
   one("#redo").disabled = !open.future.length;
   one("[name=frame]").max = facts.frames - 1;
-  fields.filter((field) => !field.matches(":focus:not(select, [type=range]), :active")).forEach(sync);
+  fields.filter((field) => !field.matches(":focus:not(select, [type=range], [type=checkbox]), :active")).forEach(sync);
   one("[name=from_age]").disabled = dated;
   one("[name='look.emotion_amount']").disabled = !settings.look.emotion;
   one("#likeness").hidden = !settings.relatives.length;
@@ -119,11 +144,12 @@ export function drawControls() {
 
   const { age: guess, low, high, male } = facts.estimate;
   if (dated) one("[name=from_age]").value = years(facts.from_age);
-  one("[name=from_age]").placeholder = `about ${Math.round(guess)}`;
+  one("[name=from_age]").placeholder = `about ${Math.round(facts.age_is_known ? guess : facts.from_age)}`;
   one("[name=sex] option").textContent = `Looks ${male > 0.5 ? "male" : "female"}`;
   one("#estimate").textContent = `The face looks ${Math.round(guess)} (likely ${Math.round(low)} to ${Math.round(high)}).`
     + (facts.age_is_known && settings.sex ? "" : " Give what you know, for a truer result.");
-  one("#age").value = one("#years").value = years(age());
+  one("#age").value = Math.floor(age());
+  one("#years").value = years(age());
   one("#today").hidden = !facts.today;
   one("#today").textContent = `Today: ${Math.floor(facts.today)}`;
   press([one("#today")], () => settings.to === null);

@@ -16,6 +16,11 @@ export const html = (tag, attributes = {}, ...children) => filled(document.creat
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/** The transform that turns a photo anticlockwise by so many right angles, and where it takes a box. */
+export const turning = (turns) => `rotate(${-90 * turns})`;
+export const upright = ([x, y, width, height], turns) =>
+  turns ? upright([y, -x - width, height, width], turns - 1) : [x, y, width, height];
+
 export function show(image, blob) {
   URL.revokeObjectURL(image.src);
   image.src = URL.createObjectURL(blob);

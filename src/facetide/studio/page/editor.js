@@ -1,7 +1,7 @@
 // Correcting the photo: dragging points, placing them by hand, and painting. Its units are the photo's pixels.
 
 import { change, open, refresh } from "./case.js";
-import { all, one, press, svg } from "./dom.js";
+import { all, one, press, svg, turning, upright } from "./dom.js";
 
 const BY_HAND = [
   [33, "the outer corner of the eye on your left"],
@@ -15,6 +15,7 @@ const editor = one("#editor");
 let chosenTool = "drag", placed = [], zoomed = null, pictures;
 
 const tool = () => (open.facts.found ? chosenTool : "place");
+const turns = () => open.facts.turns ?? 0;
 const viewBox = () => zoomed ?? (tool() === "place" ? [0, 0, ...open.facts.size] : open.facts.square);
 const isHere = (mark) => mark.frame === open.settings.frame;
 
@@ -28,7 +29,7 @@ export function hint() {
 }
 
 function placeOf(event) {
-  const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(editor.getScreenCTM().inverse());
+  const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(editor.firstChild.getScreenCTM().inverse());
   return [+x.toFixed(1), +y.toFixed(1)];
 }
 
@@ -60,7 +61,8 @@ function handle({ name, landmark, at }, radius) {
   circle.onkeydown = (event) => {
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
-    move([x, y].map((value, axis) => value + ARROWS[event.key][axis] * radius / 2));
+    const way = upright([...ARROWS[event.key], 0, 0], (4 - turns()) % 4);
+    move([x, y].map((value, axis) => value + way[axis] * radius / 2));
   };
   circle.onkeyup = ({ key }) => key in ARROWS && done();
   return circle;
@@ -110,18 +112,18 @@ export function drawEditor(given) {
   const image = (href, [x, y, width, height]) =>
     svg("image", { href, x: x - 0.5, y: y - 0.5, width, height, preserveAspectRatio: "none" });
   const radius = Math.max(box[2], box[3]) / 100, dragging = tool() === "drag";
-  editor.setAttribute("viewBox", box.join(" "));
+  editor.setAttribute("viewBox", upright(box, turns()).join(" "));
   editor.setAttribute("class", tool());
   editor.parentNode.classList.toggle("alone", tool() === "place");
   one("#result").hidden = tool() === "place";
-  editor.replaceChildren(
+  editor.replaceChildren(svg("g", { transform: turning(turns()) },
     image(pictures.photo, [0, 0, ...size]),
-    ...(head ? [image(pictures.original, head)] : []),
+    ...(head ? [image(pictures.head, head)] : []),
     svg("g", { class: "paintwork" }, ...open.settings.protect.map(brushed)),
     ...(dragging ? outlines.map((points) => svg("polyline", { class: "outline", points: points.join(" ") })) : []),
     ...(dragging ? handles.map((point) => handle(point, radius)) : []),
     ...placed.map(({ x, y }) => svg("circle", { cx: x, cy: y, r: radius / 1.5, class: "changed" })),
-  );
+  ));
   if (focused.startsWith("point-")) document.getElementById(focused)?.focus();
   press(all("[data-tool]"), (button) => button.dataset.tool === tool());
   for (const button of all("[data-tool]:not([data-tool=place])")) button.disabled = !open.facts.found;

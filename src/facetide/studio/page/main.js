@@ -1,7 +1,7 @@
 // The list of cases, starting one, and what belongs to the whole window.
 
 import { isSaved, load, open, post, redo, refresh, undo } from "./case.js";
-import { addPhotos, age, pickFiles } from "./controls.js";
+import { addPhotos, age, buildControls, pickFiles } from "./controls.js";
 import { all, complain, html, one } from "./dom.js";
 import { ask } from "./server.js";
 import { STRIP_AGES, begin, draw, goTo } from "./stage.js";
@@ -31,6 +31,7 @@ async function showCases() {
 
 async function openCase(id) {
   complain(null);
+  await buildControls();
   await load(id, draw);
   begin();
   showScreen();

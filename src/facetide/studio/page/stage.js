@@ -40,7 +40,7 @@ const address = (kind, reasons) => keep(kind, reasons, async () => {
 });
 
 function layOut() {
-  const { found, head, from_age, age_is_known, other_model } = open.facts, shown = found ? step : "correct";
+  const { found, head, from_age, age_is_known, other_model, turns, notes = [] } = open.facts, shown = found ? step : "correct";
   const view = { correct: "correct", export: "poster" }[shown] ?? chosenView;
   press(all("#steps button"), (button) => button.value === shown);
   press(all("#views button"), (button) => button.value === view);
@@ -54,9 +54,9 @@ function layOut() {
   one("#turning output").value = `${turn.value}°`;
   one("#pictures").className = view;
   one("#hint").textContent = view === "correct" ? hint()
-    : other_model ? "This case was made with another model, so it may look different now." : "";
+    : [...notes, ...(other_model ? ["This case was made with another model, so it may look different now."] : [])].join(" ");
   if (!found) return view;
-  one("#pictures").style.setProperty("--aspect", view === "turn" ? 1 : head[2] / head[3]);
+  one("#pictures").style.setProperty("--aspect", view === "turn" ? 1 : (head[2] / head[3]) ** (turns % 2 ? -1 : 1));
   const then = age_is_known ? `age ${years(from_age)}` : `age about ${Math.round(from_age)}`;
   for (const caption of all(".then")) caption.textContent = `Photo, ${then}`;
   for (const caption of all(".now")) caption.textContent = `Prediction, age ${years(age())}`;
@@ -68,10 +68,11 @@ function layOut() {
 export async function draw(isMoving) {
   drawControls();
   const view = layOut(), { settings, facts } = open, shown = { age: age() };
-  const { to, notice, ...drawing } = settings, { look, host, hosts, ...fitted } = drawing;
+  const { to, notice, ...given } = settings, drawing = { ...given, from_age: facts.from_age };
+  const { look, host, hosts, ...fitted } = drawing;
   await address("photo", settings.frame);
   await keep("faces", [facts.faces, facts.chosen, settings.frame], () => drawFaces(pictures.photo));
-  if (view === "correct" && facts.found) await address("original", [facts.head, settings.frame]);
+  if (view === "correct" && facts.found) await address("head", [facts.head, settings.frame]);
   if (view === "correct") drawEditor(pictures);
   if (!facts.found) return;
 

@@ -1,7 +1,9 @@
 """What the page is told and shown of a case."""
 
+import os
 from dataclasses import asdict
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 from PIL import Image
@@ -10,6 +12,8 @@ from facetide.arrays import Pixels
 from facetide.cases.case import Case
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
+from facetide.notes import Estimated, LargestFace, Note
+from facetide.pipeline.observation import quarter_turns
 
 _LONGEST_SIDE = 2400
 """Pixels of the whole photo in the page."""
@@ -33,10 +37,29 @@ _HANDLES = {
 
 
 def encoded(pixels: Pixels, kind: str = "JPEG") -> bytes:
+    """The bytes of a picture file for the page, made no larger than it needs."""
     image, file = Image.fromarray(pixels), BytesIO()
     image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     image.save(file, kind, quality=93, subsampling=0)
     return file.getvalue()
+
+
+def without_folders(text: str, folder: Path) -> str:
+    """The text with the files in a working folder, and in its subfolders, called by their names alone."""
+    for each in (*folder.glob("*"), folder):
+        text = text.replace(f"{each}{os.sep}", "")
+    return text
+
+
+def _worded(note: Note, case: Case) -> str | None:
+    """A note in words about the screen, or None if the page shows its facts elsewhere."""
+    match note:
+        case Estimated(role="relative" | "also", age=float() | int() as age):
+            whose = "A relative" if note.role == "relative" else "The person in another photo"
+            return f"{whose} is taken to be about {age:.0f}. If you know the age, enter it under Photos."
+        case Estimated() | LargestFace():
+            return None
+    return without_folders(note.text, case.folder)
 
 
 def _square(face: Landmarks) -> list[float]:
@@ -51,7 +74,10 @@ def survey(case: Case) -> dict[str, Any]:
         "medium": case.medium,
         "size": view.photo.pixels.shape[1::-1],
         "frames": view.frames,
-        "faces": [{"number": number, "box": _square(face)} for number, face in view.faces.items()],
+        "faces": [
+            {"number": number, "box": _square(face), "turns": quarter_turns(face)}
+            for number, face in view.faces.items()
+        ],
         "other_model": case.saved_with != case.model.card["id"],
     }
     if (observation := view.observation) is None:
@@ -62,6 +88,8 @@ def survey(case: Case) -> dict[str, Any]:
     box = sitting.box
     return facts | {
         "found": True,
+        "turns": observation.quarter_turns,
+        "notes": [words for note in (*view.notes, *sitting.notes) if (words := _worded(note, case))],
         "chosen": next((number for number, face in view.faces.items() if face is observation.landmarks), None),
         "estimate": asdict(observation.estimate),
         "from_age": sitting.person.age,

@@ -1,0 +1,46 @@
+"""The page's fields for a case's look and notice, made from the record of settings."""
+
+from typing import Any, get_args
+
+from facetide.bundle import Model
+from facetide.settings.kinds import Choice, Number
+from facetide.settings.options import Medium, Option
+from facetide.settings.record import EMOTION_NAMES, options_kept_in
+
+_STRENGTH = Number(0, 1.5)
+_OWN_STEPS = 60
+"""Of the slider for a user's own attribute, on each side of 0."""
+
+
+def _inputs(option: Option, model: Model) -> list[tuple[str, str, dict[str, Any]]]:
+    """The name within the case, the label and the attributes of each input that an option has."""
+    if option.name == "emotion":
+        choice = Choice(*EMOTION_NAMES).control()
+        choice["choices"].insert(0, ("", "As in the photo"))
+        return [("emotion", option.title, choice), ("emotion_amount", "Strength", _STRENGTH.control())]
+    if option.name == "attribute":
+        return [
+            (
+                f"attribute.{own.name}",
+                own.name.replace("-", " ").capitalize(),
+                Number(-own.most, own.most).control() | {"step": own.most / _OWN_STEPS, "data-plain": ""},
+            )
+            for own in model.aging.attributes
+        ]
+    return [(option.name, option.title, option.kind.control())] if option.kind.stored else []
+
+
+def controls(model: Model) -> list[dict[str, Any]]:
+    """Each field's part of the case, section, label, media and HTML attributes, in the record's order."""
+    return [
+        {
+            "part": part,
+            "section": option.section.title,
+            "label": label,
+            "media": " ".join(option.media if part == "look" else get_args(Medium)),  # a frame can be on a poster
+            "input": attributes | {"name": f"{part}.{name}"},
+        }
+        for part in ("look", "notice")
+        for option in options_kept_in(part)
+        for name, label, attributes in _inputs(option, model)
+    ]
