@@ -15,6 +15,11 @@ def test_each_function_is_listed_with_its_true_arguments(name):
     assert re.findall(r"\w+", listed) == list(inspect.signature(getattr(facetide, name)).parameters)
 
 
+@pytest.mark.parametrize("name", facetide.__all__)
+def test_each_public_name_has_a_docstring_of_its_own(name):
+    assert not getattr(facetide, name).__doc__.startswith(f"{name}(")  # as a dataclass makes up
+
+
 def test_the_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -21,7 +21,11 @@ _LABEL, _VERSION = "facetide model", 1
 
 @dataclass(frozen=True)
 class Model:
-    """A trained model, as `train` returns it and `load_model` reads it. Each verb takes one as `model`."""
+    """Everything that `train` learns. `load_model` reads one.
+
+    Attributes:
+        card: What it was trained on, and its cross-validated errors.
+    """
 
     morphable: MorphableModel
     aging: AgingModel
@@ -29,7 +33,6 @@ class Model:
     portrait: Pixels
     """The average of many girls of about PORTRAIT_AGE, for the demo."""
     card: dict[str, Any]
-    """What it was trained on, and its cross-validated errors."""
 
     def save(self, path: AnyPath) -> None:
         """Write the model as an .npz file."""

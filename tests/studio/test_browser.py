@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from datetime import date, timedelta
 from io import BytesIO
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+import facetide
 from facetide.io.documents.case import read_case
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -140,3 +142,41 @@ def test_a_face_that_is_not_found_is_marked_by_hand_and_painted(page, start_stud
     with page.expect_download() as download:
         click(page, "Picture (PNG)")
     assert Image.open(BytesIO(download.value.path().read_bytes())).size == (90, 90)
+
+
+def test_a_photo_on_its_side_is_shown_and_corrected_upright(page, start_studio, folder):
+    Image.open(folder / "woman.png").rotate(90).save(folder / "side.png")
+    studio = start_studio()
+    page.goto(studio.address)
+    page.set_input_files("#first-file", folder / "side.png")
+    click(page, "Correct")
+    chin, nose = (page.locator(f"#point-{number}") for number in (152, 4))
+    before, box = float(chin.get_attribute("cx")), chin.bounding_box()
+    assert box["y"] - nose.bounding_box()["y"] > 3 * abs(box["x"] - nose.bounding_box()["x"])
+    chin.hover()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 25)
+    page.mouse.up()
+    expect(chin).to_have_class("changed")
+    assert saved(page, studio).marks[0].x > before + 3
+
+    click(page, "Look")
+    page.get_by_label("Masculine").fill("0.5")
+    page.get_by_label("Emotion").select_option("sad")
+    expect(page.get_by_label("Strength")).to_be_enabled()
+    look = saved(page, studio).look
+    assert (look.masculine, look.emotion, look.shape) == (0.5, "sad", 1)
+
+
+def test_a_case_with_impossible_dates_opens_to_be_put_right(page, start_studio, folder):
+    studio, tomorrow = start_studio(), date.today() + timedelta(1)
+    with facetide.new_case(folder / "woman.png") as case:
+        case.update(born=f"{tomorrow.year - 40}-{tomorrow:%m-%d}", taken=str(tomorrow))
+        case.save(studio.cases / "her.facetide")
+    page.goto(studio.address)
+    page.locator("#cases button").click()
+    expect(page.get_by_role("alert")).to_contain_text("in the future")
+    page.get_by_label("Photo taken on").fill(str(date.today()))
+    expect(page.locator(".then").first).to_have_text("Photo, age 39.9")
+    expect(page.locator(".now").first).to_have_text("Prediction, age 39.9")
+    expect(page.locator("#today")).to_have_text("Today: 39")

@@ -1,12 +1,18 @@
 import json
+import lzma
 import os
 import subprocess
 import sys
+from contextlib import closing
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
 import pytest
+from PIL import Image
 
+import facetide
 from facetide.studio.routes import create_app
 from facetide.studio.store import CaseStore
 
@@ -107,3 +113,21 @@ def test_other_verbs_load_nothing_of_the_studio():
     script = "import sys, facetide.cli; facetide.age, facetide.render; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"flask", "werkzeug", "facetide.studio"} & set(modules)
+
+
+def test_a_users_own_attribute_has_a_control_and_is_saved(tmp_path, folder):
+    file = tmp_path / "model.npz"
+    file.write_bytes(lzma.decompress((Path(__file__).parents[1] / "stored/model.npz.xz").read_bytes()))
+    with closing(CaseStore(tmp_path / "cases", facetide.load_model(file))) as store:
+        client = create_app(store, "key", 80).test_client()
+        client.environ_base["HTTP_AUTHORIZATION"] = "Bearer key"
+        assert "look.attribute.weight" in [control["input"]["name"] for control in client.get("/api/controls").json]
+        name = client.post("/api/cases?name=woman.png", data=(folder / "woman.png").read_bytes()).json["id"]
+        settings = client.get(f"/api/cases/{name}").json | {"from_age": 40, "sex": "female", "to": 40}
+        settings["look"]["attribute"] = {"weight": 20}
+        client.put(f"/api/cases/{name}", json=settings)
+    (folder / "jobs.csv").write_text("input,output,from,sex,attribute\nwoman.png,row.png,40,f,weight=20")
+    (row,) = facetide.batch(folder / "jobs.csv", model=file)
+    (drawn,) = facetide.render(store.path(name), tmp_path / "case.png", model=file)
+    assert drawn.read_bytes() == row.outputs[0].read_bytes()
+    assert not np.array_equal(Image.open(drawn), Image.open(folder / "woman.png"))

@@ -11,8 +11,11 @@ from pypdf import PdfReader
 from skimage.data import astronaut
 
 import facetide
+from facetide.geometry.frames import Pyramid
 from facetide.io.documents.typesetting import isolated
 from facetide.io.provenance import SOURCE_TYPE
+from facetide.landmarks.search import find_faces
+from facetide.pipeline.observation import quarter_turns
 
 WOMAN = astronaut()[:256, 96:352]
 
@@ -155,3 +158,29 @@ def test_a_name_that_would_keep_its_braces_is_refused(aged, tmp_path):
         with pytest.raises(facetide.UsageError, match="is not filled in"):
             call()
     assert not list(tmp_path.iterdir())
+
+
+def test_nobody_is_a_year_older_on_the_eve_of_a_birthday(tmp_path):
+    dates = {"born": "2009-01-03", "taken": "2021-01-02", "on": "2027-01-02"}
+    facetide.age(WOMAN, **dates, sex="f", poster=tmp_path / "p.pdf", report=tmp_path / "r.pdf")
+    assert "Age 11" in words(tmp_path / "p.pdf") and "Age-progressed to 17" in words(tmp_path / "p.pdf")
+    assert "11.9, as given" in words(tmp_path / "r.pdf") and "age 17.9" in words(tmp_path / "r.pdf")
+
+
+def test_a_photo_is_never_taken_to_be_older_than_the_person_when_last_seen(tmp_path):
+    dates = {"born": "2009-03-28", "missing_since": "2019-01-14"}
+    aged = facetide.age(WOMAN, **dates, on="2027-01-02", also=WOMAN, poster=tmp_path / "p.pdf")
+    assert "Age about 9" in words(tmp_path / "p.pdf") and "Age-progressed to 17" in words(tmp_path / "p.pdf")
+    assert [round(note.age) for note in aged.notes] == [9, 9]
+    with pytest.raises(facetide.UsageError, match="was 9 when last seen"):
+        facetide.poster(facetide.age(WOMAN, 17), tmp_path / "q.pdf", **dates)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_strips_animations_and_posters_show_a_turned_photo_upright(turns, tmp_path):
+    aged = facetide.age(np.rot90(WOMAN, turns), [50, 60], from_age=40, sex="f", output=tmp_path / "a.gif")
+    facetide.poster(aged, tmp_path / "p.pdf")
+    printed = [each.image for each in PdfReader(tmp_path / "p.pdf").pages[0].images]
+    for image in (aged.strip(), Image.open(tmp_path / "a.gif"), printed[0], printed[-1]):
+        assert {quarter_turns(face) for face in find_faces(Pyramid(np.array(image.convert("RGB"))))} == {0}
+    assert aged[0].to_array().shape == np.rot90(WOMAN, turns).shape

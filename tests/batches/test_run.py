@@ -5,6 +5,8 @@ import datetime
 import logging
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from itertools import count, islice
 from types import SimpleNamespace
@@ -38,7 +40,7 @@ def test_only_the_rows_that_changed_run_again(run, folder, model, monkeypatch):
     assert run(WOMAN) == ["done"]
     (folder / "b30.png").unlink()
     assert run(WOMAN, GIRL) == ["skipped", "done"]
-    (folder / "a.png").write_bytes(b"retouched")
+    (folder / "a.png").touch()
     assert run(WOMAN) == ["done"]
     before = (folder / "woman.png").stat()
     (folder / "woman.png").write_bytes((folder / "woman.png").read_bytes())
@@ -50,6 +52,45 @@ def test_only_the_rows_that_changed_run_again(run, folder, model, monkeypatch):
     monkeypatch.setattr("facetide.batches.run.__version__", "99.0")
     assert run(WOMAN) == ["done"]
     assert run(WOMAN, model=replace(model, portrait=255 - model.portrait)) == ["done"]
+
+
+def test_a_retouched_output_is_kept_unless_forced(run, folder, tmp_path_factory):
+    run(WOMAN, GIRL)
+    for name in ("a.png", "b30.png"):
+        (folder / name).write_bytes(b"retouched")
+    assert run(WOMAN, GIRL) == ["skipped", "skipped"]
+    assert "it is kept" in (folder / "jobs.results.csv").read_text("utf-8")
+    (folder / "b20.png").unlink()
+    assert all("add --force" in error for error in run(WOMAN.replace("70", "71"), GIRL))
+    moved = shutil.copytree(folder, tmp_path_factory.mktemp("moved") / "copy")
+    assert all("add --force" in outcome.error for outcome in facetide.batch(moved / "jobs.csv"))
+    assert {(place / name).read_bytes() for place in (folder, moved) for name in ("a.png", "b30.png")} == {b"retouched"}
+    assert run(WOMAN, force=True) + run(WOMAN.replace("70", "71")) == ["done", "done"]
+
+
+def test_a_ledger_of_version_1_protects_its_outputs_too(run, folder):
+    run(WOMAN, GIRL)
+    with closing(sqlite3.connect(folder / ".jobs.csv.facetide")) as ledger:
+        ledger.executescript("DROP TABLE files; PRAGMA user_version = 1")
+    (folder / "a.png").write_bytes(b"retouched")
+    kept, redone = run(WOMAN.replace("70", "71"), GIRL.replace(",7,", ",8,"))
+    assert ("add --force" in kept, redone, (folder / "a.png").read_bytes()) == (True, "done", b"retouched")
+
+
+def test_a_row_can_transform(run, folder):
+    rows = "woman.png;a.png;38;f;0,5;happy=0,5;sad=0,2", "woman.png;b.png;38;f;;;"
+    done, refused = run(*rows, header="input;output;from;sex;masculine;emotion;emotion")
+    options = {"masculine": 0.5, "emotion": {"happy": 0.5, "sad": 0.2}, "output": folder / "c.png"}
+    facetide.transform(folder / "woman.png", from_age=38, sex="f", **options)
+    assert done == "done" and (folder / "a.png").read_bytes() == (folder / "c.png").read_bytes()
+    assert "no change was asked for" in refused
+
+
+def test_the_photos_of_a_difference_are_not_written_over(run, folder):
+    (folder / "group").mkdir()
+    shutil.copy(folder / "girl.png", folder / "group")
+    (error,) = run("woman.png,group/girl.png,group,woman.png", header="input,output,away-from,toward")
+    assert "the table reads" in error
 
 
 def test_the_age_today_is_made_again_tomorrow(run, monkeypatch):

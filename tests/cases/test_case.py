@@ -113,3 +113,12 @@ def test_a_clip_is_corrected_on_a_frame_and_exported(tmp_path, film, woman):
         case.update(marks=(Mark(4, float(nose[0]) + 5, float(nose[1]), frame=4),))
         assert case.view.observation.landmarks.points[4, 0] == pytest.approx(nose[0] + 5, abs=1.5)
         assert len(facetide.render(case, tmp_path / "{frame}.png")) == case.view.frames == 6
+
+
+def test_the_dates_of_a_case_limit_the_age_in_its_photo(saved):
+    with facetide.open_case(saved) as case:
+        case.update(from_age=None, born="2009-03-28", notice=Notice(missing_since="2018-07-14"))
+        assert case.sitting.person.age == pytest.approx(9.3, abs=0.01)
+        case.update(born=None, taken=str(datetime.date.today() + datetime.timedelta(1)))
+        with pytest.raises(facetide.UsageError, match="future"):
+            case.preview()

@@ -58,3 +58,10 @@ def test_a_protected_area_keeps_its_pixels(photo):
     assert changed[:, 485:].sum() > 10_000
     with pytest.raises(facetide.UsageError, match="Make it 960 x 960"):
         facetide.age(photo, 80, **KNOWN, protect=mask[:100])
+
+
+def test_previews_of_a_photo_on_its_side_are_upright(woman):
+    level, side = (facetide.sitting(np.rot90(woman(), turns), **KNOWN) for turns in (0, 1))
+    for draw in (lambda one: one.original, lambda one: one.preview(60), lambda one: one.turned(60, 20)):
+        first, second = (cv2.resize(draw(one), (64, 64), interpolation=cv2.INTER_AREA) for one in (level, side))
+        assert distance(first, second) < 0.3 * distance(first, np.rot90(second))
