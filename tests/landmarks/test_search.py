@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -64,3 +66,13 @@ def test_a_tiny_face_is_found_in_a_very_wide_photo():
     wide[50:178, 9000:9128] = cv2.resize(PHOTO, (128, 128), interpolation=cv2.INTER_AREA)
     (face,) = find_faces(wide)
     assert face.window.centre == pytest.approx([9064, 110], abs=8)
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_turned_face_that_fills_the_photo(quarters, model):
+    for photo in PHOTO, model.portrait:
+        window = find_faces(photo)[0].window
+        for share in 0.62, 0.7:
+            tight = replace(window, side=share * window.side, size=200).cut(photo)
+            (face,) = find_faces(np.ascontiguousarray(np.rot90(tight, quarters)))
+            assert np.cos(face.window.angle + quarters * np.pi / 2) > 0.97

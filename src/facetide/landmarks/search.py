@@ -1,6 +1,7 @@
 """Finding every face in a photo."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
 import cv2
@@ -11,7 +12,7 @@ from facetide.cores import each
 from facetide.geometry.frames import Cuttable, Pyramid, Window
 from facetide.landmarks import topology
 from facetide.landmarks.detector import FAR, NEAR, Detector, propose
-from facetide.landmarks.mesh import Landmarks, locate
+from facetide.landmarks.mesh import Landmarks, locate, mesh_points
 
 SMALLEST_FACE = 32
 """Pixels; below this the landmarks are guesses."""
@@ -25,6 +26,10 @@ _STRIDE = 0.8
 """The distance between tiles, as a share of their side."""
 _SURE_PROPOSAL, _SURE_PRESENCE = 0.8, 10.0
 """Logits. A face needs one of the two networks to be sure of it, and the other to agree."""
+_SURE_TURN = 14.0
+"""The logit that the mesh network does not reach on a face that it reads the wrong way up."""
+_SAME_TURN = np.radians(20)
+"""Fits whose rolls differ by less are the same reading of a face."""
 _TURN_MARGIN = 2.0
 """Logits by which another turn must win, so that a face which is merely hard to see keeps its own."""
 _TURNED_SHIFT = 0.5
@@ -88,17 +93,15 @@ def _best_turn(pixels: Cuttable, face: Landmarks) -> Landmarks:
 
     Both networks can take a forehead for a chin, but the mesh network is then never sure.
     """
-    if face.presence > _SURE_PRESENCE:
+    if face.presence > _SURE_TURN:
         return face
     own = face.window
-    searches = [(NEAR, Window(own.centre, _TURN_ZOOM * own.side, own.angle + turn, NEAR.size)) for turn in _OTHER_TURNS]
-    turned = [locate(pixels, crop) for _, crop in _proposals(pixels, searches) if covers(own, crop, _TURNED_SHIFT)]
-    rivals = [
-        rival
-        for rival in turned
-        if np.cos(rival.window.angle - own.angle) < 0.5 and rival.presence > face.presence + _TURN_MARGIN
-    ]
-    return max(rivals, key=lambda rival: rival.presence, default=face)
+    crops = [replace(own, angle=own.angle + turn) for turn in _OTHER_TURNS]
+    searches = [(NEAR, replace(crop, side=_TURN_ZOOM * crop.side, size=NEAR.size)) for crop in crops]
+    crops += [crop for _, crop in _proposals(pixels, searches) if covers(own, crop, _TURNED_SHIFT)]
+    best = locate(pixels, max(crops, key=lambda crop: mesh_points(pixels, crop)[1]))
+    is_other = np.cos(best.window.angle - own.angle) < np.cos(_SAME_TURN)
+    return _best_turn(pixels, best) if is_other and best.presence > face.presence + _TURN_MARGIN else face
 
 
 def _extend(faces: list[Landmarks], pixels: Cuttable, searches: list[Search], known: Sequence[Window]) -> None:
@@ -132,7 +135,8 @@ def _search(pixels: Cuttable, known: Sequence[Window], quick: bool) -> list[Land
             _extend(faces, pixels, [_whole(pixels, net, turn) for turn in turns for net in (NEAR, FAR)], known)
         if not faces:
             side = max(pixels.shape[:2]) / _TILE_STEP
-            _extend(faces, pixels, [tile for turn in _OTHER_TURNS for tile in _tiles(pixels, side, turn)], known)
+            for turn in _OTHER_TURNS:
+                _extend(faces, pixels, [_whole(pixels, NEAR, turn, _CLOSE_UP_ZOOM), *_tiles(pixels, side, turn)], known)
         if faces and (quarters := round(max(faces, key=lambda face: face.presence).window.angle / _QUARTER)):
             scan(quarters * _QUARTER)  # the whole photo is likely turned, with everyone else in it
     whole = [face for face in faces if not any(_is_part(face, other) for other in faces)]
