@@ -62,14 +62,6 @@ def as_spelt_on_disk(path: Path) -> Path:
     return next(filter(os.path.exists, spellings), path)
 
 
-def named_beside(path: Path, name: str) -> Path:
-    """A file that another names. Only its folder is searched: exporters write paths from their own computers."""
-    relative = Path(name.strip().strip('"').replace("\\", "/"))
-    places = [] if relative.is_absolute() or ".." in relative.parts else [relative]
-    files = [as_spelt_on_disk(path.parent / place) for place in (*places, Path(relative.name))]
-    return next(filter(os.path.exists, files), files[-1])
-
-
 def read_text(path: AnyPath, most_megabytes: int) -> str:
     """The text of a UTF-8 file of limited size."""
     file = check_input(path)
