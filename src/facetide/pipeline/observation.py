@@ -19,9 +19,10 @@ from facetide.io.images.photo import Photo, PhotoSource, read_photo
 from facetide.io.images.points import read_points
 from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.mesh import Landmarks
+from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
 from facetide.notes import Estimated, LargestFace, Role, tell
-from facetide.segmentation.mattes import segment
+from facetide.segmentation.mattes import Mattes, segment
 from facetide.settings.ages import OLDEST, YOUNGEST
 from facetide.settings.kinds import number_between
 from facetide.settings.record import Settings
@@ -52,10 +53,21 @@ class FaceObservation:
 
     @cached_property
     @one_blas_thread()
+    def mattes(self) -> Mattes:
+        """Where this person's skin, hair and glasses are."""
+        return segment(self.photo.pyramid, self.landmarks, self.everyone)
+
+    @cached_property
+    @one_blas_thread()
+    def refined(self) -> Landmarks:
+        """The landmarks on the edges that the photo shows, with the marks of ears, hairline and neck."""
+        return refine(self.photo.pyramid, self.landmarks, self.mattes)
+
+    @cached_property
+    @one_blas_thread()
     def fit(self) -> PhotoFit:
         """The morphable model's face, pose and light that match the photo."""
-        mattes = segment(self.photo.pyramid, self.landmarks, self.everyone)
-        return fit_photo(self.model.morphable, self.photo.pyramid, self.landmarks, mattes)
+        return fit_photo(self.model.morphable, self.photo.pyramid, self.landmarks, self.mattes)
 
     @property
     def quarter_turns(self) -> int:
