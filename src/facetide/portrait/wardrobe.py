@@ -1,0 +1,125 @@
+"""Dressing a bald canvas in a shirt, hair, a beard and glasses."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats, Pixels
+from facetide.errors import FacetideError
+from facetide.geometry.fields import ramp
+from facetide.portrait.canvas import SHAPE
+from facetide.portrait.choices import FACIAL_HAIR, HAIRSTYLES
+from facetide.portrait.layers import LOSS_STAGES, MEDIAN_SHADE, Layer, Plane, hair_name, load_layer
+
+Colour = tuple[float, float, float]
+"""sRGB, from 0 to 255."""
+
+_SHIRT, _RIMS, _WHITE_HAIR = (62, 66, 74), (52, 50, 50), (186, 184, 180)
+_LEVELS = np.linspace(0, 1, 256, dtype=np.float32)
+
+
+@dataclass(frozen=True)
+class Grooming:
+    """What a portrait wears."""
+
+    hairstyle: str
+    """One of HAIRSTYLES for that sex."""
+    male: bool
+    colour: Colour
+    """The median of the lit hair, before any of it is grey."""
+    grey: float = 0.0
+    """The share of white strands, from 0 to 1."""
+    hair_loss: float = 0.0
+    """From 0, through bare temples and a thin crown, to a horseshoe at 1. Only men's hairstyles show it."""
+    facial_hair: str = "none"
+    glasses: bool = False
+
+    def __post_init__(self) -> None:
+        hairstyles = HAIRSTYLES["male" if self.male else "female"]
+        for what, name, names in ("hairstyle", self.hairstyle, hairstyles), ("beard", self.facial_hair, FACIAL_HAIR):
+            if name not in names:
+                raise FacetideError(f"There is no {what} called {name!r}. Choose from {', '.join(names)}.")
+
+
+@dataclass(frozen=True)
+class Scattering:
+    """How a fibre's colour changes with the light on it. Light travels far in fair hair, and comes out warm."""
+
+    contrast: float = 1.1
+    """The power of the shade, for black."""
+    filling: float = 0.42
+    """By how much that power falls, in each channel, from black to white."""
+    sheen: float = 0.55
+    """The brightest highlight, as a share of white."""
+    tint: float = 0.6
+    """The share of a highlight on fair hair that has passed through the fibre."""
+    glow: float = 0.4
+    """The share of its shadow that white hair fills in again."""
+
+
+_FIBRE = Scattering()
+
+
+def _palette(colour: Colour) -> Pixels:
+    """(256, 256, 3): the colour at each level of sheen and of shade."""
+    tone = np.array(colour, np.float32).clip(1, 255) / 255
+    body = (tone * (_LEVELS[:, None] * (255 / MEDIAN_SHADE)) ** (_FIBRE.contrast - _FIBRE.filling * tone)) ** 2
+    body /= (1 + body.max(1, keepdims=True) ** 3) ** (1 / 3)  # a camera's shoulder, so that nothing burns out
+    gloss = _FIBRE.sheen * (tone / tone.max()) ** (2 * _FIBRE.tint * ramp(tone.max(), 0.05, 0.4))
+    light = body.reshape(1, -1) + np.outer(_LEVELS**2, ((1 - body) * gloss).ravel())
+    return cv2.convertScaleAbs(cv2.sqrt(light), alpha=255).reshape(256, 256, 3)
+
+
+def _mixed(under: Pixels, over: Pixels, share: Plane) -> Pixels:
+    weight = share * np.float32(1 / 255)
+    return cv2.blendLinear(under, over, 1 - weight, weight)
+
+
+def _wear(canvas: Pixels, layer: Layer, colour: Colour, grey: float = 0.0) -> None:
+    """Paint a layer and its shadow on the canvas."""
+    cover, shade, sheen, greying, shadow = layer.planes
+    levels = cv2.merge([shade, sheen]).astype(np.int16)
+    paint = cv2.remap(_palette(colour), levels, None, cv2.INTER_NEAREST)
+    if grey > 0:
+        # A monochrome portrait stays monochrome.
+        white = np.interp(np.ptp(colour), (0, 4), (0, 1)) * (np.array(_WHITE_HAIR) - _WHITE_HAIR[1]) + _WHITE_HAIR[1]
+        share = cv2.convertScaleAbs((0.01 + 0.99 * _LEVELS) ** (1 / min(grey, 1) - 1), alpha=255)
+        paint = _mixed(paint, cv2.remap(_palette(white), levels, None, cv2.INTER_NEAREST), cv2.LUT(greying, share))
+        colour = colour + grey * (white - colour)
+    depth = 1 - _FIBRE.glow * np.array(colour) / 255
+    passed = cv2.convertScaleAbs((1 - _LEVELS[:, None, None]) ** depth, alpha=255)
+    shaded = cv2.multiply(canvas[layer.box], cv2.LUT(cv2.merge([shadow] * 3), passed), scale=1 / 255)
+    canvas[layer.box] = _mixed(shaded, paint, cover)
+
+
+def _hair(grooming: Grooming) -> Layer:
+    """The hairstyle, between the two stored stages of hair loss that are nearest."""
+    stage, part = divmod(float(np.clip(grooming.hair_loss, 0, 1)) * (LOSS_STAGES - 1) * grooming.male, 1)
+    fuller = load_layer(hair_name(grooming.hairstyle, grooming.male, int(stage)))
+    if part == 0:
+        return fuller
+    thinner = load_layer(hair_name(grooming.hairstyle, grooming.male, int(stage) + 1))
+    share = float(ramp(part, 0, 1))
+    planes = cv2.addWeighted(fuller.planes.ravel(), 1 - share, thinner.planes.ravel(), share, 0)
+    return replace(fuller, planes=planes.reshape(fuller.planes.shape))
+
+
+def dressed(canvas: Pixels, grooming: Grooming) -> Pixels:
+    """A copy of the bald canvas with a shirt, facial hair, glasses and hair, and their shadows."""
+    canvas = canvas.copy()
+    _wear(canvas, load_layer("shirt"), _SHIRT)
+    if grooming.facial_hair != "none":
+        _wear(canvas, load_layer(grooming.facial_hair), grooming.colour, grooming.grey)
+    if grooming.glasses:
+        _wear(canvas, load_layer("glasses"), _RIMS)
+    _wear(canvas, _hair(grooming), grooming.colour, grooming.grey)
+    return canvas
+
+
+def brow_hairs() -> Floats:
+    """(1200, 1024): the fine hairs of the brows, as a change in log brightness whose local mean is zero."""
+    layer, detail = load_layer("brows"), np.zeros(SHAPE, np.float32)
+    light = np.log1p(layer.planes[0] * np.float32(-0.6 / 255))
+    detail[layer.box] = light - cv2.GaussianBlur(light, (0, 0), 3)
+    return detail
