@@ -13,13 +13,15 @@ from facetide.fitting.photo import PhotoFit, fit_photo
 from facetide.geometry.fields import resize
 from facetide.io.images.photo import read_photo
 from facetide.landmarks.mesh import Landmarks
+from facetide.geometry.frames import Pyramid
+from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene
 from facetide.segmentation.mattes import Mattes, segment
 from facetide.training.stages import Stages
 
-REVISIONS = {"landmarks": 2, "estimator": 1, "mattes": 2, "fits": 2}
+REVISIONS = {"landmarks": 3, "estimator": 1, "mattes": 3, "fits": 2}
 """Raise one when its stage would now give another result, so that caches are not reused."""
 _MATTE_SIZE, WEIGHT_SIZE = 144, 64
 _LOG_LEVELS, _LOG_ZERO = 80, 170
@@ -44,10 +46,12 @@ class Example:
     def pixels(self) -> Pixels:
         return read_photo(self.path).pixels
 
+    def mattes(self) -> Mattes:
+        return _each_matte(self.packed_mattes, lambda matte: matte / np.float32(255))
+
     def fit(self, model: MorphableModel, *, pixel_term: bool = True) -> PhotoFit:
         """The model's fit to the photo, with the cached landmarks and mattes."""
-        mattes = _each_matte(self.packed_mattes, lambda matte: matte / np.float32(255))
-        return fit_photo(model, self.pixels(), self.landmarks, mattes, pixel_term=pixel_term)
+        return fit_photo(model, self.pixels(), self.landmarks, self.mattes(), pixel_term=pixel_term)
 
 
 def _each_matte(mattes: Mattes, function: Callable[[np.ndarray], np.ndarray]) -> Mattes:
@@ -76,14 +80,16 @@ class Fitted:
 
 
 def _largest_face(example: Example) -> Landmarks | str:
-    faces = find_faces(example.pixels())
+    photo = Pyramid(example.pixels())
+    faces = find_faces(photo, quick=True) or find_faces(photo)  # most training photos show one large, upright face
     return max(faces, key=lambda face: face.size) if faces else f"{example.path}: no face was found."
 
 
-def _packed_mattes(example: Example) -> Mattes:
-    mattes = segment(example.pixels(), example.landmarks)
+def _refined(example: Example) -> tuple[Landmarks, Mattes]:
+    photo = Pyramid(example.pixels())
+    mattes = segment(photo, example.landmarks)
     small = _each_matte(mattes, lambda matte: cv2.convertScaleAbs(resize(matte, (_MATTE_SIZE,) * 2), alpha=255))
-    return replace(small, window=replace(mattes.window, size=_MATTE_SIZE))
+    return refine(photo, example.landmarks, mattes), replace(small, window=replace(mattes.window, size=_MATTE_SIZE))
 
 
 def survey(examples: Sequence[Example], stages: Stages) -> tuple[list[Example], list[str]]:
@@ -94,11 +100,9 @@ def survey(examples: Sequence[Example], stages: Stages) -> tuple[list[Example], 
 
 
 def with_mattes(examples: Sequence[Example], stages: Stages) -> list[Example]:
-    """The examples with their mattes, packed small."""
-    mattes = stages.map(
-        "Telling skin from hair", (REVISIONS["landmarks"], REVISIONS["mattes"]), _packed_mattes, examples
-    )
-    return [replace(example, packed_mattes=packed) for example, packed in zip(examples, mattes, strict=True)]
+    """The examples with their mattes, and with their landmarks refined."""
+    found = stages.map("Refining landmarks", (REVISIONS["landmarks"], REVISIONS["mattes"]), _refined, examples)
+    return [replace(e, landmarks=face, packed_mattes=mattes) for e, (face, mattes) in zip(examples, found, strict=True)]
 
 
 def _fitted(example: Example, model: MorphableModel) -> Fitted:

@@ -69,10 +69,14 @@ def _indicators(labels: list[str]) -> Floats:
 
 def build_design(model: MorphableModel, examples: Sequence[Example], fits: Sequence[Fitted], male: Floats) -> Design:
     """The design for a fitted corpus."""
-    hats = age_weights(KNOTS, np.array([example.age for example in examples]))
     yaw = np.array([fit.scene.yaw_and_pitch[0] / 30 for fit in fits])
     smile, gape = smile_and_gape(model, fits).T
-    posing = np.column_stack([smile, smile**2, gape, smile * gape, yaw**2])
+    return design_with(examples, male, np.column_stack([smile, smile**2, gape, smile * gape, yaw**2]))
+
+
+def design_with(examples: Sequence[Example], male: Floats, posing: Floats) -> Design:
+    """The design for photos whose moments are described by the columns of `posing`."""
+    hats = age_weights(KNOTS, np.array([example.age for example in examples]))
     origins = [
         _indicators([example.group for example in examples]),
         _indicators([example.source for example in examples]),
