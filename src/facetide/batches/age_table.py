@@ -81,7 +81,7 @@ def _filled(pattern: Path, ages: tuple[float, ...], hosts: int) -> list[Path]:
 def _beside(output: Path, source: Path) -> tuple[Path, ...]:
     """The files that a mesh gets if its source has a texture."""
     first = {".obj": 0, ".ply": 1}.get(output.suffix.lower())
-    if first is None or not (source.suffix.lower() == ".glb" or files_read_with(source)):
+    if first is None or not (source.suffix.lower() in (".glb", ".gltf") or files_read_with(source)):
         return ()
     return library_and_texture(output)[first:]
 

@@ -6,9 +6,10 @@ from typing import Any
 from click import argument
 
 import facetide
-from facetide.cli.options import require_an_output, settings_of
+from facetide.cli.options import declared, require_an_output
 from facetide.cli.progress import stage_progress
 from facetide.cli.verb import verb
+from facetide.settings.record import options_of
 
 
 def _write(function: Callable[..., Any], arguments: dict[str, Any]) -> None:
@@ -19,7 +20,7 @@ def _write(function: Callable[..., Any], arguments: dict[str, Any]) -> None:
 
 @verb
 @argument("photo", metavar="INPUT")
-@settings_of("age")
+@declared(options_of("age"))
 def age(**arguments: Any) -> None:
     """Show the face in a photo, a clip or a scan at other ages."""
     require_an_output(arguments)
@@ -28,7 +29,7 @@ def age(**arguments: Any) -> None:
 
 @verb
 @argument("source", metavar="INPUT")
-@settings_of("transform")
+@declared(options_of("transform"))
 def transform(**arguments: Any) -> None:
     """Change perceived sex or emotion. Or add the difference of two faces, or an attribute of your own."""
     require_an_output(arguments)

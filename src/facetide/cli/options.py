@@ -1,13 +1,14 @@
 """Options for Click. Values go to the API as typed, so that each is checked in one place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
 from facetide.errors import UsageError
 from facetide.settings.kinds import Flag, Output
-from facetide.settings.record import OPTIONS, options_of
+from facetide.settings.options import Option
+from facetide.settings.record import OPTIONS
 
 
 def option(flag: str, metavar: str, help: str, **settings: Any) -> Any:
@@ -20,11 +21,11 @@ def output_option(metavar: str, help: str, *, required: bool = True) -> Any:
     return click.option("--output", "-o", metavar=metavar, help=help, required=required)
 
 
-def settings(*names: str) -> Callable[[Any], Any]:
-    """A decorator that gives a verb these options from the record of settings."""
+def declared(options: Sequence[Option]) -> Callable[[Any], Any]:
+    """A decorator that gives a verb some of the options that settings/ declares."""
 
     def decorate(function: Any) -> Any:
-        for each in map(OPTIONS.__getitem__, reversed(names)):
+        for each in reversed(options):
             flags, kind = [f"--{each.column}", *["-o"] * (each.name == "output")], each.kind
             form: Any = {"is_flag": True} if isinstance(kind, Flag) else {"metavar": kind.metavar}
             function = click.option(*flags, each.name, help=each.description, multiple=kind.repeats, **form)(function)
@@ -33,9 +34,9 @@ def settings(*names: str) -> Callable[[Any], Any]:
     return decorate
 
 
-def settings_of(verb: str) -> Callable[[Any], Any]:
-    """A decorator that gives `age` or `transform` all of its options."""
-    return settings(*(each.name for each in options_of(verb)))
+def settings(*names: str) -> Callable[[Any], Any]:
+    """A decorator that gives a verb these options from the record of settings."""
+    return declared([OPTIONS[name] for name in names])
 
 
 def require_an_output(arguments: dict[str, Any]) -> None:

@@ -5,31 +5,22 @@ from typing import Any
 from click import argument
 
 import facetide
-from facetide.cli.options import DETECT, MODEL_FILE, ONE_FACE, POINTS, option, output_option, settings
+from facetide.cli.options import DETECT, MODEL_FILE, ONE_FACE, POINTS, declared, option, output_option, settings
 from facetide.cli.progress import stage_progress
 from facetide.cli.verb import verb
+from facetide.settings.stimuli import ALIGNING, FINISHING
 
 PHOTOS = argument("photos", metavar="PHOTO...", nargs=-1, required=True)
 OUTPUT = output_option("FILE", "A picture, .gif or .mp4. {name} or {n} in the name writes one each.")
-SIZE = option("--size", "WxH", "In pixels. Default 768x1024.")
-BY = option("--by", "pupils|face", "Align on the pupils, or on all landmarks. Default pupils.")
-MASK = option("--mask", "face|oval", "Hide all but this.")
-BACKGROUND = option("--background", "COLOUR", "Behind a mask and beyond the photo: white, #808080, transparent.")
-SAVE_POINTS = option("--save-points", "tem|pts|json", "Write each result's landmarks beside it.")
 KEPT = option("--texture", "0..1", "How much skin texture is kept; 0 is the plain mean. Default 1.")
 STEPS = option("--steps", "N", "How many pictures, with both ends. Default 11.")
-
-
-def aligning(function: Any) -> Any:
-    """A decorator with the options of the verbs that align their photos."""
-    return SIZE(BY(MASK(BACKGROUND(SAVE_POINTS(DETECT(MODEL_FILE(function)))))))
 
 
 @verb
 @PHOTOS
 @output_option("FILE", "A picture.")
 @KEPT
-@aligning
+@declared(ALIGNING)
 def average(**arguments: Any) -> None:
     """Average faces in shape and colour, keeping their texture."""
     with stage_progress() as progress:
@@ -43,7 +34,7 @@ def average(**arguments: Any) -> None:
 @OUTPUT
 @STEPS
 @KEPT
-@aligning
+@declared(ALIGNING)
 def morph(**arguments: Any) -> None:
     """Make even steps from one photo to another."""
     print(*facetide.morph(**arguments).saved, sep="\n")
@@ -59,11 +50,7 @@ def morph(**arguments: Any) -> None:
 @settings("shape", "colour", "texture")
 @ONE_FACE
 @POINTS
-@MASK
-@BACKGROUND
-@SAVE_POINTS
-@DETECT
-@MODEL_FILE
+@declared(FINISHING)
 def continuum(**arguments: Any) -> None:
     """Move a face in even steps along the difference of two others."""
     print(*facetide.continuum(**arguments).saved, sep="\n")
@@ -74,7 +61,7 @@ def continuum(**arguments: Any) -> None:
 @OUTPUT
 @option("--shape", "-3..2", "1 is symmetric; below 0 is less so than the photo. Default 1.")
 @option("--colour", "0..1", "1 is symmetric. Default 1.")
-@aligning
+@declared(ALIGNING)
 def symmetrise(**arguments: Any) -> None:
     """Make faces symmetric in shape, colour or both."""
     print(*facetide.symmetrise(**arguments).saved, sep="\n")
@@ -83,7 +70,7 @@ def symmetrise(**arguments: Any) -> None:
 @verb
 @PHOTOS
 @OUTPUT
-@aligning
+@declared(ALIGNING)
 def align(**arguments: Any) -> None:
     """Set faces upright, at one size and place."""
     print(*facetide.align(**arguments).saved, sep="\n")
@@ -92,13 +79,9 @@ def align(**arguments: Any) -> None:
 @verb
 @PHOTOS
 @OUTPUT
-@option("--mask", "face|oval", "What to keep. Default face.")
-@BACKGROUND
-@SAVE_POINTS
-@DETECT
-@MODEL_FILE
+@declared(FINISHING)
 def mask(**arguments: Any) -> None:
-    """Hide hair, clothes and background."""
+    """Hide hair, clothes and background. The mask is `face` by default."""
     print(*facetide.mask(**arguments).saved, sep="\n")
 
 

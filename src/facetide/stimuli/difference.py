@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 from facetide.attributes.prototype import Prototype, difference
-from facetide.bundle import Model, load_model
+from facetide.bundle import Model
 from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
@@ -18,9 +19,11 @@ from facetide.pipeline.observation import FaceChoice, FaceObservation, find
 from facetide.pipeline.request import Difference
 from facetide.rendering.photo import PhotoRenderer
 from facetide.settings.kinds import Amount, number_between, several
+from facetide.settings.options import taking
 from facetide.settings.record import MOST_AMOUNT, Settings
+from facetide.settings.stimuli import FINISHING
 from facetide.stimuli.marked_photos import MarkedPhoto, Photos, files_of, inputs_of, marked_photos, points_beside
-from facetide.stimuli.stimuli import Finish, Stimuli, Stimulus, steps_between
+from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, steps_between
 
 
 def prototype(model: Model, group: Sequence[MarkedPhoto]) -> Prototype:
@@ -68,6 +71,7 @@ def _span(amounts: str | tuple[float, float]) -> tuple[float, float]:
     return first, last
 
 
+@taking(FINISHING)
 def continuum(
     photo: PhotoSource,
     *,
@@ -80,12 +84,8 @@ def continuum(
     texture: Amount = 1,
     face: FaceChoice = None,
     points: AnyPath | None = None,
-    mask: str | None = None,
-    background: str | None = None,
-    save_points: str | None = None,
-    detect: bool = False,
-    model: Model | AnyPath | None = None,
     output: AnyPath | None = None,
+    **options: Any,
 ) -> Stimuli:
     """Even steps of `photo + amount * (toward - away_from)`, in the photo's own pose and hair.
 
@@ -100,18 +100,14 @@ def continuum(
         texture: A factor on the change in wrinkles and grain.
         face: Which face, counted from the left, from 1. None takes the largest.
         points: A file of landmarks that pick, find or correct the face.
-        mask: "face" or "oval" hides all but that.
-        background: The colour behind a mask and beyond the photo, or "transparent".
-        save_points: "tem", "pts" or "json" writes the landmarks beside each saved picture.
-        detect: Ignore the .tem and .pts files that lie beside the photos.
-        model: A `Model` or its file. None is the bundled one.
         output: Saves the result too.
 
     Returns:
         `Stimuli`, each named by its amount in percent.
     """
     parts = Settings.checked(shape=shape, colour=colour, texture=texture)
-    finish, trained = Finish.checked(mask, background, save_points), load_model(model)
+    setup = Setup.checked(**options)
+    finish, trained, detect = setup.finish, setup.model, setup.detect
     named = steps_between(*_span(amounts), steps)
     points = points or (None if detect or face is not None else points_beside(photo))
     observation, *others = find(trained, photo, face, points)

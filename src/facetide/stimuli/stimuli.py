@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 from PIL import Image, ImageColor
 
 from facetide import __version__
 from facetide.arrays import Pixels
-from facetide.bundle import Model
+from facetide.bundle import Model, load_model
 from facetide.errors import UsageError
 from facetide.geometry.fields import resize
 from facetide.io.files import AnyPath, check_output
@@ -23,13 +23,16 @@ from facetide.io.video.animation import ANIMATION_SUFFIXES, write_animation
 from facetide.landmarks.export import points_for
 from facetide.landmarks.mesh import Landmarks
 from facetide.pipeline.progression import OUTPUT_SUFFIXES
-from facetide.rendering.frame import Colour
+from facetide.rendering.frame import Alignment, Anchor, Colour
 from facetide.rendering.masks import Mask, masked
 from facetide.settings.kinds import number_between, one_of
+from facetide.settings.stimuli import ANCHOR, SIZE
 
 _TILE_HEIGHT, _MOST_COLUMNS, _FPS = 400, 7, 12
 _WHITE = 255, 255, 255
 _MOST_STEPS = 1001
+_SIDES = 64, 4096
+"""The least and the most pixels of an aligned picture."""
 
 
 def steps_between(first: float, last: float, steps: int | str) -> dict[str, float]:
@@ -52,7 +55,7 @@ class Finish:
     points_suffix: str | None = None
 
     @staticmethod
-    def checked(mask: str | None, background: str | None, save_points: str | None) -> "Finish":
+    def checked(mask: str | None = None, background: str | None = None, save_points: str | None = None) -> "Finish":
         transparent = str(background).strip().lower() == "transparent"
         if transparent and mask is None:
             raise UsageError("only what a mask hides can be transparent. Add --mask face, or give a colour.")
@@ -72,6 +75,25 @@ class Finish:
 
     def applied(self, photo: Photo, face: Landmarks) -> Photo:
         return photo if self.mask is None else masked(photo, face, self.mask, self.ground or _WHITE, self.transparent)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The checked options that the verbs for research share."""
+
+    frame: Alignment
+    finish: Finish
+    detect: bool
+    model: Model
+
+    @staticmethod
+    def checked(size: Any = SIZE, by: str = ANCHOR, detect: bool = False, model: Any = None, **finish: Any) -> "Setup":
+        sides = re.split(r"[xX\N{MULTIPLICATION SIGN},]", size) if isinstance(size, str) else size
+        if not isinstance(sides, list | tuple) or len(sides) != 2:
+            raise UsageError(f"{size!r} is not a size. Write the width and the height, like {SIZE}.")
+        width, height = (round(number_between(side, *_SIDES, "a side of the picture")) for side in sides)
+        frame = Alignment(width, height, one_of(by, get_args(Anchor), "the alignment"))
+        return Setup(frame, Finish.checked(**finish), detect, load_model(model))
 
 
 @dataclass(frozen=True)
