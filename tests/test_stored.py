@@ -120,7 +120,7 @@ def test_a_batch_ledger(folder, caplog):
 
 def test_files_of_a_newer_version_say_so(tmp_path):
     with zipfile.ZipFile(tmp_path / "case.facetide", "w") as case:
-        case.writestr("case.json", json.dumps({"format": "facetide case", "version": 2, "settings": "another layout"}))
+        case.writestr("case.json", json.dumps({"format": "facetide case", "version": 3, "settings": "another layout"}))
     (tmp_path / "points.json").write_text(json.dumps({"format": "facetide-points", "version": 2}))
     for label in ("track", "model"):
         np.savez(tmp_path / f"{label}.npz", format=f"facetide {label}", version=2)

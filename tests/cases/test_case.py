@@ -2,8 +2,10 @@ import datetime
 import json
 import os
 import zipfile
+from fractions import Fraction
 from io import BytesIO
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -82,7 +84,7 @@ def test_a_failed_save_leaves_the_last_one_whole(saved, monkeypatch):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda document, _: document.update(version=2, settings=None), "newer facetide"),
+        (lambda document, _: document.update(version=3, settings=None), "newer facetide"),
         (lambda document, _: document.update(format="other"), "not a facetide case"),
         (lambda document, _: document["settings"].update(source="../../woman.png"), "damaged"),
         (lambda document, _: document["settings"].update(to="old"), "damaged"),
@@ -122,3 +124,19 @@ def test_the_dates_of_a_case_limit_the_age_in_its_photo(saved):
         case.update(born=None, taken=str(datetime.date.today() + datetime.timedelta(1)))
         with pytest.raises(facetide.UsageError, match="future"):
             case.preview()
+
+
+def test_marks_of_version_1_follow_a_clip_whose_pixels_are_not_square(tmp_path, woman):
+    with av.open(tmp_path / "wide.mp4", "w") as file:
+        stream = file.add_stream("mpeg4", 25, width=192, height=256)
+        stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
+        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(woman()[:, :192]), "rgb24")
+        file.mux([*stream.encode(frame), *stream.encode()])
+    with facetide.new_case(tmp_path / "wide.mp4") as case:
+        case.update(marks=(Mark(4, 89.5, 120),))
+        case.save(path := tmp_path / "old.facetide")
+    rewritten(path, lambda document, _: document.update(version=1))
+    for _ in range(2):
+        with facetide.open_case(path) as case:
+            assert (case.settings.marks[0].x, case.settings.marks[0].y) == pytest.approx((119.5, 120))
+            case.save(path)

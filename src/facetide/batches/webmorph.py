@@ -15,6 +15,7 @@ from facetide.io.files import AnyPath, as_spelt_on_disk, check_output, read_text
 from facetide.io.images.photo import PHOTO_SUFFIXES
 from facetide.io.tables.reading import MOST_MEGABYTES, Row, read_table
 from facetide.io.values import parse_number
+from facetide.notes import noting
 from facetide.pipeline.changes import scaled
 from facetide.settings.kinds import number_between
 from facetide.settings.record import MOST_AMOUNT, Settings
@@ -92,8 +93,10 @@ class _Transformer:
     def __call__(self, arguments: dict[str, Any]) -> Made:
         (subject, first, second), (shape, colour, texture) = arguments["photos"], arguments["amounts"]
         output = check_output(arguments["output"], PHOTO_SUFFIXES)
-        face, whole = self._canvas(subject), difference(self.model.morphable, self._end(first), self._end(second))
+        with noting() as notes:
+            face = self._canvas(subject)
+            whole = difference(self.model.morphable, self._end(first), self._end(second))
         change = scaled(whole, Settings(shape=shape, colour=colour, texture=texture))
         how = f"Transform along the difference of two faces, shape {shape:g}, colour {colour:g}, texture {texture:g}"
         picture = Stimulus(subject.stem, lambda: face.changed(change), Finish())
-        return Made(Stimuli([picture], how, self.model, []).save(output))
+        return Made(Stimuli([picture], how, self.model, []).save(output), notes=[note.text for note in notes])

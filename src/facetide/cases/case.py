@@ -20,6 +20,7 @@ from facetide.errors import NoFaceError, UsageError
 from facetide.geometry.box import Box
 from facetide.io.documents.case import (
     CaseSettings,
+    Document,
     Look,
     Mark,
     Notice,
@@ -32,6 +33,7 @@ from facetide.io.documents.case import (
 )
 from facetide.io.files import AnyPath, check_input
 from facetide.io.images.points import write_points
+from facetide.io.video.reading import Clip, read_clip
 from facetide.notes import Progress, noting, silently
 from facetide.pipeline.clips.track import track
 from facetide.pipeline.media import medium_of
@@ -89,6 +91,12 @@ class Case:
         """Copy a file in, and return its name for the settings. With a stream, `file` only names it."""
         with stream or check_input(file).open("rb") as data:
             return store_input(data, safe_name(Path(file).name), self.folder)
+
+    def load(self, document: Document) -> None:
+        """Take the settings of a saved case, whose inputs are in the working folder."""
+        self.settings, self.saved_with = document.settings, document.model
+        if document.version == 1 and self.settings.marks and self.medium == "clip":
+            self.update(marks=_in_square_pixels(self.settings.marks, read_clip(self.source)))
 
     def update(self, **changes: Any) -> None:
         """Change some of the settings, by name."""
@@ -220,6 +228,12 @@ class Case:
         return self._sitting(fitted).styled(**options_in_look(look))
 
 
+def _in_square_pixels(marks: tuple[Mark, ...], clip: Clip) -> tuple[Mark, ...]:
+    """The marks of version 1, which lay in a clip's stored pixels, where they are on its frames as shown."""
+    across, down = np.divide(clip.square_size, clip.size)[:: -1 if clip.is_sideways else 1].tolist()
+    return tuple(replace(m, x=m.x * across + (across - 1) / 2, y=m.y * down + (down - 1) / 2) for m in marks)
+
+
 def _painted(strokes: tuple[Stroke, ...], photo: Pixels) -> Pixels:
     grid = Box.whole(photo).with_cells(max(max(photo.shape) / _MASK_SIDE, 1))
     mask, cell = np.zeros(grid.shape, np.uint8), float(grid.cell.mean())
@@ -264,6 +278,5 @@ def open_case(path: AnyPath, *, model: Model | AnyPath | None = None, progress: 
         The `Case`. Close it, or use it in a `with` block.
     """
     case = Case(model, progress)
-    document = read_case(path, case.folder)
-    case.settings, case.saved_with = document.settings, document.model
+    case.load(read_case(path, case.folder))
     return case

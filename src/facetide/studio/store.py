@@ -92,7 +92,10 @@ class CaseStore:
                 self.close()
                 self._open[name] = opened
             case = self._open[name]
-            case.settings = settings or read_case(self.path(name)).settings
+            if settings is None:
+                case.load(read_case(self.path(name)))
+            else:
+                case.settings = settings
             with _worded_for_the_page(case.folder):
                 yield case
 

@@ -17,7 +17,7 @@ from facetide.settings.record import OPTIONS, options_kept_in
 
 CASE_SUFFIX = ".facetide"
 MOST_INPUT_MEGABYTES, _MOST_MEGABYTES, MOST_SETTINGS_MEGABYTES = 250, 1000, 2
-_FORMAT, _VERSION, _DOCUMENT = "facetide case", 1, "case.json"
+_FORMAT, _VERSION, _DOCUMENT = "facetide case", 2, "case.json"
 _UNSAFE = r'\x00-\x1f/\\:*?"<>|{}@'
 """What some file system forbids in a name, or what means something in one to facetide."""
 
