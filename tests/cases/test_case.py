@@ -109,6 +109,7 @@ def test_any_file_name_can_be_kept(tmp_path, name):
 def test_a_clip_is_corrected_on_a_frame_and_exported(tmp_path, film, woman):
     with facetide.new_case(film(tmp_path / "walk.mkv", [woman(2 * n) for n in range(6)])) as case:
         first = case.view.observation.landmarks.points[4, :2]
+        case.update(born="1960-03-28", notice=Notice(missing_since="2001-07-14"))
         case.update(frame=4, from_age=35, sex="female", to=70)
         nose = case.view.observation.landmarks.points[4, :2]
         assert nose - first == pytest.approx([8, 0], abs=1.5)

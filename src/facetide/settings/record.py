@@ -8,7 +8,7 @@ The fields of a section that is `kept_in` a case are saved there too, and have c
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from datetime import date
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from facetide.errors import UsageError
 from facetide.settings.ages import OLDEST_PERSON, AgedPhotos, Day, TargetAges, age_on
@@ -37,7 +37,7 @@ LOOK = Section("The look of the change", kept_in="look")
 DIFFERENCE = Section("The difference of two faces", ("transform",))
 MOTION = Section("Motion in a clip", ("transform",), ("clip",))
 HANDOUTS = Section("Handouts", ("age",), ("photo",))
-POSTER = Section("Poster", ("age",), ("photo",), "notice")
+POSTER = Section("Poster", ("age",), kept_in="notice")
 
 
 def _amount(useful: tuple[float, float] | None = None) -> Number:
@@ -116,7 +116,7 @@ class Settings:
     layers: "AnyPath | None" = HANDOUTS(None, Output("FILE.psd", per_picture=True), "Write layers for Photoshop.")
     report: "AnyPath | None" = HANDOUTS(None, Output("FILE.pdf"), "Write a report of how the picture was made.")
     font: "AnyPath | None" = HANDOUTS(None, Word("NAME|FILE"),
-        "For the poster and the report; found by itself if left out.")
+        "For the poster and the report; found by itself if left out.", media=get_args(Medium))
 
     heading: str = POSTER("MISSING", Text(40), "The banner.")
     name: str = POSTER("", Text(120), "The person's name, in any script.", needs=("poster",))

@@ -1,10 +1,10 @@
 """The page's fields for a case's look and notice, made from the record of settings."""
 
-from typing import Any, get_args
+from typing import Any
 
 from facetide.bundle import Model
 from facetide.settings.kinds import Choice, Number
-from facetide.settings.options import Medium, Option
+from facetide.settings.options import Option
 from facetide.settings.record import EMOTION_NAMES, options_kept_in
 
 _STRENGTH = Number(0, 1.5)
@@ -37,7 +37,7 @@ def controls(model: Model) -> list[dict[str, Any]]:
             "part": part,
             "section": option.section.title,
             "label": label,
-            "media": " ".join(option.media if part == "look" else get_args(Medium)),  # a frame can be on a poster
+            "media": " ".join(option.media),
             "input": attributes | {"name": f"{part}.{name}"},
         }
         for part in ("look", "notice")
