@@ -131,11 +131,13 @@ class Settings:
     def checked(**given: Any) -> "Settings":
         """The settings that a user gave, checked alone and against each other. Dates fill in `from_age` and `to`."""
         settings = Settings().updated(**given)
-        for option in settings.given():
-            if option.needs and not settings.given(OPTIONS[name] for name in option.needs):
+        for option in (
+            OPTIONS[name] for name in given if OPTIONS[name].needs and given[name] not in (None, "", [], ())
+        ):
+            if not settings.given(OPTIONS[name] for name in option.needs):
                 needed = OPTIONS[option.needs[0]]
-                without, flag = needed.label.lower() or f"--{needed.column}", f"--{needed.column} {needed.kind.metavar}"
-                raise UsageError(f"--{option.column} does nothing without {without}. Add {flag}, or leave it out.")
+                what, flag = needed.title.lower().removeprefix("the "), f"--{needed.column} {needed.kind.metavar}"
+                raise UsageError(f"--{option.column} was given, but no {what}. Add {flag}, or leave it out.")
         if (settings.from_age is not None and settings.taken) or (settings.to and settings.on):
             raise UsageError("an age was given both as a number and by a date. Keep one.")
         if settings.born and settings.taken:

@@ -11,9 +11,9 @@ from facetide.arrays import Floats, Pixels
 from facetide.fitting.landmarks import misses
 from facetide.fitting.photo import PhotoFit, fit_photo
 from facetide.geometry.fields import resize
+from facetide.geometry.frames import Pyramid
 from facetide.io.images.photo import read_photo
 from facetide.landmarks.mesh import Landmarks
-from facetide.geometry.frames import Pyramid
 from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
 from facetide.model.morphable import MorphableModel
