@@ -1,18 +1,14 @@
 """Sorting the pixels of a head into parts, with a small U-Net. docs/hair.md tells how it is trained."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
-from typing import Any
 
-import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from facetide.arrays import Floats
 from facetide.cores import each
+from facetide.geometry.unet import Network
 from facetide.io.archive import read_archive
 from facetide.segmentation.view import HeadView
 
@@ -32,68 +28,15 @@ class HeadPart(IntEnum):
     """A hand, a microphone, a cup."""
 
 
-@dataclass(frozen=True)
-class ConvLayer:
-    """The weights of one convolution."""
-
-    kernel: Floats
-    """(side, side, inputs, outputs)."""
-    bias: Floats
-
-
-@dataclass(frozen=True)
-class Network:
-    """The weights of the U-Net."""
-
-    layers: tuple[ConvLayer, ...]
-    """In the order in which `u_net` asks for them."""
-
-
-def u_net(maps: Any, layer: Callable[..., Any], relu: Callable[[Any], Any], doubled: Callable[[Any], Any]) -> Any:
-    """The wiring, for NumPy and for training alike. `layer` takes maps, a number of outputs, a side and a stride.
-
-    The result has half the resolution, with each part's score for the four pixels of a cell.
-    """
-    maps, skips = relu(layer(maps, 16, 4, 2)), []
-    for width, depth in (32, 1), (64, 1), (96, 2):
-        skips.append(maps)
-        maps = relu(layer(maps, width, 3, 2))
-        for _ in range(depth):
-            maps = relu(maps + layer(maps, width, 3, 1))
-    for width in 64, 32, 16:
-        maps = relu(skips.pop() + doubled(layer(maps, width, 1, 1)))
-        maps = relu(maps + layer(maps, width, 3, 1))
-    return layer(maps, 4 * len(HeadPart), 1, 1)
-
-
 @cache
 def _bundled() -> Network:
     return read_archive(Network, WEIGHTS, *FORMAT)
 
 
-def _convolved(maps: Floats, layer: ConvLayer, stride: int) -> Floats:
-    side, margin = len(layer.kernel), (len(layer.kernel) - 1) // 2
-    padded = cv2.copyMakeBorder(maps, *[margin] * 4, cv2.BORDER_CONSTANT)
-    patches = sliding_window_view(padded, layer.kernel.shape[:3])[::stride, ::stride, 0]
-    flat = patches.reshape(-1, side * side * maps.shape[2]) @ layer.kernel.reshape(-1, len(layer.bias))
-    return np.add(flat, layer.bias, out=flat).reshape(*patches.shape[:2], -1)
-
-
-def _scores(network: Network, inputs: Floats) -> Floats:
-    layers = iter(network.layers)
-    cells = u_net(
-        inputs,
-        lambda maps, _outputs, _side, stride: _convolved(maps, next(layers), stride),
-        lambda maps: np.maximum(maps, 0, out=maps),
-        lambda maps: cv2.resize(maps, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST),
-    )
-    return cells.reshape(*cells.shape[:2], -1, 2, 2).transpose(2, 0, 3, 1, 4).reshape(-1, *inputs.shape[:2])
-
-
 def part_chances(view: HeadView) -> Floats:
     """(parts, H, W) probabilities, from the head and from its mirror image, whose mistakes differ."""
     inputs = view.inputs()
-    straight, mirrored = each(partial(_scores, _bundled()), (inputs, inputs[:, ::-1]))
+    straight, mirrored = each(_bundled(), (inputs, inputs[:, ::-1]))
     scores = (straight + mirrored[..., ::-1]) / 2
     odds = np.exp(scores - scores.max(0))
     return odds / odds.sum(0)
