@@ -8,8 +8,9 @@ import numpy as np
 from facetide.appearance.complexion import Complexion, shaved, transfer
 from facetide.appearance.wrinkles import stubble
 from facetide.arrays import Floats
-from facetide.attributes.aging import Aging, beardedness
+from facetide.attributes.aging import Aging
 from facetide.attributes.gaussian import Mapping, covariance_move
+from facetide.attributes.skin import beardedness
 from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.zones import zones_of
