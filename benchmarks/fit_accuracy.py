@@ -1,4 +1,4 @@
-"""How far the fit to one rendered photo lies from the scan that was rendered.
+"""How far the fits to rendered photos lie from the scan that was rendered, beside the model's mean head.
 
 uv run python benchmarks/fit_accuracy.py DATA/scans
 """
@@ -11,21 +11,19 @@ import numpy as np
 import trimesh
 from scipy.spatial import KDTree
 
-from facetide.arrays import Pixels
-from facetide.bundle import load_model
-from facetide.fitting.photo import PhotoFit, fit_photo
+from facetide.arrays import Floats, Pixels
+from facetide.bundle import Model, load_model
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import rasterise, sample
 from facetide.geometry.surface import unit
-from facetide.landmarks.search import find_faces
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene, rotation
-from facetide.segmentation.mattes import segment
+from facetide.pipeline.observation import find, pooled
 
 # Each scan's file, and the millimetres in its unit. The second states none; metres give it an adult's size.
 SCANS = {"james": ("james/james.obj", 1.0), "lee-perry-smith": ("lee-perry-smith/head_triangulated.obj", 1000.0)}
-SIZE = 768
+SIZE, YAWS = 768, (0, 30, -30)
 LIGHT = unit(np.array([0.3, 0.4, 1.0]))
 
 
@@ -49,27 +47,28 @@ def photograph(scan: trimesh.Trimesh, scene: Scene) -> Pixels:
     return cv2.GaussianBlur(picture, (0, 0), 0.6).astype(np.uint8)
 
 
-def median_distance(model: MorphableModel, fit: PhotoFit, scan: Closest) -> float:
+def median_distance(model: MorphableModel, vertices: Floats, scan: Closest) -> float:
     """Over the face's vertices, after similarity alignment by iterated closest points."""
-    points = fit.face.vertices(model)[model.template.face > 0.5].astype(float)
+    points = vertices[model.template.face > 0.5].astype(float)
     points += (0, 4, 131) - points[points[:, 2].argmax()]
     for _ in range(60):
         points = similarity(points[::5], mixed(scan.vertices, *scan(points[::5], 6)))(points)
     return float(np.median(np.linalg.norm(mixed(scan.vertices, *scan(points, 6)) - points, axis=1)))
 
 
-def measure(model: MorphableModel, folder: Path) -> None:
-    print("| Scan | Turned | Landmarks alone, mm | With the pixel term, mm |\n|---|---|---|---|")
+def measure(model: Model, folder: Path) -> None:
+    print("| Scan | Mean head, mm |", *(f"At {yaw}° |" for yaw in YAWS), "All three |")
+    print("|---" * (len(YAWS) + 3) + "|")
     for name, (file, millimetres) in SCANS.items():
         scan = load(folder / file, millimetres)
         surface = Closest.of(np.array(scan.vertices), np.array(scan.faces))
-        for yaw in (0, 30, -30):
-            pixels = photograph(scan, Scene(rotation(yaw), np.full(2, SIZE / 2), 2.0, 1 / 1000))
-            landmarks = find_faces(pixels)[0]
-            mattes = segment(pixels, landmarks)
-            fits = (fit_photo(model, pixels, landmarks, mattes, pixel_term=term) for term in (False, True))
-            print(f"| {name} | {yaw}° |", *(f"{median_distance(model, fit, surface):.2f} |" for fit in fits))
+        scenes = [Scene(rotation(yaw), np.full(2, SIZE / 2), 2.0, 1 / 1000) for yaw in YAWS]
+        faces = [find(model, photograph(scan, scene))[0] for scene in scenes]
+        people = [face.aging(None, None) for face in faces]
+        heads = [person.face.vertices(model.morphable) for person in (*people, pooled(faces, people))]
+        heads.insert(0, model.morphable.geometry.mean)
+        print(f"| {name} |", *(f"{median_distance(model.morphable, head, surface):.2f} |" for head in heads))
 
 
 if __name__ == "__main__":
-    measure(load_model().morphable, Path(sys.argv[1]))
+    measure(load_model(), Path(sys.argv[1]))

@@ -5,17 +5,18 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from skimage.data import astronaut
 
 from facetide.fitting.landmarks import fit_landmarks
 from facetide.fitting.photo import fit_photo
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import sample
 from facetide.geometry.surface import vertex_normals
-from facetide.landmarks import topology
-from facetide.landmarks.search import find_faces
+from facetide.landmarks import marks, topology
+from facetide.landmarks.marks import Marks
 from facetide.model.colour import to_log
 from facetide.model.scene import Scene, rotation
-from facetide.segmentation.mattes import segment
+from facetide.pipeline.observation import find
 
 LIGHT = np.array([0.25, 0.15, 0.2, 0, 0, 0, 0, 0])
 
@@ -44,8 +45,7 @@ def millimetres(morphable, vertices, truth):
 
 
 def fitted(model, pixels):
-    (landmarks,) = find_faces(pixels)
-    return fit_photo(model.morphable, pixels, landmarks, segment(pixels, landmarks))
+    return find(model, pixels)[0].fit
 
 
 @pytest.mark.parametrize("pose", [(0, 0, 0), (30, -10, 20), (-45, 10, -100)])
@@ -93,3 +93,29 @@ def test_an_occluder_hardly_moves_the_fit_and_is_not_taken_for_skin(model, photo
     assert hidden.face.tone == pytest.approx(clear.face.tone, abs=0.05)
     texel = morphable.template.texels(len(clear.face.texture.skin))[[cheek]]
     assert sample(hidden.face.texture.skin, texel) < 0.5 < sample(clear.face.texture.skin, texel)
+
+
+def test_the_vertices_lie_on_the_refined_landmarks(model):
+    (face,) = find(model, astronaut())
+    features = topology.RIGHT_EYE + topology.LEFT_BROW + topology.OUTER_LIPS
+    gaps = np.linalg.norm((face.fit.view.points[: topology.COUNT] - face.refined.points)[:, :2], axis=1)
+    assert gaps[features].max() < 0.1 * face.fit.scene.scale
+    assert np.abs(face.refined.points - face.landmarks.points).max() > face.fit.scene.scale
+
+
+def test_a_persons_own_marks_are_exact_and_guessed_ones_do_nothing(model):
+    morphable, (face,) = model.morphable, find(model, model.portrait)
+
+    def width(ears_out, deviation):
+        points = face.refined.marks.points.copy()
+        points[marks.EARS, 0] += np.repeat([-ears_out, ears_out], 5) * face.fit.scene.scale
+        marked = replace(face.refined, marks=Marks(points, np.full(marks.COUNT, deviation)))
+        fit = fit_photo(morphable, model.portrait, marked, face.mattes)
+        if deviation == 0:
+            assert fit.view.points[: topology.COUNT, :2] == pytest.approx(marked.points[:, :2], abs=0.1)
+        return (
+            np.array([np.ptp(fit.view.points[morphable.on_ears, 0]), np.ptp(points[marks.EARS, 0])]) / fit.scene.scale
+        )
+
+    assert np.subtract(*width(6, 0.0)) == pytest.approx(0, abs=2)
+    assert width(6, 6.0)[0] == pytest.approx(width(0, 6.0)[0], abs=0.1)

@@ -1,1 +1,1 @@
-"""Analysis by synthesis: from a photo to a Face and a Scene."""
+"""From a photo to a Face and a Scene."""

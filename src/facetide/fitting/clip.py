@@ -6,14 +6,17 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.landmarks import fit_landmarks, linearised, misses
-from facetide.fitting.photo import PhotoFit, fine_shape
+from facetide.fitting.photo import PhotoFit, landmark_offsets
 from facetide.fitting.solver import Quadratic, Solution, step
 from facetide.fitting.texture import View
+from facetide.geometry.frames import similarity
 from facetide.geometry.surface import vertex_normals
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.morphable import Basis, MorphableModel
 
+_MOVING = topology.RIGHT_EYE + topology.LEFT_EYE + topology.INNER_LIPS
+"""Landmarks that each frame places more exactly than the bases can follow. The rest are steadier on the bases."""
 _SETTLED = 0.03
 """Radians. After a step that turns the head less than this, another would change nothing that shows."""
 _HEAD_RADIUS = 100
@@ -55,7 +58,9 @@ class _Chord:
 class ClipFitter:
     """One identity, posed anew in each frame. Each solve starts from the one before."""
 
-    def __init__(self, model: MorphableModel, fit: PhotoFit) -> None:
+    def __init__(self, model: MorphableModel, fit: PhotoFit, raw: Floats) -> None:
+        """`raw` are the network's own landmarks in the photo of `fit`, before they were refined."""
+        self._raw, self._refinement = raw, fit.landmarks.points - raw
         neutral = Basis(
             model.geometry(fit.face.shape), np.ascontiguousarray(model.geometry.modes[..., model.shape_size :])
         )
@@ -83,9 +88,16 @@ class ClipFitter:
         return solution
 
     def fit(self, pixels: Pixels, points: Floats) -> FrameFit:
-        """The fit to the next frame's (468, 3) landmarks."""
+        """The fit to the next frame's (468, 3) raw landmarks.
+
+        The network errs on a person much the same in every frame, so the one refinement is carried along.
+        """
+        moved = similarity(self._raw, points)
+        points = points + moved.scale * self._refinement @ moved.rotation.T
         self._last = solution = self._solved(points)
-        scene, fine = solution.scene, fine_shape(self._model, points, solution)
+        offsets = self._fit.face.fine[: topology.COUNT].copy()
+        offsets[_MOVING] = landmark_offsets(self._model, points, solution)[_MOVING]
+        scene, fine = solution.scene, self._model.template.spread(offsets)
         vertices = self._model.geometry(solution.coefficients) + fine
         view = View(
             scene.project(vertices), scene.facing(vertices, self._normals), np.zeros(len(vertices)), scene.scale
@@ -98,8 +110,7 @@ class ClipFitter:
 
 def in_full(model: MorphableModel, fit: PhotoFit) -> PhotoFit:
     """A frame's fit, which was posed on a coarse copy of this model, on all of its vertices."""
-    solution = Solution(fit.scene, np.append(fit.face.shape, fit.face.expression), np.zeros(0))
-    face = replace(fit.face, fine=fine_shape(model, fit.landmarks.points, solution))
+    face = replace(fit.face, fine=model.template.spread(fit.face.fine[: topology.COUNT]))
     return replace(fit, face=face, view=View.of(model.template, face.vertices(model), fit.scene))
 
 

@@ -6,12 +6,13 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.landmarks import fit_landmarks, trust
-from facetide.fitting.pixels import Evidence, fit_appearance, fit_pixels
+from facetide.fitting.outline import outline_offsets
+from facetide.fitting.pixels import Evidence, fit_appearance
 from facetide.fitting.solver import Solution
 from facetide.fitting.texture import View, lift
 from facetide.geometry.frames import Cuttable, Pyramid
 from facetide.geometry.raster import sample
-from facetide.landmarks import topology
+from facetide.landmarks import marks, topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.face import Face
 from facetide.model.morphable import MorphableModel
@@ -20,8 +21,9 @@ from facetide.segmentation.mattes import Mattes
 
 TEXTURE_SIZE = 256
 """Enough to read a face by. Whatever draws the texture itself lifts a larger one."""
-_EXACT = topology.RIGHT_EYE + topology.LEFT_EYE + topology.INNER_LIPS
-"""Landmarks on sharp edges, which the network finds more exactly than the bases can follow."""
+_EDGES = topology.RIGHT_EYE + topology.LEFT_EYE + topology.RIGHT_BROW + topology.LEFT_BROW
+_EDGES += topology.INNER_LIPS + topology.OUTER_LIPS
+"""Landmarks that stay on their own piece of skin as the head turns. The others slide over it."""
 
 
 @dataclass(frozen=True)
@@ -35,31 +37,47 @@ class PhotoFit:
     shape_precision: Floats
     """The inverse covariance of the shape coefficients: how much this photo says of each."""
 
+    def face_among(self, usual: Floats) -> Face:
+        """The face, with what the photo cannot show, such as its depth, taken from people of the `usual` shape."""
+        return replace(self.face, shape=self.face.shape + np.linalg.solve(self.shape_precision, usual))
+
     def with_texture(self, model: MorphableModel, size: int) -> Face:
         return replace(self.face, texture=lift(model.template, self.pixels, self.mattes, self.view, size))
 
 
-def fine_shape(model: MorphableModel, points: Floats, solution: Solution) -> Floats:
-    """Offsets, across the line of sight, that put the lids and lips exactly on their landmarks."""
-    scene = solution.scene
-    misses = (points - scene.project(model.landmark_geometry(solution.coefficients))) * (1, -1, 0) / scene.scale
-    weights = np.zeros(topology.COUNT)
-    weights[_EXACT] = trust(model, scene)[_EXACT]
-    return model.template.spread((misses * weights[:, None] @ scene.rotation).astype(np.float32))
+def landmark_offsets(model: MorphableModel, points: Floats, solution: Solution, *, exact: bool = False) -> Floats:
+    """(468, 3) moves, across the line of sight, that put the landmarks' vertices on these points.
+
+    Unless the points are `exact`, those that have turned away or slid over the skin are allowed for.
+    """
+    scene, errors = solution.scene, model.landmark_errors
+    vertices = model.landmark_geometry(solution.coefficients)
+    misses = (points - scene.project(vertices)) / scene.scale
+    if not exact:
+        slide = errors.bias @ errors.pose_terms(scene) @ scene.unroll
+        slide[_EDGES] = 0
+        misses = (misses - slide) * trust(model, scene)[:, None]
+    nearer = 1 - scene.nearness * scene.turned(vertices)[:, 2:]
+    return (misses * nearer * (1, -1, 0) @ scene.rotation).astype(np.float32)
 
 
-def fit_photo(
-    model: MorphableModel, pixels: Cuttable, landmarks: Landmarks, mattes: Mattes, *, pixel_term: bool = True
-) -> PhotoFit:
-    """Analysis by synthesis: geometry from the landmarks and then the pixels, then light, albedo and texture."""
-    solution = fit_landmarks(model, landmarks.points)
+def fine_shape(model: MorphableModel, landmarks: Landmarks, solution: Solution) -> Floats:
+    """(V, 3) what the bases miss: offsets that put the head on its landmarks, and on the marks of ears and neck."""
+    found = landmarks.marks
+    exact = found is not None and not found.deviations[marks.JAW].any()
+    fine = model.template.spread(landmark_offsets(model, landmarks.points, solution, exact=exact))
+    if found is not None:
+        fine += outline_offsets(model, found, model.geometry(solution.coefficients) + fine, solution.scene)
+    return fine
+
+
+def fit_photo(model: MorphableModel, pixels: Cuttable, landmarks: Landmarks, mattes: Mattes) -> PhotoFit:
+    """The head on these landmarks, which are best refined first, and then its light, albedo and texture."""
+    solution = fit_landmarks(model, landmarks.points, landmarks.marks)
     places = solution.scene.project(model.sample_geometry(solution.coefficients))[:, :2]
-    usable = sample(mattes.bare, mattes.window.from_photo(places))
-    evidence = Evidence.of(pixels, landmarks, usable)
-    if pixel_term:
-        solution = fit_pixels(model, evidence, landmarks.points, solution)
-    fine = fine_shape(model, landmarks.points, solution)
-    return fit_colours(model, pixels, landmarks, mattes, evidence, solution, fine, _shape_precision(model, solution))
+    evidence = Evidence.of(pixels, landmarks, sample(mattes.bare, mattes.window.from_photo(places)))
+    fine = fine_shape(model, landmarks, solution)
+    return fit_colours(model, pixels, landmarks, mattes, evidence, solution, fine, shape_precision(model, solution))
 
 
 def fit_colours(
@@ -82,6 +100,7 @@ def fit_colours(
     return PhotoFit(Pyramid.of(pixels).halved(0), landmarks, mattes, face, scene, view, precision)
 
 
-def _shape_precision(model: MorphableModel, solution: Solution) -> Floats:
+def shape_precision(model: MorphableModel, solution: Solution) -> Floats:
+    """The inverse covariance of the shape coefficients, whatever the pose and expression."""
     shape = slice(POSE_SIZE, POSE_SIZE + model.shape_size)
     return np.linalg.inv(np.linalg.inv(solution.precision)[shape, shape])

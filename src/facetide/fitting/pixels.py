@@ -1,4 +1,4 @@
-"""The pixel term: move the head until its rendering matches the photo."""
+"""Explaining a face's pixels by light and albedo, and the pixel term with which a scan's colours move the head."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.fitting.landmarks import landmark_term
-from facetide.fitting.solver import Quadratic, Solution, cauchy, step
+from facetide.fitting.solver import Quadratic, Solution, cauchy
 from facetide.geometry.fields import ramp
 from facetide.geometry.frames import Cuttable, Window
 from facetide.geometry.raster import sample
@@ -17,8 +16,8 @@ from facetide.model.colour import LUMA, colourfulness, luma, to_log
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import LIGHT_SIZE, harmonics, shading_gradient
 
-_BLURS = (1.6, 1.1, 0.8)
-"""One step at each blur, in pixels of a crop with about 1.4 mm to the pixel: coarse to fine."""
+_BLUR = 0.8
+"""Pixels of a crop with about 1.4 mm to the pixel."""
 _PIXEL_ERROR = 0.2
 """In log brightness. It is set above the true error, since neighbouring samples err together."""
 _OUTLIER = 0.13
@@ -96,17 +95,10 @@ def pixel_term(model: MorphableModel, evidence: Evidence, solution: Solution, bl
     return _weighted(jacobian, brightness, inliers).eliminating(deviations)
 
 
-def fit_pixels(model: MorphableModel, evidence: Evidence, points: Floats, solution: Solution) -> Solution:
-    """Refine a landmark fit on both terms together."""
-    for blur in _BLURS:
-        solution = step(solution, landmark_term(model, points, solution) + pixel_term(model, evidence, solution, blur))
-    return solution
-
-
 def fit_appearance(model: MorphableModel, evidence: Evidence, solution: Solution) -> Appearance:
     """The light, skin tone and albedo of a head that is already in place."""
     places = evidence.window.from_photo(solution.scene.project(model.sample_geometry(solution.coefficients))[:, :2])
-    logs = sample(cv2.GaussianBlur(evidence.logs, (0, 0), _BLURS[-1]), places)
+    logs = sample(cv2.GaussianBlur(evidence.logs, (0, 0), _BLUR), places)
     normals, albedo = _normals(model, solution), model.sample_albedo
     weights = evidence.usable * ramp(normals[:, 2], 0.15, 0.45) + 1e-3
     *_, values, inliers = _explain(model, normals, (logs - albedo.mean) @ LUMA, weights, rounds=3)

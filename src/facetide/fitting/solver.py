@@ -1,4 +1,4 @@
-"""Gauss-Newton steps on pose and geometry, shared by the landmark and the pixel term."""
+"""Gauss-Newton steps on pose and geometry, shared by all the terms of a fit."""
 
 from dataclasses import dataclass
 
@@ -49,10 +49,10 @@ class Quadratic:
         return np.linalg.solve(self.curvature + np.diag(deviations**-2.0), self.slope)
 
 
-def step(solution: Solution, evidence: Quadratic) -> Solution:
-    """One step on `evidence + |coefficients|^2 + ((nearness - usual) / deviation)^2`."""
+def step(solution: Solution, evidence: Quadratic, variances: Floats | float = 1.0) -> Solution:
+    """One step on `evidence + sum coefficients^2 / variances + ((nearness - usual) / deviation)^2`."""
     pull = np.concatenate(
-        [np.full(POSE_SIZE - 1, 1e-6), [_NEARNESS_DEVIATION**-2], np.ones(len(solution.coefficients))]
+        [np.full(POSE_SIZE - 1, 1e-6), [_NEARNESS_DEVIATION**-2], np.ones(len(solution.coefficients)) / variances]
     )
     excess = np.concatenate(
         [np.zeros(POSE_SIZE - 1), [solution.scene.nearness * USUAL_DISTANCE - 1], solution.coefficients]

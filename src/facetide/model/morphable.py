@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from facetide.arrays import Floats, Indices
+from facetide.arrays import Floats, Indices, Mask
 from facetide.geometry.surface import vertex_normals
 from facetide.landmarks import topology
 from facetide.model.colour import LUMA
 from facetide.model.scene import Scene
-from facetide.model.template import Template
+from facetide.model.template import Template, on_ears
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,20 @@ class MorphableModel:
     @cached_property
     def landmark_geometry(self) -> Basis:
         return self.geometry.at(slice(topology.COUNT))
+
+    @cached_property
+    def on_ears(self) -> Mask:
+        return on_ears(self.geometry.mean)
+
+    @cached_property
+    def outline(self) -> Indices:
+        """The vertices that may form the silhouette of an ear or of the neck."""
+        x, y, z = self.geometry.mean.T
+        return np.flatnonzero(self.on_ears | ((np.abs(x) > 35) & (y < -55) & (z < 35)))
+
+    @cached_property
+    def outline_geometry(self) -> Basis:
+        return self.geometry.at(self.outline)
 
     @cached_property
     def sample_geometry(self) -> Basis:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Indices
+from facetide.arrays import Floats, Indices, Mask
 from facetide.geometry.raster import Stencil
 from facetide.landmarks import topology
 
@@ -52,6 +52,12 @@ class Template:
     def spread(self, offsets: Floats) -> Floats:
         """Carry (468, 3) offsets of the landmarks to all vertices."""
         return (self.near_weights[:, None] @ offsets[self.near_landmarks])[:, 0]
+
+
+def on_ears(vertices: Floats) -> Mask:
+    """Which vertices of a head of adult size, on the template's axes, belong to the ears and the skin round them."""
+    x, y, z = vertices.T
+    return (np.abs(x) > 55) & (((y - 8) / 36) ** 2 + ((z - 6) / 30) ** 2 < 1)
 
 
 @lru_cache(8)

@@ -67,7 +67,7 @@ class FaceObservation:
     @one_blas_thread()
     def fit(self) -> PhotoFit:
         """The morphable model's face, pose and light that match the photo."""
-        return fit_photo(self.model.morphable, self.photo.pyramid, self.landmarks, self.mattes)
+        return fit_photo(self.model.morphable, self.photo.pyramid, self.refined, self.mattes)
 
     @property
     def quarter_turns(self) -> int:
@@ -93,7 +93,7 @@ class FaceObservation:
         An estimated age is at most `oldest`, even when it is rounded to whole years.
         """
         if age is not None and male is not None:
-            return Aging(self.model.morphable, self.model.aging, self.fit.face, age, male, True, seed)
+            return self._person(age, male, True, seed)
         estimate, guesses = mean_estimate([self, *views]), []
         start, sex = min(max(estimate.age, YOUNGEST), OLDEST), estimate.male
         if age is None:
@@ -105,7 +105,12 @@ class FaceObservation:
         text = f"{self.name}: estimated {' and '.join(guesses)}. Give what you know, for a truer result."
         tell(Estimated(text, role, start if age is None else None, sex if male is None else None))
         start, sex = start if age is None else age, sex if male is None else male
-        return Aging(self.model.morphable, self.model.aging, self.fit.face, start, sex, age is not None, seed)
+        return self._person(start, sex, age is not None, seed)
+
+    def _person(self, age: float, male: float, age_is_known: bool, seed: int) -> Aging:
+        trend = self.model.aging.trend
+        face = self.fit.face_among(trend.at(trend.shape, age, male))
+        return Aging(self.model.morphable, self.model.aging, face, age, male, age_is_known, seed)
 
 
 FaceFinder = Callable[[PhotoSource], FaceObservation]
@@ -174,4 +179,5 @@ def pooled(observations: list[FaceObservation], agings: list[Aging]) -> Aging:
     if len(observations) == 1:
         return agings[0]
     shape = joint_shape(agings, [observation.fit.shape_precision for observation in observations])
-    return replace(agings[0], face=replace(agings[0].face, shape=shape))
+    fine = np.mean([aging.face.fine for aging in agings], 0)
+    return replace(agings[0], face=replace(agings[0].face, shape=shape, fine=fine))

@@ -1,7 +1,7 @@
 """Registering one or more scans of a person."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,11 +12,13 @@ from facetide.geometry.frames import similarity
 from facetide.geometry.raster import sample
 from facetide.geometry.surface import vertex_normals
 from facetide.io.meshes.scan import Scan
+from facetide.landmarks.refinement import refine
 from facetide.model.morphable import MorphableModel
 from facetide.registration.conform import conform
 from facetide.registration.depth import aligned, feature_offsets, fit_depth, sample_vertices
 from facetide.registration.search import detect_landmarks, find_face
 from facetide.registration.surface import PlacedSurface, Surface
+from facetide.segmentation.mattes import segment
 
 Marks = tuple[Indices, Floats]
 """Landmark numbers, and where the user put them on the scan."""
@@ -94,6 +96,9 @@ def _fitted(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[Pla
     shown = sample(portrait.render.covered.astype(np.float32), portrait.landmarks.points[:, :2]).mean()
     if portrait.landmarks.presence <= 0 or shown < _SETTINGS.least_shown:
         return *fit_depth(model, placed, rough=True), 0
+    if scan.has_colour:
+        pixels, found = portrait.render.pixels, portrait.landmarks
+        portrait = replace(portrait, landmarks=refine(pixels, found, segment(pixels, found)))
     fitted, coefficients = fit_depth(model, placed, portrait)
     offsets = feature_offsets(model, fitted, coefficients, portrait, placed) if scan.has_colour else 0
     return fitted, coefficients, offsets

@@ -49,9 +49,9 @@ class Example:
     def mattes(self) -> Mattes:
         return _each_matte(self.packed_mattes, lambda matte: matte / np.float32(255))
 
-    def fit(self, model: MorphableModel, *, pixel_term: bool = True) -> PhotoFit:
+    def fit(self, model: MorphableModel) -> PhotoFit:
         """The model's fit to the photo, with the cached landmarks and mattes."""
-        return fit_photo(model, self.pixels(), self.landmarks, self.mattes(), pixel_term=pixel_term)
+        return fit_photo(model, self.pixels(), self.landmarks, self.mattes())
 
 
 def _each_matte(mattes: Mattes, function: Callable[[np.ndarray], np.ndarray]) -> Mattes:
@@ -106,7 +106,7 @@ def with_mattes(examples: Sequence[Example], stages: Stages) -> list[Example]:
 
 
 def _fitted(example: Example, model: MorphableModel) -> Fitted:
-    fit = example.fit(model, pixel_term=len(model.albedo) > 0)
+    fit = example.fit(model)
     face, texture = fit.face, fit.face.texture
     coefficients = np.concatenate([face.shape, face.expression])
     offsets = misses(model, example.landmarks.points, model.landmark_geometry(coefficients), fit.scene)

@@ -43,7 +43,7 @@ class PersonRenderer:
         aging, fit = subject.person, subject.observations[0].fit
         self.person, self._motion, self._confidence = person, motion, _confidence(person, shot)
         self._model, _ = coarse_model(aging.morphable)
-        self._fitter = ClipFitter(self._model, replace(fit, face=aging.face))
+        self._fitter = ClipFitter(self._model, replace(fit, face=aging.face), subject.observations[0].landmarks.points)
         self._renderer = ClipRenderer(PhotoRenderer(aging.morphable, fit, aging.age, aging.male, aging.seed), change)
 
     def retouch(self, frame: Frame, shot: list[Person]) -> Retouch | None:

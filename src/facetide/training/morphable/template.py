@@ -10,7 +10,7 @@ from facetide.arrays import Floats, Indices, Mask
 from facetide.geometry.fields import ramp
 from facetide.geometry.surface import area_normals, triangle_areas
 from facetide.landmarks import topology
-from facetide.model.template import ATLAS_MILLIMETRES, OPENINGS, Template
+from facetide.model.template import ATLAS_MILLIMETRES, OPENINGS, Template, on_ears
 from facetide.training.morphable.correspondence import locate_landmarks
 from facetide.training.morphable.heads import Heads, interpolation
 from facetide.training.morphable.meshing import laplacian, triangulate
@@ -22,11 +22,6 @@ _FACE_SPACING, _OUTER_SPACING = 2.3, 4.2
 _RELAXATION = 3.0
 """Millimetres over which the atlas is smoothed, which unfolds nostrils and lids."""
 _FLIP = np.array([-1, 1, 1])
-
-
-def on_ears(vertices: Floats) -> Mask:
-    x, y, z = vertices.T
-    return (np.abs(x) > 55) & (((y - 8) / 36) ** 2 + ((z - 6) / 30) ** 2 < 1)
 
 
 def _unwrap(vertices: Floats, triangles: Indices, marks: Floats) -> Floats:

@@ -16,6 +16,7 @@ from facetide.io.images.points import read_points
 from facetide.io.meshes.points import read_scan_points
 from facetide.io.meshes.reading import is_scan, read_scan
 from facetide.landmarks.corrections import landmarks_from_points
+from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
 from facetide.model.morphable import MorphableModel
 from facetide.registration.conform import without_nostrils
@@ -24,7 +25,7 @@ from facetide.registration.register import register
 from facetide.segmentation.mattes import segment
 from facetide.training.own.table import FaceFiles
 
-REVISION = 2
+REVISION = 3
 """Raise it when a file would now give another face, so that caches are not reused."""
 _PASSING_MOVEMENTS = "mouthSmile", "jawOpen", "eyeBlink"
 """What a sitter may do for a moment. Whatever else a scan's fit calls expression may be the shape of the face."""
@@ -85,7 +86,8 @@ def _of_photo(source: FaceFiles, trained: Model) -> NeutralFace:
     if not faces:
         raise NoFaceError(f"{source.path}: no face was found. Crop closer to it, or add a points column.")
     landmarks = max(faces, key=lambda face: face.size)
-    fit = fit_photo(model, pixels, landmarks, segment(pixels, landmarks, faces))
+    mattes = segment(pixels, landmarks, faces)
+    fit = fit_photo(model, pixels, refine(pixels, landmarks, mattes), mattes)
     face, male = fit.face, trained.estimator.estimate(pixels, landmarks).male
     return NeutralFace(face.shape, 0 * face.fine, face.albedo, _missed_albedo(model, fit), True, True, np.nan, male)
 
