@@ -85,7 +85,7 @@ def train_estimator(
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         sample = random.permutation(count)[:_DESCRIBER_FACES]
         describer = learn_describer([views(face, 1 + face % 2)[-1] for face in sample], random)
-        features = np.empty((count, *describe(0).shape), np.float32)
+        features = np.empty((count, *describe(0).shape), np.float16)
         for face, description in enumerate(pool.map(describe, range(count))):
             features[face] = description
             progress(_DESCRIBING_SHARE * (face + 1) / count)
@@ -97,7 +97,7 @@ def train_estimator(
         )
         perceptron, answers = next(networks), np.empty((count, _VIEWS, 2))
         for fold, network in enumerate(networks, 1):
-            answers[folds == fold] = network(features[folds == fold])
+            answers[folds == fold] = [network(face.astype(np.float32)) for face in features[folds == fold]]
             progress(1 - (1 - _DESCRIBING_SHARE) * (1 - fold / _FOLDS))
 
     calibration = calibrate(answers, ages, male, weights)

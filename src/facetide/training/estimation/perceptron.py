@@ -8,7 +8,7 @@ from facetide.estimation.perceptron import STAGES, Perceptron, sigmoid, softmax
 
 # Chosen by cross-validation. Nearly twice the units gain under 0.1 year.
 _HIDDEN_UNITS = 96
-_EPOCHS, _LEAST_STEPS, _BATCH = 30, 40, 256
+_EPOCHS, _STEPS, _BATCH = 30, (40, 3000), 256
 _LEARNING_RATE, _WARM_UP_STEPS, _MOMENTUM, _DECAY = 0.04, 20, 0.9, 0.01
 _INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.3, 0.2
 _LABEL_SPREAD = 0.12
@@ -64,11 +64,11 @@ def fit_perceptron(features: Floats, ages: Floats, male: Floats, weights: Floats
     ]
     network, velocities = Perceptron(*parameters), [np.zeros_like(parameter) for parameter in parameters]
     size = min(_BATCH, count)
-    steps = max(_LEAST_STEPS, _EPOCHS * int(np.count_nonzero(weights)) // size)
+    steps = int(np.clip(_EPOCHS * np.count_nonzero(weights) // size, *_STEPS))
     masks = _dropout((8 * size, width), _INPUT_DROPOUT, random)  # drawing them anew would take half of the time
     for step, batch in enumerate(random.choice(count, (steps, size), p=weights / weights.sum())):
         # Each half comes from a view of its own, and they mix unevenly: far more variety than the views alone hold.
-        inputs, other = (features[batch, random.integers(views, size=size), half] for half in range(2))
+        inputs, other = (features[batch, random.integers(views, size=size), half].astype(np.float32) for half in (0, 1))
         inputs += random.random((size, 1), np.float32) * (other - inputs)
         inputs *= masks[random.integers(7 * size) :][:size]
         kept = _dropout((size, _HIDDEN_UNITS), _HIDDEN_DROPOUT, random)
