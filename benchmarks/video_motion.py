@@ -13,8 +13,8 @@ from facetide.motion.dynamics import RATE, histories, predicted
 from facetide.motion.restyle import Restyle
 from facetide.motion.vectors import SHAPE_SIZE
 from facetide.notes import silently
-from facetide.training.motion import ORDER, Take, learn_motion
-from facetide.training.takes import read_takes
+from facetide.training.motion.learning import ORDER, Take, learn_motion
+from facetide.training.motion.takes import read_takes
 from facetide.workers.spread import Workers
 
 MOVES = {"range": lambda shape: shape - shape.mean(0), "speed": lambda shape: np.diff(shape, axis=0)}

@@ -48,7 +48,7 @@ def write_portrait(path: Path, megapixels: float, seed: int = 0, fill: float = 1
 def encode(frames: Iterable[av.VideoFrame], size: tuple[int, int], path: Path) -> None:
     with av.open(path, "w") as file:
         stream = file.add_stream("libx264", 25, {"crf": "18", "preset": "veryfast"}, width=size[0], height=size[1])
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         for number, frame in enumerate(frames):
             frame.pts, frame.time_base, frame.pict_type = number, Fraction(1, 25), 0
             file.mux(stream.encode(frame))
@@ -104,8 +104,8 @@ def copy_photo(source: Path, output: Path) -> None:
 def copy_clip(source: Path, output: Path) -> None:
     with av.open(source) as file:
         stream = file.streams.video[0]
-        stream.thread_type = "AUTO"
-        encode(file.decode(stream), (stream.width, stream.height), output)
+        stream.codec_context.thread_type = "AUTO"
+        encode(file.decode(stream), (stream.codec_context.width, stream.codec_context.height), output)
 
 
 def copy_scan(source: Path, output: Path) -> None:

@@ -8,7 +8,7 @@ from facetide.motion.dynamics import largest_pole
 from facetide.motion.model import load_motion
 from facetide.motion.restyle import Restyle
 from facetide.motion.vectors import SHAPE_SIZE
-from facetide.training.motion import Take, decomposed, learn_motion, matched_poses
+from facetide.training.motion.learning import Take, decomposed, learn_motion, matched_poses
 
 AXES = np.linalg.qr(np.random.default_rng(0).normal(size=(SHAPE_SIZE, 4)))[0].T
 GROUPS = {"calm": (-60, 0.9, 20), "lively": (60, 0.3, 40)}

@@ -10,9 +10,9 @@ from facetide.io.video.reading import is_clip
 from facetide.motion.model import MotionModel
 from facetide.notes import Progress, silently
 from facetide.settings.kinds import several
-from facetide.training.motion import learn_motion
-from facetide.training.pose_sheet import pose_sheet
-from facetide.training.takes import read_takes
+from facetide.training.motion.learning import learn_motion
+from facetide.training.motion.pose_sheet import pose_sheet
+from facetide.training.motion.takes import read_takes
 from facetide.workers.spread import Workers
 
 

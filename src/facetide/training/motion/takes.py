@@ -17,7 +17,7 @@ from facetide.motion.dynamics import even_times, resampled
 from facetide.motion.vectors import vector_of
 from facetide.notes import Progress, tell
 from facetide.tracking.follow import follow
-from facetide.training.motion import Take
+from facetide.training.motion.learning import Take
 from facetide.workers.calls import Failure
 from facetide.workers.spread import Workers
 

@@ -11,8 +11,8 @@ from facetide.geometry.frames import similarity
 from facetide.geometry.raster import rasterise
 from facetide.io.images.sheets import labelled_strip
 from facetide.motion.vectors import shape_and_colour
-from facetide.training.motion import Take, by_person
-from facetide.training.takes import Still
+from facetide.training.motion.learning import Take, by_person
+from facetide.training.motion.takes import Still
 
 _DEVIATIONS = 3.0
 """Each pose is exaggerated to this many standard deviations."""

@@ -1,0 +1,1 @@
+"""Learning a motion model from clips."""
