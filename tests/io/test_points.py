@@ -39,6 +39,14 @@ def test_tem(tmp_path):
     assert (given.scheme, len(given.points), given.points[188].tolist()) == ("webmorph189", 189, [188.5, 376])
 
 
+def test_a_template_of_any_size_comes_back_as_it_was(tmp_path):
+    text = "4\n1.123456\t2.0\n3.5\t4.0\n5.0\t-6.25\n7.0\t8.0\n2\n0\n3\n0 1 2\n0\n2\n3 0\n"
+    given = read(tmp_path, "a.tem", text + '1\n\n{"last_saved": "2020"}')
+    assert (given.scheme, given.lines) == ("custom", [[0, 1, 2], [3, 0]])
+    write_points(tmp_path / "b.tem", given.points, lines=given.lines)
+    assert (tmp_path / "b.tem").read_text() == text
+
+
 def test_our_own_format(tmp_path):
     given = read(tmp_path, "a.json", JSON)
     write_points(tmp_path / "b.json", given.points, given.indices)
@@ -53,7 +61,9 @@ BROKEN = [
     ("a.pts", pts(IBUG * np.nan), "line 4"),
     ("a.pts", pts(IBUG * 1e200), "far outside"),
     ("a.tem", TEM[: TEM.index("\t376") + 3], "cut short"),
-    ("a.tem", TEM.replace("189", "179", 1), "189 points"),
+    ("a.tem", TEM.replace("189", "179", 1), "179 points are not followed"),
+    ("a.tem", TEM.replace("0 0\n", "0 189\n"), "their lines"),
+    ("a.tem", "2\n1 2\n3 4\n0", "3 or more"),
     ("a.json", JSON[:-1], "not valid JSON"),
     ("a.json", "[" * 100_000, "not valid JSON"),
     ("a.json", JSON.replace("263", "468"), "no landmark '468'"),

@@ -5,13 +5,24 @@ from skimage.data import astronaut
 
 from facetide.errors import FacetideError
 from facetide.io.images.points import PointsFile
-from facetide.landmarks import topology
-from facetide.landmarks.corrections import landmarks_from_points
+from facetide.landmarks import marks, topology
+from facetide.landmarks.corrections import landmarks_from_points, mesh_from_points
+from facetide.landmarks.refinement import refine
 from facetide.landmarks.schemes import LANDMARK_OF_POINT
 from facetide.landmarks.search import find_faces
+from facetide.segmentation.mattes import segment
 
 PHOTO = astronaut()
 CORNERS = [33, 263, 61, 291]
+
+
+SCHEMES = [scheme for scheme in LANDMARK_OF_POINT if scheme != "webmorph189"]
+
+
+@pytest.fixture(scope="module")
+def refined():
+    face = find_faces(PHOTO)[0]
+    return refine(PHOTO, face, segment(PHOTO, face))
 
 
 @pytest.fixture(scope="module")
@@ -20,11 +31,49 @@ def found():
 
 
 def corrected(points, indices, pixels=PHOTO, scheme="facetide"):
-    return landmarks_from_points(pixels, PointsFile(scheme, np.array(points), np.array(indices)))
+    return mesh_from_points(pixels, PointsFile(scheme, np.array(points), np.array(indices)))
+
+
+def as_file(scheme, points, indices=None):
+    return PointsFile(scheme, np.array(points), np.arange(len(points)) if indices is None else np.array(indices))
 
 
 def distances(face, points):
     return np.linalg.norm(face.points[:, :2] - points, axis=1)
+
+
+def test_189_points_are_the_marks_and_the_landmarks_follow(refined):
+    points = refined.marks.points.copy()
+    points[marks.BROWS] -= (0, 3)
+    face = landmarks_from_points(PHOTO, as_file("webmorph189", points))
+    np.testing.assert_array_equal(face.marks.points, points)
+    np.testing.assert_array_equal(face.irises[:, :2], points[:2])
+    assert not face.marks.deviations.any()
+    np.testing.assert_allclose((face.points - refined.points)[[105, 1], :2], [[0, -3], [0, 0]], atol=0.6)
+    with pytest.raises(FacetideError, match="left and right"):
+        landmarks_from_points(PHOTO, as_file("webmorph189", points[marks.TWINS]))
+
+
+def test_one_point_corrects_the_refined_face_and_its_marks(refined):
+    target = refined.points[61, :2] - (4, 0)
+    face = landmarks_from_points(PHOTO, as_file("facetide", [target], [61]))
+    moves = face.marks.points - refined.marks.points
+    np.testing.assert_allclose([face.points[61, :2], moves[87]], [target, (-4, 0)], atol=0.05)
+    assert np.abs(moves[marks.LEFT_EYE + marks.EARS + marks.HAIRLINE]).max() < 0.3
+    assert np.flatnonzero(face.marks.deviations == 0).tolist() == [87]
+
+
+def test_a_face_that_no_network_sees_has_marks_at_its_points(found):
+    face = landmarks_from_points(np.zeros_like(PHOTO), as_file("facetide", found[CORNERS], CORNERS))
+    np.testing.assert_allclose(face.marks.points[[18, 27, 87, 93]], found[CORNERS], atol=2.5)
+
+
+def test_a_custom_template_picks_its_face_and_may_give_the_pupils(refined):
+    points = refined.marks.points[[0, 1, 55, 87, 93]] + (513, 0)
+    pair = np.hstack([PHOTO, PHOTO])
+    np.testing.assert_allclose(landmarks_from_points(pair, as_file("custom", points)).marks.points[:2], points[:2])
+    backward = landmarks_from_points(pair, as_file("custom", points[::-1]))
+    np.testing.assert_allclose(backward.marks.points[:2], points[:2] - (1, 0), atol=1)
 
 
 def test_three_points_pick_one_face_of_two(found):
@@ -60,14 +109,14 @@ def test_irises_follow_their_eye(found):
     np.testing.assert_allclose(after[0] - before[0], [0, 3, 0], atol=0.5)
 
 
-@pytest.mark.parametrize("scheme", LANDMARK_OF_POINT)
+@pytest.mark.parametrize("scheme", SCHEMES)
 def test_points_that_agree_with_the_networks_change_little(scheme, found):
     counterparts = LANDMARK_OF_POINT[scheme]
     face = corrected(found[list(counterparts.values())], list(counterparts), scheme=scheme)
     assert distances(face, found).mean() < 0.5
 
 
-@pytest.mark.parametrize("scheme", LANDMARK_OF_POINT)
+@pytest.mark.parametrize("scheme", SCHEMES)
 def test_sloppy_points_do_not_fling_the_mesh_about(scheme, found):
     counterparts = LANDMARK_OF_POINT[scheme]
     noise = np.random.default_rng(0).uniform(-1.5, 1.5, (len(counterparts), 2))
@@ -122,7 +171,7 @@ def test_swapped_left_and_right_are_refused(marked, meant, found):
         corrected(found[meant], marked)
 
 
-@pytest.mark.parametrize("scheme", LANDMARK_OF_POINT)
+@pytest.mark.parametrize("scheme", SCHEMES)
 def test_a_mirrored_template_is_refused(scheme, found):
     counterparts = LANDMARK_OF_POINT[scheme]
     mirrored = found[list(counterparts.values())] * [-1, 1] + [511, 0]

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import cv2
 import numpy as np
 import pytest
@@ -5,15 +7,18 @@ from PIL import Image
 from skimage.data import astronaut
 
 import facetide
-from facetide.io.images.points import read_points
-from facetide.landmarks import topology
+from facetide.io.images.points import read_points, write_points
+from facetide.landmarks import marks, topology
 from facetide.landmarks.search import find_faces
+from facetide.settings.record import Settings
 from facetide.stimuli.difference import difference_of
 from facetide.stimuli.marked_photos import marked_photos
 
 WOMAN = astronaut()[:320, 64:384]
 SMALL = {"size": (288, 384)}
 CHEEK = 205
+DOTS = [74, 117, 122, 129, 145]
+"""A brow, both ears, the chin and the neck."""
 HEADER = "trans-img\tfrom-img\tto-img\tshape\tcolor\ttexture\toutname\n"
 
 
@@ -28,7 +33,7 @@ def mouth_width(pixels):
 
 
 def cheek(pixels):
-    x, y = face_in(WOMAN).points[CHEEK, :2].round().astype(int)
+    x, y = face_in(pixels).points[CHEEK, :2].round().astype(int)
     return pixels[y - 4 : y + 5, x - 4 : x + 5].mean((0, 1))
 
 
@@ -78,7 +83,7 @@ def test_shape_alone_moves_a_face_by_the_amount(model):
         WOMAN, away_from=WOMAN, toward=model.portrait, amounts=(0, 1), steps=3, colour=0, texture=0
     )
     np.testing.assert_array_equal(steps[0].to_array(), WOMAN)
-    start, half, end = (np.linalg.norm(np.subtract(*step.draw()[1].points[[61, 291], :2])) for step in steps)
+    start, half, end = (np.linalg.norm(np.subtract(*step.draw().shape.points[[87, 93]])) for step in steps)
     assert half == pytest.approx((start + end) / 2, abs=0.1)
     whole = mouth_width(model.portrait) - mouth_width(WOMAN)
     assert mouth_width(steps[2].to_array()) - mouth_width(WOMAN) == pytest.approx(whole, rel=0.35)
@@ -88,7 +93,7 @@ def test_colour_alone_adds_the_difference_to_the_skin(model):
     tanned = (model.portrait * (0.9, 0.8, 0.7)).astype(np.uint8)
     ends = dict(away_from=model.portrait, toward=tanned, shape=0, texture=0, from_age=40, sex="female")
     result = facetide.transform(WOMAN, amount=0.5, **ends)[0].to_array()
-    np.testing.assert_allclose(cheek(result) / cheek(WOMAN), np.sqrt([0.9, 0.8, 0.7]), atol=0.03)
+    np.testing.assert_allclose(cheek(result) - cheek(WOMAN), (cheek(tanned) - cheek(model.portrait)) / 2, atol=3)
     np.testing.assert_array_equal(result[:40], WOMAN[:40])
 
 
@@ -97,14 +102,22 @@ def test_a_smoother_group_smooths_the_skin(model):
         noises = np.random.default_rng(noise).normal(0, noise, (3, *model.portrait.shape[:2], 1))
         return list((model.portrait + noises).clip(0, 255).astype(np.uint8))
 
-    change = difference_of(model, group(8), group(4), detect=True).change
+    change = difference_of(Settings.checked(away_from=group(8), toward=group(4)), "clip").change
     x, y = model.morphable.template.texels(256)[CHEEK].round().astype(int)
     assert change.smoothing[y, x, 0] == pytest.approx(0.5, abs=0.12)
+
+    def grain(pixels):
+        x, y = face_in(pixels).points[CHEEK, :2].round().astype(int)
+        return (pixels - cv2.GaussianBlur(pixels.astype(float), (0, 0), 2))[y - 12 : y + 12, x - 12 : x + 12].std()
+
+    subject = group(9)[0]
+    steps = facetide.continuum(subject, away_from=group(8), toward=group(2), amounts=(0, 1), steps=2, shape=0)
+    assert grain(steps[1].to_array()) < 0.75 * grain(subject)
 
 
 def test_a_mask_keeps_the_face_and_leaves_nothing_of_the_rest():
     grey = facetide.mask(WOMAN, background="#808080")[0].to_array()
-    clear = np.array(facetide.mask(WOMAN, mask="oval", background="transparent")[0].to_pillow())
+    clear = np.array(facetide.mask(WOMAN, mask="ellipse", background="transparent")[0].to_pillow())
     np.testing.assert_array_equal(grey[95:150, 140:180], WOMAN[95:150, 140:180])
     np.testing.assert_array_equal(clear[95:150, 140:180], np.dstack([WOMAN, np.full((320, 320), 255)])[95:150, 140:180])
     assert (grey[200:] == 128).all()
@@ -112,10 +125,10 @@ def test_a_mask_keeps_the_face_and_leaves_nothing_of_the_rest():
 
 
 def test_landmark_files_hold_the_face_and_are_read_back(folder):
-    face = face_in(WOMAN)
+    face = facetide.mask(WOMAN)[0].draw().shape.face
     tem, pts = (read_points(*facetide.delineate(folder / "woman.png", folder / f"x.{kind}")) for kind in ("tem", "pts"))
     np.testing.assert_allclose(pts.points, face.points[topology.IBUG, :2], atol=1e-3)
-    np.testing.assert_allclose(tem.points[[0, 1, 129]], [*face.irises[:, :2], face.points[152, :2]], atol=1e-3)
+    np.testing.assert_allclose(tem.points, face.marks.points, atol=1e-3)
     assert tem.points[151, 1] < tem.points[139, 1] < tem.points[2, 1] < tem.points[0, 1] < tem.points[183, 1]
     rows = (folder / "x.tem").read_text().splitlines()
     assert (rows[190], len(rows), rows[-3:]) == ("44", 323, ["0", "3", "132 133 114"])
@@ -125,7 +138,7 @@ def test_landmark_files_hold_the_face_and_are_read_back(folder):
 def test_a_landmark_file_beside_a_photo_is_used_and_never_replaced(folder):
     photo, beside = folder / "woman.png", folder / "woman.pts"
     facetide.delineate(np.roll(WOMAN, 3, 0), beside)
-    used, ignored = (facetide.mask(photo, detect=detect)[0].draw()[1].points[1, 1] for detect in (False, True))
+    used, ignored = (facetide.mask(photo, detect=detect)[0].draw().shape.face.points[1, 1] for detect in (False, True))
     assert used - ignored == pytest.approx(3, abs=1)
     with pytest.raises(facetide.UsageError, match="never written over"):
         facetide.delineate(photo, folder / "{name}.pts", detect=True)
@@ -137,6 +150,8 @@ def test_a_landmark_file_beside_a_photo_is_used_and_never_replaced(folder):
         ("average", dict(size="big"), "not a size"),
         ("average", dict(output="girl.png"), "never written over"),
         ("average", dict(background="transparent"), "Add --mask"),
+        ("mask", dict(mask="face,hat"), "cannot be"),
+        ("mask", dict(mask="0,1,189", output="{n}.png"), "no point 189"),
         ("mask", dict(background="skin"), "not a colour"),
         ("delineate", dict(output="one.tem"), "one name"),
         ("symmetrise", dict(save_points="tem", output="strip.png"), "beside single pictures"),
@@ -167,6 +182,131 @@ def test_webmorphs_table_gives_what_transform_gives(folder):
         WOMAN, away_from=WOMAN, toward=folder / "girl.png", shape=0.5, colour=-0.25, texture=0
     )
     np.testing.assert_allclose(Image.open(half.outputs[0]), expected[0].to_array(), atol=1)
+
+
+def dotted(folder, name, points, pixels=WOMAN, kept=slice(None), lines=None):
+    """Saves the photo, twice as large, with its template and with a green dot at each of the points in DOTS."""
+    pixels, points = cv2.resize(pixels, None, fx=2, fy=2), 2 * points
+    pixels[..., 1] = np.minimum(pixels[..., 1], pixels[..., 0])
+    for point in points[DOTS]:
+        cv2.circle(pixels, np.rint(16 * point).astype(int), 40, (0, 255, 0), -1, cv2.LINE_AA, 4)
+    Image.fromarray(pixels).save(folder / f"{name}.png", compress_level=1)
+    write_points(folder / f"{name}.tem", points[kept], **({} if lines is None else {"lines": lines}))
+    return folder / f"{name}.png"
+
+
+def dots_in(pixels, near):
+    """The middle of the fully green pixels near each place."""
+    green = np.argwhere(pixels[..., 1].astype(int) - pixels[..., 0] > 170)[:, ::-1]
+    return np.array([green[np.linalg.norm(green - place, axis=1) < 12].mean(0) for place in near])
+
+
+@pytest.fixture(scope="module")
+def shapes():
+    """The astronaut's marks, and the same with a wider jaw, ears and neck."""
+    own = facetide.mask(WOMAN)[0].draw().shape.points
+    wide = own.copy()
+    wide[marks.JAW + marks.EARS + list(range(145, 158))] += (
+        0.1 * (own - own[55])[marks.JAW + marks.EARS + list(range(145, 158))]
+    )
+    wide[marks.BROWS] -= (0, 2)
+    return own.round(2), wide.round(2)
+
+
+TEMPLATES = {"usual": {}, "custom": {"kept": slice(160), "lines": [range(115, 120), range(125, 134)]}}
+
+
+@pytest.mark.parametrize("template", TEMPLATES.values(), ids=TEMPLATES)
+def test_a_whole_shape_transform_delivers_the_marked_difference(tmp_path, shapes, template):
+    own, wide = (dotted(tmp_path, name, points, **template) for name, points in zip("ab", shapes, strict=True))
+    result = facetide.transform(own, away_from=own, toward=wide, colour=0, texture=0, from_age=40, sex="f")[0]
+    goals = 2 * shapes[1][DOTS]
+    assert np.linalg.norm(goals - 2 * shapes[0][DOTS], axis=1).min() > 3.9
+    np.testing.assert_allclose(dots_in(result.to_array(), goals), goals, atol=0.6)
+
+
+@pytest.mark.parametrize("template", TEMPLATES.values(), ids=TEMPLATES)
+def test_an_average_brings_ears_and_neck_into_line(tmp_path, shapes, template):
+    pair = [dotted(tmp_path, name, points, **template) for name, points in zip("ab", shapes, strict=True)]
+    drawn = facetide.average(pair, size=(480, 480), texture=0)[0].draw()
+    goals = drawn.shape.points[DOTS]
+    np.testing.assert_allclose(dots_in(drawn.photo.pixels, goals), goals, atol=0.6)
+
+
+@pytest.mark.parametrize("template", TEMPLATES.values(), ids=TEMPLATES)
+def test_a_template_comes_back_unchanged(tmp_path, shapes, template):
+    photo = dotted(tmp_path, "a", shapes[1], **template)
+    facetide.mask(photo, save_points="tem", output=tmp_path / "masked.png")
+    facetide.delineate(photo, tmp_path / "again.tem")
+    assert len({(tmp_path / f"{name}.tem").read_text() for name in ("a", "masked", "again")}) == 1
+
+
+def test_68_points_come_back_unchanged(folder):
+    points = face_in(WOMAN).points[topology.IBUG, :2] + np.random.default_rng(0).uniform(-1, 1, (68, 2))
+    write_points(folder / "woman.pts", points)
+    (again,) = facetide.delineate(folder / "woman.png", folder / "again.pts")
+    assert again.read_text() == (folder / "woman.pts").read_text()
+
+
+def test_templates_are_not_mixed(tmp_path, shapes):
+    photo = dotted(tmp_path, "a", shapes[0], **TEMPLATES["custom"])
+    with pytest.raises(facetide.FacetideError, match=r"a\.tem: it has 160 points, and another .* 189"):
+        facetide.average([WOMAN, photo])
+    with pytest.raises(facetide.FacetideError, match="mirror each other"):
+        facetide.symmetrise(photo)[0].draw()
+
+
+def test_a_template_needs_no_face(tmp_path):
+    for name, side in ("a", 40), ("b", 60):
+        corners = 100 + np.array([[-side, -50], [side, -50], [side, 50], [-side, 50]])
+        Image.fromarray(cv2.fillPoly(np.zeros((200, 200), np.uint8), [corners], 255)).save(tmp_path / f"{name}.png")
+        write_points(tmp_path / f"{name}.tem", corners, lines=[[0, 1], [1, 2], [2, 3], [3, 0]])
+    drawn = facetide.average(tmp_path, size=(400, 400))[0].draw()
+    left, right = drawn.shape.points[:2, 0]
+    row = drawn.photo.pixels[round(drawn.shape.points[:, 1].mean()), :, 0]
+    assert (row > 127).sum() == pytest.approx(right - left, abs=3)
+    assert ((row > 30) & (row < 225)).sum() <= 6
+
+
+@pytest.mark.parametrize(
+    ("mask", "shown"),
+    [
+        ("face", "cheek pupil brow nose lip"),
+        ("oval", "cheek pupil brow nose lip hair ear neck"),
+        ("ears, Neck", "ear neck"),
+        ("left_eye,brows,nose,mouth", "pupil brow nose lip"),
+        ("right_eye,teeth", ""),
+        ("reverse,face", "hair ear neck flag"),
+        ("2,3,4,5,6,7,8,9,2 : 126,129,132;132,157,184,183,145,126", "pupil neck"),
+    ],
+)
+def test_webmorphs_masks(mask, shown, shapes):
+    between = dict(cheek=[165], pupil=[0], brow=[73, 74, 83, 84], nose=[53, 59], lip=[101, 106, 106], hair=[139, 151])
+    between |= dict(ear=[121, 122, 187], neck=[129, 183, 184])
+    places = {name: shapes[0][near].mean(0) for name, near in between.items()} | {"flag": (5, 5)}
+    alpha = np.array(facetide.mask(WOMAN, mask=mask, background="transparent")[0].to_pillow())[..., 3]
+    assert {name for name, (x, y) in places.items() if alpha[round(y), round(x)] > 127} == set(shown.split())
+
+
+def test_the_default_mask_leaves_out_hair_that_lies_inside_the_marked_hairline(folder, shapes):
+    points = shapes[0].copy()
+    points[marks.HAIRLINE] -= (0, 12)
+    write_points(folder / "woman.tem", points)
+    x, y = (shapes[0][139] - (0, 7)).round().astype(int)
+    skin, face = (facetide.mask(folder / "woman.png", **mask)[0].to_array() for mask in ({}, {"mask": "face"}))
+    np.testing.assert_array_equal([skin[y, x], face[y, x]], [(255, 255, 255), WOMAN[y, x]])
+
+
+def test_an_average_holds_no_more_for_more_photos(tmp_path, shapes):
+    def peak(count):
+        tracemalloc.start()
+        facetide.average([photo] * count, size=(480, 480))
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    photo = dotted(tmp_path, "a", shapes[0])
+    assert peak(12) - peak(3) < 480 * 480 * 3
 
 
 def test_fractions_are_not_taken_for_percent(tmp_path):

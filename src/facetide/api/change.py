@@ -16,7 +16,7 @@ from facetide.pipeline.request import Request
 from facetide.settings.ages import Ages
 from facetide.settings.options import taking
 from facetide.settings.record import ATTRIBUTES, Settings, options_of
-from facetide.stimuli.difference import difference_of
+from facetide.stimuli.difference import difference_of, with_difference
 from facetide.stimuli.marked_photos import points_beside
 
 _CHANGES = "to", "on", "away_from", "toward", "amount", "groups", *(attribute.name for attribute in ATTRIBUTES)
@@ -81,9 +81,9 @@ def carry_out(source: PhotoSource, settings: Settings, progress: Progress = sile
         if settings.away_from or settings.toward:
             if medium == "photo" and settings.points is None and settings.face is None and not settings.detect:
                 settings = replace(settings, points=points_beside(source))
-            difference = difference_of(load_model(settings.model), settings.away_from, settings.toward, settings.detect)
+            difference = difference_of(settings, medium)
             request = replace(request, settings=settings, difference=difference)
         check_handouts(settings, request.inputs())
-        result = changed(request, medium)
+        result = with_difference(changed(request, medium), request)
         write_outputs(result, settings)
     return result

@@ -17,7 +17,7 @@ from facetide.batches.claims import Claims, identity
 from facetide.batches.jobs import Job, JobTable, Made, Outcome
 from facetide.batches.ledger import Ledger, digest, stamps
 from facetide.batches.results import Results
-from facetide.batches.webmorph import is_webmorph, read_transforms
+from facetide.batches.webmorph import reader_of
 from facetide.bundle import Model, load_model
 from facetide.errors import FacetideError
 from facetide.io.files import TEMPORARY_PREFIX, AnyPath
@@ -57,7 +57,7 @@ def batch(
         A generator of each row's `Outcome`, in the table's order. Closing it stops the work.
     """
     workers, trained = Workers.checked(jobs, scheduler, [table]), load_model(model)
-    kind = (read_transforms if is_webmorph(table) else read_age_table)(table, trained)
+    kind = (reader_of(table) or read_age_table)(table, trained)
     kept = [Path(str(file)) for file in files_among([Path(table), model])]
     return _outcomes(Path(table), kind, kept, digest((__version__, _contents(trained))), workers, force, progress)
 

@@ -81,7 +81,7 @@ def align(**arguments: Any) -> None:
 @OUTPUT
 @declared(FINISHING)
 def mask(**arguments: Any) -> None:
-    """Hide hair, clothes and background. The mask is `face` by default."""
+    """Hide hair, clothes and background. The mask is `skin` by default."""
     print(*facetide.mask(**arguments).saved, sep="\n")
 
 

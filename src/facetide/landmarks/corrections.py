@@ -7,13 +7,16 @@ import numpy as np
 
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.errors import FacetideError, NoFaceError
-from facetide.geometry.frames import Window, similarity
+from facetide.geometry.frames import Similarity, Window, similarity
 from facetide.io.images.points import PointsFile
-from facetide.landmarks import topology
+from facetide.landmarks import marks, topology
 from facetide.landmarks.detector import MESH_SIZE
+from facetide.landmarks.marks import Marks
 from facetide.landmarks.mesh import Landmarks, locate, mesh_points
-from facetide.landmarks.schemes import LANDMARK_OF_POINT
+from facetide.landmarks.refinement import bundled, refine
+from facetide.landmarks.schemes import LANDMARK_OF_POINT, PUPILS_OF
 from facetide.landmarks.search import SMALLEST_FACE, find_faces
+from facetide.segmentation.mattes import segment
 
 # Lengths are shares of the face's size.
 _LEAST_SPAN = 0.2
@@ -32,6 +35,8 @@ With less, neighbours that disagree by a pixel fling the mesh about."""
 _SLIDE = 2
 """Segments of its curve, either way, along which a point may slide."""
 
+_BEYOND_MESH = marks.EARS + marks.HAIRLINE + marks.NECK
+"""Marks that are measured where no landmark lies, so that correcting a landmark says nothing of them."""
 _EYES = (topology.RIGHT_EYE, topology.LEFT_EYE)
 _UPPER_EDGES = [topology.RIGHT_UPPER_LID, topology.LEFT_UPPER_LID, topology.INNER_LIPS[:11]]
 _LOWER_EDGES = [topology.RIGHT_LOWER_LID, topology.LEFT_LOWER_LID, topology.INNER_LIPS[10:] + topology.INNER_LIPS[:1]]
@@ -69,6 +74,11 @@ def _placed(landmarks: Indices, targets: Floats, name: str) -> Landmarks | None:
     misfit = np.linalg.norm(place(typical.points[landmarks, :2]) - targets, axis=1).mean()
     if misfit > max(2 * _MOST_MISFIT * place.scale * typical.size, 1):
         raise _swapped(name)
+    return _typical_at(place, name)
+
+
+def _typical_at(place: Similarity, name: str) -> Landmarks:
+    typical = _typical_face()
     if place.scale * typical.size < SMALLEST_FACE:
         raise FacetideError(f"{name}: the points mark a face under {SMALLEST_FACE} pixels. Give them in pixels.")
     points, irises = (
@@ -105,6 +115,19 @@ def _marked_face(pixels: Pixels, landmarks: Indices, targets: Floats, name: str)
         if np.linalg.norm(offset) < _MOST_MISFIT * found.size and np.cos(found.window.angle - placed.window.angle) < 0:
             raise _swapped(name)  # a swapped pair is also a face upside down, but here one stands upright
     return seen if fits(seen) else replace(placed, presence=min(seen.presence, 0))
+
+
+def _face_among(pixels: Pixels, given: PointsFile) -> Landmarks:
+    """The face that holds most points of a custom template. If none holds any, a typical face spans them."""
+
+    def held(face: Landmarks) -> int:
+        return int((np.linalg.norm(given.points - face.window.centre, axis=1) < face.size / 2).sum())
+
+    if found := max(filter(held, find_faces(pixels)), key=held, default=None):
+        return found
+    typical, low, high = _typical_face(), given.points.min(0), given.points.max(0)
+    scale = float((high - low).max()) / typical.size
+    return _typical_at(Similarity(scale, np.eye(2), (low + high) / 2 - scale * typical.window.centre), given.name)
 
 
 def _covariance(face: Landmarks) -> Floats:
@@ -163,24 +186,85 @@ def _corrections(face: Landmarks, landmarks: Indices, targets: Floats, curves: l
     return moves
 
 
-def landmarks_from_points(pixels: Pixels, given: PointsFile) -> Landmarks:
-    """The landmarks of the face that the given points mark, moved smoothly to honour them.
-
-    If the networks see no face there, the points shape a typical face, and `presence` is not above 0.
-    """
+def _counterparts(given: PointsFile) -> tuple[Indices, Floats]:
+    """The landmarks that the points stand for, and those points."""
     counterparts = LANDMARK_OF_POINT[given.scheme]
     known = np.isin(given.indices, list(counterparts))
-    landmarks, targets = np.array([counterparts[index] for index in given.indices[known]]), given.points[known]
+    return np.array([counterparts[index] for index in given.indices[known]]), given.points[known]
+
+
+def _face_at(pixels: Pixels, given: PointsFile) -> Landmarks:
+    """The face that the points pick, before they correct it."""
     height, width = pixels.shape[:2]
-    if ((targets >= 0) & (targets < (width, height))).all(1).mean() < 0.5:
+    if ((given.points >= 0) & (given.points < (width, height))).all(1).mean() < 0.5:
         raise FacetideError(f"{given.name}: most points lie outside the {width} x {height} photo. Use the photo's own.")
-    face = _marked_face(pixels, landmarks, targets, given.name)
-    points, irises = face.points.copy(), face.irises.copy()
+    if given.scheme == "custom":
+        return _face_among(pixels, given)
+    return _marked_face(pixels, *_counterparts(given), given.name)
+
+
+def _with_marks(face: Landmarks, points: Floats) -> Landmarks:
+    """The face with all 189 marks exactly as they were given."""
+    pupils, rings = points[marks.PUPILS], points[marks.IRISES[2:]].reshape(2, -1, 2)
+    irises = np.column_stack([pupils, np.linalg.norm(rings - pupils[:, None], axis=2).mean(1)])
+    return replace(bundled().mean.marked(face, Marks(points, np.zeros(marks.COUNT))), irises=irises)
+
+
+def _with_landmarks(face: Landmarks, given: PointsFile) -> Landmarks:
+    """The face with its landmarks moved smoothly to the points, and any marks moved with them."""
+    (landmarks, targets), moves = _counterparts(given), np.zeros((topology.COUNT, 3))
     if len(landmarks) == topology.COUNT:
-        points[landmarks, :2] = targets
+        moves[landmarks, :2] = targets - face.points[landmarks, :2]
     else:
         # Other schemes space their points along lids, lips and brows differently from ours.
         curves = [_OUTLINE] if given.scheme == "facetide" else [_OUTLINE, *_FEATURE_CURVES]
-        points[:, :2] += _corrections(face, landmarks, targets, curves)
-    irises[:, :2] += [(points - face.points)[eye, :2].mean(0) for eye in _EYES]
-    return Landmarks(points, irises, face.presence)
+        moves[:, :2] = _corrections(face, landmarks, targets, curves)
+    face = replace(face, points=face.points + moves)
+    if face.marks is not None:
+        follows = np.ones(marks.COUNT, bool)
+        follows[marks.IRISES + (_BEYOND_MESH if face.presence > 0 else [])] = False
+        placed = np.isin(marks.ANCHORS, landmarks) & np.isin(range(marks.COUNT), marks.FEATURES + marks.JAW)
+        points = face.marks.points + moves[marks.ANCHORS, :2] * follows[:, None]
+        face = replace(face, marks=Marks(points, face.marks.deviations * ~placed))
+    return _irises_moved(face, np.array([moves[eye, :2].mean(0) for eye in _EYES]))
+
+
+def _irises_moved(face: Landmarks, moves: Floats) -> Landmarks:
+    face = replace(face, irises=face.irises + np.pad(moves, ((0, 0), (0, 1))))
+    if face.marks is None:
+        return face
+    points = face.marks.points.copy()
+    points[marks.IRISES] += np.vstack([moves, moves.repeat(8, 0)])
+    return replace(face, marks=replace(face.marks, points=points))
+
+
+def _corrected(face: Landmarks, given: PointsFile) -> Landmarks:
+    if given.scheme == "webmorph189":
+        return _with_marks(face, given.points)
+    if given.scheme != "custom":
+        face = _with_landmarks(face, given)
+    if given.scheme in PUPILS_OF:
+        pupils = face.irises[:, :2] if face.marks is None else face.marks.points[marks.PUPILS]
+        moves = given.points[PUPILS_OF[given.scheme]] - pupils
+        if (np.linalg.norm(moves, axis=1) < face.irises[:, 2]).all():
+            return _irises_moved(face, moves)
+    return face
+
+
+def mesh_from_points(pixels: Pixels, given: PointsFile) -> Landmarks:
+    """The mesh network's landmarks, moved smoothly to honour the points. A clip's are followed without refining."""
+    return _corrected(_face_at(pixels, given), given)
+
+
+def landmarks_from_points(pixels: Pixels, given: PointsFile) -> Landmarks:
+    """The face that the points mark, with its marks. 189 points are its marks, and fewer correct the refined face.
+
+    If the networks see no face there, the points shape a typical face, and `presence` is not above 0.
+    """
+    face = _face_at(pixels, given)
+    if face.presence <= 0:
+        deviations = np.sqrt(np.einsum("mama->m", bundled().covariance) / 2)
+        face = replace(face, marks=Marks(bundled().mean.guess(face), deviations))
+    elif given.scheme != "webmorph189":
+        face = refine(pixels, face, segment(pixels, face))
+    return _corrected(face, given)

@@ -1,7 +1,7 @@
 """Which of our landmarks each point of another scheme stands for. Points with no counterpart are left out."""
 
 from facetide.io.images.points import Scheme
-from facetide.landmarks import topology
+from facetide.landmarks import marks, topology
 
 
 def _runs(runs: dict[int, list[int]]) -> dict[int, int]:
@@ -19,24 +19,12 @@ _FGNET = {
     60: [178, 14, 402, 311, 13, 81],  # inner lips
     67: [1],  # tip of the nose
 }
-_WEBMORPH = {
-    18: [33, 160, 159, 157, 133, 362, 384, 386, 387, 263, 163, 145, 154, 381, 374, 390],  # lids
-    55: [2],  # base of the nose
-    61: [131, 49, 235],  # right wing of the nose
-    66: [360, 279, 455],  # left wing
-    72: [63, 105, 66, 107, 55, 285, 336, 296, 334, 293],  # brows, from above
-    83: [53, 65, 295, 283],  # brows, from below
-    87: [61, 39, 37, 0, 267, 269, 291],  # upper lip
-    94: [80, 82, 13, 312, 310, 88, 87, 14, 317, 318],  # inner lips
-    104: [91, 84, 17, 314, 321],  # lower lip
-    109: [127, 93, 132, 356, 323, 361],  # outline by the ears
-    125: [58, 172, 150, 176, 152, 400, 379, 397, 288],  # jaw
-    185: [234, 93, 454, 323],  # outline by the ears
-}
 
 LANDMARK_OF_POINT: dict[Scheme, dict[int, int]] = {
     "ibug68": dict(enumerate(topology.IBUG)),
     "fgnet68": _runs(_FGNET),
-    "webmorph189": _runs(_WEBMORPH),
+    "webmorph189": {mark: int(marks.ANCHORS[mark]) for mark in marks.FEATURES + marks.JAW},
     "facetide": dict(enumerate(range(topology.COUNT))),
 }
+PUPILS_OF: dict[Scheme, list[int]] = {"fgnet68": [31, 36], "custom": [0, 1]}
+"""The points that mark the pupils. In a custom template that is only a habit."""

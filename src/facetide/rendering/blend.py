@@ -1,21 +1,24 @@
-"""Averages of faces that stand in one frame: each is warped to their mean shape, and the pixels are mixed."""
+"""Averages of faces that stand in one frame: each is warped to their mean shape, and the pixels are mixed.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+Texture is kept as by Tiddeman, Burt and Perrett (2001), on differences of Gaussians instead of wavelets.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Pixels
-from facetide.fitting.texture import View
+from facetide.arrays import Floats, Indices
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, per_channel, ramp, warped
-from facetide.landmarks import topology
-from facetide.landmarks.mesh import Landmarks
+from facetide.geometry.fields import blur, per_channel, ramp
+from facetide.geometry.frames import similarity
+from facetide.io.images.photo import read_photo
+from facetide.landmarks.delineation import Delineation, combined
 from facetide.model.colour import luma
-from facetide.model.morphable import MorphableModel
-from facetide.rendering.masks import outline
-from facetide.rendering.warp import flow_to
+from facetide.rendering.frame import Alignment, Delineated
+from facetide.rendering.masks import head_cover, skin_cover
+from facetide.rendering.multiscale import moved, moved_photo
 
 _BANDS = 0.4, 0.8, 1.6
 """Millimetres of blur that part the bands of texture."""
@@ -25,83 +28,57 @@ _NOISE = 0.15
 """Grey levels."""
 
 
-@dataclass(frozen=True)
-class Aligned:
-    """A face in a frame."""
-
-    pixels: Pixels
-    landmarks: Landmarks
-    view: View
-
-    def mirrored(self, model: MorphableModel) -> "Aligned":
-        twins, face, view = model.template.mirror, self.landmarks, self.view
-
-        def flipped(points: Floats) -> Floats:
-            return (points * (-1, 1, 1) + (self.pixels.shape[1] - 1, 0, 0)).astype(np.float32)
-
-        return Aligned(
-            cv2.flip(self.pixels, 1),
-            replace(face, points=flipped(face.points[twins[: topology.COUNT]]), irises=flipped(face.irises[::-1])),
-            replace(view, points=flipped(view.points[twins]), facing=view.facing[twins]),
-        )
-
-    def moved(self, model: MorphableModel, points: Floats, image: np.ndarray | None = None) -> Floats:
-        """The pixels, or another image of the frame, when the head's vertices move to `points`."""
-        flow = flow_to(model, self, points, Box.whole(self.pixels))
-        return warped((self.pixels if image is None else image).astype(np.float32), flow)
+def texture_bands(pixels: np.ndarray, scale: float) -> list[Floats]:
+    """Three (H, W) bands of brightness, from the finest."""
+    brightness = luma(pixels.astype(np.float32, copy=False))
+    levels = [brightness, *(blur(brightness, width * scale) for width in _BANDS)]
+    return [levels[index] - levels[index + 1] for index in range(len(_BANDS))]
 
 
-def _mean(values: Sequence[Floats], weights: Sequence[float]) -> Floats:
-    return np.average(values, 0, weights).astype(np.float32)
+def restoration(bands: Sequence[Floats], strengths: Sequence[Floats], scale: float) -> Floats:
+    """The brightness to add to some bands, so that round each place they are as strong as `strengths` are there."""
+    added = np.zeros_like(bands[0])
+    for band, strength, width in zip(bands, strengths, _BANDS, strict=True):
+        wanted, own = (blur(image, 3 * width * scale) + _NOISE for image in (strength, np.abs(band)))
+        added += band * (np.clip(wanted / own, 1 / _MOST_GAIN, _MOST_GAIN) - 1)
+    return added
 
 
-def mean_shape(faces: Sequence[Aligned], weights: Sequence[float]) -> tuple[Floats, Landmarks]:
-    """The vertices and the landmarks."""
-    points, irises = ([getattr(face.landmarks, part) for face in faces] for part in ("points", "irises"))
-    landmarks = Landmarks(_mean(points, weights), _mean(irises, weights), 1.0)
-    return _mean([face.view.points for face in faces], weights), landmarks
+def blend(faces: Iterable[tuple[Delineated, float]], shape: Delineation, texture: float) -> Delineated:
+    """The average in a shape of some faces, each with its share. They are taken one at a time."""
+    mean: Floats = np.zeros(0, np.float32)
+    strengths, scale = list[Floats](), shape.scale
+    for face, share in faces:
+        if share == 1:
+            return Delineated(face.source, shape)
+        pixels = moved(face.photo.pixels, face.shape, shape)
+        if not strengths:
+            head = Box.around(shape.points, 0, Box.whole(pixels))
+            mean, strengths = np.zeros(pixels.shape, np.float32), [np.zeros(head.shape, np.float32) for _ in _BANDS]
+        cv2.addWeighted(mean, 1, pixels, share, 0, mean, cv2.CV_32F)
+        for strength, band in zip(strengths, texture_bands(pixels[head.slices()], scale), strict=True):
+            strength += share * np.abs(band)
+    # Beyond the points the photos do not line up, and their double edges are best left soft.
+    inside = mean[head.slices()]
+    cover = head_cover(shape.mapped(head.from_photo), head.shape)
+    inside += per_channel(texture * cover * restoration(texture_bands(inside, scale), strengths, scale), inside)
+    return Delineated(read_photo(cv2.add(mean, 0, dtype=cv2.CV_8U)), shape)
 
 
-def _bands(pixels: Floats, scale: float) -> Floats:
-    """(3, H, W) of brightness, from the finest."""
-    brightness = luma(pixels)
-    return -np.diff([brightness, *(blur(brightness, width * scale) for width in _BANDS)], axis=0)
-
-
-def blend(
-    model: MorphableModel, faces: Sequence[Aligned], weights: Sequence[float], texture: float
-) -> tuple[Floats, Landmarks]:
-    """The weighted average. With `texture`, each band of the face is brought back toward its members' mean strength.
-
-    That is the method of Tiddeman, Burt and Perrett (2001), on differences of Gaussians instead of wavelets.
-    """
-    points, landmarks = mean_shape(faces, weights)
-    scale = float(np.average([face.view.scale for face in faces], weights=weights))
-    mean = np.zeros(faces[0].pixels.shape, np.float32)
-    strengths = np.zeros_like(_bands(mean, scale))
-    for face, share in zip(faces, np.divide(weights, sum(weights)).tolist(), strict=True):
-        if share:
-            pixels = face.moved(model, points)
-            mean += share * pixels
-            strengths += share * np.abs(_bands(pixels, scale))
-    # Beyond the face the photos do not line up, and their double edges are best left soft.
-    on_face = blur(outline(landmarks, "face", mean.shape), 3 * scale)
-    restored = np.zeros_like(on_face)
-    for band, strength, width in zip(_bands(mean, scale), strengths, _BANDS, strict=True):
-        usual, own = (blur(image, 3 * width * scale) + _NOISE for image in (strength, np.abs(band)))
-        restored += band * (np.minimum(usual / own, _MOST_GAIN) - 1)
-    return mean + per_channel(texture * restored * ramp(on_face, 0.5, 1), mean), landmarks
-
-
-def symmetrical(
-    model: MorphableModel, face: Aligned, skin: Floats, shape: float, colour: float
-) -> tuple[Floats, Landmarks]:
-    """At amounts of 1, half-way to its mirror image. Colour is shared only where both sides are `skin`."""
-    twin = face.mirrored(model)
-    points, landmarks = mean_shape([face, twin], [1 - shape / 2, shape / 2])
-    own, other = (
-        side.moved(model, points, np.dstack([side.pixels, matte]))
-        for side, matte in ((face, skin), (twin, skin[:, ::-1]))
-    )
-    shared = ramp(blur(np.minimum(own[..., 3], other[..., 3]), 3 * face.view.scale), 0.5, 0.95)
-    return own[..., :3] + (other - own)[..., :3] * (colour / 2 * shared)[..., None], landmarks
+def symmetrical(face: Delineated, twins: Indices, shape: float, colour: float) -> Delineated:
+    """At amounts of 1, half-way to its mirror image. Colour is shared only where both sides are skin."""
+    photo = face.photo
+    height, width = photo.pixels.shape[:2]
+    twin = Delineated(cv2.flip(photo.pixels, 1), face.shape.mirrored(width, twins))
+    frame, place = Alignment(width, height), similarity(twin.shape.pupils, face.shape.pupils)
+    twin = twin.placed(frame, place)
+    goal = combined([face.shape, twin.shape], [1 - shape / 2, shape / 2])
+    result = moved_photo(photo, face.shape, goal)
+    if not colour:
+        return Delineated(result, goal)
+    skin = skin_cover(face.shape, photo.pixels)
+    twin_skin = frame.window(place).cut(cv2.flip(skin, 1), cv2.BORDER_CONSTANT)[:height, :width]
+    both = np.minimum(moved(skin, face.shape, goal), moved(twin_skin, twin.shape, goal))
+    shared = ramp(blur(both, 3 * goal.scale), 0.5, 0.95) * np.float32(colour / 2)
+    mixed = cv2.blendLinear(result.pixels, moved_photo(twin.photo, twin.shape, goal).pixels, 1 - shared, shared)
+    return Delineated(replace(result, raster=replace(result.raster, colour=mixed)), goal)

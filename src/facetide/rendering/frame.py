@@ -1,19 +1,22 @@
 """Setting faces in a common frame, by turning, scaling and shifting alone."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.fitting.texture import View
 from facetide.geometry.frames import Similarity, Window, similarity
-from facetide.io.images.photo import Photo
+from facetide.io.images.photo import Photo, PhotoSource, read_photo
 from facetide.io.images.raster import eight_bit
 from facetide.landmarks import topology
+from facetide.landmarks.delineation import Delineation, mapped_landmarks
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.morphable import MorphableModel
+
+if TYPE_CHECKING:
+    from facetide.fitting.texture import View
 
 Anchor = Literal["pupils", "face"]
 Colour = tuple[int, int, int]
@@ -23,31 +26,38 @@ _PUPILS_APART, _PUPILS_DOWN = 356 / 1800, 825 / 1800
 
 @dataclass(frozen=True)
 class Alignment:
+    """A picture's size, and how a face is placed in it."""
+
     width: int
     height: int
     anchor: Anchor = "pupils"
+    pupils_at: Floats | None = None
+    """(2, 2), if not at their usual places."""
 
     @property
     def pupils(self) -> Floats:
+        if self.pupils_at is not None:
+            return self.pupils_at
         apart = np.array([-0.5, 0.5]) * _PUPILS_APART * self.height
         return np.column_stack([(self.width - 1) / 2 + apart, np.full(2, _PUPILS_DOWN * self.height)])
 
-    def placing(self, model: MorphableModel, face: Landmarks) -> Similarity:
+    def placing(self, model: MorphableModel, shape: Delineation) -> Similarity:
         """From the photo to the frame: the pupils on their marks, or all landmarks closest to the mean face's."""
         if self.anchor == "pupils":
-            return similarity(face.irises[:, :2], self.pupils)
+            return similarity(shape.pupils, self.pupils)
         mean = model.landmark_geometry.mean[:, :2] * (1, -1)
         eyes = np.array([mean[eye].mean(0) for eye in (topology.RIGHT_EYE, topology.LEFT_EYE)])
-        return similarity(face.points[:, :2], similarity(eyes, self.pupils)(mean))
+        return similarity(shape.face.points[:, :2], similarity(eyes, self.pupils)(mean))
 
     def cut(self, photo: Photo, place: Similarity, ground: Colour | None) -> Pixels:
         """Where the photo ends or is transparent, the ground shows: by default, the colour of the photo's top edge."""
         window, alpha = self.window(place), photo.raster.alpha
-        opaque = np.full(photo.pixels.shape[:2], 255, np.uint8) if alpha is None else eight_bit(alpha)
-        cover = window.cut(opaque, cv2.BORDER_CONSTANT)[: self.height, : self.width] / np.float32(255)
         pixels = window.cut(photo.pixels, interpolation=cv2.INTER_CUBIC)[: self.height, : self.width]
-        behind = np.full_like(pixels, np.median(photo.pixels[0], 0) if ground is None else ground)
-        return cv2.blendLinear(pixels, behind, cover, 1 - cover)
+        opaque = np.full(photo.pixels.shape[:2], 255, np.uint8) if alpha is None else eight_bit(alpha)
+        cover = window.cut(opaque, cv2.BORDER_CONSTANT)[: self.height, : self.width]
+        if cover.min() == 255:
+            return np.ascontiguousarray(pixels)
+        return over(pixels, cover / np.float32(255), np.median(photo.pixels[0], 0) if ground is None else ground)
 
     def window(self, place: Similarity) -> Window:
         """The square of the photo whose top left part is the frame."""
@@ -56,14 +66,32 @@ class Alignment:
         return Window(back(np.full(2, (side - 1) / 2)), side * back.scale, angle, side)
 
 
-def _placed(points: Floats, place: Similarity) -> Floats:
-    """The third column is a length: a depth or a radius."""
-    return np.column_stack([place(points[:, :2]), place.scale * points[:, 2]]).astype(np.float32)
+@dataclass(frozen=True)
+class Delineated:
+    """A photo and its points. A file is read anew for each use, so that a large group holds no pixels."""
+
+    source: PhotoSource
+    shape: Delineation
+
+    @property
+    def photo(self) -> Photo:
+        return read_photo(self.source)
+
+    def placed(self, frame: Alignment, place: Similarity, ground: Colour | None = None) -> "Delineated":
+        """The photo and its points, in a frame."""
+        return Delineated(read_photo(frame.cut(self.photo, place, ground)), self.shape.placed(place))
+
+
+def over(pixels: Pixels, cover: Floats, ground: Colour | Floats) -> Pixels:
+    """A picture with an opacity at each pixel, on a plain ground."""
+    behind = np.tile(np.asarray(ground, np.uint8), (*pixels.shape[:2], 1))
+    return cv2.blendLinear(pixels, behind, cover, 1 - cover)
 
 
 def placed_landmarks(face: Landmarks, place: Similarity) -> Landmarks:
-    return replace(face, points=_placed(face.points, place), irises=_placed(face.irises, place))
+    return mapped_landmarks(face, place, place.scale)
 
 
-def placed_view(view: View, place: Similarity) -> View:
-    return replace(view, points=_placed(view.points, place), scale=view.scale * place.scale)
+def placed_view(view: "View", place: Similarity) -> "View":
+    points = np.column_stack([place(view.points[:, :2]), place.scale * view.points[:, 2]]).astype(np.float32)
+    return replace(view, points=points, scale=view.scale * place.scale)

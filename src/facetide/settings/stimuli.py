@@ -12,7 +12,7 @@ def _option(name: str, default: str | None, metavar: str, help: str) -> Option:
 
 
 FINISHING = [
-    _option("mask", None, "face|oval", "Hide all but this."),
+    _option("mask", None, "PARTS", "Hide all but these: skin, or face,ears,neck, or eyes,reverse, and others."),
     _option("background", None, "COLOUR", "Behind a mask and beyond the photo: white, #808080, transparent."),
     _option("save_points", None, "tem|pts|json", "Write each result's landmarks beside it."),
     OPTIONS["detect"],

@@ -1,69 +1,47 @@
 """Pictures mixed from several faces: averages, morphs, and a face with its mirror image."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-import cv2
-import numpy as np
-
-from facetide.arrays import Floats
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
-from facetide.io.images.photo import Photo, PhotoSource, read_photo
-from facetide.landmarks.mesh import Landmarks
+from facetide.io.images.photo import PhotoSource
+from facetide.landmarks.delineation import check_one_template, combined, mean_of
 from facetide.notes import Progress, silently
-from facetide.pipeline.observation import FaceObservation
 from facetide.pipeline.progression import OUTPUT_SUFFIXES
-from facetide.rendering.blend import Aligned, blend, symmetrical
-from facetide.rendering.frame import Alignment, placed_landmarks, placed_view
+from facetide.rendering.blend import blend, symmetrical
+from facetide.rendering.frame import Delineated
 from facetide.settings.kinds import Amount, number_between
 from facetide.settings.options import taking
 from facetide.settings.stimuli import ALIGNING
 from facetide.stimuli.marked_photos import MarkedPhoto, Photos, inputs_of, marked_photos
-from facetide.stimuli.stimuli import Finish, Setup, Stimuli, Stimulus, steps_between
-
-_MOST_PIXELS = 800_000_000
-"""Over all the faces of an average, which are held in memory until their mean shape is known."""
+from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, steps_between
 
 
-def _aligned(observation: FaceObservation, frame: Alignment, finish: Finish) -> Aligned:
-    place = frame.placing(observation.model.morphable, observation.landmarks)
-    pixels = frame.cut(observation.photo, place, finish.ground)
-    return Aligned(pixels, placed_landmarks(observation.landmarks, place), placed_view(observation.fit.view, place))
-
-
-def _photo(pixels: Floats, face: Landmarks) -> tuple[Photo, Landmarks]:
-    return read_photo(pixels.clip(0, 255).round().astype(np.uint8)), face
-
-
-def _blends(
-    group: list[MarkedPhoto],
-    mixes: dict[str, Sequence[float]],
-    how: str,
-    texture: Amount,
-    setup: Setup,
-    output: AnyPath | None,
-    progress: Progress = silently,
-) -> Stimuli:
-    """A picture for each named set of weights."""
-    frame, finish, model = setup.frame, setup.finish, setup.model
-    kept, inputs = number_between(texture, 0, 1, "the amount of texture"), inputs_of(group)
-    if len(group) * frame.width * frame.height > _MOST_PIXELS:
-        most = _MOST_PIXELS // (frame.width * frame.height)
-        raise UsageError(f"{len(group)} photos are too many at this size. Give at most {most}, or a smaller --size.")
+def _delineated(
+    group: list[MarkedPhoto], setup: Setup, output: AnyPath | None, progress: Progress = silently
+) -> list[Delineated]:
+    """The photos with their points, which must correspond. A bad output is refused first."""
     if output is not None:
-        check_output(output, OUTPUT_SUFFIXES, inputs)
+        check_output(output, OUTPUT_SUFFIXES, inputs_of(group))
     faces = []
     for member in group:
-        faces.append(_aligned(member.face(model), frame, finish))
-        progress("Fitting", len(faces) / len(group))
+        faces.append(member.delineated(setup.model))
+        progress("Marking", len(faces) / len(group))
+    check_one_template([face.shape for face in faces])
+    return faces
 
-    def draw(weights: Sequence[float]) -> tuple[Photo, Landmarks]:
-        return _photo(*blend(model.morphable, faces, weights, kept))
 
-    pictures = [Stimulus(name, partial(draw, weights), finish) for name, weights in mixes.items()]
-    return Stimuli(pictures, f"{how}, texture {kept:g}, aligned by the {frame.anchor}", model, inputs).saved_as(output)
+def averaged(faces: Sequence[Delineated], setup: Setup, texture: float, progress: Progress = silently) -> Delineated:
+    """The average of some faces in a frame. One photo at a time is in memory."""
+
+    def members() -> Iterator[tuple[Delineated, float]]:
+        for done, face in enumerate(faces, 1):
+            yield setup.aligned(face), 1 / len(faces)
+            progress("Averaging", done / len(faces))
+
+    return blend(members(), mean_of([face.shape.placed(setup.placing(face)) for face in faces]), texture)
 
 
 @taking(ALIGNING)
@@ -81,10 +59,12 @@ def average(
     Returns:
         `Stimuli` of one picture.
     """
-    setup = Setup.checked(**options)
+    setup, kept = Setup.checked(**options), number_between(texture, 0, 1, "the amount of texture")
     group = marked_photos(photos, setup.detect)
-    how, mixes = f"Average of {len(group)} faces", {"average": [1.0] * len(group)}
-    return _blends(group, dict(mixes), how, texture, setup, output, progress)
+    result = averaged(_delineated(group, setup, output, progress), setup, kept, progress)
+    how = f"Average of {len(group)} faces, texture {kept:g}, aligned by the {setup.frame.anchor}"
+    picture = Stimulus("average", lambda: result, setup.finish)
+    return Stimuli([picture], how, setup.model, inputs_of(group)).saved_as(output)
 
 
 @taking(ALIGNING)
@@ -109,12 +89,20 @@ def morph(
     Returns:
         `Stimuli`, each named by its percentage.
     """
-    setup = Setup.checked(**options)
-    mixes = {name: (1 - share, share) for name, share in steps_between(0, 1, steps).items()}
+    setup, kept = Setup.checked(**options), number_between(texture, 0, 1, "the amount of texture")
+    shares = steps_between(0, 1, steps)
     group = marked_photos([first, second], setup.detect)
     if len(group) != 2:
         raise UsageError("a morph runs between two photos. Average each folder first.")
-    return _blends(group, dict(mixes), "Morph of two faces", texture, setup, output)
+    ends = [setup.aligned(face) for face in _delineated(group, setup, output)]
+
+    def draw(share: float) -> Delineated:
+        shape = combined([end.shape for end in ends], (1 - share, share))
+        return blend((pair for pair in zip(ends, (1 - share, share), strict=True) if pair[1]), shape, kept)
+
+    pictures = [Stimulus(name, partial(draw, share), setup.finish) for name, share in shares.items()]
+    how = f"Morph of two faces, texture {kept:g}, aligned by the {setup.frame.anchor}"
+    return Stimuli(pictures, how, setup.model, inputs_of(group)).saved_as(output)
 
 
 @taking(ALIGNING)
@@ -134,13 +122,10 @@ def symmetrise(
     """
     setup = Setup.checked(**options)
     amounts = number_between(shape, -3, 2, "the amount of shape"), number_between(colour, 0, 1, "the amount of colour")
-    group, frame, finish, model = marked_photos(photos, setup.detect), setup.frame, setup.finish, setup.model
+    group, finish, model = marked_photos(photos, setup.detect), setup.finish, setup.model
 
-    def draw(member: MarkedPhoto) -> tuple[Photo, Landmarks]:
-        observation = member.face(model)
-        mattes, window = observation.fit.mattes, frame.window(frame.placing(model.morphable, observation.landmarks))
-        skin = cv2.warpAffine(mattes.skin, mattes.window.onto(window), (frame.width, frame.height))
-        return _photo(*symmetrical(model.morphable, _aligned(observation, frame, finish), skin, *amounts))
+    def draw(member: MarkedPhoto) -> Delineated:
+        return symmetrical(setup.aligned(member.delineated(model)), model.morphable.template.mirror, *amounts)
 
     pictures = [Stimulus(member.name, partial(draw, member), finish) for member in group]
     how = "Symmetrised, shape {:g}, colour {:g}".format(*amounts)

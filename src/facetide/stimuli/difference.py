@@ -1,66 +1,104 @@
 """Moving a face along the difference of two faces, or of two groups."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
+import numpy as np
+
+from facetide.arrays import Floats
 from facetide.attributes.prototype import Prototype, difference
-from facetide.bundle import Model
+from facetide.bundle import load_model
 from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
 from facetide.io.images.photo import Photo, PhotoSource
-from facetide.landmarks import topology
-from facetide.landmarks.mesh import Landmarks
+from facetide.io.images.points import read_points
+from facetide.landmarks.delineation import Delineation
+from facetide.landmarks.mesh import locate
 from facetide.model.change import Change
-from facetide.pipeline.changes import scaled
-from facetide.pipeline.observation import FaceChoice, FaceObservation, find
-from facetide.pipeline.request import Difference
-from facetide.rendering.photo import PhotoRenderer
+from facetide.pipeline.media import Result
+from facetide.pipeline.observation import FaceChoice, FaceObservation, face_number, find
+from facetide.pipeline.progression import Picture, Progression
+from facetide.pipeline.request import Difference, Request
+from facetide.pipeline.views import in_own_photo, view_of
+from facetide.rendering.difference import Transform
+from facetide.rendering.frame import Delineated
 from facetide.settings.kinds import Amount, number_between, several
-from facetide.settings.options import taking
+from facetide.settings.options import Medium, taking
 from facetide.settings.record import MOST_AMOUNT, Settings
 from facetide.settings.stimuli import FINISHING
 from facetide.stimuli.marked_photos import MarkedPhoto, Photos, files_of, inputs_of, marked_photos, points_beside
 from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, steps_between
 
 
-def prototype(model: Model, group: Sequence[MarkedPhoto]) -> Prototype:
-    """The average shape and colour of a group."""
-    return Prototype.of(model.morphable, (member.face(model).fit for member in group))
+@dataclass(frozen=True)
+class _DrawnDifference(Difference):
+    """A difference that is drawn into finished pictures from its photos and their points, so its Change is none."""
+
+    ends: Sequence[list[Delineated]]
+
+
+def _ends(away_from: Photos, toward: Photos, detect: bool) -> tuple[list[MarkedPhoto], list[MarkedPhoto]]:
+    if not several(away_from) or not several(toward):
+        raise UsageError("a difference has two ends. Give both --away-from and --toward.")
+    return marked_photos(away_from, detect), marked_photos(toward, detect)
+
+
+def _name(start: list[MarkedPhoto], end: list[MarkedPhoto]) -> str:
+    return f"difference of {len(start)} and {len(end)} faces"
+
+
+def _delineated(face: FaceObservation, points: AnyPath | None) -> Delineated:
+    return Delineated(face.photo, Delineation(face.refined, None if points is None else read_points(points)))
 
 
 @one_blas_thread()
-def difference_of(model: Model, away_from: Photos, toward: Photos, detect: bool) -> Difference:
-    """The Change from the prototype of one group to that of another."""
-    if not several(away_from) or not several(toward):
-        raise UsageError("a difference has two ends. Give both --away-from and --toward.")
-    start, end = marked_photos(away_from, detect), marked_photos(toward, detect)
-    change = difference(model.morphable, prototype(model, start), prototype(model, end))
-    return Difference(change, f"difference of {len(start)} and {len(end)} faces", files_of(start + end))
+def difference_of(settings: Settings, medium: Medium) -> Difference:
+    """The difference that the settings ask for. One face in its own photo takes it by points, all else as a Change."""
+    model, (start, end) = load_model(settings.model), _ends(settings.away_from, settings.toward, settings.detect)
+    name, files, morphable = _name(start, end), files_of(start + end), model.morphable
+    is_one = settings.face is None or face_number(settings.face) is not None
+    if medium == "photo" and is_one and view_of(settings) is in_own_photo and settings.protect is None:
+        ends = [[member.delineated(model) for member in group] for group in (start, end)]
+        return _DrawnDifference(Change.none(len(morphable.geometry.mean)), name, files, ends)
+    prototypes = (Prototype.of(morphable, (member.face(model).fit for member in group)) for group in (start, end))
+    return Difference(difference(morphable, *prototypes), name, files)
 
 
-@dataclass(frozen=True)
-class Canvas:
-    """A face that takes any number of changes, in its own photo."""
+def _carried(subject: Delineated, photo: Photo) -> Delineated:
+    """A changed copy of the subject's photo, with the points moved as the landmarks nearest to them have."""
+    shape, original = subject.shape, subject.photo
+    before, after = (locate(one.pyramid, shape.face.window).points[:, :2] for one in (original, photo))
 
-    observation: FaceObservation
+    def move(points: Floats) -> Floats:
+        weights = (np.linalg.norm(points[:, None] - before, axis=2) + shape.scale) ** -4.0
+        return points + weights @ (after - before) / weights.sum(1, keepdims=True)
+
+    return Delineated(photo, shape.mapped(move))
+
+
+def with_difference(result: Result, request: Request) -> Result:
+    """The result of a request, with any difference that was not part of its Change drawn into each picture."""
+    if not isinstance(request.difference, _DrawnDifference) or not isinstance(result, Progression):
+        return result
+    settings, subject = request.settings, _delineated(result.observation, request.settings.points)
+    transform = Transform(subject, *request.difference.ends)
+    amounts = settings.amount * np.array([settings.shape, settings.colour, settings.texture])
 
     @one_blas_thread()
-    def changed(self, change: Change) -> tuple[Photo, Landmarks]:
-        """The photo with a change drawn in, and the landmarks where it moves them."""
-        fit, face = self.observation.fit, self.observation.landmarks
-        vertices = fit.face.vertices(self.observation.model.morphable)[: topology.COUNT]
-        moves = fit.scene.project(vertices + change.displacement[: topology.COUNT]) - fit.scene.project(vertices)
-        irises = face.irises + [moves[eye].mean(0) * (1, 1, 0) for eye in (topology.RIGHT_EYE, topology.LEFT_EYE)]
-        photo = self._renderer.render(self.observation.photo, change.for_colourfulness(fit.face.colourfulness))
-        return photo, replace(face, points=face.points + moves, irises=irises)
+    def draw(changed: Callable[[], Photo], step: str = "hair") -> Photo:
+        parts = np.arange(3) < {"original": 0, "shape": 1, "colour": 2}.get(step, 3)
+        photo = changed()
+        along = transform if photo is subject.source else replace(transform, subject=_carried(subject, photo))
+        return along.at(*(amounts * parts).tolist()).photo
 
-    @cached_property
-    def _renderer(self) -> PhotoRenderer:
-        """Age and sex only steer the greying of hair, which a difference leaves alone."""
-        return PhotoRenderer(self.observation.model.morphable, self.observation.fit, age=0, male=0)
+    def moved(picture: Picture) -> Picture:
+        steps: dict[str, Any] = {step: partial(draw, changed, step) for step, changed in picture.steps.items()}
+        return replace(picture, draw=partial(draw, picture.draw), steps=steps)
+
+    return replace(result, pictures=[moved(picture) for picture in result])
 
 
 def _span(amounts: str | tuple[float, float]) -> tuple[float, float]:
@@ -113,12 +151,14 @@ def continuum(
     observation, *others = find(trained, photo, face, points)
     if others:
         raise UsageError(f"{observation.photo.name}: a continuum is of one face. Choose it by its number.")
-    along, canvas = difference_of(trained, away_from, toward, detect), Canvas(observation)
+    start, end = _ends(away_from, toward, detect)
+    ends = ([member.delineated(trained) for member in group] for group in (start, end))
+    transform = Transform(_delineated(observation, points), *ends)
 
-    def draw(amount: float) -> tuple[Photo, Landmarks]:
-        return canvas.changed(scaled(along.change * amount, parts))
+    def draw(amount: float) -> Delineated:
+        return transform.at(amount * parts.shape, amount * parts.colour, amount * parts.texture)
 
     pictures = [Stimulus(name, partial(draw, amount), finish) for name, amount in named.items()]
-    how = f"Transform in percent along the {along.name}, shape {parts.shape:g}, colour {parts.colour:g}"
-    inputs = [*inputs_of([MarkedPhoto(photo, None, "")]), points, *along.inputs]
+    how = f"Transform in percent along the {_name(start, end)}, shape {parts.shape:g}, colour {parts.colour:g}"
+    inputs = [*inputs_of([MarkedPhoto(photo, None, "")]), points, *inputs_of(start + end)]
     return Stimuli(pictures, f"{how}, texture {parts.texture:g}", trained, inputs).saved_as(output)

@@ -5,14 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from facetide.bundle import Model
+from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_input
 from facetide.io.images.decoding import READ_SUFFIXES
-from facetide.io.images.photo import PhotoSource
+from facetide.io.images.photo import PhotoSource, read_photo
+from facetide.io.images.points import read_points
 from facetide.io.video.reading import is_clip
+from facetide.landmarks.corrections import landmarks_from_points
+from facetide.landmarks.delineation import Delineation
 from facetide.notes import tell
 from facetide.pipeline.observation import FaceObservation, find
 from facetide.pipeline.request import files_among
+from facetide.rendering.frame import Delineated
 from facetide.settings.kinds import several
 
 Photos = PhotoSource | Sequence[PhotoSource]
@@ -24,12 +29,25 @@ class MarkedPhoto:
     """A photo, and the file of its landmarks if it has one."""
 
     source: PhotoSource
-    points: Path | None
+    points: AnyPath | None
     name: str
 
     def face(self, model: Model) -> FaceObservation:
         """The marked face, or else the largest."""
         return find(model, self.source, None, self.points)[0]
+
+    @one_blas_thread()
+    def delineated(self, model: Model) -> Delineated:
+        """The photo with the user's points, or else with the marks of its largest face."""
+        photo = read_photo(self.source)
+        if self.points is None:
+            shape = Delineation(find(model, photo)[0].refined)
+        else:
+            given = read_points(self.points)
+            shape = Delineation(landmarks_from_points(photo.pixels, given), given)
+            if shape.face.presence <= 0:
+                tell("%s: no face was recognised at the points, so they alone shape it.", photo.name)
+        return Delineated(photo.path or (self.source if isinstance(self.source, bytes) else photo), shape)
 
 
 def points_beside(source: PhotoSource) -> Path | None:

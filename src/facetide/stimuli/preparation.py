@@ -1,19 +1,17 @@
 """Preparing photos for an experiment: landmarks, alignment and masks."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from facetide.bundle import Model, load_model
 from facetide.io.files import AnyPath, check_output
-from facetide.io.images.photo import Photo, read_photo
-from facetide.io.images.points import POINT_SUFFIXES, write_points
-from facetide.landmarks.export import points_for
-from facetide.landmarks.mesh import Landmarks
-from facetide.rendering.frame import placed_landmarks
+from facetide.io.images.points import POINT_SUFFIXES
+from facetide.landmarks.export import write_delineation
 from facetide.settings.options import taking
 from facetide.settings.stimuli import ALIGNING, FINISHING
-from facetide.stimuli.marked_photos import MarkedPhoto, Photos, inputs_of, marked_photos
+from facetide.stimuli.marked_photos import Photos, inputs_of, marked_photos
 from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, file_names
 
 
@@ -34,9 +32,9 @@ def delineate(
     group, trained = marked_photos(photos, detect), load_model(model)
     names, inputs = file_names(output, [member.name for member in group]), inputs_of(group)
     files = [check_output(name, POINT_SUFFIXES, inputs) for name in names]
-    found = [member.face(trained).landmarks for member in group]
-    for face, file in zip(found, files, strict=True):
-        write_points(file, points_for(face, file.suffix))
+    shapes = [member.delineated(trained).shape for member in group]
+    for shape, file in zip(shapes, files, strict=True):
+        write_delineation(file, shape)
     return files
 
 
@@ -53,18 +51,13 @@ def align(photos: Photos, *, output: AnyPath | None = None, **options: Any) -> S
     """
     setup = Setup.checked(**options)
     group, frame, finish, trained = marked_photos(photos, setup.detect), setup.frame, setup.finish, setup.model
-
-    def draw(member: MarkedPhoto, face: Landmarks) -> tuple[Photo, Landmarks]:
-        place = frame.placing(trained.morphable, face)
-        return read_photo(frame.cut(read_photo(member.source), place, finish.ground)), placed_landmarks(face, place)
-
-    pictures = [Stimulus(one.name, partial(draw, one, one.face(trained).landmarks), finish) for one in group]
+    pictures = [Stimulus(one.name, partial(setup.aligned, one.delineated(trained)), finish) for one in group]
     return Stimuli(pictures, f"Aligned by the {frame.anchor}", trained, inputs_of(group)).saved_as(output)
 
 
 @taking(FINISHING)
 def mask(photos: Photos, *, output: AnyPath | None = None, **options: Any) -> Stimuli:
-    """Each face where it is, with all round it hidden. `mask` is "face" unless another is given.
+    """Each face where it is, with all round it hidden. `mask` is "skin" unless another is given.
 
     Args:
         photos: One or more photos, or folders of them.
@@ -73,11 +66,7 @@ def mask(photos: Photos, *, output: AnyPath | None = None, **options: Any) -> St
     Returns:
         `Stimuli`, each named after its photo.
     """
-    setup = Setup.checked(mask=options.pop("mask", "face"), **options)
+    setup = Setup.checked(mask=options.pop("mask", "skin"), **options)
     group, finish, trained = marked_photos(photos, setup.detect), setup.finish, setup.model
-
-    def draw(member: MarkedPhoto, face: Landmarks) -> tuple[Photo, Landmarks]:
-        return read_photo(member.source), face
-
-    pictures = [Stimulus(one.name, partial(draw, one, one.face(trained).landmarks), finish) for one in group]
+    pictures = [Stimulus(one.name, partial(replace, one.delineated(trained)), finish) for one in group]
     return Stimuli(pictures, "Masked", trained, inputs_of(group)).saved_as(output)

@@ -13,23 +13,24 @@ from PIL import Image, ImageColor
 from facetide import __version__
 from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
+from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.geometry.fields import resize
+from facetide.geometry.frames import Similarity
 from facetide.io.files import AnyPath, check_output
-from facetide.io.images.photo import PHOTO_SUFFIXES, Photo, read_photo, write_photo
-from facetide.io.images.points import POINT_SUFFIXES, write_points
+from facetide.io.images.photo import PHOTO_SUFFIXES, read_photo, write_photo
+from facetide.io.images.points import POINT_SUFFIXES
 from facetide.io.images.sheets import labelled_strip
 from facetide.io.video.animation import ANIMATION_SUFFIXES, write_animation
-from facetide.landmarks.export import points_for
-from facetide.landmarks.mesh import Landmarks
+from facetide.landmarks.export import write_delineation
 from facetide.pipeline.progression import OUTPUT_SUFFIXES
-from facetide.rendering.frame import Alignment, Anchor, Colour
+from facetide.rendering.frame import Alignment, Anchor, Colour, Delineated
 from facetide.rendering.masks import Mask, masked
 from facetide.settings.kinds import number_between, one_of
 from facetide.settings.stimuli import ANCHOR, SIZE
 
 _TILE_HEIGHT, _MOST_COLUMNS, _FPS = 400, 7, 12
-_WHITE = 255, 255, 255
+WHITE = 255, 255, 255
 _MOST_STEPS = 1001
 _SIDES = 64, 4096
 """The least and the most pixels of an aligned picture."""
@@ -43,6 +44,17 @@ def steps_between(first: float, last: float, steps: int | str) -> dict[str, floa
     if len(named) != count:
         raise UsageError(f"{steps} different steps cannot be made. Give a whole number, and ends that lie apart.")
     return named
+
+
+def colour_of(text: str) -> Colour:
+    """The colour that a name, #808080 or rgb(128,128,128) stands for."""
+    try:
+        red, green, blue, *_ = ImageColor.getrgb(str(text))
+    except ValueError as error:
+        raise UsageError(f"{text!r} is not a colour. Write it like white, #808080 or rgb(0,0,0).") from error
+    if max(red, green, blue) > 255:
+        raise UsageError(f"{text!r} is not a colour. Keep each part from 0 to 255.")
+    return red, green, blue
 
 
 @dataclass(frozen=True)
@@ -59,22 +71,19 @@ class Finish:
         transparent = str(background).strip().lower() == "transparent"
         if transparent and mask is None:
             raise UsageError("only what a mask hides can be transparent. Add --mask face, or give a colour.")
-        try:
-            ground = None if background is None or transparent else ImageColor.getrgb(str(background))[:3]
-        except ValueError as error:
-            raise UsageError(f"{background!r} is not a colour. Write it like white, #808080 or transparent.") from error
-        if ground and max(ground) > 255:
-            raise UsageError(f"{background!r} is not a colour. Keep each part from 0 to 255.")
         kinds = [suffix[1:] for suffix in POINT_SUFFIXES]
         return Finish(
-            None if mask is None else one_of(mask, get_args(Mask), "the mask"),
-            ground,
+            None if mask is None else Mask.parse(mask),
+            None if background is None or transparent else colour_of(background),
             transparent,
             None if save_points is None else "." + one_of(save_points.lstrip("."), kinds, "the landmark file"),
         )
 
-    def applied(self, photo: Photo, face: Landmarks) -> Photo:
-        return photo if self.mask is None else masked(photo, face, self.mask, self.ground or _WHITE, self.transparent)
+    def applied(self, picture: Delineated) -> Delineated:
+        if self.mask is None:
+            return picture
+        photo = masked(picture.photo, picture.shape, self.mask, self.ground or WHITE, self.transparent)
+        return Delineated(photo, picture.shape)
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,14 @@ class Setup:
         frame = Alignment(width, height, one_of(by, get_args(Anchor), "the alignment"))
         return Setup(frame, Finish.checked(**finish), detect, load_model(model))
 
+    def placing(self, picture: Delineated) -> Similarity:
+        """From a photo to the frame."""
+        return self.frame.placing(self.model.morphable, picture.shape)
+
+    def aligned(self, picture: Delineated) -> Delineated:
+        """A photo and its points in the frame."""
+        return picture.placed(self.frame, self.placing(picture), self.finish.ground)
+
 
 @dataclass(frozen=True)
 class Stimulus:
@@ -105,21 +122,21 @@ class Stimulus:
     """
 
     name: str
-    source: Callable[[], tuple[Photo, Landmarks]]
+    source: Callable[[], Delineated]
     finish: Finish
 
-    def draw(self) -> tuple[Photo, Landmarks]:
-        """The picture and its landmarks."""
-        photo, face = self.source()
-        return self.finish.applied(photo, face), face
+    @one_blas_thread()
+    def draw(self) -> Delineated:
+        """The picture and its points."""
+        return self.finish.applied(self.source())
 
     def to_pillow(self) -> Image.Image:
         """The picture as a Pillow image."""
-        return self.draw()[0].to_pillow()
+        return self.draw().photo.to_pillow()
 
     def to_array(self) -> Pixels:
         """The picture as an (H, W, 3) array of 8-bit sRGB."""
-        return self.draw()[0].pixels
+        return self.draw().photo.pixels
 
 
 def file_names(pattern: AnyPath, names: Sequence[str]) -> list[str]:
@@ -187,15 +204,15 @@ class Stimuli(Sequence[Stimulus]):
         files = [check_output(name, PHOTO_SUFFIXES, self.inputs) for name in names]
         beside = [suffix and check_output(file.with_suffix(suffix), None, self.inputs) for file in files]
         for picture, file, points in zip(self, files, beside, strict=True):
-            photo, face = picture.draw()
-            write_photo(photo, file, self._description([picture]))
+            drawn = picture.draw()
+            write_photo(drawn.photo, file, self._description([picture]))
             self.saved.append(file)
             if points:
-                write_points(points, points_for(face, points.suffix))
+                write_delineation(points, drawn.shape)
                 self.saved.append(points)
         return self.saved[start:]
 
     def _description(self, pictures: Sequence[Stimulus]) -> str:
         which = f", picture {pictures[0].name}" if len(pictures) < len(self) else ""
-        mask = f", mask {self[0].finish.mask}" if self[0].finish.mask else ""
+        mask = f", mask {self[0].finish.mask.text}" if self[0].finish.mask else ""
         return f"{self.how}{which}{mask}; facetide {__version__}, model {self.model.card['id']}."

@@ -2,7 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,7 +16,10 @@ from facetide.io.files import AnyPath, Inputs, check_output, read_text, writing
 from facetide.io.images.webmorph import WEBMORPH_LINES
 from facetide.io.values import parse_number
 
-Scheme = Literal["ibug68", "fgnet68", "webmorph189", "facetide"]
+Scheme = Literal["ibug68", "fgnet68", "webmorph189", "facetide", "custom"]
+"""A custom scheme is a .tem of any number of points but 189."""
+Lines = Sequence[Sequence[int]]
+"""Curves, each as the numbers of the points that it runs through."""
 
 POINT_SUFFIXES = ".tem", ".pts", ".json"
 _MOST_MEGABYTES = 1
@@ -25,12 +30,15 @@ _EYES: dict[Scheme, tuple[slice, slice]] = {
 }
 _WIDEST_EYE = 0.3
 """The spread of one eye's points, over the spread of all 68."""
+_FEWEST_POINTS = 3
 _FARTHEST = 1e6
 """Pixels from the origin; no photo reaches so far."""
 
 
 @dataclass(frozen=True, eq=False)
 class PointsFile:
+    """What a landmark file holds."""
+
     scheme: Scheme
     points: Floats
     """(N, 2): 0-based x and y in the upright photo."""
@@ -38,6 +46,8 @@ class PointsFile:
     """(N,): each point's number in its scheme. Ours numbers the 468 landmarks, and may give any of them."""
     name: str = "points"
     """For messages."""
+    lines: Lines = ()
+    """Those of a .tem."""
 
 
 def _lines(text: str) -> list[tuple[int, str]]:
@@ -69,7 +79,7 @@ def _within_reach(points: Floats) -> Floats:
     return points
 
 
-def _parse_pts(text: str) -> tuple[Scheme, Floats, Indices]:
+def _parse_pts(text: str) -> PointsFile:
     lines = _lines(text)
     words = [line for _, line in lines]
     count = re.search(r"n_points\s*:\s*(\d+)", text, re.IGNORECASE)
@@ -78,18 +88,30 @@ def _parse_pts(text: str) -> tuple[Scheme, Floats, Indices]:
     points = _within_reach(_coordinates(lines[words.index("{") + 1 : -1]) - 1)
     if count[1] != "68" or len(points) != 68:
         raise UsageError(f"it announces {count[1]} points and holds {len(points)}. Give the 68 iBUG or FG-NET points.")
-    return _order_of_68(points), points, np.arange(68)
+    return PointsFile(_order_of_68(points), points, np.arange(68))
 
 
-def _parse_tem(text: str) -> tuple[Scheme, Floats, Indices]:
-    lines = _lines(text)
-    if not lines or lines[0][1] != "189":
-        raise UsageError("it does not start with the count 189. Use WebMorph's usual template of 189 points.")
-    points = _within_reach(_coordinates(lines[1:190]))
-    # The count of lines comes next; without it, the last point may have lost digits.
-    if len(lines) <= 190 or not lines[190][1].isdigit():
-        raise UsageError("cut short, or its 189 points are not followed by the count of lines. Save it again.")
-    return "webmorph189", points, np.arange(189)
+def _tem_lines(text: str, count: int) -> Lines:
+    """The count of lines comes first. Each then has a flag, its length and its points. Notes may follow."""
+    numbers = (int(word) if re.fullmatch("[0-9]{1,6}", word) else -1 for word in text.split())
+
+    def take(many: int, limit: float = np.inf) -> list[int]:
+        taken = list(islice(numbers, many))
+        if len(taken) < many or not all(0 <= number < limit for number in taken):
+            raise UsageError(f"cut short, or its {count} points are not followed by their lines. Save it again.")
+        return taken
+
+    return [take(take(2)[1], count) for _ in range(take(1)[0])]
+
+
+def _parse_tem(text: str) -> PointsFile:
+    rows = _lines(text)
+    count = int(rows[0][1]) if rows and re.fullmatch("[0-9]{1,6}", rows[0][1]) else 0
+    if count < _FEWEST_POINTS:
+        raise UsageError(f"it does not start with a count of {_FEWEST_POINTS} or more points. Save it again as a .tem.")
+    points = _within_reach(_coordinates(rows[1 : count + 1]))
+    lines = _tem_lines(" ".join(row for _, row in rows[count + 1 :]), count)
+    return PointsFile("webmorph189" if count == 189 else "custom", points, np.arange(count), lines=lines)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -100,7 +122,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _parse_json(text: str) -> tuple[Scheme, Floats, Indices]:
+def _parse_json(text: str) -> PointsFile:
     try:
         document = json.loads(text, object_pairs_hook=_without_repeats, parse_int=float)
     except (json.JSONDecodeError, RecursionError) as error:
@@ -120,15 +142,16 @@ def _parse_json(text: str) -> tuple[Scheme, Floats, Indices]:
         if not isinstance(point, list) or [type(value) for value in point] != [float, float]:
             raise UsageError(f"landmark {key} is not two numbers. Write it like [120.5, 88].")
     indices = sorted(map(int, given))
-    return "facetide", _within_reach(np.array([given[str(index)] for index in indices])), np.array(indices)
+    return PointsFile("facetide", _within_reach(np.array([given[str(index)] for index in indices])), np.array(indices))
 
 
 def read_points(path: AnyPath) -> PointsFile:
+    """The points in a .pts, .tem or .json file."""
     parse = {".pts": _parse_pts, ".tem": _parse_tem, ".json": _parse_json}.get(Path(path).suffix.lower())
     if parse is None:
         raise FacetideError(f"{path}: not a kind of landmark file that can be read. Give a .pts, .tem or .json file.")
     try:
-        return PointsFile(*parse(read_text(path, _MOST_MEGABYTES)), str(path))
+        return replace(parse(read_text(path, _MOST_MEGABYTES)), name=str(path))
     except UsageError as error:
         raise FacetideError(f"{path}: {error}") from error
 
@@ -139,20 +162,29 @@ def _as_json(points: Floats, indices: Indices | None) -> str:
     return f'{{\n  "format": "{_FORMAT}",\n  "version": {_VERSION},\n  "points": {{\n{lines}\n  }}\n}}\n'
 
 
+def _rows(points: Floats, gap: str) -> list[str]:
+    """With enough decimals that a user's own points come back as they were."""
+    return [gap.join(np.format_float_positional(value, 6, trim="0") for value in point) for point in points]
+
+
 def _as_pts(points: Floats) -> str:
-    return f"version: 1\nn_points: {len(points)}\n{{\n" + "".join(f"{x:.3f} {y:.3f}\n" for x, y in points + 1) + "}\n"
+    return "\n".join(["version: 1", f"n_points: {len(points)}", "{", *_rows(points + 1, " "), "}\n"])
 
 
-def _as_tem(points: Floats) -> str:
-    rows = [len(points), *(f"{x:.3f}\t{y:.3f}" for x, y in points), len(WEBMORPH_LINES)]
-    rows += [row for line in WEBMORPH_LINES for row in (0, len(line), " ".join(map(str, line)))]
+def _as_tem(points: Floats, lines: Lines) -> str:
+    rows = [len(points), *_rows(points, "\t"), len(lines)]
+    rows += [row for line in lines for row in (0, len(line), " ".join(map(str, line)))]
     return "".join(f"{row}\n" for row in rows)
 
 
-def write_points(path: AnyPath, points: Floats, indices: Indices | None = None, *, inputs: Inputs = ()) -> None:
-    """Write the points that the suffix stands for: 68, 189, or our own landmarks, all 468 or those of `indices`."""
-    output = check_output(path, POINT_SUFFIXES, inputs)
-    foreign = {".pts": _as_pts, ".tem": _as_tem}.get(output.suffix.lower())
+def write_points(
+    path: AnyPath, points: Floats, indices: Indices | None = None, *, lines: Lines = WEBMORPH_LINES, inputs: Inputs = ()
+) -> None:
+    """Write a .pts of 68 points, a .tem with its `lines`, or our own landmarks: all 468, or those of `indices`."""
+    output, points = check_output(path, POINT_SUFFIXES, inputs), points[:, :2]
+    if output.suffix.lower() == ".tem":
+        text = _as_tem(points, lines)
+    else:
+        text = _as_pts(points) if output.suffix.lower() == ".pts" else _as_json(points, indices)
     with writing(output) as temporary:
-        text = foreign(points[:, :2]) if foreign else _as_json(points[:, :2], indices)
         temporary.write_text(text, encoding="utf-8", newline="\n")

@@ -13,7 +13,7 @@ from facetide.io.files import AnyPath, check_output, check_unnamed_output
 from facetide.io.images.photo import read_photo, write_photo
 from facetide.io.images.points import read_points, write_points
 from facetide.io.video.reading import Clip, Frame, frames_at, read_clip
-from facetide.landmarks.corrections import landmarks_from_points
+from facetide.landmarks.corrections import mesh_from_points
 from facetide.landmarks.mesh import window_around
 from facetide.landmarks.search import covers
 from facetide.notes import Progress, silently, tell
@@ -87,7 +87,7 @@ def _corrections(clip: Clip, marked: list[tuple[AnyPath, int]], earlier: list[Co
     files = [(read_points(file), number) for file, number in marked]
     frames, corrections = _frames(clip, {number for _, number in marked}), earlier
     for file, number in files:
-        points = landmarks_from_points(frames[number].pixels, file).points.astype(np.float32)
+        points = mesh_from_points(frames[number].pixels, file).points.astype(np.float32)
         window = window_around(points)
         kept = [old for old in corrections if old.frame != number or not covers(window_around(old.points), window)]
         corrections = [*kept, Correction(number, points)]
