@@ -1,4 +1,4 @@
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def test_changes_add_and_scale_like_vectors():
 def test_a_change_is_false_only_when_it_does_nothing():
     assert not NONE
     assert not any_change(0) + any_change(0) * -1
-    assert Change(*astuple(NONE)[:-1], 5.0)
+    assert replace(NONE, hair_years=5.0)
 
 
 def test_scaling_by_a_numpy_number_keeps_single_precision():

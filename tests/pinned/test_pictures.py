@@ -12,9 +12,9 @@ from PIL import Image
 from skimage.data import astronaut
 
 import facetide
+from facetide.appearance.creases import Creases
 from facetide.appearance.greying import Greying
-from facetide.appearance.wrinkles import Wrinkles
-from facetide.attributes import aging
+from facetide.attributes import skin
 from facetide.io.meshes.writing import write_scan
 from facetide.rendering import hair
 
@@ -77,13 +77,13 @@ def test_a_result_is_as_pinned(name, draw, request):
 
 
 def turn_the_wrinkles(patch):
-    upright = Wrinkles.of
-    patch.setattr(Wrinkles, "of", lambda *given: np.rot90(upright(*given)))
+    upright = Creases.relief
+    patch.setattr(Creases, "relief", lambda *given: np.rot90(upright(*given)))
 
 
 def swell_the_lips(patch):
-    thinned = aging.rolled_in
-    patch.setattr(aging, "rolled_in", lambda *given: -thinned(*given))
+    thinned = skin.rolled_in
+    patch.setattr(skin, "rolled_in", lambda *given: -thinned(*given))
 
 
 def keep_the_hair_dark(patch):

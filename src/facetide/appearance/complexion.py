@@ -10,7 +10,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Span
 from facetide.geometry.fields import fill, per_channel, ramp, resize, weighted_blur
-from facetide.model.colour import luma
+from facetide.model.colour import luma, with_colourfulness
 from facetide.model.face import Face
 from facetide.model.template import ATLAS_MILLIMETRES
 from facetide.model.zones import Zones
@@ -24,9 +24,11 @@ class _Transfer:
     feature_factors: Span = 0.35, 1.6  # the most that their contrast may fade and grow
     darkest_feature: float = -0.8
     fold_width: float = 7.0  # averaging flattens finer folds, since they lie differently in each face
-    fold_gain: float = 1.35  # makes up for that
+    fold_gain: float = 1.2  # makes up for that
     fringe: float = 0.8  # on the forehead, the share of the change that is only the shadow of a fringe
     make_up: float = 0.5  # round the eyes and lips, the share of any lightening that is make-up going out of use
+    palest: float = 0.04  # the most lightening; more looks like powder
+    hue: float = 0.5  # the share of the change's hue that is kept, since much of it is the light of the photos
     broad: float = 18.0  # broader differences between a person and the average are mostly light
     chin_shade: float = 0.25  # by which a bare throat is darker than the cheeks
     bearded: Span = 0.03, 0.2  # by which a beard is darker than bare skin
@@ -83,7 +85,9 @@ def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zon
     excess = zones.blurred(excess, 1) - zones.blurred(excess, _TUNED.broad)
     lightening = np.maximum(luma(change), 0)
     unwanted = np.maximum(np.minimum(lightening, excess), _TUNED.make_up * lightening * zones.features)
-    return change - per_channel(unwanted, change)
+    paler = lightening - unwanted
+    unwanted += paler - _TUNED.palest * np.tanh(paler / _TUNED.palest)
+    return with_colourfulness(change - per_channel(unwanted, change), _TUNED.hue)
 
 
 def shaved(logs: Floats, zones: Zones) -> Floats:

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from facetide.appearance.wrinkles import Wrinkles
 from facetide.arrays import Floats
 from facetide.attributes.attribute import Attribute
 from facetide.attributes.skin import Ramp, SkinAging
@@ -52,14 +51,13 @@ _TUNING = AgingTuning()
 
 @dataclass(frozen=True)
 class AgingModel:
-    """What was learned of age: the age functions, the average faces, and wrinkles."""
+    """What was learned of age: the age functions and the average faces."""
 
     shape: RadialAge
     albedo: RadialAge
     linear_shape: LinearAge
     linear_albedo: LinearAge
     trend: Trend
-    wrinkles: Wrinkles
     attributes: tuple[Attribute, ...] = ()
     """Those learned from a user's own table."""
 
@@ -151,4 +149,4 @@ class Aging:
     def skin(self) -> SkinAging:
         """How their skin, lips and hair age."""
         model = self.model
-        return SkinAging(self.morphable, model.trend, model.wrinkles, self.face, self.age, self.male, self.seed)
+        return SkinAging(self.morphable, model.trend, self.face, self.age, self.male, self.seed)

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from facetide.appearance.wrinkles import depth
+from facetide.appearance.creases import depths_at
 from facetide.arrays import Floats
 from facetide.attributes.aging import Aging
 from facetide.geometry.fields import per_channel, ramp, resize
 from facetide.geometry.surface import area_normals, unit
 from facetide.landmarks import topology
-from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
+from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
@@ -94,8 +94,6 @@ def emotional(person: Aging, age: float, emotion: str, amount: float) -> Change:
         smile = np.hstack([half, half[:, ::-1]])
         smile = (smile - zones.blurred(smile, _TUNING.smile_width)) * per_channel(skin * zones.inner_face, smile)
         colour = with_colourfulness(smile * np.float32(amount), person.face.colourfulness)
-    creasing = resize(ramp(maps[..., 1], 0, _TUNING.full_crease), (DETAIL_SIZE, DETAIL_SIZE)) * (
-        0.45 + 0.4 * depth(age)
-    )
-    detail = person.model.wrinkles.of(template, person.face, person.seed) * creasing
-    return replace(Change.none(len(rest)), displacement=displacement, colour=colour, detail=detail)
+    creasing = resize(ramp(maps[..., 1], 0, _TUNING.full_crease), (RELIEF_SIZE, RELIEF_SIZE))
+    relief = person.skin.creases.relief(depths_at(age + 20, person.male)) * creasing
+    return replace(Change.none(len(rest)), displacement=displacement, colour=colour, relief=relief)

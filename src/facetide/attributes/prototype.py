@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from facetide.appearance.wrinkles import CREASE_WIDTH
+from facetide.appearance.grain import CREASE_WIDTH
 from facetide.arrays import Floats
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import lift

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from facetide.appearance.complexion import Complexion, shaved, transfer
-from facetide.appearance.wrinkles import stubble
+from facetide.appearance.grain import stubble
 from facetide.arrays import Floats
 from facetide.attributes.aging import Aging
 from facetide.attributes.gaussian import Mapping, covariance_move

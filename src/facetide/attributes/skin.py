@@ -7,8 +7,11 @@ import cv2
 import numpy as np
 
 from facetide.appearance.complexion import Complexion, shaved, transfer
+from facetide.appearance.creases import Creases, depths_at
+from facetide.appearance.grain import stubble
 from facetide.appearance.lips import rolled_in
-from facetide.appearance.wrinkles import Wrinkles, depth, stubble, unevenness
+from facetide.appearance.pigment import mottled, mottling
+from facetide.appearance.sagging import ADULT, sagged
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
 from facetide.geometry.fields import per_channel
@@ -26,7 +29,7 @@ Ramp = tuple[tuple[float, float], tuple[float, float]]
 class SkinTuning:
     """The numbers of the skin's aging that were set by eye."""
 
-    skin_gain: Ramp = (14, 28), (1.0, 1.3)
+    skin_gain: Ramp = (14, 28), (0.8, 1.1)
     """A gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
     lip_fullness: Ramp = (30, 90), (1, 0.72)
     """A factor beyond what the averages show: the landmark network draws every lip near the usual size."""
@@ -34,13 +37,13 @@ class SkinTuning:
     """The share of their colour that lips lose, for each share of their fullness."""
     darkest_lips: float = -0.5
     """The most contrast with the skin that can fade, in log colour."""
+    creasing: tuple[tuple[float, ...], tuple[float, ...]] = (8, 22, 32, 52, 90), (0.25, 0.55, 0.72, 1.4, 2.25)
+    """Ages, and how deep a skin's own creases are at each, in any unit."""
     beard: Ramp = (13, 23), (0, 1)
     """The share of a man's beard that has come."""
 
 
 _TUNING = SkinTuning()
-_BABY_FAT = 0.2
-"""The depth of the folds by the eyes and the mouth that a child's fat fills, and that open as it grows up."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,6 @@ class SkinAging:
 
     morphable: MorphableModel
     trend: Trend
-    wrinkles: Wrinkles
     face: Face
     age: float
     male: float
@@ -59,12 +61,17 @@ class SkinAging:
         """The Change that takes them to an age."""
         colour = with_colourfulness(self._average_colour(age), self.face.colourfulness)
         return Change(
-            self._lips * self._thinning(age), colour, self._detail(age), self._smoothing(age), hair_years=age - self.age
+            self._lips * self._thinning(age) + self._sagging(age),
+            colour,
+            self._detail(age),
+            self._smoothing(age),
+            hair_years=age - self.age,
+            relief=self._relief(age),
         )
 
     def _average_colour(self, to: float) -> Floats:
         zones, own = self._zones, self._complexion
-        later = Complexion.of(self.trend.colour(to, self.male), zones)
+        later = shaven_average(self.trend, to, self.male, zones)
         change = transfer(
             own, self._peers_complexion, later, zones, float(np.interp(max(to, self.age), *_TUNING.skin_gain))
         )
@@ -77,13 +84,20 @@ class SkinAging:
     def _thinning(self, to: float) -> float:
         return 1 - _lip_fullness(to) / _lip_fullness(self.age)
 
+    def _sagging(self, to: float) -> Floats:
+        start, end = max(self.age, ADULT), max(to, ADULT)
+        before, after = (self.trend.at(self.trend.offsets, age, self.male) for age in (start, end))
+        return sagged(self.morphable.template, end - start, after - before)
+
+    def _relief(self, to: float) -> Floats:
+        now = depths_at(self.age, self.male)
+        return self.creases.relief({name: depth - now[name] for name, depth in depths_at(to, self.male).items()})
+
     def _detail(self, to: float) -> Floats:
-        maturing, deepening = beardedness(to) - beardedness(self.age), max(depth(to) - depth(self.age), 0)
-        if maturing > 0:
-            _, eyes, lower_face, _ = zones_of(self.morphable.template, DETAIL_SIZE).bands
-            deepening = deepening + _BABY_FAT * maturing * self._unevenness * (eyes + lower_face)
-        detail, shaving = self._wrinkles * deepening, self.male * maturing
-        return detail + shaving * stubble(self.morphable.template, self.seed) if shaving > 0 else detail
+        template, shaving = self.morphable.template, self.male * (beardedness(to) - beardedness(self.age))
+        pigment = mottled(to) - mottled(self.age)
+        detail = pigment * self._mottling if pigment > 0 else np.zeros((DETAIL_SIZE, DETAIL_SIZE), np.float32)
+        return detail + shaving * stubble(template, self.seed) if shaving > 0 else detail
 
     def _shaving(self, to: float) -> float:
         return self.male * max(beardedness(self.age) - beardedness(to), 0)
@@ -106,19 +120,27 @@ class SkinAging:
 
     @cached_property
     def _peers_complexion(self) -> Complexion:
-        return Complexion.of(self.trend.colour(self.age, self.male), self._zones)
+        return shaven_average(self.trend, self.age, self.male, self._zones)
 
     @cached_property
     def _lips(self) -> Floats:
         return rolled_in(self.morphable.template, self.face.vertices(self.morphable))
 
     @cached_property
-    def _unevenness(self) -> float:
-        return unevenness(self.face, self._zones)
+    def _mottling(self) -> Floats:
+        return mottling(self.morphable.template, self.face, self.seed)
 
     @cached_property
-    def _wrinkles(self) -> Floats:
-        return self.wrinkles.of(self.morphable.template, self.face, self.seed)
+    def creases(self) -> Creases:
+        """Where and how this person's skin creases."""
+        return Creases(self.morphable.template, self.seed, self.face)
+
+
+def shaven_average(trend: Trend, age: float, male: float, zones: Zones) -> Complexion:
+    """The average skin of an age and sex, with the women's where men wear beards, which average to a smear."""
+    own, women = trend.colour(age, male), trend.colour(age, 0)
+    bearded = np.minimum(2 * zones.blurred(zones.beard + zones.lips, 3), 1)
+    return Complexion.of(own + (women - own) * per_channel(bearded, own), zones)
 
 
 def _lip_fullness(age: float) -> float:
@@ -126,7 +148,7 @@ def _lip_fullness(age: float) -> float:
 
 
 def _creasing(age: float) -> float:
-    return float(np.interp(age, (8, 22), (0.25, 0.4))) + depth(age)
+    return float(np.interp(age, *_TUNING.creasing))
 
 
 def beardedness(age: float) -> float:

@@ -10,7 +10,7 @@ from facetide.attributes.aging import AgingModel
 from facetide.estimation.estimator import Estimator
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
-from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE
+from facetide.model.change import COLOUR_SIZE
 from facetide.model.morphable import MorphableModel
 
 _ANY = -1
@@ -53,7 +53,6 @@ def _aging_claims(model: MorphableModel, aging: AgingModel) -> Iterator[Claim]:
     yield "smile", trend.half_smile, half, None
     yield "covariance", trend.shape_covariance, (2, shapes, shapes), None
     yield "covariance", trend.albedo_covariance, (2, albedos, albedos), None
-    yield "wrinkles", aging.wrinkles.layers, (_ANY, DETAIL_SIZE, DETAIL_SIZE), None
     for line, most in ((aging.linear_shape, shapes), (aging.linear_albedo, albedos)):
         yield "linear function", line.slope, (2, min(line.size, most)), None
         yield "linear function", line.bias, (2,), None

@@ -1,6 +1,6 @@
 """A difference between two faces, on the template alone."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -8,9 +8,9 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.model.colour import with_colourfulness
 
-COLOUR_SIZE, DETAIL_SIZE = 256, 512
+COLOUR_SIZE, DETAIL_SIZE, RELIEF_SIZE = 256, 512, 768
 Step = Literal["shape", "colour", "detail", "hair"]
-_PARTS = ("displacement", "growth"), ("colour",), ("detail", "smoothing"), ("hair_years",)
+_PARTS = ("displacement", "growth"), ("colour",), ("detail", "smoothing", "relief"), ("hair_years",)
 """Of a Change, for each step."""
 
 
@@ -26,13 +26,15 @@ class Change:
     colour: Floats
     """(256, 256, 3) difference of log albedo."""
     detail: Floats
-    """(512, 512) log brightness: wrinkles, spots and stubble."""
+    """(512, 512) log brightness: pigment and stubble."""
     smoothing: Floats
     """(256, 256, 2) the share of the skin's own grain, and of its own creases, to remove. Negative deepens them."""
     growth: float = 0.0
     """The log of the factor by which the head grows."""
     hair_years: float = 0.0
     """By how much the hair ages."""
+    relief: Floats = field(default_factory=lambda: np.zeros((1, 1), np.float32))
+    """(768, 768) millimetres of height: folds and wrinkles, for each renderer to light. (1, 1) where there are none."""
 
     @staticmethod
     def none(vertex_count: int) -> "Change":

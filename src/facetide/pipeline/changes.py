@@ -33,4 +33,5 @@ def scaled(change: Change, settings: Settings) -> Change:
         (change.smoothing * settings.texture).clip(max=1),
         change.growth * settings.shape,
         change.hair_years * max(settings.colour, 0),
+        change.relief * settings.texture,
     )

@@ -55,9 +55,9 @@ class _Strands:
     frizz: float = 0.7  # the share by which facial hair is combed less
     own_step: float = 1.2
     noise_steps: tuple[float, ...] = 1, 2.7, 7
-    clumps: tuple[float, float] = 4, 2.8  # the weight of coarse noise, and its fall where the photo shows locks
+    clumps: tuple[float, float] = 1.6, 1.0  # the weight of coarse noise, and its fall where the photo shows locks
     grain_kept: float = 0.2  # the share of the photo's detail where it shows no locks
-    glint: tuple[float, float] = 0.08, 0.14  # the most contrast in frizz, and what straight hair adds to it
+    glint: tuple[float, float] = 0.1, 0.2  # the most contrast in frizz, and what straight hair adds to it
     limit_and_gain: tuple[float, float] = 0.8, 0.85  # of the photo's detail
     blank: Span = 0.25, 0.05  # contrast at which made-up strands are weakest, and strongest
     least_noise: float = 0.45  # their share at the weakest
@@ -75,11 +75,12 @@ class _GreyShading:
     rounding: tuple[float, float] = 0.8, 0.24  # the light at the hair's edge, and what its middle adds
     gloom: Span = 0, 0.22  # the light all around, over that of white hair
     least_light: float = 0.3  # a share, in that gloom
-    shading: tuple[float, float] = 0.85, 1.3  # log lightness: the most that is kept, and the photo's that nears it
-    noise: float = 0.085  # log lightness of made-up strands
-    levels: tuple[float, float] = -0.1, 0.3  # log lightness of scalp hair, and what facial hair adds
+    shading: tuple[float, float] = 1.0, 1.35  # log lightness: the most that is kept, and the photo's that nears it
+    noise: float = 0.11  # log lightness of made-up strands
+    levels: tuple[float, float] = -0.03, 0.25  # log lightness of scalp hair, and what facial hair adds
     white: float = 240  # the grey level that highlights roll off to
     fair: Span = 0.45, 0.85  # the hair's luma, over that of white hair
+    thin: tuple[float, float, float] = 0.035, -0.05, 0.7  # a width, and the ramp of skin blurred by it
     golden: float = 0.22  # the share of hue that fair hair keeps, which hides where it was taken for skin
 
 
@@ -221,8 +222,11 @@ def prepare_hair(
     # A doubtful lock that keeps its colour shows more than a dark collar that loses it.
     bleached = np.maximum(weight, np.sqrt(strands * scalp))
     bleached *= 1 - _GREY.golden * float(ramp(usual / lighting.white_hair, *_GREY.fair))
-    del cover, strands, scalp, facial, tone, broad, detail, noise
+    del cover, strands, scalp, tone, broad, detail, noise
     lighten, colourless = lighting.neutral(grey), lighting.neutral(own)
+    # Skin shows through the hair at its edge, and a matte that strays onto an ear must not turn it grey.
+    thin = resized(ramp(blur(skin, _GREY.thin[0] * size), *_GREY.thin[1:]), shape) * (1 - facial)
+    lighten += (lighting.complexion[:, None, None] / luma_of_planes(lighting.complexion) * grey - lighten) * thin
     lighten -= colourless
     lighten *= weight
     bleach = np.subtract(colourless, colour, out=colour)

@@ -13,7 +13,7 @@ from facetide.geometry.fields import per_channel
 from facetide.model.change import Change
 from facetide.model.template import Template
 from facetide.rendering.hair import HairLayers, hair_difference, prepare_hair
-from facetide.rendering.irises import resize_irises
+from facetide.rendering.irises import keep_irises
 from facetide.rendering.skin import SkinRenderer
 
 
@@ -24,6 +24,8 @@ class Painter:
     template: Template
     fit: PhotoFit
     """Of a picture no finer than the skin is worked on."""
+    vertices: Floats
+    """Of the fitted face."""
     age: float
     male: float
     seed: int
@@ -38,7 +40,7 @@ class Painter:
         )
         difference[self.skin.box.slices()] += skin
         if change.growth:
-            resize_irises(difference, pixels, self.fit.landmarks, change.growth)
+            keep_irises(difference, pixels, self.fit.landmarks, self.vertices, change)
         if self.protected is not None:
             difference *= per_channel(1 - self.protected / np.float32(255), difference)
         return difference

@@ -80,7 +80,15 @@ class PhotoRenderer:
     @cached_property
     def painter(self) -> Painter:
         protected = None if self.protected is None else reduced(self.protected, self._box)
-        return Painter(self.model.template, reduced_fit(self.fit, self._box), self.age, self.male, self.seed, protected)
+        return Painter(
+            self.model.template,
+            reduced_fit(self.fit, self._box),
+            self._vertices,
+            self.age,
+            self.male,
+            self.seed,
+            protected,
+        )
 
     @cached_property
     def _box(self) -> Box:

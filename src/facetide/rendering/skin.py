@@ -6,14 +6,16 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from facetide.appearance.wrinkles import CREASE_WIDTH
+from facetide.appearance.grain import CREASE_WIDTH
+from facetide.appearance.relief import FROM_ABOVE, creasable, shaded
 from facetide.arrays import Floats, Pixels
 from facetide.cores import each
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import bands, blur, per_channel, ramp, resize, weighted_blur
-from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
+from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import FLARE, luma, to_log, with_colourfulness
+from facetide.model.scene import shading_gradient
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 from facetide.model.zones import zones_of
 from facetide.rendering.model import atlas_places, from_atlas
@@ -77,6 +79,16 @@ class SkinRenderer:
         return to_log(luma(self.fit.pixels[self.box.slices()]))
 
     @cached_property
+    def _light(self) -> tuple[float, float]:
+        """The log brightness that skin gains by turning to the atlas's right, and up.
+
+        The fitted light is only what this photo has beyond the usual one, which the model's albedo holds.
+        """
+        scene = self.fit.scene
+        right, up, _ = shading_gradient(scene.rotation[None, :, 2], scene.light)[0] @ scene.rotation
+        return float(np.clip(right, -0.6, 0.6)), float(np.clip(FROM_ABOVE + up, 0.15, 0.7))
+
+    @cached_property
     def _room(self) -> Floats:
         """The log brightness that each pixel may gain. Skin that is nearly white would lose its colour first."""
         return np.maximum(-0.6 * (self._brightness + 0.08), 0.02)
@@ -113,10 +125,12 @@ class SkinRenderer:
 
     def difference(self, pixels: Pixels, change: Change) -> Floats:
         """The sRGB levels, on the box, that the change's colour, detail and smoothing add to the photo."""
-        quality, texels_per_millimetre = self._quality, DETAIL_SIZE / ATLAS_MILLIMETRES
-        softness = np.hypot(quality.softness, 0.3 / self.fit.scene.scale) * texels_per_millimetre
-        detail = blur(change.detail, softness) if softness > 0.3 else change.detail
-        detail = detail * (quality.relief * quality.contrast)
+        quality, detail = self._quality, change.detail
+        if change.relief.any():
+            light = shaded(change.relief, *self._light) * creasable(self.template)
+            detail = resize(detail, light.shape) + light * quality.relief
+        softness = np.hypot(quality.softness, 0.3 / self.fit.scene.scale) * len(detail) / ATLAS_MILLIMETRES
+        detail = (blur(detail, softness) if softness > 0.3 else detail) * quality.contrast
         colour = self._laid(change.colour * quality.contrast**0.5)
         of_grain, of_creases = map(self._laid, cv2.split(change.smoothing))
         grain, creases = self._relief

@@ -16,9 +16,7 @@ from facetide.training.estimation.estimator import HeldOut
 _AGE_BANDS = 0, 6, 13, 20, 35, 50, 70, 121
 
 
-def write_card(
-    examples: Sequence[Example], held_out: HeldOut, trend: Trend, fitted: int, donors: int
-) -> dict[str, Any]:
+def write_card(examples: Sequence[Example], held_out: HeldOut, trend: Trend, fitted: int) -> dict[str, Any]:
     """A new model's card, as JSON values."""
     ages, male = np.array([(example.age, example.male) for example in examples]).T
     groups = np.array([example.group for example in examples])
@@ -41,7 +39,6 @@ def write_card(
         ).hexdigest()[:8],
         "photos": dict(Counter(example.source or "unnamed" for example in examples)),
         "fitted photos": fitted,
-        "wrinkle donors": donors,
         "age error": {name: errors(chosen) for name, chosen in subsets.items() if chosen.any()},
         "terms": "A model is bound by the terms of the photos that it was trained on.",
     }

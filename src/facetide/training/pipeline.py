@@ -21,7 +21,7 @@ from facetide.training.aging.design import Design, build_design
 from facetide.training.aging.regression import balanced, learn_linear, learn_radial
 from facetide.training.aging.trend import learn_trend
 from facetide.training.card import write_card
-from facetide.training.corpus import REVISIONS, Example, Fitted, fingerprint, fit_all, survey, with_mattes
+from facetide.training.corpus import REVISIONS, Example, Fitted, fit_all, survey, with_mattes
 from facetide.training.demo_portrait import average_portrait
 from facetide.training.estimation.estimator import HeldOut, train_estimator
 from facetide.training.growth import read_norms
@@ -31,7 +31,6 @@ from facetide.training.morphable.heads import read_heads
 from facetide.training.morphable.prior import build_prior
 from facetide.training.morphable.shape import learn_shape
 from facetide.training.stages import Stages
-from facetide.training.wrinkles import REVISION, as_donor, choose_donors, learn_wrinkles
 
 FEWEST_PHOTOS = 40
 _STORED_BITS = 9
@@ -127,21 +126,14 @@ def learn_model(examples: Sequence[Example], heads: Path, growth: Path, stages: 
     found, estimator, held_out = estimate_corpus(examples, stages)
     corpus = fit_corpus(found, held_out, heads, stages)
     model, ages = corpus.model, corpus.ages
-    old = with_mattes(choose_donors(found), stages)
-    lifted = stages.map(
-        "Lifting wrinkles", (REVISIONS, REVISION, fingerprint(corpus.prior)), as_donor, old, corpus.prior
-    )
-    donors = [donor for donor in lifted if donor is not None]
     with stages.step("Learning trajectories"):
         shape, albedo = (learn_radial(faces, ages, corpus.male) for faces in (corpus.shapes, corpus.albedos))
         lines = learn_linear(corpus.shapes, ages, corpus.male), learn_linear(corpus.albedos, ages, corpus.male)
     with stages.step("Averaging faces"):
         trend = learn_trend(corpus.prior, model, corpus.fits, corpus.shapes, corpus.design, norms)
-        aging = AgingModel(shape, albedo, *lines, trend, learn_wrinkles(model, donors))
+        aging = AgingModel(shape, albedo, *lines, trend)
         nearness = np.abs(ages - PORTRAIT_AGE) + 10 * corpus.male
         girls = [corpus.examples[index] for index in np.argsort(nearness)[: max(len(ages) // 12, FEWEST_PHOTOS)]]
         head = model.geometry.mean + trend.at(trend.offsets, PORTRAIT_AGE, 0)
         girl = average_portrait(model, girls, head, to_log(np.array(_PORTRAIT_TONE)))
-    return Model(
-        _rounded(model), _rounded(aging), estimator, girl, write_card(found, held_out, trend, len(ages), len(donors))
-    )
+    return Model(_rounded(model), _rounded(aging), estimator, girl, write_card(found, held_out, trend, len(ages)))

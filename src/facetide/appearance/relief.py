@@ -1,0 +1,70 @@
+"""How heights in the atlas look under a light, and the whole detail of an older skin under a studio's."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from facetide.appearance.creases import Creases, depths_at
+from facetide.appearance.pigment import mottled, mottling
+from facetide.arrays import Floats
+from facetide.geometry.fields import blur, resize
+from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE
+from facetide.model.face import Face
+from facetide.model.template import ATLAS_MILLIMETRES, Template
+from facetide.model.zones import zones_of
+
+_TEXEL = ATLAS_MILLIMETRES / RELIEF_SIZE
+FROM_ABOVE = 0.36
+"""Log brightness per unit of upward slope, under the soft light of most portraits."""
+
+
+@dataclass(frozen=True)
+class _Shading:
+    """Tuned values of the shading of skin."""
+
+    cavities: tuple[tuple[float, float], ...] = (1.0, 0.5), (4.5, 0.11)
+    """Widths in millimetres, and the log brightness lost for each millimetre below the surroundings that wide."""
+    limits: tuple[float, float] = 0.5, 0.13
+    """The most log brightness that is lost, and gained. Light spreads under the skin, and flattens highlights."""
+
+
+_SHADING = _Shading()
+
+
+def slopes(heights: Floats) -> tuple[Floats, Floats]:
+    """How far the surface turns to the atlas's right, and up."""
+    return cv2.Sobel(heights, -1, 1, 0, ksize=1, scale=-0.5 / _TEXEL), cv2.Sobel(
+        heights, -1, 0, 1, ksize=1, scale=0.5 / _TEXEL
+    )
+
+
+@lru_cache(4)
+def creasable(template: Template) -> Floats:
+    """Where relief may show: not on the eyes, lips and nostrils, and little under the brows."""
+    zones = zones_of(template, COLOUR_SIZE)
+    skin = (1 - zones.openings) * (1 - zones.lips) * (1 - zones.nostrils) * (1 - 0.6 * zones.brows)
+    return resize(skin, (RELIEF_SIZE, RELIEF_SIZE))
+
+
+def shaded(heights: Floats, right: Floats | float = 0.0, up: Floats | float = FROM_ABOVE) -> Floats:
+    """The log brightness of a relief: the light on its slopes, less what its hollows hide of the sky.
+
+    `right` and `up` are the log brightness that a unit of slope gains in those directions.
+    """
+    across, rising = slopes(heights)
+    light = across * right + rising * up
+    for width, loss in _SHADING.cavities:
+        light += loss * (heights - blur(heights, width / _TEXEL))
+    lost, gained = _SHADING.limits
+    return light / (1 + np.maximum(light * (1 / gained), light * (-0.5 / lost)) * 0.7)
+
+
+def aged_detail(template: Template, face: Face | None, age: float, male: float, seed: int = 0) -> Floats:
+    """The (768, 768) log brightness of the folds, wrinkles and spots of an age, for skin that has none yet.
+
+    The light is soft, frontal and a little from above. The face and the seed decide the pattern.
+    """
+    light = shaded(Creases(template, seed, face).relief(depths_at(age, male))) * creasable(template)
+    return light + resize(mottled(age) * mottling(template, face, seed), light.shape)

@@ -1,0 +1,74 @@
+"""How the soft parts of an adult's face sag and lengthen, beyond what the average faces of a model show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetide.appearance.anatomy import Place
+from facetide.arrays import Floats
+from facetide.model.template import ATLAS_MILLIMETRES, Template
+
+ADULT, YEARS = 25, 50
+"""Sagging starts at this age, and its sizes are for this many years."""
+
+
+@dataclass(frozen=True)
+class Pull:
+    """A smooth movement of the skin round a place in the atlas, alike on both sides of the face."""
+
+    centre: Place
+    radii: tuple[float, float]
+    move: tuple[float, float, float]
+    """Millimetres outward, up and forward."""
+
+    def on(self, template: Template) -> Floats:
+        """The (V, 3) displacement."""
+        places = (template.uv - (0.5, 0)) * ATLAS_MILLIMETRES
+        displacement = np.zeros((len(places), 3), np.float32)
+        for side in (-1, 1):
+            bell = np.exp(-np.square((places * (side, 1) - self.centre) / self.radii) @ np.ones(2))
+            displacement += bell[:, None] * np.multiply(self.move, (side, 1, 1))
+        return displacement
+
+
+@dataclass(frozen=True)
+class Proportion:
+    """A distance between two landmarks along one axis, how much it grows, and the pull that sets it."""
+
+    ends: tuple[int, int]
+    axis: int
+    growth: float
+    """Millimetres, as `benchmarks/proportions.py` measures them on the training photos."""
+    pull: Pull
+
+    def of(self, points: Floats) -> float:
+        """The distance among some points, or its change under a displacement."""
+        return float(points[self.ends[0], self.axis] - points[self.ends[1], self.axis])
+
+
+PROPORTIONS = {
+    "nose length": Proportion((168, 2), 1, 1.7, Pull((0, 150), (18, 13), (0, -1, 0.3))),
+    "nose width": Proportion((358, 129), 0, 3.1, Pull((19, 151), (13, 11), (1, 0, 0))),
+    "jowl width": Proportion((365, 136), 0, 4.6, Pull((64, 216), (22, 24), (1, -0.5, 0.3))),
+    "mouth corners": Proportion((13, 291), 1, 0.1, Pull((27, 187), (13, 15), (0, -1, 0))),
+}
+_UNMEASURED = (
+    Pull((50, 104), (13, 6), (0, -2.2, 0.8)),  # the hood of the upper lid
+    Pull((36, 105), (12, 5), (0, -0.8, 0.3)),  # the lid itself
+    Pull((52, 219), (13, 15), (0.6, -2.6, 1)),  # the jowl hangs below the line of the jaw
+    Pull((45, 160), (18, 20), (0, -1.2, 0)),  # the fat of the cheek slides down
+    Pull((80, 172), (22, 20), (-1, 0, -0.8)),  # and leaves a hollow
+    Pull((0, 252), (34, 18), (0, -2, 3)),  # the throat goes slack
+    Pull((128, 180), (16, 24), (0.5, -3.5, 0)),  # the ear's lobe
+)
+"""What no pair of landmarks follows. The ear's growth was measured on its marks, and the others were set by eye."""
+
+
+def sagged(template: Template, years: float, averages: Floats) -> Floats:
+    """The (V, 3) displacement of so many adult years, beside which the average faces change by `averages`."""
+    share, known = years / YEARS, PROPORTIONS.values()
+    displacement = share * np.sum([pull.on(template) for pull in _UNMEASURED], 0)
+    pulls = np.array([proportion.pull.on(template) for proportion in known])
+    effects = [[proportion.of(pull) for pull in pulls] for proportion in known]
+    lacking = [share * proportion.growth - proportion.of(averages + displacement) for proportion in known]
+    return (displacement + np.tensordot(np.linalg.solve(effects, lacking), pulls, 1)).astype(np.float32)
