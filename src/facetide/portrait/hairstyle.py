@@ -29,12 +29,41 @@ class HairTraits:
     """The hair's brightness as a share of the face's."""
     skin: float
     """The face's brightness as a share of the brightest parts of the picture."""
+    bulk: float
+    """The area of the hair above the eyes, in squares of the distance from eyes to chin."""
     fringe: float
     """The share of the forehead that hair covers."""
     at_jaw: float
     """The share that hair covers beside the jaw, on the side where there is more."""
     at_shoulder: float
     """The same below the chin."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Where one kind of hair ends and the next begins, in the units of HairTraits. Set by eye on snapshots."""
+
+    coils: float = 0.45
+    """Of the grain plus a share of the skin: noise has no grain either, so a lighter face needs clearer coils."""
+    skin_share: float = 0.3
+    curls: float = 0.34
+    waves: float = 0.45
+    faint: float = 0.015
+    clear: float = 0.04
+    black_hair: float = 0.2
+    dark_hair: float = 0.5
+    dark_skin: float = 0.52
+    pale_skin: float = 0.65
+    cropped: float = 0.7
+    full: float = 1.0
+    bushy: float = 1.3
+    bare_forehead: float = 0.1
+    fringe: float = 0.4
+    hanging: float = 0.15
+    thick: float = 0.45
+
+
+_LIMITS = Limits()
 
 
 def _mean(values: Floats, weights: Floats) -> float:
@@ -72,6 +101,7 @@ def hair_traits(pixels: Cuttable, landmarks: Landmarks, mattes: Mattes) -> HairT
         contrast=_mean(np.sqrt(energy), weight),
         lightness=_mean(picture, inside) / face,
         skin=face / (float(np.quantile(picture[::4, ::4], 0.98)) + 1),
+        bulk=float(part(hair, -1.5, 1.5, -2, 0).sum() / height**2),
         fringe=float(part(hair, -0.35, 0.35, -0.55, -0.25).mean()),
         at_jaw=beside(0.5, 0.95),
         at_shoulder=beside(1.1, 1.5),
@@ -80,11 +110,20 @@ def hair_traits(pixels: Cuttable, landmarks: Landmarks, mattes: Mattes) -> HairT
 
 def suited(pixels: Cuttable, landmarks: Landmarks, mattes: Mattes, male: bool) -> str:
     """The name of the hairstyle that suits this person's own hair. Where little shows, it is a plain one."""
-    hair = hair_traits(pixels, landmarks, mattes)
-    if hair.grain < 0.35 and hair.fringe < 0.15 and hair.skin < 0.5 and hair.lightness < 0.6:
+    hair, limit = hair_traits(pixels, landmarks, mattes), _LIMITS
+    # Coils and curls stand off the head. A straight crop has as little grain, but no bulk.
+    springy = hair.fringe < limit.bare_forehead and hair.bulk > limit.full and hair.contrast > limit.faint
+    if springy and hair.lightness < limit.dark_hair and hair.grain + limit.skin_share * hair.skin < limit.coils:
         return "coiled"
-    if hair.grain < 0.35 and hair.contrast > 0.02:
+    # In hair that is nearly black in the picture, noise passes for curls.
+    clear = hair.contrast > limit.clear and (hair.lightness > limit.black_hair or hair.skin < limit.pale_skin)
+    if springy and clear and hair.grain < limit.curls and (hair.bulk > limit.bushy or hair.at_jaw > limit.thick):
         return "curly"
-    if male:
-        return "fringe" if hair.fringe > 0.45 else "short"
-    return "long" if hair.at_shoulder > 0.12 else "bob" if hair.at_jaw > 0.15 else "tied"
+    if not male:
+        if hair.at_shoulder > limit.hanging:
+            return "wavy" if clear and hair.grain < limit.waves else "long"
+        return "bob" if hair.at_jaw > limit.hanging else "tied"
+    if hair.fringe > limit.fringe:
+        return "fringe"
+    # A crop shows no texture. On a dark face it may well be coiled, and a shaved head is true to either.
+    return "shaved" if hair.bulk < limit.cropped and hair.skin < limit.dark_skin else "short"

@@ -15,7 +15,10 @@ from facetide.portrait.layers import LOSS_STAGES, MEDIAN_SHADE, Layer, Plane, ha
 Colour = tuple[float, float, float]
 """sRGB, from 0 to 255."""
 
-_SHIRT, _RIMS, _WHITE_HAIR = (62, 66, 74), (52, 50, 50), (186, 184, 180)
+_SHIRT, _RIMS, _WHITE_HAIR = (62, 66, 74), (52, 50, 50), (172, 169, 164)
+_BEARD_TINT, _BROW_DARKNESS = np.array([0.77, 0.73, 0.72]), 0.45
+_TURN = 0.25
+"""The part of the way between two stages of hair loss in which one pixel changes."""
 _LEVELS = np.linspace(0, 1, 256, dtype=np.float32)
 
 
@@ -48,23 +51,34 @@ class Scattering:
 
     contrast: float = 1.1
     """The power of the shade, for black."""
-    filling: float = 0.42
-    """By how much that power falls, in each channel, from black to white."""
-    sheen: float = 0.55
+    filling: float = 0.3
+    """By how much that power falls from black to white."""
+    warming: float = 0.55
+    """How it rises in the channels that fair hair absorbs."""
+    paling: float = 0.2
+    """The share of its saturation that hair loses in full light."""
+    sheen: float = 0.6
     """The brightest highlight, as a share of white."""
-    tint: float = 0.6
+    tint: float = 0.35
     """The share of a highlight on fair hair that has passed through the fibre."""
     glow: float = 0.4
     """The share of its shadow that white hair fills in again."""
+    seepage: float = 0.6
+    """The share of the light in white hair that comes out of the strands next to it."""
+    mingling: float = 0.35
+    """How far white strands are lost among the others within a pixel."""
 
 
 _FIBRE = Scattering()
 
 
-def _palette(colour: Colour) -> Pixels:
+def _palette(colour: Colour | Floats) -> Pixels:
     """(256, 256, 3): the colour at each level of sheen and of shade."""
     tone = np.array(colour, np.float32).clip(1, 255) / 255
-    body = (tone * (_LEVELS[:, None] * (255 / MEDIAN_SHADE)) ** (_FIBRE.contrast - _FIBRE.filling * tone)) ** 2
+    absorbed = np.sqrt(1 - tone / tone.max()) * tone.min()
+    power = _FIBRE.contrast - _FIBRE.filling * tone.max() + _FIBRE.warming * absorbed
+    body = (tone * (_LEVELS[:, None] * (255 / MEDIAN_SHADE)) ** power) ** 2
+    body += (body.max(1, keepdims=True) - body) * _FIBRE.paling * ramp(_LEVELS[:, None], 0.35, 0.8)
     body /= (1 + body.max(1, keepdims=True) ** 3) ** (1 / 3)  # a camera's shoulder, so that nothing burns out
     gloss = _FIBRE.sheen * (tone / tone.max()) ** (2 * _FIBRE.tint * ramp(tone.max(), 0.05, 0.4))
     light = body.reshape(1, -1) + np.outer(_LEVELS**2, ((1 - body) * gloss).ravel())
@@ -76,18 +90,21 @@ def _mixed(under: Pixels, over: Pixels, share: Plane) -> Pixels:
     return cv2.blendLinear(under, over, 1 - weight, weight)
 
 
-def _wear(canvas: Pixels, layer: Layer, colour: Colour, grey: float = 0.0) -> None:
+def _wear(canvas: Pixels, layer: Layer, colour: Colour | Floats, grey: float = 0.0) -> None:
     """Paint a layer and its shadow on the canvas."""
     cover, shade, sheen, greying, shadow = layer.planes
+    seepage = _FIBRE.seepage * max(max(colour) / 255, grey / 2)
+    shade = cv2.addWeighted(shade, 1 - seepage, cv2.GaussianBlur(shade, (0, 0), 1.6), seepage, 0)
     levels = cv2.merge([shade, sheen]).astype(np.int16)
     paint = cv2.remap(_palette(colour), levels, None, cv2.INTER_NEAREST)
     if grey > 0:
-        # A monochrome portrait stays monochrome.
-        white = np.interp(np.ptp(colour), (0, 4), (0, 1)) * (np.array(_WHITE_HAIR) - _WHITE_HAIR[1]) + _WHITE_HAIR[1]
-        share = cv2.convertScaleAbs((0.01 + 0.99 * _LEVELS) ** (1 / min(grey, 1) - 1), alpha=255)
-        paint = _mixed(paint, cv2.remap(_palette(white), levels, None, cv2.INTER_NEAREST), cv2.LUT(greying, share))
-        colour = colour + grey * (white - colour)
-    depth = 1 - _FIBRE.glow * np.array(colour) / 255
+        # Ranks are evenly spread, so the mean of this power of them is `grey`.
+        whole = (0.01 + 0.99 * _LEVELS) ** (1 / grey - 1)
+        share = cv2.convertScaleAbs(whole + _FIBRE.mingling * (grey - whole), alpha=255)
+        paint = _mixed(
+            paint, cv2.remap(_palette(_WHITE_HAIR), levels, None, cv2.INTER_NEAREST), cv2.LUT(greying, share)
+        )
+    depth = 1 - _FIBRE.glow * ((1 - grey) * np.array(colour) + grey * np.array(_WHITE_HAIR)) / 255
     passed = cv2.convertScaleAbs((1 - _LEVELS[:, None, None]) ** depth, alpha=255)
     shaded = cv2.multiply(canvas[layer.box], cv2.LUT(cv2.merge([shadow] * 3), passed), scale=1 / 255)
     canvas[layer.box] = _mixed(shaded, paint, cover)
@@ -100,26 +117,30 @@ def _hair(grooming: Grooming) -> Layer:
     if part == 0:
         return fuller
     thinner = load_layer(hair_name(grooming.hairstyle, grooming.male, int(stage) + 1))
-    share = float(ramp(part, 0, 1))
-    planes = cv2.addWeighted(fuller.planes.ravel(), 1 - share, thinner.planes.ravel(), share, 0)
-    return replace(fuller, planes=planes.reshape(fuller.planes.shape))
+    # A plain fade would leave a ghost. Each pixel has its own turn, from the edges inward and strand by strand.
+    inward = cv2.blur(cv2.addWeighted(fuller.planes[0], 0.5, thinner.planes[0], 0.5, 0), (15, 15))
+    turn = cv2.addWeighted(inward, 0.7, fuller.planes[3], 0.3, 0)
+    share = cv2.LUT(turn, ramp(part * (1 + _TURN) - _LEVELS, 0, _TURN))
+    *strands, shadow = zip(fuller.planes, thinner.planes, strict=True)
+    planes = [cv2.blendLinear(*pair, 1 - share, share) for pair in strands]
+    return replace(fuller, planes=np.array([*planes, cv2.addWeighted(shadow[0], 1 - part, shadow[1], part, 0)]))
 
 
 def dressed(canvas: Pixels, grooming: Grooming) -> Pixels:
     """A copy of the bald canvas with a shirt, facial hair, glasses and hair, and their shadows."""
-    canvas = canvas.copy()
+    canvas, grey = canvas.copy(), float(np.clip(grooming.grey, 0, 1))
     _wear(canvas, load_layer("shirt"), _SHIRT)
     if grooming.facial_hair != "none":
-        _wear(canvas, load_layer(grooming.facial_hair), grooming.colour, grooming.grey)
+        _wear(canvas, load_layer(grooming.facial_hair), _BEARD_TINT * grooming.colour, grey)
     if grooming.glasses:
         _wear(canvas, load_layer("glasses"), _RIMS)
-    _wear(canvas, _hair(grooming), grooming.colour, grooming.grey)
+    _wear(canvas, _hair(grooming), grooming.colour, grey)
     return canvas
 
 
 def brow_hairs() -> Floats:
     """(1200, 1024): the fine hairs of the brows, as a change in log brightness whose local mean is zero."""
     layer, detail = load_layer("brows"), np.zeros(SHAPE, np.float32)
-    light = np.log1p(layer.planes[0] * np.float32(-0.6 / 255))
-    detail[layer.box] = light - cv2.GaussianBlur(light, (0, 0), 3)
+    light = np.log1p(layer.planes[0] * np.float32(-_BROW_DARKNESS / 255))
+    detail[layer.box] = light - cv2.GaussianBlur(light, (0, 0), 2)
     return detail

@@ -15,14 +15,14 @@ from facetide.training.wardrobe.scalp import head_of_hair, thinned
 from facetide.training.wardrobe.shirt import shirt
 from facetide.training.wardrobe.whiskers import BEARDS, beard, brows
 
-_QUALITY = 88
+_QUALITY = 90
 """Of WebP."""
 
 
 def _hairstyles(mannequin: Mannequin) -> Iterator[tuple[str, Layer]]:
     for male, cuts in (True, MEN), (False, WOMEN):
         for name, cut in cuts.items():
-            strands = head_of_hair(mannequin, cut, male, np.random.default_rng(1))
+            strands = head_of_hair(mannequin, cut, male)
             box, lit = box_round(strands.points), None
             for stage, loss in enumerate(np.linspace(0, 1, LOSS_STAGES if male else 1).tolist()):
                 layer, lit = draw(mannequin, thinned(mannequin, strands, loss), box, lit)

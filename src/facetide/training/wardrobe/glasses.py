@@ -25,7 +25,7 @@ _PARTS = (
     ([(-10.5, 4), (-8.3, 5), (-8.2, 9)], 0.4),
 )
 """The bridge, a hinge, an arm and a nose pad's wire, with their radii. In millimetres."""
-_RIM, _SHADOW_DROP = 0.7, 4.5
+_RIM, _SHADOW_DROP = 0.6, 4.5
 
 
 def _wire(curve: Floats, radius: float) -> Floats:
@@ -46,7 +46,7 @@ def glasses() -> Layer:
     height = np.maximum.reduce(wires)
     slope_y, slope_x = np.gradient(height, 1 / (SCALE * _FINE))
     normals, solid = unit(np.dstack([-slope_x, -slope_y, np.ones_like(height)])), (height > 0).astype(np.float32)
-    gleam = sum(lamp.specular * (normals @ unit(lamp.direction + np.array([0, 0, 1]))) ** 30 for lamp in LAMPS)
+    gleam = sum(lamp.specular * (normals @ unit(lamp.direction + np.array([0, 0, 1]))) ** 14 for lamp in LAMPS)
     rims = blur(resize(solid, x.shape), 0.45)
     shade, sheen = (
         fill(
@@ -54,11 +54,11 @@ def glasses() -> Layer:
         )
         for plane in (1 - 0.7 * normals[..., 1], gleam)
     )
-    sheen *= 0.5 * (0.55 + 0.45 * np.sin(x / 7 + y / 9)) ** 2
+    sheen *= 0.8 * (0.55 + 0.45 * np.sin(x / 7 + y / 9)) ** 2
     lenses = region([lens, outlines.mirrored(lens)])[_BOX]
     reflection = 0.045 * lenses * (0.4 + ramp(y + 0.25 * x, 8, -18))
     cover = rims + (1 - rims) * reflection
     sheen += (0.9 - sheen) * (1 - rims / np.maximum(cover, 1e-3)) ** 4
     dropped = np.roll(rims, round(_SHADOW_DROP * SCALE), 0) * ramp(abs(x), 68, 60)
-    shadow = 0.55 * blur(dropped, 1.3 * SCALE) + 0.3 * blur(rims, 0.7 * SCALE) * ramp(abs(x), 72, 68) + 0.05 * lenses
+    shadow = 0.7 * blur(dropped, 1.3 * SCALE) + 0.3 * blur(rims, 0.7 * SCALE) * ramp(abs(x), 72, 68) + 0.05 * lenses
     return layer_of(_BOX, cover, shade, sheen, 0 * x, shadow)

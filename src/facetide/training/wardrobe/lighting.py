@@ -27,23 +27,26 @@ class Fibre:
 
     cell: float = 1.5
     """Millimetres: the grain of the shadows."""
-    extinction: float = 0.3
+    extinction: float = 0.27
     """The share of the diffuse light that a strand stops. It scatters the rest onward."""
-    roughness: float = 0.13
+    roughness: float = 0.11
     """The highlight's width, in radians."""
     tilt: float = 0.08
     """Radians by which the cuticle shifts it."""
-    bounce: float = 0.02
+    bounce: float = 0.035
     """The light that reaches everywhere."""
 
 
 LAMPS = (
-    Lamp((0.1, -0.5, 1), 0.3, 0.6),
+    Lamp((0.1, -0.5, 1), 0.27, 0.4),
     Lamp((-0.85, -0.1, 1), 0.17, 0.16),
     Lamp((0.85, -0.05, 1), 0.19, 0.2),
     Lamp((0, 0.45, 1), 0.09, 0),
-    Lamp((0.25, -1, 0.1), 0.42, 0.9),
+    Lamp((0.15, -1, -0.5), 0.45, 1.5),
+    Lamp((0.25, -1, 0.1), 0.5, 1.1),
 )
+_FALLOFF = 0.52
+"""The share of the light that is lost from the eyes down to the chest."""
 _FIBRE = Fibre()
 
 
@@ -77,6 +80,7 @@ def illuminate(
     reaching, possible = np.zeros((2, len(skin)), np.float32)
     everywhere = np.vstack([points, skin])
     normals, skin_normals = np.split(mannequin.probe(everywhere)[1], [len(points)])
+    normals[:, 1] *= ramp(points[:, 1], 125, 95)  # hair hangs past the shoulders, and does not take their shape
     for lamp in LAMPS:
         depth, skin_depth = np.split(_optical_depth(occluders, areas, everywhere, lamp.direction), [len(points)])
         seen, skin_seen = np.split(_unblocked(mannequin, everywhere, lamp.direction), [len(points)])
@@ -86,7 +90,10 @@ def illuminate(
         diffuse += lamp.diffuse * seen * facing * (0.25 + 0.75 * sine) / (1 + _FIBRE.extinction * depth) ** 2
         off = (tangents @ unit(lamp.direction + np.array([0, 0, 1], np.float32)) - _FIBRE.tilt) / _FIBRE.roughness
         specular += lamp.specular * seen * np.exp(-0.7 * depth) / (1 + off**2 / 2) ** 2
-        falling = lamp.diffuse * (skin_seen * np.maximum(skin_normals @ lamp.direction, 0) + 0.03 * lamp.direction[2])
+        falling = lamp.diffuse * (
+            skin_seen * np.maximum(skin_normals @ lamp.direction, 0) + 0.03 * max(lamp.direction[2], 0)
+        )
         reaching += falling * np.exp(-0.8 * skin_depth)
         possible += falling
-    return diffuse, specular, reaching / possible
+    falloff = 1 - _FALLOFF * ramp(points[:, 1], 60, 170)
+    return diffuse * falloff, specular * falloff**2, reaching / possible

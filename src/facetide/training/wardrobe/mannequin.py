@@ -55,6 +55,8 @@ class Mannequin:
     shape: Floats
     depth: Floats
     """The z of what each pixel of the canvas shows."""
+    matte: Floats
+    """1 on the head and body, with a soft edge."""
     field: Floats
     """For each voxel, the outward normal n and the number d such that n.p + d is a near point's height."""
 
@@ -78,7 +80,9 @@ class Mannequin:
         height = np.minimum(head, ndimage.gaussian_filter(trunk, 1.2) * _VOXEL)
         normals = unit(np.stack(np.gradient(height), -1))
         field = np.concatenate([normals, (height - dot(normals, voxels))[..., None]], -1)
-        return Mannequin(shape, depth.astype(np.float32), field.reshape(-1, 4).astype(np.float32))
+        matte = region([*outlines.body(shape), *outlines.ears(shape), *outlines.head(shape)], 0, 0.8)
+        matte = np.maximum(matte, cv2.erode((depth > NOTHING).astype(np.float32), np.ones((5, 5), np.uint8)))
+        return Mannequin(shape, depth.astype(np.float32), matte, field.reshape(-1, 4).astype(np.float32))
 
     def probe(self, points: Floats) -> tuple[Floats, Floats]:
         """The height of (..., 3) points above the surface, and the surface's normal."""

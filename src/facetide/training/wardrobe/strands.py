@@ -12,7 +12,6 @@ from facetide.training.wardrobe.mannequin import Mannequin, dot, unit
 
 Vector = tuple[float, float, float]
 _STEPS = 24
-_DOWN = np.array([0, 1, 0], np.float32)
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Texture:
     """The length of one such straying."""
     frizz: float = 0.35
     """How far single strands stray."""
-    flyaways: float = 0.012
+    flyaways: float = 0.045
     """The share of strands that leave their lock altogether."""
     flight: float = 4.0
     """How far those go."""
@@ -48,6 +47,7 @@ class Texture:
     """The width of hair that curls as one."""
     curl_clumping: float = 0.0
     gloss: float = 1.0
+    """The brightness of the highlights, beside those of sleek hair."""
     segment: float = 1.6
     """The length of the straight pieces that a strand is drawn in."""
 
@@ -65,7 +65,13 @@ class Comb:
     """Added to the x of the front and top."""
     hangs: bool = False
     """Whether hair leaves the head below its widest part."""
-    tuck: float = 0.03
+    sleekness: float = 0.0
+    """The share of its height that hair from the top loses on its way down the sides."""
+    fullness: float = 0.0
+    """The share that it gains again over the ears."""
+    drift: float = 0.0
+    """The slope at which hanging hair leans to one side."""
+    tuck: float = 0.0
     """The slope at which hanging hair turns in toward the neck."""
 
     def sides(self, roots: Floats) -> Floats:
@@ -74,7 +80,8 @@ class Comb:
             return np.tanh(roots[:, 0] / 35)
         crooked = 0.7 * np.sin(roots[:, 2] / 2.3) + np.sin(roots[:, 2] / 7)
         blurred = 1.2 + 25 * ramp(roots[:, 2], 25, -40)  # the parting ends at the crown
-        return np.sign(roots[:, 0] - self.parting - crooked + blurred * np.sin(997 * roots[:, 0]) ** 3)
+        chance = np.sin(997 * roots[:, 0]) ** 3  # as good as random, and the same at each call
+        return np.sign(roots[:, 0] - self.parting - crooked + blurred * chance)
 
     def direction(self, points: Floats, sides: Floats) -> Floats:
         x, y, z = points.T
@@ -83,9 +90,11 @@ class Comb:
         way = (above + front * (ahead - above)) * (1 - side) + side * beside
         way[:, 0] = way[:, 0] * sides + self.sweep * (1 - side[:, 0])
         if self.hangs:
-            way += ramp(y, -30, 15)[:, None] * (_DOWN - way)
+            way += ramp(y, -30, 15)[:, None] * (np.array([self.drift, 1, 0], np.float32) - way)
             way[:, 0] -= np.sign(x) * self.tuck * ramp(y, 10, 70) * ramp(y, 170, 110) * ramp(abs(x), 55, 85)
-            way[:, 2] += np.sign(z + 18) * 0.45 * ramp(y, 70, 130) * ramp(y, 200, 150)  # before or behind the shoulder
+            on_face = ramp(abs(x), 70, 48) * ramp(y, -62, -25) * ramp(y, 60, 20) * (z > 0)
+            way[:, 0] += 2 * np.sign(x) * on_face
+            way[:, 2] += np.sign(z + 22) * 0.5 * ramp(y, 40, 120) * ramp(y, 200, 150)  # before or behind the shoulder
         return way
 
 
@@ -118,6 +127,13 @@ class Strands:
     gloss: float
 
 
+def joined(first: Strands, second: Strands) -> Strands:
+    """Both sets of strands, in as many segments as the first has."""
+    points = np.hstack([first.points, _spline(second.points, len(first.points))])
+    widths, ends, tones, greying = np.hstack([[s.widths, s.ends, s.tones, s.greying] for s in (first, second)])
+    return Strands(points, widths, ends, tones, greying, first.gloss)
+
+
 def normal(random: np.random.Generator, *shape: int) -> Floats:
     return random.standard_normal(shape, np.float32)
 
@@ -141,15 +157,17 @@ def _combed(mannequin: Mannequin, follicles: Follicles, comb: Comb, rise: float,
     for number in range(1, _STEPS + 1):
         here, travelled = points[-1], number * step
         height, normals = mannequin.probe(here)
-        free = ramp(here[:, 1], -35, 5) * comb.hangs
-        normals = unit(normals * (1 - ramp(here[:, 1:2], 90, 120) * comb.hangs * np.array([0.7, 0, 0], np.float32)))
+        free = ramp(here[:, 1], -30, 30) * comb.hangs
+        # Hair slides off a shoulder's front or back, not along it.
+        normals = unit(normals * (1 - ramp(here[:, 1:2], 90, 120) * comb.hangs * np.array([0.92, 0, 0], np.float32)))
         way = comb.direction(here, sides)
         inward = dot(way, normals)
         touching = 1 - free * (1 - ramp(height, 14, 5) * (inward < 0))
         way = unit(way - (inward * touching)[:, None] * normals)
         way += (turns * (1 - free))[:, None] * np.cross(normals, way)
-        way[:, 0] += 0.7 * turns * ramp(here[:, 1], 0, 110) * comb.hangs  # hanging locks drift apart
+        way[:, 0] += 0.7 * turns * ramp(here[:, 1], -20, 80) * comb.hangs  # hanging locks drift apart
         wanted = follicles.heights * lift * (1 - 0.6 * np.exp(-travelled / rise) - 0.4 * np.exp(-travelled / rise / 4))
+        wanted *= 1 - comb.sleekness * ramp(here[:, 1], -115, -70) + comb.fullness * ramp(here[:, 1], -85, 15)
         climb = (wanted - height) / step
         climb = np.clip(climb, -0.6 * (1 - free) - 0.05, 2.5 - 2.3 * free)
         points.append(here + step[:, None] * unit(way + climb[:, None] * normals))
@@ -178,11 +196,14 @@ def grow(
         return of_lock * draws[0, lock] + of_wisp * draws[1, wisp] + own * draws[2]
 
     turns, lift = texture.tousle * varied(1, 0.6, 0.3), np.exp(texture.unevenness * varied(1, 0.6, 0.4))
+    loose = random.random(count) < texture.flyaways
+    lift *= 1 + loose * 0.08 * texture.flight * random.exponential(size=count).clip(0, 2.5)
     points = _combed(mannequin, follicles, comb, rise, turns, lift)
     along = np.linspace(0, 1, _STEPS + 1, dtype=np.float32)[:, None]
-    loose = random.random(count) < texture.flyaways
     hold = np.clip(0.95 + varied(0, 0.2, 0.2), 0, 1.2) * ~loose
-    gathering = np.maximum(along**0.7, 0.85 * ramp(along * lengths, 0, 50)) * hold
+    gathering = np.maximum(along**0.8, 0.8 * ramp(along * lengths, 0, 60)) * hold
+    gathering *= ramp(lengths / np.median(lengths), 0.1, 1)  # the shortest hair is too stiff
+    gathering *= 1 + 0.35 * comb.hangs * ramp(along, 0.5, 0.95)
     for leaders, clumping in (
         (lock, texture.lock_clumping),
         (ringlet, texture.curl_clumping),
@@ -192,12 +213,15 @@ def grow(
 
     longest = float(np.quantile(lengths, 0.9))
     bends, segments = int(longest / texture.bend) + 3, int(longest / texture.segment) + 3
-    own = np.where(loose, texture.flight, texture.frizz * np.exp(0.5 * normal(random, count))).astype(np.float32)
+    own = np.where(loose, texture.flight, texture.frizz).astype(np.float32) * np.exp(
+        0.45 * normal(random, count).clip(-2, 1.2)
+    )
     straying = texture.wander * (
         0.6 * normal(random, bends, count, 3)[:, wisp] + normal(random, bends, count, 3)[:, lock]
     )
-    straying += own[:, None] * normal(random, bends, count, 3)
-    points += _spline(straying, _STEPS + 1) * (np.sqrt(along * lengths / longest) * 0.8)[..., None]
+    reach = (along * lengths / longest)[..., None]
+    points += _spline(straying, _STEPS + 1) * 0.8 * reach ** (0.7 if comb.hangs else 0.5)
+    points += _spline(own[:, None] * normal(random, bends + 2, count, 3), _STEPS + 1) * 0.8 * reach**0.4
     points = _spline(points, segments + 1)
     if texture.curl:
         travelled = np.linspace(0, 1, segments + 1, dtype=np.float32)[:, None] * lengths
@@ -205,7 +229,10 @@ def grow(
         phase = 2 * np.pi * travelled / texture.pitch * np.exp(0.2 * rate) * np.sign(hand) + 3 * start
         radius = texture.curl * np.exp(0.25 * size + varied(0, 0.1, 0.1)) * ramp(travelled, 0, 0.7 * texture.pitch)
         winding = _curls(mannequin, points.take(ringlet, 1), phase.take(ringlet, 1) + varied(0, 0.2, 0.12))
+        radius *= 0.3 + 0.7 * ramp(points[..., 1], -100, -20) if comb.hangs else 1  # its weight pulls the top straight
         points += radius[..., None] * winding
-    ends = np.clip(0.92 + varied(0.04, 0.05, 0.03) - 0.4 * random.random(count, np.float32) ** 3, 0.2, 1)
+    ends = np.clip(0.9 + varied(0.04, 0.04, 0.03) - 0.4 * random.random(count, np.float32) ** 3, 0.2, 1)
+    ends *= 1 - 0.7 * loose * random.random(count, np.float32) * comb.hangs
     greying = follicles.greying + varied(0.25, 0.3, 1)
-    return Strands(points, follicles.widths, ends, varied(0.11, 0.13, 0.2), greying, texture.gloss)
+    widths = follicles.widths * (1 - 0.4 * loose).astype(np.float32)
+    return Strands(points, widths, ends, varied(0.2, 0.15, 0.15), greying, texture.gloss)

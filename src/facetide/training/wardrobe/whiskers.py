@@ -27,7 +27,7 @@ class Patch:
         return region([outline, outlines.mirrored(outline)], 0, self.feather)
 
 
-_MOUSTACHE = Patch(((0, 49), (-9, 47.5), (-19, 50), (-27, 57), (-31, 68), (-26, 66), (-17, 59.5), (0, 57)), 2.5)
+_MOUSTACHE = Patch(((0, 49), (-9, 47.5), (-19, 50), (-27, 57), (-31, 66), (-26, 64), (-17, 58), (0, 56)), 3.2)
 _CHIN = Patch(((0, 80), (-7, 80), (-10, 88), (-23, 85), (-28, 66), (-33, 66), (-35, 90), (-24, 118), (0, 124)), 6)
 _CHEEK = Patch(((-22, 90), (-33, 69), (-52, 54), (-63, 32), (-66, 8), (-80, 8), (-78, 65), (-55, 110), (0, 130)), 10)
 
@@ -39,13 +39,14 @@ class Beard:
     """In millimetres, on the chin."""
     density: float
     """Strands to the square millimetre."""
+    width: float = 1.0
 
 
 BEARDS = {
-    "stubble": Beard((_MOUSTACHE, _CHIN, _CHEEK), 2.0, 1.6),
-    "moustache": Beard((_MOUSTACHE,), 12, 2.4),
-    "goatee": Beard((_MOUSTACHE, _CHIN), 10, 2.0),
-    "beard": Beard((_MOUSTACHE, _CHIN, _CHEEK), 13, 1.7),
+    "stubble": Beard((_MOUSTACHE, _CHIN, _CHEEK), 2.6, 1.2, 0.75),
+    "moustache": Beard((_MOUSTACHE,), 12, 1.7),
+    "goatee": Beard((_MOUSTACHE, _CHIN), 9, 1.25),
+    "beard": Beard((_MOUSTACHE, _CHIN, _CHEEK), 12, 1.4),
 }
 
 
@@ -59,26 +60,26 @@ def beard(mannequin: Mannequin, style: Beard, random: np.random.Generator) -> St
     density *= 1 - region(outlines.lips(mannequin.shape), 1, 1)
     share = sampled(density, roots + normal(random, *roots.shape)) * np.exp(0.15 * mottle(roots, 6, random))
     share *= 1 - 0.4 * ramp(abs(roots[:, 0]), 4, 0) * (roots[:, 1] < 62)
-    share *= 0.25 + 0.75 * ramp(mannequin.probe(roots)[1][:, 2], -0.1, 0.55)  # or the jaw gets a drawn outline
+    share *= 0.12 + 0.88 * ramp(mannequin.probe(roots)[1][:, 2], -0.1, 0.6)  # or the jaw gets a drawn outline
     kept = random.random(len(roots)) < share
     roots, share = roots[kept], share[kept].clip(0, 1)
     x, y, _ = roots.T
-    lengths = style.length * (0.5 + 0.5 * share) * (0.65 + 0.35 * ramp(y, 60, 100))
-    greying = 1.1 * ramp(np.hypot(x, y - 105), 45, 15)
-    follicles = Follicles(roots, lengths, 0.3 * lengths + 0.6, 0.8 + 0.2 * share, greying)
-    way = (0.4, 1, 0.25)
+    lengths = style.length * (0.5 + 0.5 * share) * (0.7 + 0.3 * ramp(y, 60, 100))
+    greying = 0.6 * ramp(np.hypot(x, y - 105), 45, 15)
+    follicles = Follicles(roots, lengths, 0.3 * lengths + 0.6, style.width * (0.75 + 0.25 * share), greying)
+    way = (0.45, 1, 0.25)
     texture = Texture(
-        lock=6, wisp=2.5, lock_clumping=0.015 * style.length, wisp_clumping=0.025 * style.length, tousle=0.25,
-        wander=0.03 * style.length, bend=6, frizz=0.06 * style.length + 0.1, flyaways=0.04, flight=0.15 * style.length,
-        gloss=0.45, segment=0.8,
+        lock=6, wisp=2.5, lock_clumping=0.015 * style.length, wisp_clumping=0.025 * style.length, tousle=0.22,
+        wander=0.03 * style.length, bend=10, frizz=0.045 * style.length + 0.15, flight=0.15 * style.length,
+        gloss=0.25, segment=0.8,
     )  # fmt: skip
     return grow(mannequin, follicles, Comb(way, way, way), texture, 0.3 * style.length, random)
 
 
-def brows(mannequin: Mannequin, random: np.random.Generator, count: int = 1100, length: float = 6.5) -> Strands:
+def brows(mannequin: Mannequin, random: np.random.Generator, count: int = 950, length: float = 6) -> Strands:
     """Hairs that stand up by the nose, and beyond lie along the brow, leaning toward its middle line."""
     places = random.uniform((-62, -28), (62, -4), (8 * count, 2)).astype(np.float32)
-    share = sampled(region(outlines.brows(mannequin.shape), 0, 1.5), places)
+    share = sampled(region(outlines.brows(mannequin.shape), -0.7, 1.5), places)
     middles = places[random.random(len(places)) < share][:count]
     outward = abs(middles[:, 0])
     spine = (enclosed(mannequin.shape, marks.LEFT_BROW[1:6]) + enclosed(mannequin.shape, [77, 85, 86, 86, 82])) / 2
@@ -90,4 +91,4 @@ def brows(mannequin: Mannequin, random: np.random.Generator, count: int = 1100, 
     paths = np.cumsum(steps, 0)
     points = mannequin.lifted((middles + paths - paths[3]).reshape(-1, 2)).reshape(len(turned), -1, 3)
     ones = np.ones(len(middles), np.float32)
-    return Strands(points, ones, ones, 0 * ones, ones, 0)
+    return Strands(points, 0.6 + 0.4 * random.random(len(ones), np.float32), ones, 0 * ones, ones, 0)
