@@ -21,7 +21,7 @@ from facetide.io.tables.reading import Row, read_table
 from facetide.io.video.reading import is_clip
 from facetide.notes import Estimated
 from facetide.settings.ages import NAME_AND_AGE, TargetAges
-from facetide.settings.kinds import Amounts, Input, Number, Output
+from facetide.settings.kinds import Amounts, Input, Number, Output, with_face
 from facetide.settings.options import Option
 from facetide.settings.record import OPTIONS
 from facetide.stimuli.marked_photos import files_read_for
@@ -68,10 +68,11 @@ def _reads(row: Row) -> list[Path]:
     row = replace(row, fault=None)
     paths = [path for column in _INPUTS for path in row.paths(column)]
     without_ages = [Path(match[1]) for path in paths if (match := NAME_AND_AGE.fullmatch(str(path)))]
+    without_faces = [Path(with_face(path)) for path in (*paths, *without_ages)]
     beside = [file for path in row.paths("input") for file in files_read_with(path)]
     if ends := [*row.paths("away-from"), *row.paths("toward")]:
         beside += files_read_for([*row.paths("input"), *ends])
-    return [*paths, *without_ages, *beside, *filter(is_font_file, row.paths("font"))]
+    return [*paths, *without_ages, *without_faces, *beside, *filter(is_font_file, row.paths("font"))]
 
 
 def _filled(pattern: Path, ages: tuple[float, ...], hosts: int) -> list[Path]:

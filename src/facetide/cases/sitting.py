@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from facetide.geometry.box import Box
 from facetide.io.images.photo import PhotoSource
 from facetide.model.face import Face
 from facetide.notes import Note, noting
-from facetide.pipeline.observation import FaceFinder, FaceObservation, find, head_box
+from facetide.pipeline.observation import FaceFinder, FaceObservation, added_face, find, head_box
 from facetide.pipeline.photo import progression_of, subject_of
 from facetide.pipeline.progression import Progression, upright
 from facetide.pipeline.request import Request
@@ -157,5 +157,5 @@ def sitting(photo: PhotoSource, **options: Any) -> Sitting:
 
 def _remembering(model: Model) -> FaceFinder:
     """A finder that fits each file or Photo once. Arrays and Pillow images can change, so are fitted each time."""
-    once = cache(lambda source: find(model, source)[0])
-    return lambda source: once(source) if isinstance(source, Hashable) else find(model, source)[0]
+    once = cache(partial(added_face, model))
+    return lambda source: once(source) if isinstance(source, Hashable) else added_face(model, source)

@@ -24,7 +24,7 @@ from facetide.landmarks.search import find_faces
 from facetide.notes import Estimated, LargestFace, Role, tell
 from facetide.segmentation.mattes import Mattes, segment
 from facetide.settings.ages import OLDEST, YOUNGEST
-from facetide.settings.kinds import number_between
+from facetide.settings.kinds import NumberedFace, number_between
 from facetide.settings.record import Settings
 
 FaceChoice = int | str | None
@@ -172,6 +172,11 @@ def find(
             text = f"{photo.name}: took the largest of {len(faces)} faces, number {number} from the left."
             tell(LargestFace(text, number, len(faces)))
     return [observations[number - 1]]
+
+
+def added_face(model: Model, source: PhotoSource) -> FaceObservation:
+    """The face in a host or a further photo: the one whose number its name gives, or else the largest."""
+    return find(model, source, source.number if isinstance(source, NumberedFace) else None)[0]
 
 
 def pooled(observations: list[FaceObservation], agings: list[Aging]) -> Aging:

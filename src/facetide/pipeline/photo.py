@@ -1,5 +1,7 @@
 """Changing the faces in a photo."""
 
+from functools import partial
+
 import numpy as np
 
 from facetide.arrays import Pixels
@@ -8,7 +10,7 @@ from facetide.errors import UsageError
 from facetide.geometry.fields import resize
 from facetide.io.files import check_output
 from facetide.io.images.photo import Photo, PhotoSource, read_photo
-from facetide.pipeline.observation import FaceFinder, FaceObservation, find, head_box
+from facetide.pipeline.observation import FaceFinder, FaceObservation, added_face, find, head_box
 from facetide.pipeline.progression import OUTPUT_SUFFIXES, Picture, Progression
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Kin, Subject
@@ -25,10 +27,7 @@ def change_photo(request: Request) -> Progression:
     if settings.output is not None:
         check_output(settings.output, OUTPUT_SUFFIXES, request.inputs())
     model = load_model(settings.model)
-
-    def find_face(source: PhotoSource) -> FaceObservation:
-        return find(model, source)[0]
-
+    find_face = partial(added_face, model)
     faces = find(model, request.source, settings.face, settings.points)
     if len(faces) > 1 and (view is not in_own_photo or settings.given(options_in(PHOTOS))):
         raise UsageError(f"{faces[0].photo.name}: more photos, a mask and other views are for one face. Choose one.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Union
 
 from facetide.errors import UsageError
 from facetide.io.values import parse_date
-from facetide.settings.kinds import Input, Kind, number_between, several
+from facetide.settings.kinds import Input, Kind, number_between, several, with_face
 
 if TYPE_CHECKING:
     from facetide.io.images.photo import PhotoSource
@@ -111,10 +111,10 @@ class Day(Kind):
 
 
 class AgedPhotos(Input):
-    """Photos, each with the age in it if that is known."""
+    """Photos, each with the number of a face in it and its age, if those are given."""
 
     def __init__(self) -> None:
-        super().__init__("PHOTO[@AGE]", repeats=True)
+        super().__init__("PHOTO[#N][@AGE]", repeats=True)
 
     def parse(self, value: Any, name: str) -> tuple[tuple["PhotoSource", float | None], ...]:
-        return tuple(map(with_age, several(value)))
+        return tuple((with_face(photo), age) for photo, age in map(with_age, several(value)))

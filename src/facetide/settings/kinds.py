@@ -1,9 +1,11 @@
 """The kinds of value that an option takes. Each parses its value from Python's form, or as a person would type it."""
 
+import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from numbers import Real
+from pathlib import Path
 from typing import Any, TypeVar
 
 from facetide.errors import UsageError
@@ -11,6 +13,7 @@ from facetide.io.values import parse_number, parse_sex
 
 Name = TypeVar("Name", bound=str)
 Amount = float | str
+NAME_AND_FACE = re.compile(r"(.+)#(\d+)")
 _YES, _NO = ("yes", "true", "1"), ("no", "false", "0")
 
 
@@ -44,6 +47,25 @@ def named_amount(text: str) -> tuple[str, Amount]:
     """The two halves of `name=amount`. A name alone has the amount 1."""
     name, equals, amount = str(text).partition("=")
     return name, amount if equals else 1
+
+
+@dataclass(frozen=True)
+class NumberedFace(os.PathLike[str]):
+    """The path of a photo, with the face in it that is meant, counted from the left."""
+
+    path: Path
+    number: int
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    __str__ = __fspath__
+
+
+def with_face(photo: Any) -> Any:
+    """The `NumberedFace` for a name like `group.jpg#2`, unless a file is so named. Anything else stays as it is."""
+    match = isinstance(photo, str | Path) and NAME_AND_FACE.fullmatch(str(photo))
+    return NumberedFace(Path(match[1]), int(match[2])) if match and not os.path.lexists(photo) else photo
 
 
 class Kind:
@@ -186,6 +208,16 @@ class Input(Kind):
 
     def parse(self, value: Any, name: str) -> Any:
         return tuple(several(value)) if self.repeats else value
+
+
+class Faces(Input):
+    """Photos, each with the number of the face that is meant if that is not the largest."""
+
+    def __init__(self, metavar: str = "PHOTO[#N]") -> None:
+        super().__init__(metavar, repeats=True)
+
+    def parse(self, value: Any, name: str) -> Any:
+        return tuple(map(with_face, several(value)))
 
 
 @dataclass

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from facetide.errors import UsageError
 from facetide.settings.ages import OLDEST_PERSON, AgedPhotos, Day, TargetAges, age_on
-from facetide.settings.kinds import Amounts, Choice, Choices, Flag, Input, Number, Output, Sex, Text, Word
+from facetide.settings.kinds import Amounts, Choice, Choices, Faces, Flag, Input, Number, Output, Sex, Text, Word
 from facetide.settings.options import Medium, Option, Section
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 Method = Literal["svr", "linear"]
 MOST_AMOUNT = 3
+MOST_EDIT = 15
+"""Millimetres."""
 EMOTION_NAMES = "happy", "sad", "angry", "surprised", "fearful", "disgusted"
 
 RESULT = Section("The result")
@@ -78,8 +80,8 @@ class Settings:
         "A picture, white where skin and hair are to stay as they are.")
 
     # Each of these has its function in pipeline/views.py.
-    into: tuple["PhotoSource", ...] = VIEW((), Input("PHOTO", repeats=True),
-        "Draw the face into this photo. Several give a sheet of hairstyles.")
+    into: tuple["PhotoSource", ...] = VIEW((), Faces(),
+        "Draw the face into this photo; #2 takes its second face. Several give a sheet of hairstyles.")
     turn: float | None = VIEW(None, Number(-90, 90, metavar="DEGREES"),
         "Show the head alone, turned to its left (or right, if negative).")
 
@@ -90,6 +92,8 @@ class Settings:
         f"One of {', '.join(EMOTION_NAMES)}, by -2 to 2.", change="emotion.emotions")
     attribute: tuple[tuple[str, float], ...] = ATTRIBUTE((), Amounts(),
         "A column that --model has learned, in its own unit.", change="own.own_attributes")
+    edit: tuple[tuple[str, float], ...] = ATTRIBUTE((), Amounts(most=MOST_EDIT),
+        "Move a feature by millimetres, to the right (nose-x=2) or up (chin-y=3).", change="edits.edits")
 
     shape: float = LOOK(1, _amount((0, 1.5)), "The amount of the change in shape.")
     colour: float = LOOK(1, _amount((0, 1.5)), "The amount of the change in colour.")
