@@ -3,12 +3,15 @@
 import json
 import subprocess
 from collections.abc import Iterator
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 from urllib.parse import quote
 from urllib.request import ProxyHandler, Request, build_opener
 
 import psutil
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
 
 from timing.measures import PROGRAM, seconds, warm
 
@@ -35,17 +38,22 @@ class _Page:
         self._origin, self._headers = origin, {"Authorization": f"Bearer {key}"}
         self._case, self.settings = "", {}
 
-    def _ask(self, path: str, body: bytes | None) -> bytes:
-        return build_opener(ProxyHandler({})).open(Request(f"{self._origin}/api/{path}", body, self._headers)).read()
+    def _ask(self, path: str, body: bytes | None, kind: str = "application/json") -> bytes:
+        request = Request(f"{self._origin}/api/{path}", body, self._headers | {"Content-Type": kind})
+        return build_opener(ProxyHandler({})).open(request).read()
+
+    def _upload(self, path: str, file: Path) -> dict:
+        boundary, body = encode_multipart({"file": FileStorage(BytesIO(file.read_bytes()), file.name)})
+        return json.loads(self._ask(path, body, f"multipart/form-data; boundary={boundary}"))
 
     def open(self, file: Path) -> None:
-        self._case = "cases/" + quote(json.loads(self._ask(f"cases?name={file.name}", file.read_bytes()))["id"])
-        self.settings = json.loads(self._ask(self._case, None)) | {"from_age": 30, "sex": "female", "to": 70}
-        self.post("survey")
+        self._case = "cases/" + quote(self._upload("cases", file)["id"])
+        saved = json.loads(self._ask(self._case, None))["settings"]
+        self.settings = saved | {"from_age": 30, "sex": "female", "to": 70}
         self.post("pictures/preview")
 
     def add_host(self, file: Path) -> None:
-        name = json.loads(self._ask(f"{self._case}/photos?name={file.name}", file.read_bytes()))["file"]
+        name = self._upload(f"{self._case}/files?faces", file)["file"]
         self.settings |= {"hosts": [{"file": name, "age": None}], "host": name}
 
     def post(self, path: str) -> None:

@@ -141,3 +141,28 @@ def test_marks_of_version_1_follow_a_clip_whose_pixels_are_not_square(tmp_path, 
         with facetide.open_case(path) as case:
             assert (case.settings.marks[0].x, case.settings.marks[0].y) == pytest.approx((119.5, 120))
             case.save(path)
+
+
+def test_a_face_in_a_group_is_chosen_alike_by_a_case_a_call_and_a_batch(folder, saved, woman):
+    girl = np.asarray(Image.open(folder / "girl.png").resize((256, 256)))
+    Image.fromarray(np.hstack([girl, woman()])).save(folder / "pair.png")
+    (folder / "jobs.csv").write_text("input,output,from,sex,to,relative\nwoman.png,row.png,35,f,70,pair.png#2@40")
+    (row,) = facetide.batch(folder / "jobs.csv")
+    with facetide.open_case(saved) as case:
+        case.update(relatives=(Extra(case.add(folder / "pair.png"), 40, face=2),))
+        facetide.render(case, folder / "case.png")
+    photo, known = folder / "woman.png", {"from_age": 35, "sex": "female"}
+    first, second = (facetide.age(photo, 70, **known, relative=f"{folder}/pair.png#{n}@40") for n in (1, 2))
+    assert np.array_equal(Image.open(folder / "case.png"), second[0].to_array())
+    assert np.array_equal(Image.open(row.outputs[0]), second[0].to_array())
+    assert not np.array_equal(first[0].to_array(), second[0].to_array())
+    with pytest.raises(facetide.UsageError, match="never written over"):
+        facetide.age(photo, 70, into=f"{folder}/pair.png#2", output=folder / "pair.png")
+
+
+def test_a_turned_print_gives_what_the_upright_one_does(folder, saved):
+    Image.open(folder / "woman.png").rotate(-90).save(folder / "side.png")
+    with facetide.new_case(folder / "side.png") as case:
+        case.update(from_age=35, sex="female", to=70, turns=1)
+        turned, level = facetide.render(case, folder / "a.png") + facetide.render(saved, folder / "b.png")
+    assert np.array_equal(Image.open(turned), Image.open(level))

@@ -49,12 +49,12 @@ assert [row.error for row in facetide.batch("jobs.csv")] == [None]
 store = CaseStore(pathlib.Path("cases"), facetide.load_model())
 page = create_app(store, "key", 80).test_client()
 page.environ_base["HTTP_AUTHORIZATION"] = "Bearer key"
-name = page.post("/api/cases?name=woman.png", data=pathlib.Path("woman.png").read_bytes()).json["id"]
-settings = page.get(f"/api/cases/{name}").json | known | {"to": 50}
-settings["look"]["width"] = 0.7
-page.put(f"/api/cases/{name}", json=settings)
+name = page.post("/api/cases", data={"file": open("woman.png", "rb")}).json["id"]
+base = page.get(f"/api/cases/{name}").json["settings"]
+settings = base | known | {"to": 50, "look": base["look"] | {"width": 0.7}}
+page.patch(f"/api/cases/{name}", json={"base": base, "wanted": settings})
 pathlib.Path("studio.png").write_bytes(page.post(f"/api/cases/{name}/exports/picture.png", json=settings).data)
-facetide.render(store.path(name), "case.png")
+facetide.render(store.shelf.path(name), "case.png")
 store.close()
 helps = [CliRunner().invoke(app, ["age", "--help"]).output, facetide.transform.__doc__]
 print(json.dumps([helps, page.get("/api/controls").json]))

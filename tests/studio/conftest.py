@@ -6,6 +6,15 @@ from types import SimpleNamespace
 
 import pytest
 
+from facetide.studio.store import CaseStore
+
+
+@pytest.fixture
+def store(tmp_path, model):
+    store = CaseStore(tmp_path / "cases", model)
+    yield store
+    store.close()
+
 
 @pytest.fixture
 def start_studio(tmp_path):

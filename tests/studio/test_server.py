@@ -1,18 +1,25 @@
+import hashlib
 import json
 import lzma
 import os
 import subprocess
 import sys
+import zipfile
 from contextlib import closing
+from datetime import date
 from http.client import HTTPConnection
+from io import BytesIO
+from operator import itemgetter
 from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 
 import facetide
+from facetide.io.meshes.writing import write_scan
 from facetide.studio.routes import create_app
 from facetide.studio.store import CaseStore
 
@@ -24,21 +31,51 @@ def ask(studio, method, path, body=None, **headers):
         return response.status, response.read()
 
 
-@pytest.fixture
-def store(tmp_path, model):
-    store = CaseStore(tmp_path / "cases", model)
-    yield store
-    store.close()
-
-
-@pytest.fixture
-def client(store):
+def client_of(store):
     client = create_app(store, "key", 80).test_client()
     client.environ_base["HTTP_AUTHORIZATION"] = "Bearer key"
     return client
 
 
-def test_only_its_own_page_is_answered_and_nothing_is_left_behind(start_studio, folder):
+@pytest.fixture
+def client(store):
+    return client_of(store)
+
+
+class Window:
+    """A page with a case open, which was started from these files."""
+
+    def __init__(self, client, *files, name=None):
+        self.client = client
+        self.name = name or client.post("/api/cases", data={"file": [*map(upload, files)]}).json["id"]
+        self.path = f"/api/cases/{quote(self.name)}"
+        self.settings, self.facts = itemgetter("settings", "facts")(client.get(self.path).json)
+
+    def change(self, **changes):
+        wanted = self.settings | {
+            name: self.settings[name] | value if name in ("look", "notice") else value
+            for name, value in changes.items()
+        }
+        answer = self.client.patch(self.path, json={"base": self.settings, "wanted": wanted})
+        if answer.status_code == 200:
+            self.settings, self.facts = itemgetter("settings", "facts")(answer.json)
+        return answer
+
+    def add(self, file):
+        return self.client.post(f"{self.path}/files", data={"file": upload(file)}).json["file"]
+
+    def post(self, tail, **query):
+        return self.client.post(f"{self.path}/{tail}", json=self.settings, query_string=query)
+
+    def picture(self, tail, **query):
+        return np.asarray(Image.open(BytesIO(self.post(tail, **query).data)))
+
+
+def upload(file):
+    return BytesIO(file.read_bytes()), file.name
+
+
+def test_only_its_own_page_is_answered_and_nothing_is_left_behind(start_studio):
     studio = start_studio()
     assert studio.origin.startswith("http://127.0.0.1:")
     assert ask(studio, "GET", "/api/cases", Origin=studio.origin)[0] == 200
@@ -49,10 +86,11 @@ def test_only_its_own_page_is_answered_and_nothing_is_left_behind(start_studio, 
     for key in ("", "Bearer guess", "Bearer é"):
         assert ask(studio, "GET", "/api/cases", Authorization=key)[0] == 401
     assert studio.key.encode() not in ask(studio, "GET", "/", Authorization="")[1]
-    status, body = ask(studio, "POST", "/api/cases?name=huge.jpg", **{"Content-Length": "250000001"})
+    huge = {"Content-Length": "250000001", "Content-Type": "multipart/form-data; boundary=x"}
+    status, body = ask(studio, "POST", "/api/cases", **huge)
     assert (status, "limit of 250 MB" in json.loads(body)["error"]) == (413, True)
 
-    assert ask(studio, "POST", "/api/cases?name=woman.png", (folder / "woman.png").read_bytes())[0] == 200
+    assert ask(studio, "POST", "/api/demo")[0] == 200
     private = [studio.cases, *studio.cases.iterdir(), *studio.temporary.iterdir()]
     assert len(private) == 3
     if os.name == "posix":
@@ -72,41 +110,116 @@ def test_every_route_but_the_page_needs_the_key(store):
 
 
 def test_a_bad_file_is_named_plainly_and_leaves_no_case(client, store):
-    answer = client.post("/api/cases?name=notes.jpg", data=b"not a picture")
+    answer = client.post("/api/cases", data={"file": (BytesIO(b"not a picture"), "notes.jpg")})
     assert answer.status_code == 422
     assert answer.json["error"].startswith("notes.jpg: ")
-    assert not list(store.folder.iterdir())
+    assert not list(store.shelf.folder.iterdir())
 
 
 def test_settings_cannot_name_a_file_outside_the_case(client, folder):
-    case = "/api/cases/" + quote(client.post("/api/demo").json["id"])
-    settings = client.get(case).json
-    assert (
-        client.post(f"{case}/pictures/photo", json=settings | {"source": str(folder / "woman.png")}).status_code == 400
-    )
-    assert (
-        client.post(f"{case}/pictures/extra", query_string={"file": folder / "woman.png"}, json=settings).status_code
-        == 422
-    )
+    window = Window(client, folder / "woman.png")
+    assert window.change(source=str(folder / "woman.png")).status_code == 400
+    assert window.post("pictures/extra", file=folder / "woman.png").status_code == 404
 
 
-def test_an_exported_case_opens_as_a_copy(client):
-    first = client.post("/api/demo").json["id"]
-    settings = client.get(f"/api/cases/{first}").json | {"to": 44}
-    file = client.post(f"/api/cases/{first}/exports/case.facetide", json=settings).data
-    second = client.post("/api/cases?name=sent.facetide", data=file).json["id"]
-    assert client.get(f"/api/cases/{second}").json == settings
-    assert client.get(f"/api/cases/{first}").json["to"] is None
+def test_an_exported_case_opens_as_a_copy(client, folder):
+    first = Window(client, folder / "woman.png")
+    first.change(to=44)
+    (folder / "sent.facetide").write_bytes(first.post("exports/case.facetide").data)
+    second = Window(client, folder / "sent.facetide")
+    assert (second.settings, second.name != first.name) == (first.settings, True)
 
 
-def test_the_export_of_a_clip_can_be_cancelled(client, store, tmp_path, film, woman, monkeypatch):
-    clip = film(tmp_path / "walk.mkv", [woman(n) for n in range(6)])
-    case = "/api/cases/" + client.post("/api/cases?name=walk.mkv", data=clip.read_bytes()).json["id"]
-    settings = client.get(case).json
-    with monkeypatch.context() as pressed:
+def test_two_windows_merge_or_one_is_told(client, folder):
+    first = Window(client, folder / "woman.png")
+    second, third = (Window(client, name=first.name) for _ in range(2))
+    first.change(notice={"name": "Ann"}, also=[{"file": first.add(folder / "girl.png"), "age": 7}])
+    assert second.change(to=60, notice={"contact": "Desk"}).json["merged"]
+    assert third.change(notice={"name": "Anne"}).status_code == 409
+    kept = Window(client, name=first.name).settings
+    assert (kept["notice"]["name"], kept["notice"]["contact"], kept["to"], len(kept["also"])) == ("Ann", "Desk", 60, 1)
+
+
+def test_a_removed_photo_comes_back_after_other_cases_were_opened(client, folder):
+    window = Window(client, folder / "woman.png")
+    also = [{"file": window.add(folder / "girl.png")}]
+    window.change(also=also)
+    window.change(also=[])
+    for _ in range(2):
+        Window(client, folder / "wall.png")
+    assert window.change(also=also).status_code == 200
+
+
+def test_errors_speak_of_the_screen(client, folder):
+    window = Window(client, folder / "woman.png")
+    marks = [{"landmark": n, "x": x, "y": y} for n, x, y in ((33, 9, 9), (263, 14, 9), (4, 11, 12), (152, 11, 18))]
+    hosts = [{"file": window.add(folder / "girl.png")}] * 13
+    for changes in {"marks": marks}, {"hosts": hosts}, {"born": "1880-01-01"}, {"notice": {"contact": "a\n" * 9}}:
+        error = window.change(**changes).json["error"]
+        assert error[0].isupper()
+        assert not any(word in error for word in (".json", "$", "--", "`", os.sep))
+
+
+def test_two_impossible_dates_are_put_right_in_turn(client, store, folder):
+    with facetide.new_case(folder / "woman.png") as case:
+        case.update(born="2999-01-01", taken="3030-01-01")
+        case.save(store.shelf.folder / "her.facetide")
+    window = Window(client, name="her")
+    assert "future" in window.facts["problem"]
+    assert [window.change(**day).status_code for day in ({"taken": "2020-01-01"}, {"born": "1990-01-01"})] == [200, 200]
+    assert (window.facts["problem"], window.facts["from_age"]) == (None, 30)
+    assert Image.open(BytesIO(client.get("/api/cases/her/cover").data)).size == (160, 160)
+
+
+@pytest.mark.parametrize(
+    ("born", "issued", "due"), [("2008-03-28", "2024-02-29", "2026-03-01"), ("1980-03-28", "2020-05-01", "2025-05-01")]
+)
+def test_a_progression_is_due_after_two_years_for_a_child_and_five_for_an_adult(client, folder, born, issued, due):
+    window = Window(client, folder / "woman.png")
+    window.change(born=born, issued=issued)
+    (row,) = client.get("/api/cases").json["cases"]
+    assert (row["due"], row["is_due"]) == (due, due <= str(date.today()))
+
+
+def test_the_report_holds_the_hashes_of_the_files_that_come_with_it(client, folder):
+    window = Window(client, folder / "woman.png")
+    window.change(to=45.9, notice={"name": "Ann " * 29})
+    answer = window.post("exports/record.zip")
+    assert json.loads(answer.headers["About"])["name"].endswith(" age 45 record.zip")
+    with zipfile.ZipFile(BytesIO(answer.data)) as archive:
+        files = {name.split()[-1]: archive.read(name) for name in archive.namelist()}
+    text = "".join("".join(page.extract_text().split()) for page in PdfReader(BytesIO(files.pop("report.pdf"))).pages)
+    assert {name for name, data in files.items() if hashlib.sha256(data).hexdigest() in text} == {
+        "picture.png",
+        "poster.pdf",
+    }
+    assert Window(client, name=window.name).settings["issued"] == str(date.today())
+
+
+def test_a_long_name_in_any_script_gives_a_file_that_can_be_saved(client, folder):
+    window = Window(client, folder / "woman.png")
+    window.change(notice={"name": "\N{DEVANAGARI LETTER KA}" * 95})
+    assert len(json.loads(window.post("exports/picture.png").headers["About"])["name"].encode()) < 200
+
+
+def test_a_scan_keeps_its_texture_and_says_when_it_has_none(client, tmp_path, mean_head):
+    mesh, *others = sorted(write_scan(tmp_path / "head.obj", mean_head(30), ""), key=lambda f: f.suffix != ".obj")
+    window = Window(client, mesh)
+    assert window.facts["notes"][0].startswith("head.obj is read without its texture. head.mtl: ")
+    window.change(companions=[*map(window.add, others)])
+    assert not any("texture" in note for note in window.facts["notes"])
+    red, _, blue = window.picture("pictures/face")[70:90, 70:90].mean((0, 1))
+    assert red > 1.2 * blue
+    assert Window(client, *others, mesh).settings["companions"] == window.settings["companions"]
+
+
+def test_a_clip_opens_at_its_first_face_and_its_export_can_be_cancelled(client, store, tmp_path, film, woman):
+    window = Window(client, film(tmp_path / "walk.mkv", [0 * woman(), 0 * woman(), *map(woman, range(4))]))
+    assert (window.settings["frame"], window.facts["found"]) == (2, True)
+    with pytest.MonkeyPatch.context() as pressed:
         pressed.setattr(store.cancelled, "is_set", lambda: store.progress[1] > 0.4)
-        assert client.post(f"{case}/exports/clip.mp4", json=settings).json["error"].startswith("Cancelled")
-    assert client.post(f"{case}/exports/clip.mp4", json=settings).data[4:8] == b"ftyp"
+        assert window.post("exports/clip.mp4").json["error"].startswith("Cancelled")
+    assert window.post("exports/clip.mp4").data[4:8] == b"ftyp"
 
 
 def test_other_verbs_load_nothing_of_the_studio():
@@ -119,15 +232,12 @@ def test_a_users_own_attribute_has_a_control_and_is_saved(tmp_path, folder):
     file = tmp_path / "model.npz"
     file.write_bytes(lzma.decompress((Path(__file__).parents[1] / "stored/model.npz.xz").read_bytes()))
     with closing(CaseStore(tmp_path / "cases", facetide.load_model(file))) as store:
-        client = create_app(store, "key", 80).test_client()
-        client.environ_base["HTTP_AUTHORIZATION"] = "Bearer key"
+        client = client_of(store)
         assert "look.attribute.weight" in [control["input"]["name"] for control in client.get("/api/controls").json]
-        name = client.post("/api/cases?name=woman.png", data=(folder / "woman.png").read_bytes()).json["id"]
-        settings = client.get(f"/api/cases/{name}").json | {"from_age": 40, "sex": "female", "to": 40}
-        settings["look"]["attribute"] = {"weight": 20}
-        client.put(f"/api/cases/{name}", json=settings)
+        window = Window(client, folder / "woman.png")
+        window.change(from_age=40, sex="female", to=40, look={"attribute": {"weight": 20}})
     (folder / "jobs.csv").write_text("input,output,from,sex,attribute\nwoman.png,row.png,40,f,weight=20")
     (row,) = facetide.batch(folder / "jobs.csv", model=file)
-    (drawn,) = facetide.render(store.path(name), tmp_path / "case.png", model=file)
+    (drawn,) = facetide.render(store.shelf.path(window.name), tmp_path / "case.png", model=file)
     assert drawn.read_bytes() == row.outputs[0].read_bytes()
     assert not np.array_equal(Image.open(drawn), Image.open(folder / "woman.png"))

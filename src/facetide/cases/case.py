@@ -1,7 +1,8 @@
 """A case at work: its inputs, corrections and settings, with what was costly to work out kept between changes."""
 
 import hashlib
-from dataclasses import replace
+import shutil
+from dataclasses import asdict, replace
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
@@ -13,14 +14,15 @@ import numpy as np
 
 from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
-from facetide.cases.miniature import miniature
 from facetide.cases.sitting import Sitting
 from facetide.cases.source_view import SourceView, frame_view, named_photo, photo_view, scan_view
 from facetide.errors import NoFaceError, UsageError
 from facetide.geometry.box import Box
+from facetide.handouts.handouts import check_handouts
 from facetide.io.documents.case import (
     CaseSettings,
     Document,
+    Extra,
     Look,
     Mark,
     Notice,
@@ -34,17 +36,19 @@ from facetide.io.documents.case import (
 from facetide.io.files import AnyPath, check_input
 from facetide.io.images.points import write_points
 from facetide.io.video.reading import Clip, read_clip
-from facetide.notes import Progress, noting, silently
+from facetide.notes import Note, Progress, noting, silently
 from facetide.pipeline.clips.track import track
 from facetide.pipeline.media import medium_of
 from facetide.pipeline.observation import FaceObservation, find
-from facetide.pipeline.progression import upright
 from facetide.pipeline.request import Request
-from facetide.settings.ages import OLDEST, YOUNGEST, age_on, photo_age, target_ages
+from facetide.settings.ages import OLDEST, OLDEST_PERSON, YOUNGEST, age_on, target_ages
+from facetide.settings.kinds import NumberedFace
 from facetide.settings.options import Medium
 from facetide.settings.record import Settings
 from facetide.tracking.track import Track
 
+POINTS_FILE = "corrections.json"
+"""The name under which the marks reach the pipeline, and its errors."""
 _YEARS_ON, _ADULT = 10, 18
 """With no age to show and no date of birth: ten years on, and at least grown up."""
 _MOST_REMEMBERED = 36
@@ -70,7 +74,7 @@ class Case:
         self.saved_with: str = self.model.card["id"]
         self._temporary = TemporaryDirectory(prefix="facetide-")
         self.folder = Path(self._temporary.name)
-        self.find_face: Any = lru_cache(_MOST_REMEMBERED)(self._face_in)
+        self.faces_in = lru_cache(_MOST_REMEMBERED)(self._faces_in)
         # Two of each, so that undoing a change costs nothing.
         self._track, self._view = lru_cache(2)(self._followed), lru_cache(2)(self._shown)
         self._sitting, self._styled = lru_cache(2)(self._fitted), lru_cache(2)(self._with_look)
@@ -83,9 +87,13 @@ class Case:
 
     def close(self) -> None:
         """Remove the working copies."""
-        for kept in self.find_face, self._track, self._view, self._sitting, self._styled:
-            kept.cache_clear()  # they refer to the case, so would wait for the garbage collector
+        self.forget()  # what it keeps refers to the case, so would wait for the garbage collector
         self._temporary.cleanup()
+
+    def forget(self) -> None:
+        """Free the memory of what was worked out. It is worked out again when it is needed."""
+        for kept in self.faces_in, self._track, self._view, self._sitting, self._styled:
+            kept.cache_clear()
 
     def add(self, file: AnyPath, stream: IO[bytes] | None = None) -> str:
         """Copy a file in, and return its name for the settings. With a stream, `file` only names it."""
@@ -102,19 +110,29 @@ class Case:
         """Change some of the settings, by name."""
         self.settings = replace(self.settings, **changes)
 
-    def save(self, path: AnyPath) -> None:
-        """Write the case as a .facetide file."""
-        write_case(path, self.settings, self.model.card["id"], self.folder)
+    def save(self, path: AnyPath, cover: bytes = b"") -> None:
+        """Write the case as a .facetide file. `cover` is a small JPEG for the studio's list."""
+        write_case(path, self.settings, self.model.card["id"], self.folder, cover)
 
     @property
     def source(self) -> Path:
-        """The working copy of the photo, clip or scan."""
-        return self.folder / self.settings.source
+        """The working copy of the photo, clip or scan. A scan lies together with the files that it names."""
+        given = self.settings
+        if not given.companions:
+            return self.folder / given.source
+        together = self._folder_for(given.companions)
+        if not together.exists():
+            together.mkdir()
+            for name in (*given.companions, given.source):
+                shutil.copy(self.folder / name, together)
+        return together / Path(given.source).name
 
     @property
-    def host(self) -> Path | None:
+    def host(self) -> AnyPath | None:
         """The working copy of the host in use, if any."""
-        return None if self.settings.host is None else self.folder / self.settings.host
+        if (file := self.settings.host) is None:
+            return None
+        return self._added(next((host for host in self.settings.hosts if host.file == file), Extra(file)))
 
     @property
     def medium(self) -> Medium:
@@ -124,18 +142,19 @@ class Case:
     @property
     def track(self) -> Track | None:
         """The track of a clip, with its corrections, or None if it shows no face."""
-        return self._track(self.source, self.settings.marks)
+        return self._track(self.source, self.settings.marks)[0]
 
     @property
     def view(self) -> SourceView:
         """The picture on which the face is chosen and corrected."""
-        return self._view(self.source, self.settings.face, self.settings.frame, self.settings.marks)
+        given = self.settings
+        return self._view(self.source, given.turns, given.face, given.frame, given.marks)
 
     @property
     def sitting(self) -> Sitting:
         """The fitted person with the case's look. A change of look or notice does not fit them again."""
         last_seen = Notice(missing_since=self.settings.notice.missing_since)  # it limits the age in the photo
-        fitted = replace(self.settings, to=None, hosts=(), host=None, look=Look(), notice=last_seen)
+        fitted = replace(self.settings, to=None, hosts=(), host=None, look=Look(), notice=last_seen, issued=None)
         return self._styled(fitted, self.settings.look)
 
     @property
@@ -155,7 +174,11 @@ class Case:
     @property
     def age_today(self) -> float | None:
         """The person's age today, or None with no date of birth."""
-        return photo_age(age_on(self.settings.born, date.today())) if self.settings.born else None
+        if not self.settings.born:
+            return None
+        if (age := age_on(self.settings.born, date.today())) > OLDEST_PERSON:
+            raise UsageError(f"the person would be {int(age)} today. Check the date of birth.")
+        return age
 
     @property
     def age(self) -> float:
@@ -170,49 +193,67 @@ class Case:
         """The upright head at an age, by default the case's own."""
         return self.sitting.preview(self.age if age is None else age, self.host)
 
-    def thumbnail(self, file: str) -> Pixels:
-        """The head in a host, or in another photo of the person or of a relative."""
-        if file not in self.settings.inputs:
-            raise UsageError(f"{file} is not in this case. Add it first.")
-        head = miniature(self.find_face(self.folder / file))
-        return upright(head.photo.pixels, head.quarter_turns)
+    def outputs(self, **files: AnyPath | None) -> Settings:
+        """The checked settings that write these outputs of `age`, with the case's words for the poster."""
+        outputs = Settings().updated(**files, **asdict(self.settings.notice), born=self.settings.born)
+        check_handouts(outputs, [])
+        return outputs
 
-    def _face_in(self, path: Path) -> FaceObservation:
-        return find(self.model, named_photo(path))[0]
+    def face_of(self, extra: Extra) -> FaceObservation:
+        """The face that is meant in a host, or in another photo of the person or of a relative."""
+        return self._find_face(self._added(extra))
+
+    def _added(self, extra: Extra) -> AnyPath:
+        path = self.folder / extra.file
+        return path if extra.face is None else NumberedFace(path, extra.face)
+
+    def _faces_in(self, path: Path) -> list[FaceObservation]:
+        return find(self.model, named_photo(path), "all")
+
+    def _find_face(self, photo: Any) -> FaceObservation:
+        faces = self.faces_in(Path(photo))
+        if not isinstance(photo, NumberedFace):
+            return max(faces, key=lambda face: face.landmarks.size)
+        if photo.number > len(faces):
+            raise NoFaceError(f"{photo.path.name}: there is no face {photo.number}. Choose another.")
+        return faces[photo.number - 1]
+
+    def _folder_for(self, contents: object) -> Path:
+        return self.folder / hashlib.sha256(repr(contents).encode()).hexdigest()[:16]
 
     def _points(self, marks: tuple[Mark, ...], frame: int) -> Path | None:
         placed = {mark.landmark: (mark.x, mark.y) for mark in marks if mark.frame == frame}
         if not placed:
             return None
-        path = self.folder / hashlib.sha256(repr(placed).encode()).hexdigest()[:16] / "corrections.json"
+        path = self._folder_for(placed) / POINTS_FILE
         write_points(path, np.array([*placed.values()]), np.array([*placed]))
         return path
 
-    def _followed(self, source: Path, marks: tuple[Mark, ...]) -> Track | None:
+    def _followed(self, source: Path, marks: tuple[Mark, ...]) -> tuple[Track | None, list[Note]]:
         points: Any = [(self._points(marks, frame), frame) for frame in sorted({mark.frame for mark in marks})]
         try:
-            return track(source, points=points, progress=self.progress)
+            with noting() as notes:
+                return track(source, points=points, progress=self.progress), notes
         except NoFaceError:
             if marks:
                 raise
-            return None
+            return None, []
 
-    def _shown(self, source: Path, face: int | None, frame: int, marks: tuple[Mark, ...]) -> SourceView:
+    def _shown(self, source: Path, turns: int, face: int | None, frame: int, marks: tuple[Mark, ...]) -> SourceView:
+        if self.medium == "clip":
+            followed, told = self._track(source, marks)
+            return replace(frame_view(self.model, source, face, frame, followed), notes=tuple(told))
         with noting() as notes:
-            if self.medium == "clip":
-                view = frame_view(self.model, source, face, frame, self.track)
-            elif self.medium == "scan":
+            if self.medium == "scan":
                 view = scan_view(self.model, source)
             else:
-                view = photo_view(self.model, source, face, self._points(marks, frame))
+                view = photo_view(self.model, named_photo(source, turns), face, self._points(marks, frame))
         return replace(view, notes=tuple(notes))
 
     def _fitted(self, given: CaseSettings) -> Sitting:
         if (observation := self.view.observation) is None:
             raise NoFaceError(f"{self.source}: no face was found. Mark it in the studio.")
-        also, relatives = (
-            [(self.folder / one.file, one.age) for one in some] for some in (given.also, given.relatives)
-        )
+        also, relatives = ([(self._added(one), one.age) for one in some] for some in (given.also, given.relatives))
         settings = Settings.checked(
             **self.known,
             model=self.model,
@@ -222,7 +263,7 @@ class Case:
             relative_amount=given.relative_amount if relatives else None,
             protect=_painted(given.protect, observation.photo.pixels) if given.protect else None,
         )
-        return Sitting.of(Request(self.source, settings), observation, self.find_face)
+        return Sitting.of(Request(self.source, settings), observation, self._find_face)
 
     def _with_look(self, fitted: CaseSettings, look: Look) -> Sitting:
         return self._sitting(fitted).styled(**options_in_look(look))

@@ -1,14 +1,13 @@
 """Drawing a saved case again."""
 
 from contextlib import nullcontext
-from dataclasses import asdict
 from pathlib import Path
 
 from facetide.api.change import carry_out
 from facetide.bundle import Model
 from facetide.cases.case import Case, open_case
 from facetide.errors import UsageError
-from facetide.handouts.handouts import check_handouts, write_outputs
+from facetide.handouts.handouts import write_outputs
 from facetide.io.documents.case import options_in_look
 from facetide.io.files import AnyPath
 from facetide.io.images.photo import PHOTO_SUFFIXES
@@ -56,9 +55,7 @@ def render(
     if not (output or poster or layers or report):
         raise UsageError("nothing would be written. Add --output FILE (-o), or --poster FILE.")
     with nullcontext(case) if isinstance(case, Case) else open_case(case, model=model, progress=progress) as opened:
-        files = {"output": output, "poster": poster, "layers": layers, "report": report}
-        outputs = Settings().updated(**files, **asdict(opened.settings.notice), born=opened.settings.born)
-        check_handouts(outputs, [])
+        outputs = opened.outputs(output=output, poster=poster, layers=layers, report=report)
         if opened.saved_with != opened.model.card["id"]:
             tell("The case was saved with model %s, so it may look different now.", opened.saved_with)
         ages = [opened.age] if to is None and on is None else Settings.checked(to=to, on=on, born=outputs.born).to
@@ -67,8 +64,9 @@ def render(
             written, outputs = _whole(opened, ages, output), outputs.updated(output=None)
         if outputs.output or poster or layers or report:
             progression = opened.sitting.progression(ages, opened.host)
+            progression.saved.extend(written)  # so that the report lists them
             write_outputs(progression, outputs)
-            written += progression.saved
+            written = progression.saved
         return written
 
 

@@ -13,6 +13,7 @@ from facetide.landmarks.mesh import Landmarks
 from facetide.notes import Note
 from facetide.pipeline.clips.people import chosen
 from facetide.pipeline.observation import FaceObservation, find
+from facetide.pipeline.progression import upright
 from facetide.tracking.track import Track
 
 
@@ -30,14 +31,17 @@ class SourceView:
     """What reading the input gave."""
 
 
-def named_photo(path: Path) -> Photo:
-    """The photo in a file, under its name alone, since its folder is a temporary one."""
-    return replace(read_photo(path), name=path.name)
+def named_photo(path: Path, turns: int = 0) -> Photo:
+    """The photo in a file, turned by right angles. It has its name alone, since its folder is a temporary one."""
+    photo = read_photo(path)
+    own = photo.raster
+    alpha = None if own.alpha is None else upright(own.alpha, turns)
+    dpi = own.dpi[::-1] if own.dpi and turns % 2 else own.dpi
+    return Photo(path.name, path, replace(own, colour=upright(own.colour, turns), alpha=alpha, dpi=dpi))
 
 
-def photo_view(model: Model, path: Path, face: int | None, points: Path | None) -> SourceView:
+def photo_view(model: Model, photo: Photo, face: int | None, points: Path | None) -> SourceView:
     """A photo with its faces."""
-    photo = named_photo(path)
     try:
         (observation,) = find(model, photo, None if points else face, points)
     except NoFaceError:

@@ -1,58 +1,100 @@
 """The requests that the page makes."""
 
+import json
 import mimetypes
-from contextlib import AbstractContextManager, ExitStack
-from io import BytesIO
-from typing import Any
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+from datetime import date
+from functools import wraps
+from typing import Any, TypeVar
 
 import msgspec
 from flask import Blueprint, Flask, Response, abort, current_app, request
 from werkzeug.exceptions import HTTPException
 
-import facetide
 from facetide.cases.case import Case
-from facetide.io.documents.case import MOST_INPUT_MEGABYTES, MOST_SETTINGS_MEGABYTES, CaseSettings, safe_name
+from facetide.errors import FacetideError
+from facetide.io.documents.case import (
+    MOST_INPUT_MEGABYTES,
+    MOST_SETTINGS_MEGABYTES,
+    CaseSettings,
+    Extra,
+    safe_name,
+)
+from facetide.notes import Note, noting
 from facetide.studio.controls import controls
+from facetide.studio.exports import EXPORTS, ISSUED, exported
 from facetide.studio.guards import guard
-from facetide.studio.store import CaseStore
-from facetide.studio.survey import encoded, survey
+from facetide.studio.merging import ConflictError
+from facetide.studio.pictures import encoded, thumbnail
+from facetide.studio.shelf import UnavailableError
+from facetide.studio.store import CancelledError, CaseStore, Upload
+from facetide.studio.survey import features, survey
+from facetide.studio.wording import note_for_the_page
 
-_EXPORTS = {
-    "poster.pdf": "poster",
-    "poster.png": "poster",
-    "poster.jpg": "poster",
-    "layers.psd": "layers",
-    "report.pdf": "report",
-    **dict.fromkeys(["picture.png", "ages.png", "clip.mp4", "scan.glb"], "output"),
-}
-"""The argument of `render` that writes each."""
+Body = TypeVar("Body")
 _REFUSALS = {
-    413: f"This file is larger than the limit of {MOST_INPUT_MEGABYTES} MB. Export it smaller.",
+    413: f"This is larger than the limit of {MOST_INPUT_MEGABYTES} MB. Export it smaller.",
     500: "Something went wrong in the studio. Your case is as it was last saved.",
 }
+_FAILURES: dict[type[Exception], tuple[int, str]] = {
+    FacetideError: (422, ""),
+    UnavailableError: (503, ""),
+    ConflictError: (409, "Another window changed this meanwhile, and its change was kept."),
+    CancelledError: (410, "Cancelled. The case is as it was."),
+    msgspec.DecodeError: (400, "A case cannot hold this: it is too long, too large or too many."),
+}
+"""The status of each kind of error, and its words if it has none of its own."""
 api = Blueprint("api", __name__, url_prefix="/api")
+
+
+@dataclass(frozen=True)
+class _Change:
+    base: CaseSettings
+    """The revision that the window last saw."""
+    wanted: CaseSettings
 
 
 def _store() -> CaseStore:
     return current_app.extensions["store"]
 
 
-def _upload() -> tuple[str, bytes]:
+def _in_turn(route: Callable[..., Any]) -> Callable[..., Any]:
+    """Make a route wait for the work in hand."""
+
+    @wraps(route)
+    def waiting(**arguments: Any) -> Any:
+        with _store().working(request.headers.get("Window")):
+            return route(**arguments)
+
+    return waiting
+
+
+def _uploads() -> list[Upload]:
     request.max_content_length = MOST_INPUT_MEGABYTES * 10**6
-    return safe_name(request.args["name"]), request.get_data()
+    return [(file.filename or "", file.stream) for file in request.files.getlist("file")] or abort(400)
+
+
+def _body(kind: type[Body]) -> Body:
+    return msgspec.json.decode(request.get_data(), type=kind)
 
 
 def _case(name: str) -> AbstractContextManager[Case]:
     """The case, with the settings that the request holds."""
-    try:
-        return _store().case(name, msgspec.json.decode(request.get_data(), type=CaseSettings))
-    except msgspec.DecodeError as error:
-        abort(400, f"This cannot be kept in a case ({error}).")
+    return _store().case(name, _body(CaseSettings))
 
 
-def _sentence(message: str) -> str:
-    """The message with a capital, unless it starts with a file's name."""
-    return message if ": " in message else message[:1].upper() + message[1:]
+def _json(data: object) -> Response:
+    return Response(msgspec.json.encode(data), mimetype="application/json")
+
+
+def _file(data: bytes, name: str, case: Case, notes: list[Note]) -> Response:
+    """A file, with its name and the notes that drawing it gave."""
+    about = {"name": name, "notes": [note_for_the_page(note, case.folder) for note in notes]}
+    return Response(
+        data, mimetype=mimetypes.guess_type(name)[0] or "application/zip", headers={"About": json.dumps(about)}
+    )
 
 
 @api.get("/controls")
@@ -62,57 +104,89 @@ def list_controls() -> list[dict[str, Any]]:
 
 @api.get("/cases")
 def cases() -> dict[str, Any]:
-    return {"folder": str(_store().folder), "cases": _store().cases()}
+    return _store().shelf.listing()
 
 
 @api.post("/cases")
+@_in_turn
 def start() -> dict[str, str]:
-    return {"id": _store().start(*_upload())}
+    return {"id": _store().start(_uploads())}
 
 
 @api.post("/demo")
+@_in_turn
 def start_demo() -> dict[str, str]:
     return {"id": _store().start_demo()}
 
 
 @api.get("/cases/<name>")
-def saved_settings(name: str) -> Response:
+@_in_turn
+def saved(name: str) -> Response:
     with _store().case(name) as case:
-        return Response(msgspec.json.encode(case.settings), mimetype="application/json")
+        return _json({"settings": case.settings, "facts": survey(case, case.settings)})
 
 
-@api.put("/cases/<name>")
-def save(name: str) -> dict[str, str]:
-    with _case(name) as case:
-        case.save(_store().path(name))
+@api.patch("/cases/<name>")
+@_in_turn
+def change(name: str) -> Response:
+    asked = _body(_Change)
+    return _json(_store().change(name, asked.base, asked.wanted))
+
+
+@api.delete("/cases/<name>")
+@_in_turn
+def delete(name: str) -> dict[str, str]:
+    return {"id": _store().shelf.delete(name)}
+
+
+@api.post("/deleted/<name>")
+@_in_turn
+def restore(name: str) -> dict[str, str]:
+    return {"id": _store().shelf.restore(name)}
+
+
+@api.delete("/deleted/<name>")
+@_in_turn
+def erase(name: str) -> dict[str, str]:
+    _store().erase(name)
     return {}
 
 
-@api.post("/cases/<name>/photos")
-def add_photo(name: str) -> dict[str, str]:
-    given, data = _upload()
+@api.get("/cases/<name>/cover")
+@_in_turn
+def cover(name: str) -> Response:
+    return Response(_store().cover(name) or abort(404), mimetype="image/jpeg")
+
+
+@api.post("/cases/<name>/files")
+@_in_turn
+def add_file(name: str) -> dict[str, Any]:
+    """Keep a file for a change to name. A photo that must show `faces` is refused if it has none."""
+    given, data = _uploads()[0]
     with _store().case(name) as case:
-        file = case.add(given, BytesIO(data))
-        case.find_face(case.folder / file)  # a photo with no face is refused now
-    return {"file": file}
-
-
-@api.post("/cases/<name>/survey")
-def facts(name: str) -> dict[str, Any]:
-    with _case(name) as case:
-        return survey(case)
+        file = case.add(safe_name(given), data)
+        return {"file": file, "faces": len(case.faces_in(case.folder / file)) if "faces" in request.args else 0}
 
 
 @api.post("/cases/<name>/trajectories")
+@_in_turn
 def trajectories(name: str) -> dict[str, Any]:
     with _case(name) as case:
         return {method: way.tolist() for method, way in case.sitting.trajectories(request.args["ages"]).items()}
 
 
-@api.post("/cases/<name>/pictures/<any(photo, head, original, preview, turned, extra):kind>")
-def picture(name: str, kind: str) -> Response:
-    age = request.args.get("age", type=float)
+@api.post("/cases/<name>/features")
+@_in_turn
+def list_features(name: str) -> dict[str, Any]:
     with _case(name) as case:
+        return features(case, request.args.get("age", type=float))
+
+
+@api.post("/cases/<name>/pictures/<any(photo, head, original, preview, turned, face, extra):kind>")
+@_in_turn
+def picture(name: str, kind: str) -> Response:
+    age, number = request.args.get("age", type=float), request.args.get("face", 1, int)
+    with _case(name) as case, noting() as notes:
         match kind:
             case "photo":
                 pixels = case.view.photo.pixels
@@ -124,44 +198,57 @@ def picture(name: str, kind: str) -> Response:
                 pixels = case.preview(age)
             case "turned":
                 pixels = case.sitting.turned(age, request.args.get("degrees", 0.0, float))
+            case "face":
+                pixels = thumbnail(case.view.photo, case.view.faces.get(number) or abort(404))
             case _:
-                pixels = case.thumbnail(request.args["file"])
-    return Response(encoded(pixels), mimetype="image/jpeg")
+                file = request.args["file"] if request.args["file"] in case.settings.inputs else abort(404)
+                face = case.face_of(Extra(file, face=number))
+                pixels = thumbnail(face.photo, face.landmarks)
+        return _file(encoded(pixels), "picture.jpg", case, notes)
 
 
 @api.post("/cases/<name>/exports/<file>")
+@_in_turn
 def export(name: str, file: str) -> Response:
-    if file not in (*_EXPORTS, "case.facetide"):
+    if file not in EXPORTS:
         abort(404)
-    with _case(name) as case, ExitStack() as afterwards:
-        path: Any = case.folder / file
-        afterwards.callback(path.unlink, missing_ok=True)
-        if file in _EXPORTS:
-            facetide.render(case, to=request.args.get("ages"), **{_EXPORTS[file]: path})
-        else:
-            case.save(path)
-        return Response(path.read_bytes(), mimetype=mimetypes.guess_type(file)[0] or "application/zip")
+    with _case(name) as case, noting() as notes:
+        title, data = exported(case, name, file, request.args.get("ages"))
+    if file in ISSUED:
+        with suppress(FacetideError):  # a full disk must not cost the export too
+            _store().update(name, issued=date.today().isoformat())
+    return _file(data, title, case, notes)
 
 
 @api.get("/progress")
 def progress() -> dict[str, Any]:
-    return {"progress": _store().progress}
+    if _store().window in (None, request.headers.get("Window")):
+        return {"progress": _store().progress}
+    return {"words": "Waiting for another window"}
 
 
 @api.post("/cancel")
 def cancel() -> dict[str, str]:
-    _store().cancelled.set()
+    if _store().window == request.headers.get("Window"):
+        _store().cancelled.set()
     return {}
+
+
+def _failure(error: Exception) -> tuple[dict[str, str], int]:
+    status, words = next(_FAILURES[kind] for kind in type(error).__mro__ if kind in _FAILURES)
+    return {"error": error.plain if isinstance(error, FacetideError) else words}, status
 
 
 def create_app(store: CaseStore, key: str, port: int) -> Flask:
     """The studio's web app, which answers only requests that bear the key."""
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules then do not load
     app = Flask("facetide", static_folder="studio/page")  # the name is that of its log
-    app.config["MAX_CONTENT_LENGTH"], app.extensions["store"] = MOST_SETTINGS_MEGABYTES * 10**6, store
+    app.config["MAX_CONTENT_LENGTH"] = 2 * MOST_SETTINGS_MEGABYTES * 10**6  # a change holds them twice
+    app.extensions["store"] = store
     guard(app, key, port)
     app.register_blueprint(api)
     app.add_url_rule("/", "index", lambda: app.send_static_file("index.html"))
-    app.register_error_handler(facetide.FacetideError, lambda error: ({"error": _sentence(error.plain)}, 422))
+    for kind in _FAILURES:
+        app.register_error_handler(kind, _failure)
     app.register_error_handler(HTTPException, lambda no: ({"error": _REFUSALS.get(no.code, no.description)}, no.code))
     return app

@@ -1,121 +1,178 @@
-"""The folder of cases, the one that is open, and the work in hand."""
+"""The cases that are open in the studio, and the work in hand."""
 
-import datetime
-import os
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
+from datetime import date
 from io import BytesIO
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import IO, Any
+
+import msgspec
 
 import facetide
 from facetide.bundle import PORTRAIT_AGE, Model
 from facetide.cases.case import Case
-from facetide.errors import FacetideError
-from facetide.io.documents.case import CASE_SUFFIX, CaseSettings, read_case, safe_name
-from facetide.studio.survey import encoded, without_folders
+from facetide.errors import FacetideError, UsageError
+from facetide.io.documents.case import CASE_SUFFIX, CaseSettings, read_case, read_cover, safe_name
+from facetide.io.meshes.scan import SCAN_SUFFIXES
+from facetide.pipeline.clips.people import chosen
+from facetide.pipeline.observation import quarter_turns
+from facetide.studio.merging import merged
+from facetide.studio.pictures import cover_of, encoded
+from facetide.studio.shelf import Shelf, UnavailableError
+from facetide.studio.survey import survey
+from facetide.studio.wording import errors_for_the_page
+
+Upload = tuple[str, IO[bytes]]
+"""A file's name and its bytes."""
+_KEPT_FITTED = 2
+"""The cases that stay fitted in memory, so that two windows do not slow each other."""
 
 
-@contextmanager
-def _worded_for_the_page(folder: Path) -> Iterator[None]:
-    """Errors name the files in a working folder as the user knows them, and give no advice about options."""
-    try:
-        yield
-    except FacetideError as error:
-        raise FacetideError(without_folders(error.plain, folder)) from error
+class CancelledError(Exception):
+    """The user stopped the work in hand."""
+
+
+def _turn_to_the_face(case: Case) -> None:
+    """Set a new case's photo upright, or its clip at the first frame with a face."""
+    turns = {quarter_turns(face) for face in case.view.faces.values()}
+    if case.medium == "photo" and len(turns) == 1:
+        case.update(turns=turns.pop())
+    elif case.medium == "clip" and case.view.observation is None and case.track:
+        (person,) = chosen(next(people for _, people in case.track.shots() if people), None)
+        case.update(frame=int(person.frames[0]))
 
 
 class CaseStore:
-    """The folder of cases. It keeps one open, and does one piece of work at a time: a second would slow the first."""
+    """The cases at work. It does one piece of work at a time, since a second would slow the first.
+
+    A case keeps its working copies until the studio stops, so that undoing can bring back a photo that was removed.
+    """
 
     def __init__(self, folder: Path, model: Model) -> None:
-        try:
-            folder.mkdir(0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise FacetideError(f"{folder}: cannot hold cases ({error.strerror}). Choose another.") from error
-        self.folder, self.model = folder, model
+        self.shelf, self.model = Shelf(folder), model
+        self.window: str | None = None
+        """The window whose work is in hand."""
         self.progress: tuple[str, float] | None = None
         self.cancelled = threading.Event()
         self._lock = threading.Lock()
         self._open: dict[str, Case] = {}
+        """In the order of their last use."""
 
     def close(self) -> None:
+        """Remove every working copy."""
         while self._open:
             self._open.popitem()[1].close()
 
-    def path(self, name: str) -> Path:
-        return self.folder / f"{name}{CASE_SUFFIX}"
+    @contextmanager
+    def working(self, window: str | None = None) -> Iterator[None]:
+        """Make other work wait. Every other method is called within this."""
+        with self._lock:
+            self.cancelled.clear()
+            self.window = window
+            try:
+                yield
+            finally:
+                self.window = self.progress = None
 
-    def cases(self) -> list[dict[str, Any]]:
-        """A row for each case, the latest first. A damaged one is listed too, and says so when it is opened."""
-        rows = []
-        for path in sorted(self.folder.glob(f"[!.]*{CASE_SUFFIX}"), key=os.path.getmtime, reverse=True):
-            rows.append({"id": path.stem, "saved": path.stat().st_mtime})
-            with suppress(FacetideError):
-                notice = read_case(path).settings.notice
-                rows[-1] |= {"name": notice.name, "number": notice.case_number}
-        return rows
-
-    def start(self, name: str, data: bytes) -> str:
-        """A new case from a photo, a clip or a scan, or a copy of a case file. Nothing is kept of a bad one."""
-        with self._working(), ExitStack() as unless_kept:
-            case = unless_kept.enter_context(self._received(safe_name(name), data))
-            with _worded_for_the_page(case.folder):
-                case.view  # noqa: B018 (it raises what is wrong with the file)
-            stem = f"{datetime.date.today()} {case.source.stem}"
-            name = next(n for number in count(1) if not self.path(n := f"{stem} {number}".removesuffix(" 1")).exists())
-            case.save(self.path(name))
-            self.close()
-            self._open[name] = case
+    def start(self, uploads: list[Upload]) -> str:
+        """Make a case of a photo, a clip, or a scan with its files, or copy a case file. Returns its name."""
+        source, *companions = sorted(uploads, key=lambda upload: not upload[0].lower().endswith(SCAN_SUFFIXES))
+        name, is_copy = safe_name(source[0]), source[0].lower().endswith(CASE_SUFFIX)
+        with ExitStack() as unless_kept:
+            case = self._copy(name, source[1]) if is_copy else facetide.new_case(name, source[1], **self._shared)
+            unless_kept.enter_context(case)
+            with errors_for_the_page(case.folder):
+                if not is_copy:
+                    case.update(companions=tuple(case.add(safe_name(name), data) for name, data in companions))
+                    _turn_to_the_face(case)
+                path = self.shelf.new_path(f"{date.today()} {case.source.stem}")
+                case.save(path, cover_of(case))
+            self._keep(path.stem, case)
             unless_kept.pop_all()
-            return name
+        return path.stem
 
     def start_demo(self) -> str:
-        """A new case of the demo's portrait. Returns its name."""
-        name = self.start("demo portrait.png", encoded(self.model.portrait, "PNG"))
-        with self.case(name) as case:
-            case.update(from_age=PORTRAIT_AGE, sex="female")
-            case.save(self.path(name))
+        """Make a case of the demo's portrait, and return its name."""
+        name = self.start([("demo portrait.png", BytesIO(encoded(self.model.portrait, "PNG")))])
+        self.update(name, from_age=PORTRAIT_AGE, sex="female")
         return name
 
     @contextmanager
     def case(self, name: str, settings: CaseSettings | None = None) -> Iterator[Case]:
-        """The case of this name, with the page's settings or else the saved ones. Other work waits meanwhile."""
-        with self._working():
-            if name not in self._open:
-                if name not in (path.stem for path in self.folder.glob(f"*{CASE_SUFFIX}")):
-                    raise FacetideError(f"There is no case {name} in {self.folder}. Choose one from the list.")
-                opened = facetide.open_case(self.path(name), model=self.model, progress=self._report)
-                self.close()
-                self._open[name] = opened
-            case = self._open[name]
-            if settings is None:
-                case.load(read_case(self.path(name)))
-            else:
-                case.settings = settings
-            with _worded_for_the_page(case.folder):
-                yield case
+        """The case of this name, with the page's settings or else the saved ones."""
+        path = self.shelf.path(name)
+        case = self._open.get(name) or facetide.open_case(path, **self._shared)
+        self._keep(name, case)
+        if settings is None:
+            case.load(read_case(path, case.folder))
+        else:
+            case.settings = settings
+        with errors_for_the_page(case.folder):
+            yield case
 
-    def _received(self, name: str, data: bytes) -> Case:
-        if not name.lower().endswith(CASE_SUFFIX):
-            return facetide.new_case(name, BytesIO(data), model=self.model, progress=self._report)
-        with TemporaryDirectory(prefix="facetide-") as folder, _worded_for_the_page(Path(folder)):
-            Path(folder, name).write_bytes(data)
-            return facetide.open_case(Path(folder, name), model=self.model, progress=self._report)
+    def change(self, name: str, base: CaseSettings, wanted: CaseSettings) -> dict[str, Any]:
+        """Save what a window changed from `base`, and keep what others changed. Returns the settings and their survey.
 
-    @contextmanager
-    def _working(self) -> Iterator[None]:
-        with self._lock:
-            self.cancelled.clear()
-            try:
-                yield
-            finally:
-                self.progress = None
+        A change is refused if it brings a problem. One that the case had already is no reason, or two wrong dates
+        could not be put right in turn.
+        """
+        with self.case(name) as case:
+            saved = case.settings
+            together = msgspec.convert(merged(*map(msgspec.to_builtins, (base, wanted, saved))), CaseSettings)
+            facts = survey(case, together)
+            if facts["problem"] and facts["problem"] != survey(case, saved)["problem"]:
+                raise UsageError(facts["problem"])
+            case.settings = together
+            if together != saved:
+                self._save(name, case)
+            return {"settings": together, "facts": facts, "merged": base != saved}
+
+    def update(self, name: str, **changes: Any) -> None:
+        """Save a case with some of its settings changed."""
+        with self.case(name) as case:
+            case.update(**changes)
+            self._save(name, case)
+
+    def cover(self, name: str) -> bytes:
+        """The picture by which a case is listed. One of a photo is made if the file has none."""
+        if cover := read_cover(self.shelf.path(name)):
+            return cover
+        with facetide.open_case(self.shelf.path(name), model=self.model) as case:
+            return cover_of(case) if case.medium == "photo" else b""
+
+    def erase(self, name: str) -> None:
+        """Remove a deleted case for good, with its working copies."""
+        self.shelf.erase(name)
+        if name in self._open:
+            self._open.pop(name).close()
+
+    @property
+    def _shared(self) -> dict[str, Any]:
+        return {"model": self.model, "progress": self._report}
+
+    def _copy(self, name: str, data: IO[bytes]) -> Case:
+        with TemporaryDirectory(prefix="facetide-") as folder, errors_for_the_page(Path(folder)):
+            Path(folder, name).write_bytes(data.read())
+            return facetide.open_case(Path(folder, name), **self._shared)
+
+    def _keep(self, name: str, case: Case) -> None:
+        if (earlier := self._open.pop(name, case)) is not case:
+            earlier.close()
+        self._open[name] = case
+        for other in [*self._open.values()][:-_KEPT_FITTED]:
+            other.forget()
+
+    def _save(self, name: str, case: Case) -> None:
+        cover = cover_of(case)
+        try:
+            case.save(self.shelf.path(name), cover)
+        except FacetideError as error:
+            raise error if isinstance(error, UsageError) else UnavailableError(error.plain) from None
 
     def _report(self, stage: str, share: float) -> None:
         self.progress = stage, share
         if self.cancelled.is_set():
-            raise FacetideError("Cancelled. The case is as it was.")
+            raise CancelledError

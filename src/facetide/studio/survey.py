@@ -1,24 +1,26 @@
-"""What the page is told and shown of a case."""
+"""What the page is told of a case."""
 
-import os
-from dataclasses import asdict
-from io import BytesIO
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
+import numpy as np
 
-from facetide.arrays import Pixels
+from facetide.attributes.edits import FEATURES
 from facetide.cases.case import Case
+from facetide.errors import FacetideError
+from facetide.fitting.landmarks import fit_landmarks
+from facetide.io.documents.case import CaseSettings, Extra
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
-from facetide.notes import Estimated, LargestFace, Note
-from facetide.pipeline.observation import quarter_turns
+from facetide.landmarks.search import covers, find_faces
+from facetide.settings.ages import Day
+from facetide.settings.record import MOST_EDIT
+from facetide.studio.shelf import next_due
+from facetide.studio.wording import for_the_page, note_for_the_page
 
-_LONGEST_SIDE = 2400
-"""Pixels of the whole photo in the page."""
 _SQUARE = 1.2
-"""Face sizes that the picker and the editor show."""
+"""Face sizes that the editor shows."""
 _OUTLINES = [
     topology.OVAL[8:29],
     *([*loop, loop[0]] for loop in (topology.RIGHT_EYE, topology.LEFT_EYE, topology.OUTER_LIPS, topology.INNER_LIPS)),
@@ -36,66 +38,58 @@ _HANDLES = {
 """Few enough to drag; each takes its neighbours along."""
 
 
-def encoded(pixels: Pixels, kind: str = "JPEG") -> bytes:
-    """The bytes of a picture file for the page, made no larger than it needs."""
-    image, file = Image.fromarray(pixels), BytesIO()
-    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    image.save(file, kind, quality=93, subsampling=0)
-    return file.getvalue()
-
-
-def without_folders(text: str, folder: Path) -> str:
-    """The text with the files in a working folder, and in its subfolders, called by their names alone."""
-    for each in (*folder.glob("*"), folder):
-        text = text.replace(f"{each}{os.sep}", "")
-    return text
-
-
-def _worded(note: Note, case: Case) -> str | None:
-    """A note in words about the screen, or None if the page shows its facts elsewhere."""
-    match note:
-        case Estimated(role="relative" | "also", age=float() | int() as age):
-            whose = "A relative" if note.role == "relative" else "The person in another photo"
-            return f"{whose} is taken to be about {age:.0f}. If you know the age, enter it under Photos."
-        case Estimated() | LargestFace():
-            return None
-    return without_folders(note.text, case.folder)
-
-
 def _square(face: Landmarks) -> list[float]:
     side = float(_SQUARE * face.size)
     return [*(face.window.centre - side / 2).tolist(), side, side]
 
 
-def survey(case: Case) -> dict[str, Any]:
-    """All that the page needs besides pictures. It raises whatever is wrong with the settings."""
+def _added_photos(case: Case) -> dict[str, dict[str, int]]:
+    """For each added photo, how many faces it shows and which is the largest."""
+    photos, given = {}, case.settings
+    for extra in (*given.hosts, *given.also, *given.relatives):
+        case.face_of(extra)  # one that lacks the face is refused
+        faces, largest = case.faces_in(case.folder / extra.file), case.face_of(Extra(extra.file))
+        photos[extra.file] = {"faces": len(faces), "largest": [face is largest for face in faces].index(True) + 1}
+    return photos
+
+
+def _notes(case: Case) -> list[str]:
+    given, notes = case.settings, [*case.view.notes, *(case.sitting.notes if case.view.observation else [])]
+    words = [note_for_the_page(note, case.folder) for note in notes]
+    for extra in (*given.hosts, *given.also, *given.relatives):
+        if extra.face is None and len(case.faces_in(case.folder / extra.file)) > 1:
+            words.append(f"The largest face in {Path(extra.file).name} is used. Choose the face under Photos.")
+    if case.saved_with != case.model.card["id"]:
+        words.append("This case was made with another model, so it may look different now.")
+    return [*dict.fromkeys(words)]
+
+
+def _facts(case: Case) -> dict[str, Any]:
     view = case.view
     facts = {
         "medium": case.medium,
         "size": view.photo.pixels.shape[1::-1],
         "frames": view.frames,
-        "faces": [
-            {"number": number, "box": _square(face), "turns": quarter_turns(face)}
-            for number, face in view.faces.items()
-        ],
-        "other_model": case.saved_with != case.model.card["id"],
+        "faces": [{"number": number, "centre": face.window.centre.tolist()} for number, face in view.faces.items()],
+        "photos": _added_photos(case),
+        "notes": _notes(case),
     }
     if (observation := view.observation) is None:
         return facts
+    case.outputs(poster=case.folder / "poster.pdf")  # words that no poster holds are refused now
+    Day().parse(case.settings.issued, "the date of issue")
     sitting, points = case.sitting, observation.landmarks.points[:, :2].astype(float).round(2)
-    if case.host is not None:
-        case.find_face(case.host)  # one with no face is refused
-    box = sitting.box
+    box, window, due = sitting.box, observation.landmarks.window, next_due(case.settings)
     return facts | {
         "found": True,
         "turns": observation.quarter_turns,
-        "notes": [words for note in (*view.notes, *sitting.notes) if (words := _worded(note, case))],
-        "chosen": next((number for number, face in view.faces.items() if face is observation.landmarks), None),
+        "chosen": next((number for number, face in view.faces.items() if covers(face.window, window)), None),
         "estimate": asdict(observation.estimate),
         "from_age": sitting.person.age,
         "age_is_known": sitting.person.age_is_known,
         "age": case.age,
         "today": case.age_today,
+        "due": due and due.isoformat(),
         "head": [box.left, box.top, box.width, box.height],
         "square": _square(observation.landmarks),
         "outlines": [points[outline].tolist() for outline in _OUTLINES],
@@ -104,4 +98,39 @@ def survey(case: Case) -> dict[str, Any]:
             for name, landmarks in _HANDLES.items()
             for landmark in landmarks
         ],
+    }
+
+
+def survey(case: Case, settings: CaseSettings) -> dict[str, Any]:
+    """All that the page needs besides pictures, with the `problem` that these settings have, if any.
+
+    The facts are then those of the face alone, so that the case still opens and can be put right.
+    """
+    case.settings = settings
+    try:
+        return _facts(case) | {"problem": None}
+    except FacetideError as error:
+        bare = CaseSettings(settings.source, settings.companions, settings.turns)
+        face_alone = replace(bare, frame=settings.frame, face=settings.face, marks=settings.marks)
+        if settings == bare:
+            raise
+        facts = survey(case, bare if settings == face_alone else face_alone)
+        return facts | {"problem": for_the_page(error.plain, case.folder)}
+    finally:
+        case.settings = settings
+
+
+def features(case: Case, age: float | None) -> dict[str, Any]:
+    """The place of each feature on the prediction, and the matrix that turns a drag there into an edit."""
+    pixels = case.preview(age)
+    face = max(find_faces(pixels), key=lambda face: face.size, default=None)
+    if face is None:
+        raise FacetideError("The features of this prediction were not found. Correct the points, or undo.")
+    scene = fit_landmarks(case.model.morphable, face.points).scene
+    to_pixels = scene.scale * scene.rotation[:2, :2] * [[1], [-1]]
+    return {
+        "size": pixels.shape[1::-1],
+        "places": {name: face.points[landmarks[0], :2].tolist() for name, landmarks in FEATURES.items()},
+        "to_millimetres": np.linalg.pinv(to_pixels * case.settings.look.shape).tolist(),
+        "most": MOST_EDIT,
     }

@@ -11,13 +11,14 @@ from typing import IO, Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from facetide.errors import FacetideError, explaining_damage
+from facetide.errors import FacetideError, UsageError, explaining_damage
 from facetide.io.files import AnyPath, check_input, check_output, writing
 from facetide.settings.record import OPTIONS, options_kept_in
 
 CASE_SUFFIX = ".facetide"
 MOST_INPUT_MEGABYTES, _MOST_MEGABYTES, MOST_SETTINGS_MEGABYTES = 250, 1000, 2
 _FORMAT, _VERSION, _DOCUMENT = "facetide case", 2, "case.json"
+_COVER, _MOST_COVER_BYTES = "cover.jpg", 10**6
 _UNSAFE = r'\x00-\x1f/\\:*?"<>|{}@'
 """What some file system forbids in a name, or what means something in one to facetide."""
 
@@ -52,9 +53,12 @@ class Extra:
 
     file: Input
     age: float | None = None
+    face: Annotated[int, Meta(ge=1)] | None = None
+    """From the left; None is the largest."""
 
 
-Extras = Annotated[tuple[Extra, ...], Meta(max_length=12)]
+MOST_EXTRAS = 12
+Extras = Annotated[tuple[Extra, ...], Meta(max_length=MOST_EXTRAS)]
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,7 @@ class _NamedAmounts:
     emotion: str | None = None
     emotion_amount: float = 0.6
     attribute: dict[str, float] = field(default_factory=dict, hash=False)
+    edit: dict[str, float] = field(default_factory=dict, hash=False)
 
 
 def _fields_of(part: str) -> list[tuple[str, Any, Any]]:
@@ -95,6 +100,10 @@ class CaseSettings:
     """What a case holds besides its files. docs/studio.md describes each field."""
 
     source: Input
+    companions: tuple[Input, ...] = ()
+    """The files that a scan names, such as its texture."""
+    turns: Annotated[int, Meta(ge=0, lt=4)] = 0
+    """Right angles, anticlockwise, that set a photo upright. All other settings refer to the turned photo."""
     frame: FrameNumber = 0
     face: int | None = None
     marks: tuple[Mark, ...] = ()
@@ -113,11 +122,13 @@ class CaseSettings:
     """The one of the hosts that is used."""
     look: Look = field(default_factory=Look)
     notice: Notice = field(default_factory=Notice)
+    issued: Text | None = None
+    """The day on which a picture or a poster was last exported."""
 
     @property
     def inputs(self) -> list[str]:
         extras = (extra.file for extra in (*self.also, *self.relatives, *self.hosts))
-        return list(dict.fromkeys([self.source, *extras, *filter(None, [self.host])]))
+        return list(dict.fromkeys([self.source, *self.companions, *extras, *filter(None, [self.host])]))
 
 
 @dataclass(frozen=True)
@@ -152,17 +163,19 @@ def store_input(stream: IO[bytes], name: str, folder: Path) -> str:
     return stored
 
 
-def write_case(path: AnyPath, settings: CaseSettings, model: str, folder: Path) -> None:
+def write_case(path: AnyPath, settings: CaseSettings, model: str, folder: Path, cover: bytes = b"") -> None:
     """Write a case that only its owner can read. The old file stays until the new one is whole and on the disk."""
     document = msgspec.json.format(msgspec.json.encode(Document(_FORMAT, _VERSION, model, settings)))
     size = sum(check_input(folder / name).stat().st_size for name in settings.inputs)
     if size + len(document) > _MOST_MEGABYTES * 1e6 or len(document) > MOST_SETTINGS_MEGABYTES * 1e6:
-        raise FacetideError(f"{path}: the case is too large to save. Remove some photos or brush strokes.")
+        raise UsageError(f"{path}: the case is too large to save. Remove some photos or brush strokes.")
     with writing(check_output(path, [CASE_SUFFIX])) as temporary:
         temporary.touch(0o600)
         with temporary.open("wb") as file:
             with zipfile.ZipFile(file, "w", strict_timestamps=False) as archive:
                 archive.writestr(_DOCUMENT, document)
+                if cover:
+                    archive.writestr(_COVER, cover)
                 for name in settings.inputs:
                     archive.write(folder / name, f"inputs/{name}")
             file.flush()
@@ -170,7 +183,7 @@ def write_case(path: AnyPath, settings: CaseSettings, model: str, folder: Path) 
 
 
 def _unpack(archive: zipfile.ZipFile, inputs: list[str], folder: Path) -> None:
-    for name in inputs:
+    for name in (name for name in inputs if not (folder / name).exists()):
         with archive.open(f"inputs/{name}") as member:
             if store_input(member, Path(name).name, folder) != name:
                 raise ValueError("an input was altered")
@@ -193,3 +206,12 @@ def read_case(path: AnyPath, folder: Path | None = None) -> Document:
         if folder is not None:
             _unpack(archive, document.settings.inputs, folder)
         return document
+
+
+def read_cover(path: AnyPath) -> bytes:
+    """The small JPEG by which the studio lists a case, or nothing if the case has none."""
+    with explaining_damage(path, "the case is damaged. Copy it again."), zipfile.ZipFile(check_input(path)) as archive:
+        if _COVER not in archive.namelist():
+            return b""
+        with archive.open(_COVER) as member:
+            return member.read(_MOST_COVER_BYTES)

@@ -1,93 +1,208 @@
-// The open case: its settings, their history, and keeping the screen and the file up with them.
+// The store: all that the page knows of a case. The screen is drawn from it, and never read back.
+//
+// An edit is a function from settings to settings. Edits are sent in order, each with the revision that it was made
+// on, so the server can merge it with another window's. A store outlives its screen, so late work finds its own case.
 
-import { complain, one } from "./dom.js";
-import { ask } from "./server.js";
+import { complain } from "./dom.js";
+import { CONFLICT, REFUSED, ask, mayRetry } from "./server.js";
 
-export const open = { id: null, settings: null, facts: null, past: [], future: [] };
-// `settled` is the last that the server accepted and `saved` the last on disk; a slider in motion is ahead of both.
-let settled, saved, wanted, stale, running, redraw;
+const TYPING_PAUSE = 700; // milliseconds
+/** The case on screen, if any, and the function that draws it. */
+export const screen = { case: null, refresh: () => {} };
+export const stores = new Map();
+export const pathOf = (id) => `cases/${encodeURIComponent(id)}`;
+export const same = (first, second) => JSON.stringify(first) === JSON.stringify(second);
+export const setting = (changes) => (settings) => ({ ...settings, ...changes });
 
-export const path = (tail = "") => `cases/${encodeURIComponent(open.id)}${tail}`;
-export const post = (tail, query, settings = open.settings) =>
-  ask("POST", path(`/${tail}`), query, JSON.stringify(settings));
-export const isSaved = () => !open.id || saved === open.settings;
-
-export async function load(id, draw) {
-  const settings = await ask("GET", `cases/${encodeURIComponent(id)}`);
-  const survey = (given) => ask("POST", `cases/${encodeURIComponent(id)}/survey`, {}, JSON.stringify(given));
-  // A case with impossible dates still opens, so that they can be put right. Its pictures say what is wrong.
-  const undated = { ...settings, born: null, taken: null, notice: { ...settings.notice, missing_since: null } };
-  const facts = await survey(settings).catch(() => survey(undated));
-  Object.assign(open, { id, settings, facts, past: [], future: [] });
-  settled = saved = settings;
-  redraw = draw;
-}
-
-/** For a slider in motion: drawn, but neither saved nor a step to undo. */
-export function slide(changes) {
-  open.settings = { ...open.settings, ...changes };
-  refresh();
-}
-
-export function change(changes) {
-  open.settings = { ...open.settings, ...changes };
-  propose(({ past }) => ({ past: [...past, settled], future: [] }));
-}
-
-export function undo() {
-  if (!open.past.length || wanted) return;
-  open.settings = open.past.at(-1);
-  propose(({ past, future }) => ({ past: past.slice(0, -1), future: [...future, settled] }));
-}
-
-export function redo() {
-  if (!open.future.length || wanted) return;
-  open.settings = open.future.at(-1);
-  propose(({ past, future }) => ({ past: [...past, settled], future: future.slice(0, -1) }));
-}
-
-// A slider that is let go where it started sends no change event.
-window.onpointerup = () => open.id && !wanted && open.settings !== settled && change({});
-
-function propose(history) {
-  wanted = { settings: open.settings, history };
-  one("#saved").textContent = "Saving…";
+/** Makes an edit to the case on screen, and then does `afterwards` unless it was refused. */
+export function change(edit, afterwards) {
   complain(null);
-  refresh();
+  screen.case.change(edit).then(afterwards, complain);
 }
 
-/** Settings that the server refuses are dropped, so a mistake costs nothing else. */
-async function settle() {
-  const proposal = wanted;
-  try {
-    open.facts = await post("survey", {}, proposal.settings);
-    if (JSON.stringify(proposal.settings) !== JSON.stringify(settled)) Object.assign(open, proposal.history(open));
-    settled = proposal.settings;
-  } catch (error) {
-    complain(error);
-    if (wanted === proposal) open.settings = settled;
+export async function storeOf(id) {
+  if (!stores.has(id)) {
+    const { settings, facts } = await ask("GET", pathOf(id));
+    if (!stores.has(id)) stores.set(id, new Case(id, settings, facts));
+  } else stores.get(id).pull();
+  return stores.get(id);
+}
+
+class Case {
+  /** Work that waits for the server. The first is under way, unless `stalled` holds the error that stopped it. */
+  queue = [];
+  stalled = null;
+  /** What is typed and not saved, by the field's name: its `text`, its `edit`, and any `problem` with it. */
+  drafts = new Map();
+  /** A slider in motion: drawn, but not yet saved. */
+  sliding = null;
+  /** Steps to undo and to redo: the settings `before` and `after` each. */
+  past = [];
+  future = [];
+  /** Counts the changes that came from no field: undoing, and other windows. */
+  upheavals = 0;
+  uploads = 0;
+  exporting = false;
+
+  constructor(id, saved, facts) {
+    Object.assign(this, { id, saved, facts, path: pathOf(id) });
   }
-  if (wanted === proposal) wanted = null;
-}
 
-async function save() {
-  const settings = settled;
-  if (saved !== settings) await ask("PUT", path(), {}, JSON.stringify(settings));
-  saved = settings;
-}
+  /** The settings as the user has made them, saved or not. */
+  get settings() {
+    return [...this.queue, this.sliding].reduce((settings, job) => job?.edit?.(settings) ?? settings, this.saved);
+  }
 
-/** One picture is asked for at a time, and moves made meanwhile are skipped. */
-export function refresh() {
-  stale = true;
-  running ??= (async () => {
-    while (stale) {
-      stale = false;
-      if (wanted) await settle();
-      await save().catch(complain);
-      if (!wanted) one("#saved").textContent = saved === settled ? "Saved" : "Not saved";
-      if (!wanted) await redraw(() => stale || open.settings !== settled).catch(complain);
+  get title() {
+    return this.settings.notice.name.trim() || this.id;
+  }
+
+  get problems() {
+    return [...this.drafts.values()].filter(({ problem }) => problem);
+  }
+
+  get isSaved() {
+    return !this.drafts.size && !this.uploads && !this.sliding && !this.queue.some(({ saves }) => saves);
+  }
+
+  slide(edit, isSlow) {
+    this.sliding = { edit, isSlow };
+    screen.refresh();
+  }
+
+  change(edit) {
+    this.sliding = null;
+    this.commitAll();
+    return this.#enqueue({ edit, saves: true, run: () => this.#save(edit) });
+  }
+
+  /** Keeps what is typed, and saves it at the next pause. Drafts of one `step` are undone together. */
+  type(name, draft) {
+    clearTimeout(this.drafts.get(name)?.timer);
+    this.drafts.set(name, { ...draft, timer: setTimeout(() => this.commit(name), TYPING_PAUSE) });
+    screen.refresh();
+  }
+
+  commit(name) {
+    const draft = this.drafts.get(name);
+    if (!draft?.timer) return;
+    clearTimeout(draft.timer);
+    Object.assign(draft, { timer: null, problem: draft.fault });
+    if (draft.fault) screen.refresh();
+    else this.#enqueue({ edit: draft.edit, saves: true, run: () => this.#saveDraft(name, draft) }).catch(complain);
+  }
+
+  commitAll() {
+    for (const name of this.drafts.keys()) this.commit(name);
+  }
+
+  discard(name) {
+    clearTimeout(this.drafts.get(name)?.timer);
+    this.drafts.delete(name);
+    this.upheavals++;
+    screen.refresh();
+  }
+
+  undo() {
+    return this.#travel(this.past, this.future, "after", "before");
+  }
+
+  redo() {
+    return this.#travel(this.future, this.past, "before", "after");
+  }
+
+  /** Takes in what other windows have saved, unless a change is on its way that was made without seeing that. */
+  pull() {
+    const isIdle = () => this.queue.length === 1 && ![...this.drafts.values()].some(({ timer }) => timer);
+    return this.#enqueue({ run: () => this.#load(isIdle) }).catch((error) => screen.case === this && complain(error));
+  }
+
+  /** The settings and their facts, once all that was entered so far is saved. */
+  snapshot() {
+    this.commitAll();
+    return this.#enqueue({ run: () => ({ settings: this.saved, facts: this.facts, problems: this.problems }) });
+  }
+
+  #enqueue(job) {
+    return new Promise((resolve, reject) => {
+      const isWorking = this.queue.length && !this.stalled;
+      this.queue.push({ ...job, resolve, reject });
+      if (!isWorking) this.#work();
+    });
+  }
+
+  /** A refused job is dropped, so a mistake costs nothing else. If the server is out of reach, the edits wait. */
+  async #work() {
+    this.stalled = null;
+    while (this.queue.length && !this.stalled) {
+      screen.refresh();
+      const job = this.queue[0];
+      try {
+        job.resolve(await job.run());
+      } catch (error) {
+        if (job.edit && mayRetry(error)) complain((this.stalled = error));
+        else job.reject(error);
+      }
+      if (!this.stalled) this.queue.shift();
     }
-    running = null;
-  })();
-  return running;
+    for (const job of this.queue) if (!job.edit) job.reject(this.stalled);
+    this.queue = this.queue.filter(({ edit }) => edit);
+    screen.refresh();
+  }
+
+  async #load(isWanted = () => true) {
+    const { settings, facts } = await ask("GET", this.path);
+    if (!isWanted()) return;
+    this.upheavals += !same(settings, this.saved);
+    Object.assign(this, { saved: settings, facts });
+  }
+
+  async #send(base, wanted) {
+    const { settings, facts, merged } = await ask("PATCH", this.path, {}, { base, wanted }).catch(async (error) => {
+      if (error.status === CONFLICT) await this.#load();
+      throw error;
+    });
+    this.upheavals += merged;
+    Object.assign(this, { saved: settings, facts });
+  }
+
+  async #save(edit, step = Symbol()) {
+    const before = this.saved, after = edit(before), last = this.past.at(-1);
+    if (same(before, after)) return;
+    await this.#send(before, after);
+    if (last?.step === step) last.after = edit(last.after);
+    else this.past.push({ before, after, step });
+    this.future.length = 0;
+  }
+
+  /** A draft that is refused stays, with its problem, and is tried again after each other: dates limit each other. */
+  async #saveDraft(name, draft) {
+    try {
+      await this.#save(draft.edit, draft.step);
+    } catch (error) {
+      if (mayRetry(error)) throw error;
+      const rival = `Another window changed this to “${draft.shown(this.saved)}”. Press Enter to keep yours, or Esc.`;
+      return Object.assign(draft, { problem: error.status === CONFLICT ? rival : error.message, status: error.status });
+    }
+    if (this.drafts.get(name) === draft) this.drafts.delete(name);
+    for (const [name, other] of this.drafts) if (other.status === REFUSED) await this.#saveDraft(name, other);
+  }
+
+  /** Only the step's own change is taken back, so what other windows did meanwhile stays. */
+  #travel(from, to, base, wanted) {
+    this.commitAll();
+    const run = async () => {
+      const step = from.at(-1);
+      if (this.problems.length) this.drafts.clear();
+      else if (step) {
+        await this.#send(step[base], step[wanted]).catch((error) => {
+          if (!mayRetry(error)) from.pop();
+          throw error;
+        });
+        to.push({ ...from.pop(), step: null });
+      }
+      this.upheavals++;
+    };
+    return this.#enqueue({ saves: true, run });
+  }
 }

@@ -34,3 +34,23 @@ export function complain(error) {
   one("#problem span").textContent = error?.message ?? "";
   one("#problem").hidden = !error;
 }
+
+export function pickFiles(button, input, take) {
+  button.onclick = () => input.click();
+  input.onchange = () => {
+    take([...input.files]).catch(complain);
+    input.value = "";
+  };
+}
+
+/** Asks a question, and gives the key of the answer that was chosen, or "" for none. */
+export function choose(question, answers) {
+  const dialog = one("dialog"), button = ([key, words]) => html("button", { onclick: () => dialog.close(key) }, words);
+  dialog.replaceChildren(html("h2", { dir: "auto" }, question), html("div", { class: "stack" }, ...Object.entries({ ...answers, "": "Cancel" }).map(button)));
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue)));
+}
+
+/** A day like 2015-03-28, as the user's own language writes it. */
+export const dayOf = (day) => new Date(`${day}T12:00`).toLocaleDateString([], { dateStyle: "medium" });

@@ -1,91 +1,122 @@
-// The list of cases, starting one, and what belongs to the whole window.
+// Going between the list and a case, starting one, and what belongs to the whole window.
 
-import { isSaved, load, open, post, redo, refresh, undo } from "./case.js";
-import { addPhotos, age, buildControls, pickFiles } from "./controls.js";
-import { all, complain, html, one } from "./dom.js";
-import { ask } from "./server.js";
-import { STRIP_AGES, begin, draw, goTo } from "./stage.js";
+import { screen, storeOf, stores } from "./case.js";
+import { buildControls } from "./controls.js";
+import { choose, complain, one, pickFiles } from "./dom.js";
+import { isPlacing, unplace, useTool } from "./editor.js";
+import "./exports.js";
+import { addFiles } from "./photos.js";
+import { ask, upload } from "./server.js";
+import { drawShelf } from "./shelf.js";
+import { begin, goTo } from "./stage.js";
 
-function showScreen() {
-  one("#home").hidden = Boolean(open.id);
-  one("#work").hidden = one("#bar").hidden = !open.id;
-  sessionStorage.openCase = open.id ?? ""; // so that a reload comes back to it
-}
+const SCAN = /\.(glb|gltf|obj|off|pcd|ply|stl)$/i, CASE = /\.facetide$/i;
+const ready = buildControls();
+let visit = 0;
 
-async function showCases() {
-  if (open.id) await refresh();
-  if (!isSaved() && !confirm("The last change could not be saved. Leave the case anyway?")) return;
-  open.id = null;
+/** Shows a case, or with no id the list. Only the latest call has its way. */
+async function arrive(id) {
+  const own = ++visit;
+  document.activeElement.blur();
+  screen.case?.commitAll();
   complain(null);
-  showScreen();
-  one("#shelf").hidden = true;
-  const { folder, cases } = await ask("GET", "cases");
-  one("#folder").textContent = folder;
-  one("#shelf").hidden = !cases.length;
-  one("#cases").replaceChildren(...cases.map(({ id, name, number = "", saved }) =>
-    html("button", { onclick: () => openCase(id).catch(complain) },
-      html("b", { dir: "auto" }, name || id),
-      html("span", { dir: "auto" }, number),
-      html("time", {}, new Date(1000 * saved).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })))));
+  const store = await ready.then(() => id && storeOf(id)).catch(complain);
+  if (own !== visit) return;
+  useTool("drag");
+  screen.case = store || null;
+  one("#home").hidden = Boolean(store);
+  one("#work").hidden = one("#bar").hidden = !store;
+  if (store) return begin();
+  history.replaceState(null, "");
+  await drawShelf(go).catch(complain);
+  await Promise.allSettled([...stores.values()].map((left) => left.snapshot()));
+  if (own === visit) await drawShelf(go).catch(complain); // with what was still being saved
 }
 
-async function openCase(id) {
-  complain(null);
-  await buildControls();
-  await load(id, draw);
-  begin();
-  showScreen();
+/** The case is kept in the history's state, so that Back and reloading work, and no name enters an address. */
+function go(id) {
+  if (id !== history.state) history.pushState(id, "");
+  return arrive(id);
 }
 
-/** The first file starts a case, and the rest are more photos of the person. */
+/** Starts a case, and opens it unless the user has gone elsewhere meanwhile. */
+async function start(request) {
+  const own = visit, { id } = await request;
+  if (own === visit) await go(id);
+  else if (!screen.case) await drawShelf(go);
+  return storeOf(id);
+}
+
+async function startEach(files) {
+  const problems = [];
+  for (const file of files) await upload("cases", {}, [file]).catch(({ message }) => problems.push(message));
+  if (!screen.case) await drawShelf(go);
+  if (problems.length) throw new Error(problems.join("\n"));
+}
+
 async function takeFiles(files) {
-  if (!open.id && files.length) {
-    const first = files.shift();
-    await openCase((await ask("POST", "cases", { name: first.name }, first)).id);
-  }
+  const scans = files.filter(({ name }) => SCAN.test(name));
+  complain(null);
+  if (files.length === 1 || scans.length === 1) return start(upload("cases", {}, files));
   if (!files.length) return;
-  if (open.facts.medium !== "photo") throw new Error("A clip or a scan takes no more photos. Start another case for them.");
-  goTo("photos");
-  await addPhotos("also", files);
+  const mayBeOne = files.every(({ name, type }) => !SCAN.test(name) && !CASE.test(name) && !type.startsWith("video/"));
+  const answers = { ...(mayBeOne && { one: `One person, with ${files[0].name} as the main photo` }), each: "Start a case for each" };
+  const answer = await choose(`Who is in these ${files.length} files?`, answers);
+  if (answer === "each") await startEach(files);
+  if (answer !== "one") return;
+  const store = await start(upload("cases", {}, files.slice(0, 1)));
+  if (screen.case === store) goTo("photos");
+  await addFiles(store, "also", files.slice(1));
 }
 
-async function download(file) {
+/** Whose face it is must not be guessed: a host taken for the person would change the prediction. */
+async function dropInto(store, kind, files) {
+  const kinds = { photo: { also: "The same person", relatives: "A relative", hosts: "A host, for the hairstyle" }, scan: { companions: "It belongs to this scan" } };
+  kind ??= await choose(`What is in ${files.length > 1 ? `these ${files.length} files` : files[0].name}?`, { ...kinds[store.facts.medium], new: "Someone else: start another case" });
+  if (kind === "new") return takeFiles(files);
+  if (kind in kinds.photo) goTo("photos");
+  if (kind) await addFiles(store, kind, files);
+}
+
+function undo() {
   complain(null);
-  await refresh();
-  const later = STRIP_AGES.filter((years) => years > open.facts.from_age);
-  const query = file === "ages.png" ? { ages: later.length > 1 ? later : STRIP_AGES } : {};
-  const href = URL.createObjectURL(await post(`exports/${file}`, query));
-  const when = ["ages.png", "case.facetide"].includes(file) ? "" : ` age ${Math.floor(age())}`;
-  html("a", { href, download: `${open.settings.notice.name || open.id}${when} ${file}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  if (isPlacing()) unplace();
+  else screen.case.undo().catch(complain);
+}
+
+function redo() {
+  complain(null);
+  screen.case.redo().catch(complain);
 }
 
 pickFiles(one("#choose"), one("#first-file"), takeFiles);
-one("#demo").onclick = () => ask("POST", "demo").then(({ id }) => openCase(id)).catch(complain);
-one("#leave").onclick = () => showCases().catch(complain);
+one("#demo").onclick = ({ detail: clicks }) => clicks > 1 || start(ask("POST", "demo")).catch(complain);
+one("#leave").onclick = () => go(null);
 one("#undo").onclick = undo;
 one("#redo").onclick = redo;
 one("#problem button").onclick = () => complain(null);
-for (const button of all("[data-export]")) button.onclick = () => download(button.dataset.export).catch(complain);
 
 window.ondragover = (event) => event.preventDefault();
 window.ondrop = (event) => {
+  if (!event.dataTransfer.files.length) return;
   event.preventDefault();
-  const files = [...event.dataTransfer.files];
-  if (!open.id) return takeFiles(files).catch(complain);
-  // Whose face it is must not be guessed: a host taken for the person would change the prediction.
-  const kind = event.target.closest("[data-extras]")?.dataset.extras;
-  if (kind) addPhotos(kind, files).catch(complain);
-  else complain(new Error("To add a photo to this case, use Photos. To start another case, go to All cases."));
+  const files = [...event.dataTransfer.files], kind = event.target.closest("[data-files]")?.dataset.files;
+  const folder = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry()).find((entry) => entry?.isDirectory);
+  if (folder) complain(new Error(`${folder.name} is a folder. Open it, and drop the files that you want.`));
+  else (screen.case ? dropInto(screen.case, kind, files) : takeFiles(files)).catch(complain);
 };
-window.onkeydown = ({ key, ctrlKey, metaKey, shiftKey, target }) => {
-  if (key === "Escape") complain(null);
-  if (!open.id || !(ctrlKey || metaKey) || target.matches("textarea, input:not([type=range])")) return;
-  if (key.toLowerCase() === "z") (shiftKey ? redo : undo)();
-  if (key === "y") redo();
+window.onkeydown = (event) => {
+  const key = event.key?.toLowerCase();
+  if (key === "escape") complain(null);
+  if (!screen.case || !(event.ctrlKey || event.metaKey) || event.altKey || !["z", "y"].includes(key)) return;
+  event.preventDefault(); // a field's own history knows nothing of the case's
+  (key === "y" || event.shiftKey ? redo : undo)();
 };
+window.onfocus = () => screen.case?.pull();
+window.onpopstate = () => location.hash || arrive(history.state);
 window.onbeforeunload = (event) => {
-  if (!isSaved()) event.preventDefault();
+  screen.case?.commitAll();
+  if ([...stores.values()].some((store) => !store.isSaved || store.exporting)) event.preventDefault();
 };
 
-(sessionStorage.openCase ? openCase(sessionStorage.openCase).catch(showCases) : showCases()).catch(complain);
+arrive(history.state);

@@ -1,102 +1,140 @@
-// The pictures. Each is asked for again only when a setting that it depends on has changed.
+// The steps and the pictures. Each picture is asked for again only when a setting that it depends on has changed.
 
-import { change, open, post, refresh } from "./case.js";
-import { age, drawControls, drawFaces, years } from "./controls.js";
+import { change, screen, setting } from "./case.js";
+import { ageOf, drawControls, years } from "./controls.js";
 import { all, html, one, press, show } from "./dom.js";
-import { drawEditor, hint, useTool } from "./editor.js";
-import { drawPlot } from "./plot.js";
+import { drawEditor, drawTools, hint, tool, useTool } from "./editor.js";
+import { drawPlot, plotAges } from "./plot.js";
+import { drawFeatures } from "./reshape.js";
+import { ask } from "./server.js";
 
 export const STRIP_AGES = [5, 10, 15, 20, 30, 45, 60, 75];
-const PLOT_AGES = [2, 4, 7, 10, 14, 18, 25, 35, 50, 65, 80];
-const turn = one("#turning input"), pictures = {};
-let step, chosenView, drawn;
+const turn = one("#turning input"), addresses = {};
+/** `told` holds the notes, or the problem, that drawing each picture gave. */
+let step, chosenView, drawn, told, isStale, isDrawing;
 
 export function goTo(name) {
   step = name;
   useTool("drag");
-  return refresh();
+  refresh();
 }
 
+/** Clears the stage for the case that has just come on screen. */
 export function begin() {
-  [chosenView, drawn] = ["pair", new Map()];
-  for (const image of all("#stage img")) image.removeAttribute("src");
-  for (const element of all("[data-media]")) element.hidden = !element.dataset.media.includes(open.facts.medium);
-  return goTo("person");
+  [chosenView, drawn, told] = ["pair", new Map(), new Map()];
+  for (const image of all("#stage img, #print")) image.removeAttribute("src");
+  for (const drawing of all("#stage svg")) drawing.replaceChildren();
+  for (const field of all(".tied")) field.value = "";
+  for (const element of all("[data-media]")) element.hidden = !element.dataset.media.includes(screen.case.facts.medium);
+  goTo("person");
 }
 
-async function keep(target, reasons, draw) {
-  const key = JSON.stringify(reasons);
-  if (drawn.get(target) === key) return;
-  await draw();
-  drawn.set(target, key);
+const stepOf = ({ found }) => (found ? step : "correct");
+const viewOf = (facts) => ({ correct: "correct", reshape: "reshape", export: "poster" })[stepOf(facts)] ?? chosenView;
+
+function drawNotes({ facts }) {
+  const view = viewOf(facts), ofPictures = [...told].flatMap(([image, notes]) => (image.checkVisibility() ? notes : []));
+  const notes = facts.problem ? [facts.problem] : [...(view === "correct" ? hint() : []), ...facts.notes, ...ofPictures];
+  one("#notes").replaceChildren(...[...new Set(notes)].map((note) => html("li", {}, note)));
 }
 
-const picture = (image, reasons, ...request) =>
-  keep(image, [reasons, request], async () => show(image, await post(...request)));
-
-const address = (kind, reasons) => keep(kind, reasons, async () => {
-  URL.revokeObjectURL(pictures[kind]);
-  pictures[kind] = URL.createObjectURL(await post(`pictures/${kind}`));
-});
-
-function layOut() {
-  const { found, head, from_age, age_is_known, other_model, turns, notes = [] } = open.facts, shown = found ? step : "correct";
-  const view = { correct: "correct", export: "poster" }[shown] ?? chosenView;
+function layOut(store) {
+  const { found, head, from_age, age_is_known, turns } = store.facts, shown = stepOf(store.facts), view = viewOf(store.facts);
+  const age = ageOf(store.settings, store.facts), isAlone = view === "correct" && tool() === "place";
   press(all("#steps button"), (button) => button.value === shown);
   press(all("#views button"), (button) => button.value === view);
   for (const button of all("#steps button")) button.disabled = !found && button.value !== "correct";
   for (const panel of all("[data-step]")) panel.hidden = panel.dataset.step !== shown;
-  for (const figure of all("[data-view]")) figure.hidden = !figure.dataset.view.split(" ").includes(view);
+  for (const part of all("[data-view]")) part.toggleAttribute("hidden", !part.dataset.view.split(" ").includes(view));
   one("#views").hidden = view !== chosenView;
-  one("#strip").hidden = !["pair", "wipe"].includes(view);
-  one("#aging").hidden = !found || view === "path";
-  one("#turning").hidden = view !== "turn";
+  one("#result").hidden ||= isAlone;
+  one("#aging").hidden = !found;
   one("#turning output").value = `${turn.value}°`;
-  one("#pictures").className = view;
-  one("#hint").textContent = view === "correct" ? hint()
-    : [...notes, ...(other_model ? ["This case was made with another model, so it may look different now."] : [])].join(" ");
-  if (!found) return view;
+  one("#pictures").className = isAlone ? "alone" : view;
+  drawNotes(store);
+  if (!found) return;
   one("#pictures").style.setProperty("--aspect", view === "turn" ? 1 : (head[2] / head[3]) ** (turns % 2 ? -1 : 1));
   const then = age_is_known ? `age ${years(from_age)}` : `age about ${Math.round(from_age)}`;
   for (const caption of all(".then")) caption.textContent = `Photo, ${then}`;
-  for (const caption of all(".now")) caption.textContent = `Prediction, age ${years(age())}`;
-  press(all("#strip button"), (button) => +button.value === age());
-  return view;
+  for (const caption of all(".now")) caption.textContent = `Prediction, age ${years(age)}`;
+  press(all("#strip button"), (button) => +button.value === age);
 }
 
-/** `isMoving` says that more is to come, so the slower pictures wait. */
-export async function draw(isMoving) {
-  drawControls();
-  const view = layOut(), { settings, facts } = open, shown = { age: age() };
-  const { to, notice, ...given } = settings, drawing = { ...given, from_age: facts.from_age };
-  const { look, host, hosts, ...fitted } = drawing;
-  await address("photo", settings.frame);
-  await keep("faces", [facts.faces, facts.chosen, settings.frame], () => drawFaces(pictures.photo));
-  if (view === "correct" && facts.found) await address("head", [facts.head, settings.frame]);
-  if (view === "correct") drawEditor(pictures);
-  if (!facts.found) return;
+/** Draws what is saved, with a slider in motion. The slower pictures wait until nothing moves. */
+async function drawPictures(store) {
+  const { saved, facts, sliding } = store, view = viewOf(facts), cache = drawn;
+  const settings = sliding && !sliding.isSlow ? sliding.edit(saved) : saved, age = ageOf(settings, facts);
+  const isMoving = () => isStale || store.sliding;
+  const keep = async (target, reasons, [request, query], draw) => {
+    const key = JSON.stringify([reasons, request, query]);
+    if (cache.get(target) === key || cache !== drawn) return;
+    const answer = await ask("POST", `${store.path}/${request}`, query, settings);
+    if (cache === drawn) cache.set(target, key) && draw(answer);
+  };
+  const picture = (image, reasons, ...request) => keep(image, reasons, request, (file) => {
+    show(image, file);
+    told.set(image, file.notes);
+  });
+  const address = (kind, reasons) => keep(kind, reasons, [`pictures/${kind}`], (file) => {
+    URL.revokeObjectURL(addresses[kind]);
+    addresses[kind] = URL.createObjectURL(file);
+  });
+  const { to, notice, issued, ...given } = settings, drawing = { ...given, from_age: facts.from_age };
+  const { look, host, hosts, ...fitted } = drawing, source = [settings.frame, settings.turns, settings.companions];
 
+  if (view === "correct") {
+    const hasHead = facts.found && !facts.problem;
+    await address("photo", source);
+    if (hasHead) await address("head", [facts.head, source]);
+    if (screen.case !== store || store.facts !== facts) return;
+    if (one("#print").src !== addresses.photo) one("#print").src = addresses.photo;
+    drawEditor({ photo: addresses.photo, head: hasHead && addresses.head });
+  }
+  if (!facts.found || facts.problem) return;
   if (view === "poster") {
-    if (!isMoving()) await picture(one("#poster"), settings, "exports/poster.jpg");
+    if (!isMoving()) await picture(one("#poster"), [drawing, notice, age], "exports/poster.jpg");
   } else if (view === "path") {
-    await keep("plot", fitted, async () => drawPlot(await post("trajectories", { ages: PLOT_AGES }), PLOT_AGES));
+    const start = Math.min(Math.max(years(facts.from_age), 1), 90);
+    const marks = [{ age: start, words: `Photo, ${facts.age_is_known ? years(facts.from_age) : Math.round(start)}` }, { age, words: `Prediction, ${years(age)}` }];
+    await keep("plot", [fitted, marks, look.method], ["trajectories", { ages: plotAges(marks) }], (ways) => drawPlot(ways, marks, look.method));
   } else if (view === "turn") {
-    const degrees = turn.value;
-    await picture(one("#before"), drawing, "pictures/turned", { degrees });
-    await picture(one("#after"), drawing, "pictures/turned", { degrees, ...shown });
+    await picture(one("#before"), fitted, "pictures/turned", { degrees: turn.value });
+    await picture(one("#after"), drawing, "pictures/turned", { degrees: turn.value, age });
   } else {
     const [before, after] = view === "wipe" ? [one("#over"), one("#under")] : [one("#before"), one("#after")];
-    await picture(before, [facts.head, settings.frame], "pictures/original");
-    await picture(after, drawing, "pictures/preview", shown);
+    await picture(before, [facts.head, source], "pictures/original");
+    await picture(after, drawing, "pictures/preview", { age });
   }
-  if (one("#strip").hidden) return;
-  for (const button of all("#strip button")) {
+  if (view === "reshape" && !isMoving()) await keep("features", drawing, ["features", { age }], (found) => drawFeatures(found, settings));
+  for (const button of one("#strip").hidden ? [] : all("#strip button")) {
     if (!isMoving()) await picture(button.firstChild, drawing, "pictures/preview", { age: button.value });
   }
 }
 
+/** The fields follow at once. One picture is asked for at a time, and moves made meanwhile are skipped. */
+async function refresh() {
+  if (!screen.case) return;
+  drawControls(screen.case);
+  drawTools(screen.case);
+  layOut(screen.case);
+  isStale = true;
+  if (isDrawing) return;
+  isDrawing = true;
+  while (isStale && screen.case && !screen.case.queue.some(({ saves }) => saves)) {
+    const store = screen.case;
+    isStale = false;
+    const problem = await drawPictures(store).then(() => [], ({ message }) => [message]);
+    if (screen.case !== store) continue;
+    told.set(one("#pictures"), problem);
+    one("#pictures").toggleAttribute("data-outdated", problem.length > 0);
+    drawNotes(store);
+  }
+  isDrawing = false;
+}
+screen.refresh = refresh;
+
 one("#strip").append(...STRIP_AGES.map((to) =>
-  html("button", { value: to, "aria-label": `Age ${to}`, onclick: () => change({ to }) }, html("img", { alt: "" }), to)));
+  html("button", { value: to, "aria-label": `Age ${to}`, onclick: () => change(setting({ to })) }, html("img", { alt: "" }), to)));
 for (const button of all("#steps button")) button.onclick = () => goTo(button.value);
 for (const button of all("#views button")) {
   button.onclick = () => {
