@@ -16,7 +16,7 @@ import facetide
 from facetide.io.images.points import read_points
 from facetide.io.meshes.scan import Scan
 from facetide.motion.model import load_motion
-from facetide.tracking.track import read_track
+from facetide.tracking.track_file import read_track
 
 STORED = Path(__file__).with_name("stored")
 MIRRORED = "f7351c664621e4a2/mirrored.jpg"
@@ -123,7 +123,7 @@ def test_files_of_a_newer_version_say_so(tmp_path):
         case.writestr("case.json", json.dumps({"format": "facetide case", "version": 3, "settings": "another layout"}))
     (tmp_path / "points.json").write_text(json.dumps({"format": "facetide-points", "version": 2}))
     for label in ("track", "model"):
-        np.savez(tmp_path / f"{label}.npz", format=f"facetide {label}", version=2)
+        np.savez(tmp_path / f"{label}.npz", format=f"facetide {label}", version=9)
     readers = {"case.facetide": facetide.open_case, "points.json": read_points}
     for name, read in (readers | {"track.npz": read_track, "model.npz": facetide.load_model}).items():
         with pytest.raises(facetide.FacetideError, match=f"{name}: .*newer facetide. Upgrade"):

@@ -16,7 +16,7 @@ from facetide.io.meshes.writing import write_scan
 from facetide.io.video.animation import write_animation
 from facetide.io.video.reading import read_clip
 from facetide.io.video.recording import write_clip
-from facetide.tracking.track import read_track, write_track
+from facetide.tracking.track_file import read_track, write_track
 
 resource = pytest.importorskip("resource")
 STORED = Path(__file__).parents[1] / "stored"

@@ -18,7 +18,7 @@ from facetide.io.meshes.writing import write_scan
 from facetide.io.values import parse_date
 from facetide.io.video.containers import is_cut_short
 from facetide.settings.ages import target_ages, with_age
-from facetide.tracking.track import read_track
+from facetide.tracking.track_file import read_track
 
 STORED = Path(__file__).parents[1] / "stored"
 ROUNDS = 40

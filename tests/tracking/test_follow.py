@@ -24,7 +24,7 @@ def test_landmarks_follow_a_shaking_face_without_jitter_or_lag(tracked, woman):
 def test_a_cut_starts_a_new_shot_with_a_new_person(tracked, woman, model):
     track = tracked([woman()] * 8 + [cv2.resize(model.portrait, (256, 256))] * 4)
     assert track.cuts.tolist() == [0, 8]
-    assert [(person.shot, person.frames.tolist()) for person in track.people] == [(0, [*range(8)]), (1, [8, 9, 10, 11])]
+    assert [person.frames.tolist() for person in track.people] == [[*range(8)], [8, 9, 10, 11]]
 
 
 def test_a_face_that_is_hidden_and_returns_is_the_same_person(tracked, woman):

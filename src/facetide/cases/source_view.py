@@ -68,7 +68,7 @@ def frame_view(model: Model, path: Path, face: int | None, number: int, track: T
     photo = read_photo(frame.pixels)
     if track is None:
         return SourceView(photo, {}, None, max(int(clip.seconds * clip.rate), 1))
-    people = next(people for shot, people in track.shots() if number in shot)
+    people = track.people
     shown = {one: landmarks_at(one.points(index)) for one in people if (index := one.index_of(number)) is not None}
     name = f"{path.name}, frame {number}"
     observations = (

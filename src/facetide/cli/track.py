@@ -23,11 +23,18 @@ from facetide.cli.verb import verb
 @option("--points", "FILE@FRAME", "Corrected landmarks of a frame. Can be repeated.", multiple=True)
 @settings("track")
 def track(**arguments: Any) -> None:
-    """Follow the faces in a clip. The track can be corrected, and used again."""
+    """Follow the people in a clip, and show who they are. The track can be corrected, and used again."""
+    import numpy as np  # so that --help loads no numerical library
+
+    from facetide.pipeline.clips.cast import spoken
+    from facetide.pipeline.clips.track import cast_file
+
     with stage_progress() as progress:
         found = facetide.track(**arguments, progress=progress)
-    for number, (_, people) in enumerate(found.shots(), 1):
-        for place, person in enumerate(people, 1):
-            frames = person.frames
-            least = f"least sure in frame {frames[person.presence.argmin()]}"
-            print(f"shot {number}, face {place}: {len(frames)} frames from {frames[0]} to {frames[-1]}, {least}")
+    for number, person in enumerate(found.people, 1):
+        frames = person.frames
+        least = f"least sure in frame {frames[person.presence.argmin()]}"
+        print(f"face {number}: {len(frames)} frames, from {spoken(found.seconds(frames))}; {least}")
+    if unknown := sorted({frame for face in found.unknown for frame in face.frames}):
+        print(f"not sure whose: from {spoken(found.seconds(np.array(unknown)))}")
+    print(cast_file(arguments["output"]))

@@ -6,18 +6,23 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.landmarks.mesh import window_around
+from facetide.landmarks.search import covers
 from facetide.tracking.parameters import TRACKING
 from facetide.tracking.track import Correction, Person, colour_distance
 
 SURE = 20.0
 """The logit of a face that the user has marked."""
+_OFF = 0.5
+"""Sides of its crop by which a tracked face can lie from where the user marks it."""
 _NOISE = 1e-3
 """The variance of a correction's own error, as a share of that of the tracker's."""
 
 
 def nearest(people: list[Person], correction: Correction) -> Person | None:
-    """The person whose landmarks lie nearest to a correction's, in its frame."""
+    """The person whose face a correction marks, in its frame."""
     shown = [(person, index) for person in people if (index := person.index_of(correction.frame)) is not None]
+    window = window_around(correction.points)
+    shown = [(person, index) for person, index in shown if covers(window_around(person.points(index)), window, _OFF)]
     distances = [np.abs(person.points(index) - correction.points).mean() for person, index in shown]
     return shown[int(np.argmin(distances))][0] if shown else None
 

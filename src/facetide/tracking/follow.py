@@ -1,9 +1,9 @@
 """Tracking every face through a clip."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from facetide.landmarks.search import covers, find_faces
 from facetide.tracking.corrections import corrected, nearest
 from facetide.tracking.cuts import CutDetector
 from facetide.tracking.parameters import TRACKING
-from facetide.tracking.people import joined
+from facetide.tracking.people import recognised
 from facetide.tracking.track import MARKS, Correction, Person, Track
-from facetide.tracking.tracklet import Tracklet
+from facetide.tracking.tracklet import Measurement, Tracklet, expected, measure
 
 
 def _turned(window: Window, shape: tuple[int, ...], quarters: int) -> Window:
@@ -41,62 +41,85 @@ class _Tracker:
     """The tracklets that are open in the current shot, and those that have ended."""
 
     def __init__(self, executor: Executor) -> None:
-        self.marks, self.shot, self.executor = Spool(MARKS), -1, executor
+        self.marks, self.executor, self.number = Spool(MARKS), executor, 0
         self.open: list[Tracklet] = []
         self.finished: list[Person] = []
+        self.seen: deque[tuple[Pixels, list[Window]]] = deque(maxlen=TRACKING.look_back + 1)
+        """The shot's last frames, up to the current one, each with the windows of its tracked faces."""
         self.last_search = self.last_full_search = -np.inf
         self.quarters = 0
         """The quarter turns at which a face was last seen. In a clip filmed upside down, the next is likely so too."""
 
-    def start_shot(self) -> None:
-        """End every tracklet, since nobody is followed across a cut."""
+    def end_shot(self) -> None:
+        """End every tracklet, since nobody is followed across a cut. Whoever has only just come is looked for first."""
+        if self.seen:
+            self._search(thorough=False)
         self.finished += [tracklet.finished() for tracklet in self.open]
-        self.open, self.shot, self.last_search, self.last_full_search = [], self.shot + 1, -np.inf, -np.inf
+        self.open, self.last_search, self.last_full_search = [], -np.inf, -np.inf
+        self.seen.clear()
 
     def advance(self, frame: Frame, marked: list[Floats]) -> None:
         """Follow the faces into the next frame, and look for new ones. `marked` are those that the user corrected."""
-        tracklets, self.open = self.open, []
+        tracklets, self.open, self.number = self.open, [], frame.number
+        self.seen.append((frame.pixels, []))
         for tracklet in tracklets:
-            known = next((points for points in marked if covers(tracklet.window, window_around(points))), None)
-            if not self._taken(tracklet.window) and tracklet.advance(frame.pixels, known):
+            window = expected(tracklet.recent)
+            known = next((points for points in marked if covers(window, window_around(points))), None)
+            if found := self._claimed(window, known):
+                tracklet.add(found)
                 self.open.append(tracklet)
             else:
                 self.finished.append(tracklet.finished())
         for points in marked:
-            self._start(frame, window_around(points), points)
+            self._start(window_around(points), points)
         thorough = frame.time - self.last_full_search >= TRACKING.full_search
         interval = TRACKING.quick_search if self.open else TRACKING.empty_search
         if thorough or len(self.open) < len(tracklets) or frame.time - self.last_search >= interval:
             self.last_search, self.last_full_search = frame.time, frame.time if thorough else self.last_full_search
-            for quarters in sorted({0, self.quarters}):
-                known_windows = [tracklet.window for tracklet in self.open]
-                for window in _search_turned(frame.pixels, known_windows, quarters, quick=not thorough):
-                    self._start(frame, window)
+            self._search(thorough)
         if self.open:
-            self.quarters = round(self.open[0].window.angle / (np.pi / 2)) % 4
+            self.quarters = round(self.open[0].recent[-1].window.angle / (np.pi / 2)) % 4
 
-    def _taken(self, window: Window) -> bool:
-        return any(covers(tracklet.window, window) for tracklet in self.open)
+    def _search(self, thorough: bool) -> None:
+        pixels, taken = self.seen[-1]
+        for quarters in sorted({0, self.quarters}):
+            for window in _search_turned(pixels, taken, quarters, quick=not thorough):
+                self._start(window)
 
-    def _start(self, frame: Frame, window: Window, known: Floats | None = None) -> None:
-        tracklet = Tracklet(self.marks, self.shot, frame.number, window, self.executor)
-        if not self._taken(window) and tracklet.advance(frame.pixels, known):
-            self.open.append(tracklet)
+    def _claimed(self, window: Window, known: Floats | None = None, ago: int = 0) -> Measurement | None:
+        """The face near a window, so many frames ago, unless it is tracked already."""
+        pixels, taken = self.seen[-1 - ago]
+        found = measure(pixels, window, known)
+        if found is None or any(covers(other, found.window) for other in taken):
+            return None
+        taken.append(found.window)
+        return found
+
+    def _start(self, window: Window, known: Floats | None = None) -> None:
+        """Open a tracklet for a face in the current frame, from as far back as it can be followed."""
+        backward: list[Measurement] = []
+        while len(backward) < len(self.seen) and (found := self._claimed(window, known, len(backward))):
+            backward.append(found)
+            window, known = expected(backward), None
+        if backward:
+            self.open.append(Tracklet(self.marks, self.number + 1 - len(backward), self.executor))
+            for found in reversed(backward):
+                self.open[-1].add(found)
 
 
 def follow(frames: Iterable[Frame], corrections: Sequence[Correction] = ()) -> Track:
     """The track of every face in one or more consecutive frames."""
     with ThreadPoolExecutor(1) as executor:
-        tracker, cuts, starts, times = _Tracker(executor), CutDetector(), [], []
-        for frame, is_cut in one_ahead((frame, cuts.starts_shot(frame.pixels)) for frame in frames):
+        tracker, detector, starts, times = _Tracker(executor), CutDetector(), [], []
+        for frame, is_cut in one_ahead((frame, detector.starts_shot(frame.pixels)) for frame in frames):
             if is_cut:
-                tracker.start_shot()
+                tracker.end_shot()
                 starts.append(frame.number)
             tracker.advance(frame, [fix.points for fix in corrections if fix.frame == frame.number])
             times.append(frame.time)
-        tracker.start_shot()
-    shots = groupby(tracker.finished, lambda tracklet: tracklet.shot)
-    people = [person for _, tracklets in shots for person in joined(list(tracklets))]
-    owners = [(nearest(people, correction), correction) for correction in corrections]
-    people = [corrected(person, [correction for owner, correction in owners if owner is person]) for person in people]
-    return Track(frame.clip.fingerprint, np.array(times), np.array(starts), people, list(corrections))
+        tracker.end_shot()
+    track = Track(frame.clip.fingerprint, np.array(times), np.array(starts), [], tracker.finished, list(corrections))
+    track = recognised(track, detector.dissolving)
+    owners = [(nearest(track.people, fix), fix) for fix in corrections]
+    people = [corrected(person, [fix for owner, fix in owners if owner is person]) for person in track.people]
+    return replace(track, people=people)

@@ -15,15 +15,38 @@ class TrackingParameters:
     """Sizes of the face. One that has moved further is looked at again, in a crop that fits it."""
     lost: float = -2.0
     """The logit of presence below which the face is gone."""
-    same_person: float = 0.14
-    """The greatest colour distance between two tracklets of one person in one shot."""
-    hidden_frames: int = 15
-    hidden_shift: float = 0.5
-    """Sizes of the face. One that is back so near, within `hidden_frames`, was only hidden."""
-    same_person_hidden: float = 0.28
-    """The greatest colour distance for a face that was only hidden."""
+    look_back: int = 12
+    """Frames through which a face that has just been found is followed backward."""
     correction_reach: float = 0.15
     """The colour distance between frames over which a user's correction fades."""
 
 
-TRACKING = TrackingParameters()
+@dataclass(frozen=True)
+class RecognitionParameters:
+    """A similarity is the cosine between two descriptors."""
+
+    clear_presence: float = 8.0
+    clear_turn: float = 0.65
+    """The least logit, and the greatest sine of yaw, of a face that people are told apart by."""
+    steady: float = 0.78
+    """The similarity to its first frames down to which a stretch of a tracklet is surely of one face."""
+    same: float = 0.68
+    """The similarity from which two faces are one person's, wherever they are in the clip."""
+    maybe: float = 0.3
+    """That from which they may be. It is enough if one turns into the other in the same place, with no dissolve."""
+    hint: float = 0.45
+    """That from which the user is told that somebody else may be the chosen person."""
+    rival: float = 0.5
+    """That from which a frame may show another person than its tracklet's."""
+    lead: float = 0.3
+    """How far a face must lie toward its person, from halfway between them and another."""
+    twins: float = 0.85
+    """The similarity from which two people cannot be told apart."""
+    brief: int = 12
+    """Frames. So short a sight of a face that resembles another is no person of its own."""
+    hidden_seconds: float = 1.0
+    hidden_shift: float = 0.5
+    """Sizes of the face. One that is back so soon and so near was only hidden."""
+
+
+TRACKING, RECOGNITION = TrackingParameters(), RecognitionParameters()

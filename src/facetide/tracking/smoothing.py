@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Pixels
 from facetide.geometry.flow import FrameCrop
 from facetide.geometry.raster import sample
 from facetide.io.spool import Spool
@@ -44,6 +44,11 @@ def smoothed(samples: list[LandmarkSample], middle: int) -> Floats:
     return own.points + np.einsum("tl,tlc->lc", weights / weights.sum(0), offsets)
 
 
+def colours_at(points: Floats, crop: FrameCrop) -> Pixels:
+    """The colour round each landmark."""
+    return sample(cv2.GaussianBlur(crop.pixels, (0, 0), _COLOUR_BLUR), crop.window.from_photo(points[:, :2]))
+
+
 class LandmarkSmoother:
     """Writes each frame's smoothed landmarks to the marks, a few frames behind the last one that it was given."""
 
@@ -71,7 +76,5 @@ class LandmarkSmoother:
         while self._waiting > behind:
             middle = len(self._recent) - self._waiting
             points, crop = smoothed(list(self._recent), middle), self._recent[middle].crop
-            blurred = cv2.GaussianBlur(crop.pixels, (0, 0), _COLOUR_BLUR)
-            colours = sample(blurred, crop.window.from_photo(points[:, :2]))
-            self._rows.append(self._marks.append((points, colours)))
+            self._rows.append(self._marks.append((points, colours_at(points, crop))))
             self._waiting -= 1

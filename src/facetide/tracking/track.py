@@ -1,20 +1,19 @@
-"""A clip's track, and its file."""
+"""A clip's track: who is where in each frame."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from facetide.arrays import Floats, Indices
-from facetide.errors import FacetideError
-from facetide.io.archive import read_archive, write_archive
-from facetide.io.files import AnyPath
 from facetide.io.spool import Spool
 from facetide.landmarks import topology
 from facetide.model.colour import to_log
 
 MARKS = np.dtype([("points", np.float32, (topology.COUNT, 3)), ("look", np.uint8, (topology.COUNT, 3))])
 """One face in one frame: its landmarks, and the colour at each."""
-_LABEL, _VERSION = "facetide track", 1
 _SAMPLES = 25
 """The frames that stand for all of a person's."""
 _EXPOSURE_DISCOUNT = 3
@@ -29,9 +28,8 @@ def colour_distance(first: Floats, second: Floats) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Person:
-    """One person in one shot. The arrays have an entry for each frame that shows them."""
+    """One face through a clip, or through a part of it. The arrays have an entry for each frame that shows it."""
 
-    shot: int
     frames: Indices
     """The numbers of those frames, in rising order."""
     rows: Indices
@@ -52,6 +50,19 @@ class Person:
         """The index of a frame's number among the person's frames, or None if it does not show them."""
         index = int(np.searchsorted(self.frames, frame))
         return index if index < len(self.frames) and self.frames[index] == frame else None
+
+    def part(self, indices: Indices) -> "Person":
+        """The person in only these of their frames."""
+        return replace(self, frames=self.frames[indices], rows=self.rows[indices], presence=self.presence[indices])
+
+    def runs(self, cuts: Indices) -> list["Person"]:
+        """The person in each stretch of unbroken frames, within one shot."""
+        breaks = (np.diff(self.frames) > 1) | np.isin(self.frames[1:], cuts)
+        return [self.part(run) for run in np.split(np.arange(len(self.frames)), np.flatnonzero(breaks) + 1)]
+
+    def records(self, indices: Iterable[int]) -> np.ndarray:
+        """The MARKS of these frames."""
+        return np.fromiter((self.marks[self.rows[index]] for index in indices), MARKS)
 
     def sample(self, within: float = np.inf) -> list[int]:
         """A few indices, evenly over the person's time, or over this many of their first frames."""
@@ -83,68 +94,39 @@ class Track:
     cuts: Indices
     """The first frame of each shot."""
     people: list[Person]
-    """Sorted by shot, and in a shot from left to right."""
+    """In the order in which they appear. Those who share their first shot go from left to right."""
+    unknown: list[Person]
+    """Stretches of faces that could be more than one person's. They are never changed."""
     corrections: list[Correction]
 
-    def shots(self) -> list[tuple[range, list[Person]]]:
-        """The frame numbers and the people of each shot."""
-        shots: list[tuple[range, list[Person]]] = [
-            (range(start, stop), []) for start, stop in zip(self.cuts, [*self.cuts[1:], len(self.times)], strict=True)
-        ]
-        for person in self.people:
-            shots[person.shot][1].append(person)
-        return shots
+    def faces_in(self, frame: int) -> dict[Person, Floats]:
+        """The landmarks of everybody in a frame, known or not."""
+        return {face: face.points(index) for face, index in self._shown.get(frame, [])}
+
+    @cached_property
+    def _shown(self) -> dict[int, list[tuple[Person, int]]]:
+        shown = defaultdict(list)
+        for face in (*self.people, *self.unknown):
+            for index, frame in enumerate(face.frames.tolist()):
+                shown[frame].append((face, index))
+        return shown
+
+    def seconds(self, frames: Indices) -> list[tuple[float, float]]:
+        """The start and the end of each unbroken stretch among some frames, which are in rising order."""
+        ends = np.append(self.times[1:], self.times[-1] + np.diff(self.times[-2:]).sum())
+        runs = np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1)
+        return [(float(self.times[run[0]]), float(ends[run[-1]])) for run in runs if len(run)]
 
     def stretched(self, factors: Floats, source: str) -> "Track":
         """The track of the same frames, made larger by these factors across and down."""
-        scale, marks, people = np.append(factors, 1), Spool(MARKS), []
+        scale, marks = np.append(factors, 1), Spool(MARKS)
         shift = (scale - 1) / 2
-        for person in self.people:
+
+        def larger(person: Person) -> Person:
             records = (person.marks[row] for row in person.rows)
             rows = [marks.append((record["points"] * scale + shift, record["look"])) for record in records]
-            people.append(replace(person, rows=np.array(rows), marks=marks))
+            return replace(person, rows=np.array(rows), marks=marks)
+
         corrections = [replace(one, points=one.points * scale + shift) for one in self.corrections]
-        return replace(self, source=source, people=people, corrections=corrections)
-
-
-@dataclass(frozen=True)
-class _Saved:
-    """A track as its file holds it."""
-
-    source: str
-    times: Floats
-    cuts: Indices
-    table: Indices
-    """(N, 3): shot, person and frame."""
-    presence: Floats
-    marks: np.ndarray
-    corrected_frames: Indices
-    corrected_points: Floats
-
-
-def write_track(track: Track, path: AnyPath) -> None:
-    people, corrections = track.people, track.corrections
-    saved = _Saved(
-        track.source,
-        track.times,
-        track.cuts,
-        np.array([(person.shot, number, frame) for number, person in enumerate(people) for frame in person.frames]),
-        np.concatenate([person.presence for person in people]),
-        np.fromiter((person.marks[row] for person in people for row in person.rows), MARKS),
-        np.array([correction.frame for correction in corrections], int),
-        np.array([correction.points for correction in corrections], np.float32),
-    )
-    write_archive(saved, path, _LABEL, _VERSION)
-
-
-def read_track(path: AnyPath) -> Track:
-    saved, marks = read_archive(_Saved, path, _LABEL, _VERSION), Spool(MARKS)
-    if saved.marks.dtype != MARKS or saved.table.shape != (len(saved.marks), 3):
-        raise FacetideError(f"{path}: this {_LABEL} is damaged. Make it again.")
-    for record in saved.marks:
-        marks.append(record.item())
-    shots, numbers, frames = saved.table.T
-    groups = np.split(np.arange(len(marks)), np.flatnonzero(np.diff(numbers)) + 1)
-    people = [Person(int(shots[rows[0]]), frames[rows], rows, saved.presence[rows], marks) for rows in groups]
-    corrections = [Correction(int(f), p) for f, p in zip(saved.corrected_frames, saved.corrected_points, strict=True)]
-    return Track(saved.source, saved.times, saved.cuts, people, corrections)
+        people, unknown = [*map(larger, self.people)], [*map(larger, self.unknown)]
+        return Track(source, self.times, self.cuts, people, unknown, corrections)

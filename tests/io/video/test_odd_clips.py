@@ -11,7 +11,7 @@ import pytest
 import facetide
 from facetide.io.video.reading import is_clip, read_clip
 from facetide.io.video.recording import write_clip
-from facetide.tracking.track import write_track
+from facetide.tracking.track_file import write_track
 
 GREY = [np.full((48, 64, 3), 120, np.uint8)] * 25
 

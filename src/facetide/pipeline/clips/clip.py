@@ -12,17 +12,19 @@ from facetide.cores import one_blas_thread, one_opencv_thread
 from facetide.errors import NoFaceError, UsageError
 from facetide.io.files import AnyPath
 from facetide.io.video.planes import painted
-from facetide.io.video.reading import Clip, Frame, read_clip
+from facetide.io.video.reading import Clip, read_clip
 from facetide.io.video.recording import Edited, check_clip_output, write_clip
 from facetide.motion.restyle import Restyle
 from facetide.notes import LargestFace, Note, noting, tell
-from facetide.pipeline.clips.people import chosen, observe, subject_of
+from facetide.pipeline.clips.cast import spoken
+from facetide.pipeline.clips.people import ReferenceFrames, chosen, subject_of
 from facetide.pipeline.clips.person_renderer import PersonRenderer
 from facetide.pipeline.clips.restyling import RestyledMotion, restyle_of
 from facetide.pipeline.clips.track import track_of
-from facetide.pipeline.observation import face_number
+from facetide.pipeline.observation import FaceChoice, face_number
 from facetide.pipeline.progression import CAUTION
 from facetide.pipeline.request import Request
+from facetide.tracking.people import doubtful_frames
 from facetide.tracking.track import Person, Track
 
 
@@ -44,7 +46,7 @@ class ChangedClip:
 
     @property
     def notes(self) -> list[Note]:
-        """What was estimated or chosen. The notes of a shot are added when it is first drawn."""
+        """What was estimated or chosen. A person's notes are added when they are first drawn."""
         return self.request.notes
 
     @property
@@ -74,37 +76,47 @@ class ChangedClip:
         description = f"Changed clip; {self.request.described(self.model, details)}. {CAUTION}"
         self.paths(path)
         edited = self._edited()
-        frames = chain([next(edited)], edited)  # the first shot's people are learned while all cores are free
+        frames = chain([next(edited)], edited)  # the first frame's people are learned while all cores are free
         with one_opencv_thread():
             files = write_clip(self.clip, frames, path, description, tempo=self.tempo, inputs=self.inputs)
         self.saved.extend(files)
         return files
 
     def _edited(self) -> Iterator[Edited]:
+        people = chosen(self.track.people, self.request.settings.face)
+        coming, renderers = sorted(people, key=lambda person: -person.frames[0]), list[PersonRenderer]()
         with closing(self.clip.frames()) as frames, closing(self.clip.frames()) as ahead:
-            for shot, people in self.track.shots():
-                with noting(self.request.notes):
-                    renderers = list(self._renderers(shot, people, ahead))
-                for frame in islice(frames, len(shot)):
-                    yield frame, [retouch for renderer in renderers if (retouch := renderer.retouch(frame, people))]
-                    self.request.progress("Drawing", (frame.number + 1) / len(self.track.times))
+            references = ReferenceFrames(self.model, self.track, people, ahead)
+            for frame in islice(frames, len(self.track.times)):
+                while coming and coming[-1].frames[0] <= frame.number:
+                    with noting(self.request.notes):
+                        renderers += self._renderer(coming.pop(), references)
+                renderers = [renderer for renderer in renderers if renderer.person.frames[-1] >= frame.number]
+                yield frame, [retouch for renderer in renderers if (retouch := renderer.retouch(frame))]
+                self.request.progress("Drawing", (frame.number + 1) / len(self.track.times))
 
-    def _renderers(self, shot: range, everyone: list[Person], ahead: Iterator[Frame]) -> Iterator[PersonRenderer]:
-        """A renderer for each chosen person of a shot whom the settings change."""
+    def _renderer(self, person: Person, references: ReferenceFrames) -> list[PersonRenderer]:
+        """A person's renderer, which serves the whole clip; or none, if the settings leave them as they are."""
         request, settings, restyle = self.request, self.request.settings, self.restyle
-        people = chosen(everyone, settings.face)
-        observed = observe(self.model, people, everyone, self.track, ahead)
-        for person, observations in zip(people, observed, strict=True):
-            if settings.face is None and len(everyone) > 1:
-                text = f"{observations[0].name}: took the largest of {len(everyone)} faces. Choose with --face."
-                tell(LargestFace(text, everyone.index(person) + 1, len(everyone)))
-            subject = subject_of(observations, request)
-            change = subject.change_to(settings.to[0] if settings.to else None, request)
-            motion = None if restyle is None else RestyledMotion(restyle, settings, person, self.track.times)
-            if motion and settings.groups:  # the look of sex comes from the photos, which are many more
-                change += motion.identity(self.model.morphable)
-            if change or (motion and motion.moves):
-                yield PersonRenderer(person, shot, subject, change, motion)
+        subject = subject_of(references.observe(person), request)
+        change = subject.change_to(settings.to[0] if settings.to else None, request)
+        motion = None if restyle is None else RestyledMotion(restyle, settings, person, self.track.times)
+        if motion and settings.groups:  # the look of sex comes from the photos, which are many more
+            change += motion.identity(self.model.morphable)
+        is_changed = change or (motion and motion.moves)
+        return [PersonRenderer(person, self.track, subject, change, motion)] if is_changed else []
+
+
+def _tell_who(path: str, track: Track, face: FaceChoice) -> None:
+    """Tell the user who was taken if they chose nobody, and where a face that may be that person's is left alone."""
+    people, count = chosen(track.people, face), len(track.people)
+    if face is None and count > 1:
+        number = track.people.index(people[0]) + 1
+        advice = "Choose with --face; `facetide track` shows who is who."
+        tell(LargestFace(f"{path}: took the largest of {count} faces, number {number}. {advice}", number, count))
+    if len(doubtful := doubtful_frames(track, people)):
+        seconds = spoken(track.seconds(doubtful))
+        tell("%s: not sure whose face is shown from %s, so it is left unchanged there.", path, seconds)
 
 
 def change_clip(request: Request) -> ChangedClip:
@@ -119,7 +131,7 @@ def change_clip(request: Request) -> ChangedClip:
         check_clip_output(request.settings.output, inputs)
     clip, model = read_clip(path), load_model(request.settings.model)
     track = track_of(clip, request.settings.track, request.progress)
-    most = max(len(people) for _, people in track.shots())
-    if number is not None and number > most:
-        raise NoFaceError(f"{path}: there is no face {number}; at most {most} in a shot. Count from the left, from 1.")
+    if number is not None and number > len(track.people):
+        raise NoFaceError(f"{path}: there is no face {number}; {len(track.people)} found. Count from the left, from 1.")
+    _tell_who(path, track, request.settings.face)
     return ChangedClip(clip, track, request, model, restyle, inputs)

@@ -1,4 +1,4 @@
-"""The people of one shot who are to be changed: choosing them, and learning them from their best frames."""
+"""The people of a clip who are to be changed: choosing them, and learning them from their best frames."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,6 +17,7 @@ from facetide.pipeline.observation import FaceChoice, FaceObservation, face_numb
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
 from facetide.tracking.corrections import nearest
+from facetide.tracking.descriptor import sine_of_yaw
 from facetide.tracking.follow import follow
 from facetide.tracking.track import Person, Track, colour_distance
 
@@ -26,29 +27,32 @@ _SOON, _LOOK_AHEAD = 50, 300
 """The first frames of a person, among which those are chosen. They are decoded once more for it."""
 _PROFILE_COST = 0.3
 """A frame costs its colour distance from the person's usual, plus this much if it shows a full profile."""
-_FACE_SIDES = [234, 454]
 _NEARLY_AS_GOOD = 0.03
 """How much more the frames that come soon may cost, and still be taken."""
 
 
 def chosen(people: list[Person], face: FaceChoice) -> list[Person]:
-    """The people to change: one by number from the left, all, or else whoever fills most of the shot."""
+    """The people to change: one by number, all, or else whoever fills most of the clip."""
     if (number := face_number(face)) is not None:
         return people[number - 1 : number]
     if face is not None or not people:
         return people
-    return [max(people, key=lambda person: window_around(person.median_points()).side ** 2 * len(person.frames))]
+    return [max(people, key=_screen_time)]
 
 
-def _reference_frames(person: Person, track: Track) -> list[int]:
+def _screen_time(person: Person) -> float:
+    """Square pixels times frames."""
+    return len(person.frames) * float(np.mean([window_around(person.points(at)).side ** 2 for at in person.sample()]))
+
+
+def reference_frames(person: Person, track: Track) -> list[int]:
     """The frames to learn a person from: corrected ones, then the best in each third of the look-ahead."""
     corrected = [fix.frame for fix in track.corrections if nearest(track.people, fix) is person][:_MOST_CORRECTED]
     usual = person.median_colours()
 
     def cost(index: int) -> float:
-        right, left = person.points(index)[_FACE_SIDES]
-        sine_of_yaw = abs(left[2] - right[2]) / np.linalg.norm(left - right)
-        return colour_distance(person.colours(index), usual) + _PROFILE_COST * sine_of_yaw
+        turn = abs(float(sine_of_yaw(person.points(index))))
+        return colour_distance(person.colours(index), usual) + _PROFILE_COST * turn
 
     def best_within(span: int) -> list[int]:
         parts = np.array_split(person.sample(span), _VIEWS)
@@ -59,39 +63,42 @@ def _reference_frames(person: Person, track: Track) -> list[int]:
     return list(dict.fromkeys([*corrected, *person.frames[best].tolist()]))
 
 
-def observe(
-    model: Model, people: list[Person], shot: list[Person], track: Track, ahead: Iterator[Frame]
-) -> list[list[FaceObservation]]:
-    """Each person's face in their reference frames, which are read on from `ahead`."""
-    wanted = [_reference_frames(person, track) for person in people]
-    frames = frames_at(ahead, {number for numbers in wanted for number in numbers})
+class ReferenceFrames:
+    """The frames that some people are learned from. They are read once, and kept only until they are asked for."""
 
-    def observation(person: Person, frame: Frame) -> FaceObservation:
-        tracked = {
-            other: landmarks_at(other.points(i)) for other in shot if (i := other.index_of(frame.number)) is not None
-        }
+    def __init__(self, model: Model, track: Track, people: list[Person], frames: Iterator[Frame]) -> None:
+        self._model, self._track, self._frames = model, track, frames
+        self._wanted = {person: reference_frames(person, track) for person in people}
+        self._read: dict[int, Frame] = {}
+
+    def observe(self, person: Person) -> list[FaceObservation]:
+        """A person's face in each of their frames, the best first. Ask once for each person."""
+        last = max(self._wanted[person])
+        due = {number for numbers in self._wanted.values() for number in numbers if number <= last}
+        self._read |= frames_at(self._frames, due - set(self._read))
+        observations = [self._observation(person, self._read[number]) for number in self._wanted.pop(person)]
+        self._read = {at: frame for at, frame in self._read.items() if any(at in own for own in self._wanted.values())}
+        return observations
+
+    def _observation(self, person: Person, frame: Frame) -> FaceObservation:
+        track = self._track
+        tracked = {face: landmarks_at(points) for face, points in track.faces_in(frame.number).items()}
         if all(fix.frame != frame.number for fix in track.corrections):
             tracked[person] = locate(frame.pixels, tracked[person].window)
-        which = f", face {shot.index(person) + 1}" if len(shot) > 1 else ""
+        which = f", face {track.people.index(person) + 1}" if len(track.people) > 1 else ""
         name = f"{frame.clip.path} at {frame.time:.1f} s{which}"
-        return FaceObservation(model, read_photo(frame.pixels), tracked[person], list(tracked.values()), name)
-
-    return [
-        [observation(person, frames[number]) for number in numbers]
-        for person, numbers in zip(people, wanted, strict=True)
-    ]
+        return FaceObservation(self._model, read_photo(frame.pixels), tracked[person], list(tracked.values()), name)
 
 
 def first_seen(model: Model, path: AnyPath, face: FaceChoice) -> list[list[FaceObservation]]:
-    """The reference frames of the chosen people, in the first shot that shows them."""
+    """The reference frames of the chosen people, among those whom the clip's beginning shows."""
     clip = read_clip(path)
     track = follow(islice(clip.frames(), _LOOK_AHEAD))
-    for _, shot in track.shots():
-        if people := chosen(shot, face):
-            return observe(model, people, shot, track, clip.frames())
-    raise NoFaceError(
-        f"{path}: the face was not found in the first {_LOOK_AHEAD} frames. Cut the clip to where it shows."
-    )
+    if not (people := chosen(track.people, face)):
+        raise NoFaceError(
+            f"{path}: the face was not found in the first {_LOOK_AHEAD} frames. Cut the clip to where it shows."
+        )
+    return [*map(ReferenceFrames(model, track, people, clip.frames()).observe, people)]
 
 
 def subject_of(observations: list[FaceObservation], request: Request) -> Subject:

@@ -12,17 +12,21 @@ from facetide.errors import FacetideError, NoFaceError, UsageError
 from facetide.io.files import AnyPath, check_output, check_unnamed_output
 from facetide.io.images.photo import read_photo, write_photo
 from facetide.io.images.points import read_points, write_points
+from facetide.io.images.sheets import labelled_strip
 from facetide.io.video.reading import Clip, Frame, frames_at, read_clip
 from facetide.landmarks.corrections import mesh_from_points
 from facetide.landmarks.mesh import window_around
 from facetide.landmarks.search import covers
 from facetide.notes import Progress, silently, tell
+from facetide.pipeline.clips.cast import cast_of
 from facetide.settings.kinds import several
 from facetide.tracking.follow import follow
-from facetide.tracking.track import Correction, Track, read_track, write_track
+from facetide.tracking.track import Correction, Track
+from facetide.tracking.track_file import read_track, write_track
 
 FramePoints = str | tuple[AnyPath, int]
 """`points.json@37`, or `("points.json", 37)`."""
+_CAST_COLUMNS = 6
 _SOUND_MAY_OUTLAST = 0.25
 """Seconds by which a whole clip may go on past its last picture."""
 
@@ -104,14 +108,24 @@ def _still(frame: Frame, output: AnyPath, inputs: list[AnyPath]) -> Path:
 
 
 def _export(frame: Frame, found: Track, still: Path, inputs: list[AnyPath]) -> None:
-    shot = next(people for span, people in found.shots() if frame.number in span)
-    for number, person in enumerate(shot, 1):
+    for number, person in enumerate(found.people, 1):
         if (index := person.index_of(frame.number)) is not None:
             file, points = still.with_name(f"{still.stem}-face-{number}.json"), person.points(index)
             if file.exists() and not _holds(file, points):
                 raise UsageError(f"{file}: this holds other points, which may be corrections. Rename or remove it.")
             write_points(file, points, inputs=inputs)
     write_photo(read_photo(frame.pixels), still, "An unchanged frame, to mark.", inputs=inputs)
+
+
+def cast_file(output: AnyPath) -> Path:
+    """The picture beside a track's file that shows who was found."""
+    return Path(output).with_name(f"{Path(output).stem}-people.png")
+
+
+def _write_cast(clip: Clip, found: Track, path: Path, inputs: list[AnyPath]) -> None:
+    cast = cast_of(clip, found)
+    sheet = labelled_strip([one.picture for one in cast], [f"Face {one.number}" for one in cast], _CAST_COLUMNS)
+    write_photo(read_photo(sheet), path, "The people of a clip, unchanged.", inputs=inputs)
 
 
 def track(
@@ -131,7 +145,7 @@ def track(
         points: Landmark files that correct single frames, each as `"points.json@37"` or `("points.json", 37)`.
             The clip is then tracked again.
         export: Frames, counted from 0, to write beside `output` with their landmarks, ready to be corrected.
-        output: The `.npz` file to write the track to.
+        output: The `.npz` file to write the track to. `STEM-people.png` beside it shows each person, numbered.
         progress: Called with the name of the stage, and the share of it that is done.
 
     Raises:
@@ -142,6 +156,7 @@ def track(
     inputs = [clip, *([] if track is None or isinstance(track, Track) else [track]), *(file for file, _ in marked)]
     if output is not None:
         check_output(output, (".npz",), inputs)
+        check_unnamed_output(cast_file(output), inputs)
     elif export is not None:
         raise UsageError("exported frames are written beside the track. Give an output.")
     source = read_clip(clip)
@@ -154,6 +169,7 @@ def track(
         found = track_of(source, track, progress)
     if output is not None:
         write_track(found, output)
+        _write_cast(source, found, cast_file(output), inputs)
         for still, frame in stills.items():
             _export(frame, found, still, inputs)
     return found

@@ -38,17 +38,16 @@ def _take(row: Row, column: str) -> tuple[Take, Still]:
     """The longest stretch of a row's clip in which one face is never lost."""
     clip = read_clip(str(row.path("file")))
     track = follow(islice(clip.frames(), int(_MOST_SECONDS * clip.rate)))
-    runs = [
-        (person, indices)
-        for person in track.people
-        for indices in np.split(np.arange(len(person.frames)), np.flatnonzero(np.diff(person.frames) > 1) + 1)
-    ]
-    person, indices = max(runs, key=lambda run: len(run[1]), default=(None, np.arange(0)))
-    if person is None or len(indices) < _FEWEST_FRAMES:
+    runs = [run for person in track.people for run in person.runs(track.cuts)]
+    person = max(runs, key=lambda run: len(run.frames), default=None)
+    if person is None or len(person.frames) < _FEWEST_FRAMES:
         raise NoFaceError(f"{clip.path}: no face was followed for {_FEWEST_FRAMES} frames.")
-    vectors, times = np.array([vector_of(person, index) for index in indices]), track.times[person.frames[indices]]
+    vectors, times = (
+        np.array([vector_of(person, index) for index in range(len(person.frames))]),
+        track.times[person.frames],
+    )
     typical = int(np.linalg.norm(vectors - vectors.mean(0), axis=1).argmin())
-    number, points = int(person.frames[indices[typical]]), person.points(indices[typical])
+    number, points = int(person.frames[typical]), person.points(typical)
     window = window_around(points)
     still = Still(
         window.cut(frames_at(clip.frames(), {number})[number].pixels),

@@ -1,0 +1,1 @@
+"""Made-up clips whose truth is known, put together from speakers who were filmed before a blue screen."""

@@ -1,0 +1,1 @@
+"""Learning the descriptor that tells the people of a clip apart."""
