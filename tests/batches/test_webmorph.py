@@ -57,6 +57,8 @@ def test_a_chain_spares_the_users_photos_and_stops_at_a_fault(run, folder):
 
 def test_each_column_is_an_average_in_the_frame_of_its_first_photo(run, folder):
     even, heavy, chained = run(
+        "Averages, second study",
+        "",
         "/even.png /heavy.png /chained.png",
         "/woman.png /woman.png /even.png",
         "/girl.png /girl.png /girl.png",

@@ -5,14 +5,14 @@ from skimage.data import astronaut
 import facetide
 from facetide.geometry.box import Box
 from facetide.geometry.raster import sample
-from facetide.landmarks.delineation import curve
+from facetide.landmarks.delineation import curves
 from facetide.rendering.multiscale import flow_between
 
 
 def test_a_closed_curve_through_points_of_a_circle_is_that_circle():
     turns = np.sort(np.random.default_rng(0).uniform(-0.1, 0.1, 12) + np.arange(12) * np.pi / 6)
-    points = np.column_stack([np.cos(turns), np.sin(turns)])[[*range(12), 0]]
-    along = curve(points, 5)
+    points = np.column_stack([np.cos(turns), np.sin(turns)])
+    along = curves(points, [[*range(12), 0]], 5)
     np.testing.assert_allclose(along[::5], points)
     np.testing.assert_allclose(np.linalg.norm(along, axis=1), 1, atol=0.015)  # straight lines would miss by 0.06
 

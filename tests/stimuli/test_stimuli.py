@@ -241,6 +241,12 @@ def test_a_template_comes_back_unchanged(tmp_path, shapes, template):
     assert len({(tmp_path / f"{name}.tem").read_text() for name in ("a", "masked", "again")}) == 1
 
 
+def test_a_template_is_found_under_a_suffix_in_capitals(tmp_path, shapes):
+    photo = dotted(tmp_path, "a", shapes[1])
+    (tmp_path / "a.tem").rename(tmp_path / "a.TEM")
+    np.testing.assert_allclose(facetide.mask(photo)[0].draw().shape.points, 2 * shapes[1])
+
+
 def test_68_points_come_back_unchanged(folder):
     points = face_in(WOMAN).points[topology.IBUG, :2] + np.random.default_rng(0).uniform(-1, 1, (68, 2))
     write_points(folder / "woman.pts", points)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from io import StringIO
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +30,12 @@ from facetide.notes import noting
 from facetide.settings.kinds import number_between, one_of
 from facetide.settings.record import MOST_AMOUNT
 from facetide.stimuli.edits import EDITS
+from facetide.stimuli.marked_photos import MarkedPhoto, inputs_of
 from facetide.stimuli.recipes import Maker, Recipe, Verb
 
 _PHOTOS = "trans-img", "from-img", "to-img"
 _AMOUNTS = "shape", "color", "texture"
+_TITLE_LINES = 20
 _LONGEST_CHAIN = 30
 """Rows that each build on the last."""
 
@@ -58,6 +61,15 @@ def _is_foreign(path: Path) -> bool:
     with suppress(OSError, ValueError), path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ).find(MAKER.encode()) < 0
     return False
+
+
+def _with_points(photo: Path) -> set[Path]:
+    """A photo, and the landmark files that may lie beside it."""
+    return {Path(str(file)) for file in inputs_of([MarkedPhoto(photo, None, "")])}
+
+
+def _has_template(photo: Path) -> bool:
+    return any(file.suffix.lower() == ".tem" and file.is_file() for file in _with_points(photo))
 
 
 @dataclass
@@ -109,7 +121,7 @@ class _Plans:
         photos = [path for column in self.columns for path in self._paths(lenient, column)]
         makers = [self.makers.get(identity(path)) for path in photos]
         for path, maker in zip(photos, makers, strict=True):
-            self.files[row.line] |= self.files[maker] if maker else {path, *map(path.with_suffix, (".tem", ".pts"))}
+            self.files[row.line] |= self.files[maker] if maker else _with_points(path)
         self.read.update(map(identity, photos))
         outputs = [_output(lenient, path) for path in self._paths(lenient, "outname")[:1]]
         for output in outputs:
@@ -133,7 +145,7 @@ class _Plans:
             raise row.error(f"more than {_LONGEST_CHAIN} results build on each other. Split the table in two.")
         sources = [self.results[maker].recipe if maker else path for path, maker in zip(photos, makers, strict=True)]
         key = digest((self.verb, [identity(one) if isinstance(one, Path) else one for one in sources], values))
-        has_points = self.results[makers[0]].has_points if makers[0] else photos[0].with_suffix(".tem").is_file()
+        has_points = self.results[makers[0]].has_points if makers[0] else _has_template(photos[0])
         return _Result(Recipe(key, self.verb, sources, values), has_points, chain)
 
 
@@ -200,18 +212,27 @@ def _read_edits(table: AnyPath, model: Model) -> JobTable:
     return _Plans("edit", ("image",), _edits).table(rows, model)
 
 
-def _first_cells(text: str) -> tuple[str, list[str]]:
-    """The delimiter of a table with no header, and the cells of its first row that is not blank."""
-    line = next((line for line in StringIO(text) if line.strip(' \t\n,;"')), "")
-    delimiter = max("\t,;", key=line.count)
-    return delimiter, [cell for each in line.split(delimiter) if (cell := each.strip(' \t\n"'))]
+def _averages_start(text: str) -> tuple[int, str] | None:
+    """The lines before a table of averages, and its delimiter. It has no header, so it is known by its names."""
+    titled = False
+    for number, line in enumerate(islice(StringIO(text), _TITLE_LINES)):
+        delimiter = max("\t,;", key=line.count)
+        names = [name for cell in line.lower().split(delimiter) if (name := cell.strip(' \t\n"'))]
+        if {"input", "output"} & {*names}:
+            break
+        if names and all(name[0] == "/" or (not titled and name.endswith(tuple(READ_SUFFIXES))) for name in names):
+            return number, delimiter
+        titled |= bool(names)
+    return None
 
 
-def _read_averages(table: AnyPath, model: Model) -> JobTable:
+def _read_averages(skipped: int, delimiter: str, table: AnyPath, model: Model) -> JobTable:
     """Each column names an average, and then its photos."""
     text, columns = read_text(table, MOST_MEGABYTES), dict[int, list[str]]()
     try:
-        lines = csv.reader(StringIO(text), delimiter=_first_cells(text)[0], skipinitialspace=True, strict=True)
+        lines = csv.reader(
+            islice(StringIO(text), skipped, None), delimiter=delimiter, skipinitialspace=True, strict=True
+        )
         head, *body = (cells for line in lines if any(cells := [cell.strip() for cell in line]))
     except csv.Error as error:
         raise FacetideError(f"{table}: cannot be read ({error}). Check its quotation marks.") from error
@@ -233,6 +254,5 @@ def reader_of(table: AnyPath) -> Callable[[AnyPath, Model], JobTable] | None:
     for heading, reader in ("trans[ _-]img", _read_transforms), ("outname", _read_edits):
         if re.search(rf'(?im)(^|[\t,;])[ "]*{heading}[ "]*([\t,;]|$)', text):
             return reader
-    names = _first_cells(text)[1]
-    is_photo = (name.startswith("/") or name.lower().endswith(tuple(READ_SUFFIXES)) for name in names)
-    return _read_averages if names and all(is_photo) and not re.search(r"(?im)^\W*input\b", text) else None
+    start = _averages_start(text)
+    return partial(_read_averages, *start) if start else None

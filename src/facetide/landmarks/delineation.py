@@ -22,16 +22,18 @@ _SAMPLES = 6
 """Of a curve, from each of its points to the next."""
 
 
-def curve(points: Floats, samples: int = _SAMPLES) -> Floats:
-    """Points along the cubic spline through some points. It is closed if the last of them is the first."""
-    closed = len(points) > 2 and (points[0] == points[-1]).all()
-    beyond = points[[-2, 1]] if closed else 2 * points[[0, -1]] - points[[1, -2]]
-    steps = np.diff(np.vstack([beyond[0], points, beyond[1]]), axis=0)
-    chords = np.linalg.norm(steps, axis=1, keepdims=True) + 1e-9
-    tangents = ((steps / chords)[1:] + (steps / chords)[:-1]) / 2
-    hermite = np.vander(np.arange(samples) / samples, 4) @ [[2, 1, -2, 1], [-3, -2, 3, -1], [0, 1, 0, 0], [1, 0, 0, 0]]
-    ends = np.stack([points[:-1], chords[1:-1] * tangents[:-1], points[1:], chords[1:-1] * tangents[1:]], 1)
-    return np.vstack([(hermite @ ends).reshape(-1, 2), points[-1]])
+def curves(points: Floats, lines: Lines, samples: int = _SAMPLES) -> Floats:
+    """Points along the cubic spline of each line in turn, short of its last. One that ends at its start is closed."""
+    spans = []
+    for line in filter(lambda line: len(line) > 1, lines):
+        padded = [line[-2], *line, line[1]] if line[0] == line[-1] else [line[0], *line, line[-1]]
+        spans += [padded[start : start + 4] for start in range(len(line) - 1)]
+    around = points[np.array(spans, int).reshape(-1, 4)]
+    steps = np.diff(around, axis=1)
+    lengths = np.linalg.norm(steps, axis=2, keepdims=True) + 1e-9
+    tangents = (steps / lengths)[:, [0, 2]] * lengths[:, [1]] / 2 + steps[:, [1]] / 2
+    hermite = np.vander(np.arange(samples) / samples, 4) @ [[2, -2, 1, 1], [-3, 3, -2, -1], [0, 0, 1, 0], [1, 0, 0, 0]]
+    return (hermite @ np.hstack([around[:, 1:3], tangents])).reshape(-1, 2)
 
 
 def mapped_landmarks(face: Landmarks, move: Move, scale: float) -> Landmarks:
@@ -82,7 +84,7 @@ class Delineation:
 
     def contours(self, lines: Lines) -> Floats:
         """Its points, and more of them along some lines."""
-        return np.vstack([self.points, *(curve(self.points[list(line)]) for line in lines if len(line) > 1)])
+        return np.vstack([self.points, curves(self.points, lines)])
 
     def mapped(self, move: Move, scale: float = 1) -> "Delineation":
         """The shape with all its points moved. `scale` is how much that enlarges it."""

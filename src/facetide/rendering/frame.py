@@ -53,11 +53,12 @@ class Alignment:
         """Where the photo ends or is transparent, the ground shows: by default, the colour of the photo's top edge."""
         window, alpha = self.window(place), photo.raster.alpha
         pixels = window.cut(photo.pixels, interpolation=cv2.INTER_CUBIC)[: self.height, : self.width]
-        opaque = np.full(photo.pixels.shape[:2], 255, np.uint8) if alpha is None else eight_bit(alpha)
-        cover = window.cut(opaque, cv2.BORDER_CONSTANT)[: self.height, : self.width]
-        if cover.min() == 255:
+        corners = place.inverse(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.width - 1, self.height - 1))
+        if alpha is None and ((corners >= 0) & (corners + 1 <= photo.pixels.shape[1::-1])).all():
             return np.ascontiguousarray(pixels)
-        return over(pixels, cover / np.float32(255), np.median(photo.pixels[0], 0) if ground is None else ground)
+        opaque = np.full(photo.pixels.shape[:2], 255, np.uint8) if alpha is None else eight_bit(alpha)
+        cover = window.cut(opaque, cv2.BORDER_CONSTANT)[: self.height, : self.width] / np.float32(255)
+        return over(pixels, cover, np.median(photo.pixels[0], 0) if ground is None else ground)
 
     def window(self, place: Similarity) -> Window:
         """The square of the photo whose top left part is the frame."""
@@ -84,7 +85,7 @@ class Delineated:
 
 def over(pixels: Pixels, cover: Floats, ground: Colour | Floats) -> Pixels:
     """A picture with an opacity at each pixel, on a plain ground."""
-    behind = np.tile(np.asarray(ground, np.uint8), (*pixels.shape[:2], 1))
+    behind = np.tile(np.full_like(pixels[:1], ground), (len(pixels), 1, 1))
     return cv2.blendLinear(pixels, behind, cover, 1 - cover)
 
 

@@ -15,7 +15,7 @@ from facetide.io.images.photo import Photo, read_photo
 from facetide.io.images.points import Lines
 from facetide.io.images.raster import eight_bit
 from facetide.landmarks import marks
-from facetide.landmarks.delineation import Delineation, curve
+from facetide.landmarks.delineation import Delineation, curves
 from facetide.rendering.frame import Colour, over
 from facetide.segmentation.mattes import segment
 
@@ -55,7 +55,7 @@ _ELLIPSE_WIDTH = 0.92
 
 
 def _enclosed(points: Floats, lines: Lines) -> Floats:
-    return np.vstack([curve(points[list(line)], _SAMPLES) for line in lines])
+    return np.vstack([part for line in lines for part in (curves(points, [line], _SAMPLES), points[line[-1]])])
 
 
 def _hull(points: Floats) -> Floats:

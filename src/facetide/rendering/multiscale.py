@@ -19,22 +19,31 @@ _REACH = 4 * _WIDTHS[0]
 
 
 def _bilinear(places: Floats, shape: tuple[int, int]) -> tuple[Callable[[Floats], Floats], Callable[[Floats], Floats]]:
-    """A function that reads a grid at some places, and its transpose, which adds values at them to an empty grid."""
+    """A function that reads a grid at some places, and its transpose, which adds values at them to an empty grid.
+
+    Both take an offset for one complex number, which NumPy gathers and scatters several times as fast as a pair.
+    """
     places = places.clip(0, np.array(shape[::-1]) - 1.001)
     low = places.astype(int)
     x, y = (places - low).T
-    cells = (low[:, 1] * shape[1] + low[:, 0])[:, None] + [0, 1, shape[1], shape[1] + 1]
-    shares = np.column_stack([(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y]).astype(np.float32)[..., None]
+    cells = low[:, 1] * shape[1] + low[:, 0] + np.array([[0], [1], [shape[1]], [shape[1] + 1]])
+    shares = np.array([(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y], np.float32)
 
     def read(grid: Floats) -> Floats:
-        return (grid.reshape(-1, 2)[cells] * shares).sum(1)
+        return (grid.view(np.complex64).take(cells) * shares).sum(0)
 
     def spread(values: Floats) -> Floats:
-        grid = np.zeros((shape[0] * shape[1], 2), np.float32)
-        np.add.at(grid, cells, (values[:, None] * shares).astype(np.float32))
-        return grid.reshape(*shape, 2)
+        grid = np.zeros((*shape, 2), np.float32)
+        np.add.at(grid.view(np.complex64).ravel(), cells.ravel(), (values * shares).ravel())
+        return grid
 
     return read, spread
+
+
+def _held_at_edges(cells: Floats, count: int) -> Floats:
+    """Along one axis, 1 over the points and falling to 0 at the edges, since nothing can come in from beyond them."""
+    stops = [min(cells.min(), 0) - 0.5, cells.min(), cells.max(), max(cells.max(), count - 1) + 0.5]
+    return np.interp(np.arange(count), stops, [0, 1, 1, 0]).astype(np.float32)
 
 
 def flow_between(start: Delineation, end: Delineation, box: Box) -> Floats:
@@ -44,18 +53,19 @@ def flow_between(start: Delineation, end: Delineation, box: Box) -> Floats:
     overlaps. Unlike a spline, this cannot overshoot where points meet, as those of closed lips do.
     """
     places = end.contours(end.lines)
-    offsets, flow = start.contours(end.lines) - places, np.zeros((2, 2, 2), np.float32)
+    offsets = ((start.contours(end.lines) - places) @ (1, 1j)).astype(np.complex64)
+    flow = np.zeros((2, 2, 2), np.float32)
     for width in _WIDTHS:
         grid = box.with_cells(max(width * end.scale, 1))
         cells = grid.from_photo(places)
         inside = ((cells > -1) & (cells < grid.shape[::-1])).all(1)
         read, spread = _bilinear(cells[inside], grid.shape)
-        crowding = read(cv2.GaussianBlur(spread(np.ones_like(offsets[inside])), (7, 7), 1))
+        crowding = read(cv2.GaussianBlur(spread(np.ones_like(offsets[inside])), (7, 7), 1)).real
         flow = cv2.resize(flow, grid.shape[::-1], interpolation=cv2.INTER_LINEAR)
         flow = cv2.GaussianBlur(flow, (5, 5), 0.8)  # or the coarser grid's edges would show as kinks
         for _ in range(_ROUNDS):
             flow += cv2.GaussianBlur(spread((offsets[inside] - read(flow)) / crowding), (7, 7), 1)
-    return flow
+    return flow * np.dstack(np.meshgrid(*map(_held_at_edges, cells.T, grid.shape[::-1])))
 
 
 def moved(image: np.ndarray, start: Delineation, end: Delineation) -> np.ndarray:

@@ -29,7 +29,15 @@ from facetide.settings.kinds import Amount, number_between, several
 from facetide.settings.options import Medium, taking
 from facetide.settings.record import MOST_AMOUNT, Settings
 from facetide.settings.stimuli import FINISHING
-from facetide.stimuli.marked_photos import MarkedPhoto, Photos, files_of, inputs_of, marked_photos, points_beside
+from facetide.stimuli.marked_photos import (
+    MarkedPhoto,
+    Photos,
+    files_of,
+    inputs_of,
+    marked_photos,
+    points_beside,
+    portrait_face,
+)
 from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, steps_between
 
 
@@ -51,6 +59,8 @@ def _name(start: list[MarkedPhoto], end: list[MarkedPhoto]) -> str:
 
 
 def _delineated(face: FaceObservation, points: AnyPath | None) -> Delineated:
+    if points is None and len(face.everyone) == 1:  # found as the ends are, so that a photo has one set of marks
+        face = portrait_face(face.model, face.photo) or face
     return Delineated(face.photo, Delineation(face.refined, None if points is None else read_points(points)))
 
 

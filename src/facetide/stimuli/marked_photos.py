@@ -9,11 +9,12 @@ from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_input
 from facetide.io.images.decoding import READ_SUFFIXES
-from facetide.io.images.photo import PhotoSource, read_photo
+from facetide.io.images.photo import Photo, PhotoSource, read_photo
 from facetide.io.images.points import read_points
 from facetide.io.video.reading import is_clip
 from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.delineation import Delineation
+from facetide.landmarks.search import find_faces
 from facetide.notes import tell
 from facetide.pipeline.observation import FaceObservation, find
 from facetide.pipeline.request import files_among
@@ -22,6 +23,17 @@ from facetide.settings.kinds import several
 
 Photos = PhotoSource | Sequence[PhotoSource]
 """A folder stands for the photos in it."""
+_BESIDE = ".tem", ".TEM", ".pts", ".PTS"
+_PORTRAIT_SIZE, _SURE = 0.3, 10.0
+"""The least share of a photo's longer side that a portrait's face spans, and the least logit that it is a face."""
+
+
+def portrait_face(model: Model, photo: Photo) -> FaceObservation | None:
+    """The face of a plain portrait, which needs no search for smaller or turned faces. None for any other photo."""
+    match find_faces(photo.pyramid, quick=True):
+        case [face] if face.size > _PORTRAIT_SIZE * max(photo.pixels.shape) and face.presence > _SURE:
+            return FaceObservation(model, photo, face, [face], photo.name)
+    return None
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,7 @@ class MarkedPhoto:
         """The photo with the user's points, or else with the marks of its largest face."""
         photo = read_photo(self.source)
         if self.points is None:
-            shape = Delineation(find(model, photo)[0].refined)
+            shape = Delineation((portrait_face(model, photo) or find(model, photo)[0]).refined)
         else:
             given = read_points(self.points)
             shape = Delineation(landmarks_from_points(photo.pixels, given), given)
@@ -54,7 +66,7 @@ def points_beside(source: PhotoSource) -> Path | None:
     """The landmark file in a photo's folder and under its stem, where WebMorph and Psychomorph keep it."""
     if not isinstance(source, str | Path):
         return None
-    return next(filter(Path.is_file, map(check_input(source).with_suffix, (".tem", ".pts"))), None)
+    return next(filter(Path.is_file, map(check_input(source).with_suffix, _BESIDE)), None)
 
 
 def _unpacked(photos: Photos) -> Iterator[PhotoSource]:
@@ -90,7 +102,7 @@ def files_of(group: Sequence[MarkedPhoto]) -> list[AnyPath | None]:
 def inputs_of(group: Sequence[MarkedPhoto]) -> list[AnyPath | None]:
     """The photos with any landmark files beside them, read or not: those may hold hours of a person's corrections."""
     photos = files_among([member.source for member in group])
-    return [*photos, *(Path(photo).with_suffix(suffix) for photo in photos if photo for suffix in (".tem", ".pts"))]
+    return [*photos, *(Path(photo).with_suffix(suffix) for photo in photos if photo for suffix in _BESIDE)]
 
 
 def files_read_for(photos: Photos) -> list[Path]:
