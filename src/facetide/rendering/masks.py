@@ -77,7 +77,7 @@ def _ellipse(shape: Delineation) -> Floats:
 
 
 def _hairless(shape: Delineation, pixels: Pixels) -> Floats:
-    """The outline of the face, drawn smoothly toward its middle wherever hair falls over it, but not past the eyes."""
+    """The outline of the face, drawn smoothly toward its middle wherever hair falls over it, but not past the brows."""
     middle = shape.marks[marks.FEATURES].mean(0)
     rays = _enclosed(shape.marks, _AREAS["face"])[:-1] - middle
     shares = 1 - _INSET * shape.scale / (np.linalg.norm(rays, axis=1, keepdims=True) + 1e-9)
@@ -85,10 +85,11 @@ def _hairless(shape: Delineation, pixels: Pixels) -> Floats:
         mattes, steps = segment(pixels, shape.face), np.linspace(0, 1, 100)
         window = mattes.window
         hair = blur(mattes.hair, _HAIR_BLUR * shape.scale / window.step)
-        hair *= 1 - _filled([_hull(window.from_photo(shape.marks[marks.FEATURES]))], hair.shape)
-        is_hair = sample(hair, window.from_photo(middle + steps[:, None] * rays[:, None])) > _HAIRY
-        free = np.minimum(np.where(is_hair, steps, 1).min(1, keepdims=True), shares)
-        looped = cv2.erode(np.tile(free, (3, 1)), np.ones((_ROUNDING, 1)))
+        features = _filled([_hull(window.from_photo(shape.marks[marks.FEATURES]))], hair.shape)
+        along = window.from_photo(middle + steps[:, None] * rays[:, None])
+        free = np.minimum(np.where(sample(hair, along) > _HAIRY, steps, 1).min(1, keepdims=True), shares)
+        least = np.minimum(np.where(sample(features, along) > 0, steps, 0).max(1, keepdims=True), shares)
+        looped = np.maximum(cv2.erode(np.tile(free, (3, 1)), np.ones((_ROUNDING, 1))), np.tile(least, (3, 1)))
         shares = np.split(cv2.GaussianBlur(looped, (1, 2 * _ROUNDING + 1), _ROUNDING / 3), 3)[1]
     return middle + shares * rays
 
