@@ -1,9 +1,11 @@
 """The Change that moves single features as an artist directs, and leaves the others where they are."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from facetide.arrays import Floats
 from facetide.attributes.aging import Aging
 from facetide.landmarks import topology
 from facetide.model.change import Change
@@ -40,13 +42,18 @@ _SLACK = 1e-3
 """The variance of a landmark's miss, over that of a move. It keeps closed lips and lids from flinging the skin."""
 
 
-def edits(person: Aging, age: float, settings: Settings) -> Change:
-    """The Change for `--edit`: the smoothest that meets the moves, by Gaussian process regression (Matérn 3/2)."""
-    vertices = person.morphable.geometry.mean
-    moves = np.zeros_like(vertices)
-    for name, millimetres in settings.edit:
+def landmark_moves(amounts: Iterable[tuple[str, float]]) -> Floats:
+    """(468, 3) millimetres by which edits like `("chin-y", 3)` move the landmarks of their features."""
+    moves = np.zeros((topology.COUNT, 3))
+    for name, millimetres in amounts:
         feature, axis = _MOVES[one_of(name, _MOVES, "an edit")]
         moves[np.unique(FEATURES[feature]), axis] += millimetres
+    return moves
+
+
+def edits(person: Aging, age: float, settings: Settings) -> Change:
+    """The Change for `--edit`: the smoothest that meets the moves, by Gaussian process regression (Matérn 3/2)."""
+    vertices, moves = person.morphable.geometry.mean, landmark_moves(settings.edit)
     distances = np.sqrt(3) * np.linalg.norm(vertices[:, None] - vertices[_HELD], axis=2) / _REACH
     kernel = (1 + distances) * np.exp(-distances)
     weights = np.linalg.solve(kernel[_HELD] + _SLACK * np.eye(len(_HELD)), moves[_HELD])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from facetide.attributes.edits import FEATURES
+from facetide.attributes.edits import FEATURES, landmark_moves
 from facetide.cases.case import Case
 from facetide.errors import FacetideError
 from facetide.fitting.landmarks import fit_landmarks
@@ -122,15 +122,18 @@ def survey(case: Case, settings: CaseSettings) -> dict[str, Any]:
 
 def features(case: Case, age: float | None) -> dict[str, Any]:
     """The place of each feature on the prediction, and the matrix that turns a drag there into an edit."""
+    look = case.settings.look
+    case.update(look=replace(look, edit={}))  # the detector would see only a part of each move
     pixels = case.preview(age)
     face = max(find_faces(pixels), key=lambda face: face.size, default=None)
     if face is None:
         raise FacetideError("The features of this prediction were not found. Correct the points, or undo.")
     scene = fit_landmarks(case.model.morphable, face.points).scene
-    to_pixels = scene.scale * scene.rotation[:2, :2] * [[1], [-1]]
+    to_pixels = scene.scale * scene.rotation[:2, :2] * [[1], [-1]] * look.shape
+    points = face.points[:, :2] + landmark_moves(look.edit.items())[:, :2] @ to_pixels.T
     return {
         "size": pixels.shape[1::-1],
-        "places": {name: face.points[landmarks[0], :2].tolist() for name, landmarks in FEATURES.items()},
-        "to_millimetres": np.linalg.pinv(to_pixels * case.settings.look.shape).tolist(),
+        "places": {name: points[landmarks[0]].tolist() for name, landmarks in FEATURES.items()},
+        "to_millimetres": np.linalg.pinv(to_pixels).tolist(),
         "most": MOST_EDIT,
     }
