@@ -28,9 +28,10 @@ async function arrive(id) {
   one("#work").hidden = one("#bar").hidden = !store;
   if (store) return begin();
   history.replaceState(null, "");
+  const saving = [...stores.values()].filter((left) => !left.isSaved);
   await drawShelf(go).catch(complain);
-  await Promise.allSettled([...stores.values()].map((left) => left.snapshot()));
-  if (own === visit) await drawShelf(go).catch(complain); // with what was still being saved
+  await Promise.allSettled(saving.map((left) => left.snapshot()));
+  if (saving.length && own === visit) await drawShelf(go).catch(complain);
 }
 
 /** The case is kept in the history's state, so that Back and reloading work, and no name enters an address. */
