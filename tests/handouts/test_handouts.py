@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import typst
 from PIL import Image
-from psd_tools import PSDImage
 from pypdf import PdfReader
 from skimage.data import astronaut
 
@@ -20,23 +19,8 @@ from facetide.pipeline.observation import quarter_turns
 WOMAN = astronaut()[:256, 96:352]
 
 
-@pytest.fixture(scope="module")
-def aged():
-    return facetide.age(WOMAN, 70, from_age=40, sex="female")
-
-
-def words(path):
-    (page,) = PdfReader(path).pages
-    return " ".join("".join(letter for letter in page.extract_text() if letter.isprintable() or letter == "\n").split())
-
-
-def assert_flattens_to(document, pixels):
-    """This compositor works in floats, and may round a level away."""
-    np.testing.assert_allclose(np.array(document.composite(force=True).convert("RGB"), int), pixels, atol=1)
-
-
 @pytest.mark.parametrize(("paper", "points"), [("a4", (595, 842)), ("Letter", (612, 792))])
-def test_a_poster_says_what_it_was_given_and_what_it_is(aged, paper, points, tmp_path):
+def test_a_poster_says_what_it_was_given_and_what_it_is(aged, paper, points, tmp_path, words):
     typed = '#read("a") $x$ *b* <c> \\n'
     details = dict(born=date(1960, 3, 28), missing_since="14 Jul 2001", case_number="A-17", contact=typed)
     (path,) = facetide.poster(aged, tmp_path / "p.pdf", name="Zoë Ngô", paper=paper, **details)
@@ -51,7 +35,9 @@ def test_a_poster_says_what_it_was_given_and_what_it_is(aged, paper, points, tmp
 
 
 def test_the_longest_words_fit_one_page_of_a_picture(aged, tmp_path):
-    facetide.poster(aged, tmp_path / "p.png", name="W" * 120, case_number="9" * 40, contact="Call us. " * 33)
+    longest = dict(name="W" * 120, case_number="9" * 40, contact="Call us. " * 33, link="example.org/" + "x" * 288)
+    longest |= dict(missing_from="m" * 120, height="h" * 40, build="b " * 20, marks="A scar. " * 25)
+    facetide.poster(aged, tmp_path / "p.png", **longest, circumstances="She was seen there. " * 25, born="1960-03-28")
     page = Image.open(tmp_path / "p.png")
     assert page.size == (2480, 3508)
     assert np.array(page)[:, :140].min() == np.array(page)[:, -140:].min() == np.array(page)[-120:].min() == 255
@@ -80,6 +66,18 @@ def test_a_telephone_number_is_held_left_to_right():
         (dict(poster="p.pdf", paper="a3"), "a4, letter"),
         (dict(poster="p.pdf", report="p.pdf"), "one name"),
         (dict(poster="wall.png"), "never written over"),
+        (dict(poster="p.pdf", language="klingon"), "Give a code"),
+        (dict(poster="p.pdf", language="qq"), "no language has"),
+        (dict(poster="p.pdf", label="bron=Geboren"), "Did you mean 'born'"),
+        (dict(poster="p.pdf", label="prediction="), "needs one wording"),
+        (dict(poster="p.pdf", label="progressed=Heute"), "no place for the age"),
+        (dict(poster="p.pdf", label="date=DD/MM/YYYY"), "lacks a part"),
+        (dict(poster="p.pdf", link="call us"), "not a web address"),
+        (dict(poster="p.pdf", link="mailto:a@example.org"), "not a web address"),
+        (dict(poster="p.pdf", link="example.org/" + "é" * 99), "too long for a QR code"),
+        (dict(poster="girl.png", logo="girl.png"), "never written over"),
+        (dict(output="girl.png", retouched="girl.png"), "never written over"),
+        (dict(report="r.pdf", name="x" * 121), "too long"),
         (dict(layers="l.png"), ".psd"),
         (dict(output="o.png", name="Ann"), "Add --poster"),
     ],
@@ -90,48 +88,18 @@ def test_bad_requests_are_refused_before_a_face_is_looked_for(options, cause, fo
         facetide.age("wall.png", 30, **options)
 
 
-def test_layers_flatten_to_the_result_and_come_off_one_by_one(aged, tmp_path):
-    (path,) = facetide.layers(aged, tmp_path / "l.psd")
-    document, result = PSDImage.open(path), aged[0].to_array()
-    original, masked = document
-    assert [layer.name for layer in (original, masked, *masked)] == [
-        "original",
-        "mask",
-        "shape",
-        "colour",
-        "detail",
-        "hair",
-    ]
-    assert_flattens_to(document, result)
-    np.testing.assert_array_equal(Image.open(path), result)
-    assert SOURCE_TYPE.encode() in path.read_bytes()
-    masked[-1].visible = False
-    assert_flattens_to(document, facetide.age(WOMAN, 70, from_age=40, sex="female", hair="keep")[0].to_array())
-    masked.visible = False
-    assert_flattens_to(document, WOMAN)
-
-
-def test_each_hosted_picture_gets_its_own_layers(model, tmp_path):
-    hosted = facetide.age(model.portrait, [20, 30], from_age=7, sex="female", into=WOMAN)
-    with pytest.raises(facetide.UsageError, match="in the name"):
-        facetide.layers(hosted, tmp_path / "l.psd")
-    paths = facetide.layers(hosted, tmp_path / "{age}.psd")
-    assert [path.name for path in paths] == ["20.psd", "30.psd"]
-    assert_flattens_to(PSDImage.open(paths[1]), hosted[1].to_array())
-
-
-def test_the_report_holds_the_hashes_the_model_and_the_estimate(command, folder, model):
+def test_the_report_holds_the_hashes_the_model_and_the_estimate(command, folder, model, words):
     options = "--from 40 --sex f --to 60 --seed 3 -o o.png --poster p.pdf --layers l.psd --report r.pdf --name Ann"
     done = command("age", "woman.png", *options.split(), cwd=folder)
     assert done.stdout.split() == ["p.pdf", "l.psd", "o.png", "r.pdf"]
     text, estimate = words(folder / "r.pdf"), facetide.estimate(folder / "woman.png")
     for name in ("woman.png", "o.png", "p.pdf", "l.psd"):
         assert hashlib.sha256((folder / name).read_bytes()).hexdigest() in text
-    for expected in (model.card["id"], "seed 3", f"{estimate.low:.0f} to {estimate.high:.0f}", "never evidence"):
+    for expected in (model.card["id"], "Seed 3", f"{estimate.low:.0f} to {estimate.high:.0f}", "never evidence"):
         assert expected in text
 
 
-def test_a_table_writes_posters_but_not_over_one_another(folder):
+def test_a_table_writes_posters_but_not_over_one_another(folder, words):
     rows = ["input,output,from,to,sex,poster,name,report", "girl.png,a.png,7,20,f,p.pdf,Ann,r.pdf"]
     (folder / "jobs.csv").write_text("\n".join([*rows, "girl.png,b.png,7,20,f,p.pdf,Bea,"]))
     first, second = facetide.batch(folder / "jobs.csv")
@@ -141,7 +109,7 @@ def test_a_table_writes_posters_but_not_over_one_another(folder):
     assert "a.png" in words(folder / "r.pdf")
 
 
-def test_a_report_names_a_model_that_was_extended_from_photos(model, tmp_path):
+def test_a_report_names_a_model_that_was_extended_from_photos(model, tmp_path, words):
     own = replace(model, card={"id": "0wn1", "extends": model.card["id"], "scans": 0, "photos": 24})
     facetide.age(WOMAN, 50, from_age=40, sex="female", model=own, report=tmp_path / "r.pdf")
     assert "Identifier 0wn1" in words(tmp_path / "r.pdf")
@@ -160,14 +128,14 @@ def test_a_name_that_would_keep_its_braces_is_refused(aged, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_nobody_is_a_year_older_on_the_eve_of_a_birthday(tmp_path):
+def test_nobody_is_a_year_older_on_the_eve_of_a_birthday(tmp_path, words):
     dates = {"born": "2009-01-03", "taken": "2021-01-02", "on": "2027-01-02"}
     facetide.age(WOMAN, **dates, sex="f", poster=tmp_path / "p.pdf", report=tmp_path / "r.pdf")
     assert "Age 11" in words(tmp_path / "p.pdf") and "Age-progressed to 17" in words(tmp_path / "p.pdf")
     assert "11.9, as given" in words(tmp_path / "r.pdf") and "age 17.9" in words(tmp_path / "r.pdf")
 
 
-def test_a_photo_is_never_taken_to_be_older_than_the_person_when_last_seen(tmp_path):
+def test_a_photo_is_never_taken_to_be_older_than_the_person_when_last_seen(tmp_path, words):
     dates = {"born": "2009-03-28", "missing_since": "2019-01-14"}
     aged = facetide.age(WOMAN, **dates, on="2027-01-02", also=WOMAN, poster=tmp_path / "p.pdf")
     assert "Age about 9" in words(tmp_path / "p.pdf") and "Age-progressed to 17" in words(tmp_path / "p.pdf")

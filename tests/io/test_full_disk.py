@@ -8,7 +8,8 @@ import pytest
 
 import facetide
 from facetide.errors import FacetideError
-from facetide.io.documents.psd import write_layers
+from facetide.geometry.box import Box
+from facetide.io.documents.psd import PixelLayer, write_layers
 from facetide.io.images.photo import read_photo, write_photo
 from facetide.io.images.points import write_points
 from facetide.io.meshes.scan import Scan
@@ -47,7 +48,7 @@ def writer(suffix):
     if suffix == "facetide":
         return facetide.open_case(STORED / "case.facetide").save
     if suffix == "psd":
-        return lambda path: write_layers({"before": PIXELS, "after": ~PIXELS}, path, "")
+        return lambda path: write_layers([PixelLayer("base", Box.whole(PIXELS), PIXELS)], PIXELS, path, "")
     if suffix == "pts":
         return lambda path: write_points(path, PIXELS[0] / 1)
     return lambda path: write_scan(path, Scan(PIXELS[0] / 1, PIXELS[1] // 4), "")

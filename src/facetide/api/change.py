@@ -85,5 +85,5 @@ def carry_out(source: PhotoSource, settings: Settings, progress: Progress = sile
             request = replace(request, settings=settings, difference=difference)
         check_handouts(settings, request.inputs())
         result = with_difference(changed(request, medium), request)
-        write_outputs(result, settings)
+        result = write_outputs(result, settings)
     return result

@@ -12,7 +12,7 @@ from facetide.api.change import carry_out, settings_of_a_change
 from facetide.batches.jobs import Job, JobTable, Made
 from facetide.bundle import Model
 from facetide.errors import FacetideError
-from facetide.io.documents.typesetting import is_font_file
+from facetide.io.documents.fonts import is_font_file
 from facetide.io.files import AnyPath
 from facetide.io.meshes.companions import library_and_texture
 from facetide.io.meshes.reading import files_read_with

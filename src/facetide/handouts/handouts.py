@@ -3,9 +3,11 @@
 import os
 
 from facetide.errors import UsageError
+from facetide.handouts.appeal import Appeal, typed
 from facetide.handouts.layers import LAYER_SUFFIXES, layers
-from facetide.handouts.poster import POSTER_SUFFIXES, Appeal, write_poster
-from facetide.handouts.report import REPORT_SUFFIXES, report
+from facetide.handouts.poster import POSTER_SUFFIXES, write_poster
+from facetide.handouts.report import REPORT_SUFFIXES, write_report
+from facetide.handouts.retouching import with_retouched
 from facetide.io.files import AnyPath, check_output
 from facetide.io.placeholders import refuse_placeholders
 from facetide.pipeline.media import Result
@@ -17,6 +19,8 @@ def check_handouts(settings: Settings, inputs: list[AnyPath | None]) -> None:
     """Refuse what can be refused before any work is done."""
     if settings.poster is not None:
         Appeal.of(settings)
+    if settings.report is not None:
+        typed(settings, "name"), typed(settings, "case_number")
     refuse_placeholders(settings.poster, "a poster")
     refuse_placeholders(settings.report, "a report")
     kinds = (settings.poster, POSTER_SUFFIXES), (settings.layers, LAYER_SUFFIXES), (settings.report, REPORT_SUFFIXES)
@@ -27,8 +31,13 @@ def check_handouts(settings: Settings, inputs: list[AnyPath | None]) -> None:
         raise UsageError("two outputs have one name. Give each its own.")
 
 
-def write_outputs(result: Result, settings: Settings) -> None:
-    """Write the poster first, as the likeliest to be refused, and the report last, as it lists the others."""
+def write_outputs(result: Result, settings: Settings) -> Result:
+    """Write every output, and return the result that they show: any retouched picture takes the prediction's place.
+
+    The poster comes first, as the likeliest to be refused, and the report last, as it lists the others.
+    """
+    if settings.retouched is not None:
+        result = with_retouched(of_photo(result), settings.retouched)
     if settings.poster is not None:
         write_poster(of_photo(result), settings.poster, settings)
     if settings.layers is not None:
@@ -36,4 +45,5 @@ def write_outputs(result: Result, settings: Settings) -> None:
     if settings.output is not None:
         result.save(settings.output)
     if settings.report is not None:
-        report(of_photo(result), settings.report, paper=settings.paper, font=settings.font)
+        write_report(of_photo(result), settings.report, settings)
+    return result

@@ -1,17 +1,36 @@
 """A result as layers, to finish in Photoshop."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
-from facetide.io.documents.psd import write_layers
+from facetide.geometry.box import Box
+from facetide.geometry.frames import Window, similarity
+from facetide.handouts.separation import mattes_of, separated
+from facetide.io.documents.psd import LayerGroup, PixelLayer, write_layers
 from facetide.io.files import AnyPath
-from facetide.pipeline.progression import Progression, of_photo
+from facetide.io.images.photo import Photo
+from facetide.landmarks.mesh import Landmarks
+from facetide.landmarks.search import find_faces
+from facetide.pipeline.observation import FaceObservation
+from facetide.pipeline.progression import Picture, Progression, of_photo
+from facetide.rendering.frame import Alignment
 
 LAYER_SUFFIXES = (".psd",)
+_MERGED_STEPS = ("shape",)
+"""Steps that are not drawn, since the layer of the next one holds them too."""
+_REFERENCE_MARGIN = 2.4
+"""How much of a reference is kept round its pupils, in distances between them."""
 
 
+@one_blas_thread()
 def layers(progression: Progression, output: AnyPath) -> list[Path]:
-    """Write each picture as Photoshop layers, which flatten to it.
+    """Write each picture as Photoshop layers, which flatten to it, under hidden photos to compare it with.
 
     Args:
         progression: What `age` returned for a photo.
@@ -24,7 +43,39 @@ def layers(progression: Progression, output: AnyPath) -> list[Path]:
     if len(paths) < len(progression):
         raise UsageError(f"{output}: each picture needs a file of layers. Put {{age}} or {{host}} in the name.")
     for picture, path in zip(progression, paths, strict=True):
-        steps = {name: draw().pixels for name, draw in (picture.steps or {"face": picture.draw}).items()}
-        write_layers(steps, path, progression.description([picture]))
+        steps = picture.steps or {"base": picture.draw}
+        drawn = {name: draw() for name, draw in steps.items() if name not in _MERGED_STEPS}
+        result = [*drawn.values()][-1]
+        face = _face_in(result, picture)
+        stages = {name: photo.pixels for name, photo in drawn.items()}
+        parts = separated(stages, mattes_of(result.pyramid, face) if face else {})
+        whole = Box.whole(result.pixels)
+        pupils = face.irises[:, :2] if face else Alignment(whole.width, whole.height).pupils
+        references = [_aligned(name, each, pupils, whole) for name, each in _references(progression)]
+        description = progression.description([picture])
+        write_layers([*parts, LayerGroup("references", references)], result.pixels, path, description)
     progression.saved.extend(paths)
     return paths
+
+
+def _face_in(result: Photo, picture: Picture) -> Landmarks | None:
+    """The face that was drawn, which is the nearest to the middle of the head's box. A profile may not be found."""
+    box = picture.head or Box.whole(result.pixels)
+    middle = np.array([box.left + box.width / 2, box.top + box.height / 2])
+    return min(find_faces(result.pyramid), key=lambda face: np.hypot(*face.window.centre - middle), default=None)
+
+
+def _references(progression: Progression) -> Iterator[tuple[str, FaceObservation]]:
+    yield "snapshot", progression.observation
+
+
+def _aligned(name: str, reference: FaceObservation, pupils: Floats, whole: Box) -> PixelLayer:
+    """A hidden layer of a photo, turned and scaled so that its pupils lie on these."""
+    box = Box.around(pupils.mean(0)[None], _REFERENCE_MARGIN * float(np.hypot(*np.diff(pupils, axis=0)[0])), whole)
+    back, side = similarity(box.from_photo(pupils), reference.landmarks.irises[:, :2]), max(box.shape)
+    angle = float(np.arctan2(back.rotation[1, 0], back.rotation[0, 0]))
+    window = Window(back(np.full(2, (side - 1) / 2)), side * back.scale, angle, side)
+    pixels = window.cut(reference.photo.pyramid)[: box.height, : box.width]
+    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * reference.photo.pixels.shape[1::-1] - 0.5
+    mask = cv2.fillConvexPoly(np.zeros(box.shape, np.uint8), np.rint(window.from_photo(corners)).astype(np.int32), 255)
+    return PixelLayer(name, box, pixels, mask, visible=False)

@@ -1,71 +1,118 @@
-"""A poster: the last photo beside the prediction."""
+"""A poster: the last photo beside the prediction, as a page to print or a picture for phones."""
 
-import unicodedata
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from PIL import Image
+
 from facetide.errors import UsageError
+from facetide.handouts.appeal import Appeal, Details
+from facetide.handouts.retouching import Retouched, with_retouched
+from facetide.handouts.wording import Wording
 from facetide.io.documents.typesetting import PAPERS, isolated, write_page
 from facetide.io.files import AnyPath, check_output
+from facetide.io.images.photo import PhotoSource, file_of, read_photo
+from facetide.io.images.raster import eight_bit
 from facetide.io.placeholders import refuse_placeholders
-from facetide.pipeline.progression import Progression, of_photo
+from facetide.notes import tell
+from facetide.pipeline.progression import Picture, Progression, of_photo
 from facetide.settings.options import taking
 from facetide.settings.record import OPTIONS, POSTER, Settings, options_in
 
 POSTER_SUFFIXES = ".pdf", ".png", ".jpg", ".jpeg"
 MOST_PICTURES = 5
-_PRINTED_HEIGHT = 1400
-"""Pixels: 300 an inch, in the tallest frame."""
-_MOST_LINES = 4
-_CAUTION = (
-    "The prediction was made by computer. It shows one likely appearance, as an aid to a search, and is not "
-    "evidence of identity. Hair, weight and facial hair may differ."
-)
-
-
-def _typed(settings: Settings, name: str) -> str:
-    """The text of an option, tidied for print."""
-    what, longest = f"the {OPTIONS[name].title.lower()}", OPTIONS[name].kind.control()["maxlength"]
-    lines = [" ".join(line.split()) for line in unicodedata.normalize("NFC", getattr(settings, name)).splitlines()]
-    lines = [line for line in lines if line]
-    if sum(map(len, lines)) > longest or len(lines) > _MOST_LINES:
-        raise UsageError(f"{what} is too long for a poster. Keep it to {longest} letters on {_MOST_LINES} lines.")
-    if any(unicodedata.category(letter) in ("Cc", "Cs") for line in lines for letter in line):
-        raise UsageError(f"{what} holds a character that cannot be printed. Type it again.")
-    return isolated("\n".join(lines))
+_LOGO_SIDE = 600
+"""Pixels: 300 an inch, at its widest."""
+_ROUNDING = 0.005
+"""Years by which an age that was worked out from dates may lie below the true one."""
+_OTHER_OPTIONS = "born", "taken", "sex", "logo", "retouched", "font"
 
 
 @dataclass(frozen=True)
-class Appeal:
-    """A poster's words, checked."""
+class _Sheet:
+    """What a layout is set on. Lengths are in points."""
 
-    heading: str
-    name: str
-    details: list[tuple[str, str]]
-    contact: str
-
-    @staticmethod
-    def of(settings: Settings) -> "Appeal":
-        days = {"Born": settings.born, "Missing since": settings.missing_since}
-        details = [(label, f"{day.day} {day:%B %Y}") for label, day in days.items() if day]
-        if number := _typed(settings, "case_number"):
-            details.append(("Case number", number))
-        return Appeal(_typed(settings, "heading"), _typed(settings, "name"), details, _typed(settings, "contact"))
+    size: tuple[float, float]
+    margins: tuple[float, float]
+    ppi: float
+    picture_height: int
+    """Pixels, for the tallest frame."""
 
 
-def _captions(progression: Progression) -> list[tuple[str, str]]:
+_PAGES = {paper: _Sheet(size, (37, 37), 300, 1400) for paper, size in PAPERS.items()}
+_PHONES = {"square": _Sheet((432, 432), (14, 14), 180, 700), "upright": _Sheet((405, 720), (16, 48), 192, 700)}
+"""1,080 pixels wide. Apps draw their own buttons over the top and the bottom of an upright picture."""
+
+
+def _months_in_photo(progression: Progression, settings: Settings) -> int:
+    """The age in the photo in whole months: by the calendar where the dates allow, and rounded if it is estimated."""
+    age, born, taken = progression.original.age, settings.born, settings.taken
+    if born and taken:
+        return 12 * (taken.year - born.year) + taken.month - born.month - (taken.day < born.day)
+    return _months(age) if progression.age_is_known else 12 * round(age) or _months(age)
+
+
+def _months(age: float) -> int:
+    """Whole months, which never reach a birthday before the age does."""
+    return 12 * int(age) + min(int(12 * (age % 1 + _ROUNDING)), 11)
+
+
+def _captions(progression: Progression, settings: Settings, wording: Wording) -> list[tuple[str, str]]:
     """Two lines for each picture. Ages are rounded down, as people say them."""
-    start = progression.original.age
+    start, labels = progression.original.age, wording.labels
 
-    def what(age: float) -> str:
-        return "Altered" if age == start else f"Age-{'progressed' if age > start else 'regressed'} to {int(age)}"
+    def caption(picture: Picture) -> tuple[str, str]:
+        what = wording.with_age("progressed" if picture.age > start else "regressed", _months(picture.age))
+        how = labels["retouched" if isinstance(picture, Retouched) else "prediction"]
+        return labels["altered"] if picture.age == start else what, how
 
-    then = f"Age {int(start)}" if progression.age_is_known else f"Age about {start:.0f}"
-    return [("Photograph", then), *((what(picture.age), "Computer prediction") for picture in progression)]
+    then = wording.with_age("age" if progression.age_is_known else "age-about", _months_in_photo(progression, settings))
+    return [(labels["photograph"], then), *map(caption, progression)]
 
 
-@taking([*options_in(POSTER), OPTIONS["born"], OPTIONS["font"]])
+def _logo(source: PhotoSource) -> bytes:
+    """A PNG in sRGB, with the picture's transparency."""
+    photo, file = read_photo(source), BytesIO()
+    alpha = photo.raster.alpha
+    image = Image.fromarray(photo.pixels if alpha is None else np.dstack([photo.pixels, eight_bit(alpha)]))
+    image.thumbnail((_LOGO_SIDE, _LOGO_SIDE))
+    image.save(file, "png")
+    return file.getvalue()
+
+
+def _qr_code(link: str) -> tuple[bytes, int]:
+    """An SVG, and the number of squares along its side with its white border."""
+    import segno
+
+    code, file = segno.make_qr(link, error="m"), BytesIO()
+    code.save(file, "svg")
+    return file.getvalue(), int(code.symbol_size()[0])
+
+
+def _words(appeal: Appeal, captions: list[tuple[str, str]], *, brief: bool) -> dict[str, Any]:
+    """Every text for pages/poster.typ. A brief poster leaves off the date of birth and the description."""
+    labels = appeal.wording.labels
+
+    def labelled(details: Details) -> list[tuple[str, str]]:
+        return [(isolated(labels[name]), isolated(value)) for name, value in details.items()]
+
+    case = {name: value for name, value in appeal.case.items() if not (brief and name == "born")}
+    lines = {"heading": appeal.heading, "name": appeal.name, "contact": appeal.contact, "link": appeal.link}
+    lines |= {"ask": labels["contact"], "caution": labels["caution"]}
+    return {name: isolated(text) for name, text in lines.items()} | {
+        "title": f"{appeal.heading} {appeal.name}".strip() or "Poster",
+        "language": appeal.wording.locale.language,
+        "direction": appeal.wording.locale.text_direction,
+        "captions": [[*map(isolated, caption)] for caption in captions],
+        "rows": [labelled(row) for row in ([case] if brief else [case, appeal.description]) if row],
+        "paragraphs": [] if brief else labelled(appeal.paragraphs),
+    }
+
+
+@taking([*options_in(POSTER), *(OPTIONS[name] for name in _OTHER_OPTIONS)])
 def poster(progression: Progression, output: AnyPath, **options: Any) -> list[Path]:
     """Write a poster of the photo beside up to five predictions. What is not given is left off.
 
@@ -79,21 +126,29 @@ def poster(progression: Progression, output: AnyPath, **options: Any) -> list[Pa
     Raises:
         UsageError: The text is too long, or the dates are impossible or make the person younger than in the photo.
     """
-    return write_poster(of_photo(progression), output, Settings().updated(**options))
+    settings = Settings().updated(**options)
+    return write_poster(with_retouched(of_photo(progression), settings.retouched), output, settings)
 
 
 def write_poster(progression: Progression, output: AnyPath, settings: Settings) -> list[Path]:
     """Write the poster with the words of these settings, and return the file."""
     start = progression.original.age
     settings.check_photo_ages(start if progression.age_is_known else round(start))
-    appeal, size = Appeal.of(settings), PAPERS[settings.paper]
+    appeal, sheet = Appeal.of(settings), _PHONES.get(settings.layout) or _PAGES[settings.paper]
     refuse_placeholders(output, "a poster")
-    path = check_output(output, POSTER_SUFFIXES, progression.inputs)
+    path = check_output(output, POSTER_SUFFIXES, [*progression.inputs, file_of(settings.logo)])
     if len(progression) > MOST_PICTURES:
         raise UsageError(f"{output}: a poster holds {MOST_PICTURES} predictions at most. Give fewer ages or hosts.")
-    facts = vars(appeal) | {"title": f"{appeal.heading} {appeal.name}".strip() or "Poster", "paper": size}
-    facts |= {"captions": _captions(progression), "caution": _CAUTION}
-    pictures = [picture.tile(_PRINTED_HEIGHT) for picture in (progression.original, *progression)]
-    write_page("poster", facts, pictures, path, progression.description(progression), settings.font)
+    if appeal.wording.untranslated:
+        tell("The poster has no labels in %s, so they are English. Give your own.", appeal.wording.locale.english_name)
+
+    facts = _words(appeal, _captions(progression, settings, appeal.wording), brief=settings.layout == "square")
+    facts |= {"size": sheet.size, "margins": sheet.margins, "logo": settings.logo is not None, "code": None}
+    files = {} if settings.logo is None else {"logo.png": _logo(settings.logo)}
+    if appeal.link and settings.layout == "page":  # a phone cannot scan its own screen
+        files["code.svg"], facts["code"] = _qr_code(appeal.coded_link)
+    pictures = [picture.tile(sheet.picture_height) for picture in (progression.original, *progression)]
+    description = progression.description(progression)
+    write_page("poster", facts, pictures, path, description, settings.font, files=files, ppi=sheet.ppi)
     progression.saved.append(path)
     return [path]

@@ -14,6 +14,7 @@ from facetide.errors import UsageError
 from facetide.settings.ages import OLDEST_PERSON, AgedPhotos, Day, TargetAges, age_on
 from facetide.settings.kinds import Amounts, Choice, Choices, Faces, Flag, Input, Number, Output, Sex, Text, Word
 from facetide.settings.options import Medium, Option, Section
+from facetide.settings.wording import Labels, Language
 
 if TYPE_CHECKING:
     from facetide.attributes.gaussian import Mapping
@@ -119,15 +120,32 @@ class Settings:
     poster: "AnyPath | None" = HANDOUTS(None, Output(), "Write a poster, as .pdf, .png or .jpg.")
     layers: "AnyPath | None" = HANDOUTS(None, Output("FILE.psd", per_picture=True), "Write layers for Photoshop.")
     report: "AnyPath | None" = HANDOUTS(None, Output("FILE.pdf"), "Write a report of how the picture was made.")
+    retouched: "PhotoSource | None" = HANDOUTS(None, Input(),
+        "The prediction as an artist finished it (.psd or a picture), to use in its place.")
+    logo: "PhotoSource | None" = HANDOUTS(None, Input(), "The agency's logo, for the poster.", needs=("poster",))
     font: "AnyPath | None" = HANDOUTS(None, Word("NAME|FILE"),
         "For the poster and the report; found by itself if left out.", media=get_args(Medium))
 
-    heading: str = POSTER("MISSING", Text(40), "The banner.")
-    name: str = POSTER("", Text(120), "The person's name, in any script.", needs=("poster",))
+    heading: str = POSTER("MISSING", Text(40), "The banner. The default is printed in the poster's language.")
+    name: str = POSTER("", Text(120), "The person's name, in any script.", needs=("poster", "report"))
     missing_since: date | None = POSTER(None, Day(),
-        "The day they were last seen. With --born, no photo is taken to be older.", needs=("poster", "born"))
-    case_number: str = POSTER("", Text(40), "The case's number.", needs=("poster",))
+        "The day they were last seen. With --born, no photo is taken to be older.", needs=("poster", "born", "report"))
+    missing_from: str = POSTER("", Text(120), "Where they were last seen.", needs=("poster",))
+    case_number: str = POSTER("", Text(40), "The case's number.", needs=("poster", "report"))
+    height: str = POSTER("", Text(40), "Their height, with its unit.", needs=("poster",))
+    build: str = POSTER("", Text(40), "Their build or weight, in words.", needs=("poster",))
+    marks: str = POSTER("", Text(200, multiline=True), "Scars, moles, glasses and the like.", needs=("poster",),
+        label="Distinguishing marks")
+    circumstances: str = POSTER("", Text(500, multiline=True), "How they went missing.", needs=("poster",))
     contact: str = POSTER("", Text(300, multiline=True), "Whom to tell, and how.", needs=("poster",))
+    link: str = POSTER("", Text(300), "The case's web address, which is also printed as a QR code.", needs=("poster",),
+        label="Web address")
+    language: str = POSTER("en", Language(), "Of the poster's labels and dates. Others get only their dates.",
+        needs=("poster",))
+    label: str = POSTER("", Labels(), "Your own words for one of the poster's labels, as born=Geboren.",
+        needs=("poster",), label="Own labels")
+    layout: str = POSTER("page", Choice(page="A page to print", square="Square picture", upright="Upright picture"),
+        "A page to print, or a picture for phones.", needs=("poster",))
     paper: str = POSTER("a4", Choice(a4="A4", letter="Letter"), "Of the poster and the report.")
     # fmt: on
 

@@ -1,72 +1,159 @@
-"""A picture's steps as Photoshop layers, which can be hidden or faded one by one."""
+"""Photoshop documents: writing layers, and reading the picture that they flatten to.
 
-from functools import reduce
-from itertools import pairwise
-from typing import Any
+The few records that are written are packed here: psd-tools takes longer to load than a photo takes to age.
+"""
 
-import cv2
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from struct import pack
+from typing import Literal
+
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import ImageCms
 
 from facetide.arrays import Pixels
-from facetide.errors import FacetideError
-from facetide.io.files import AnyPath, writing
+from facetide.errors import FacetideError, explaining_damage
+from facetide.geometry.box import Box
+from facetide.io.files import AnyPath, check_input, writing
+from facetide.io.images.decoding import MOST_PIXELS
+from facetide.io.images.photo import Photo, read_photo
 from facetide.io.provenance import xmp_packet
 
-_LONGEST_SIDE = 30_000
+Blend = Literal["normal", "subtract", "add"]
+_Channels = dict[int, list[bytes | Pixels]]
+_LONGEST_SIDE, _MOST_BYTES = 30_000, 2 * 10**9
+
+# The format's own numbers.
+_RGB, _ICC_PROFILE, _XMP = 3, 1039, 1060
+_TRANSPARENCY, _MASK = -1, -2
+_RAW, _RUNS = pack(">H", 0), pack(">H", 1)
+_HIDDEN, _NO_PIXELS = 0b10, 0b11000
+_CLOSED_FOLDER, _GROUP_START = 2, 3
+_BLEND_KEYS = {"normal": b"norm", "subtract": b"fsub", "add": b"lddg"}
 
 
-def write_layers(steps: dict[str, Pixels], path: AnyPath, description: str) -> None:
-    """Write a picture's steps as layers that flatten exactly to the last.
+@dataclass(frozen=True)
+class PixelLayer:
+    """The pixels of a box of the document, under a mask of the same box."""
 
-    The first step is the ground, and the second covers it. Each later one holds only what it adds and subtracts. All
-    but the ground lie in a group whose mask is the part that changed.
-    """
-    from psd_tools import PSDImage
-    from psd_tools.api.layers import Group, PixelLayer
-    from psd_tools.constants import BlendMode, Resource
-    from psd_tools.psd.image_resources import ImageResource
+    name: str
+    box: Box
+    pixels: Pixels
+    mask: Pixels | None = None
+    blend: Blend = "normal"
+    visible: bool = True
 
-    (ground_name, ground), *later = steps.items()
-    if max(ground.shape) > _LONGEST_SIDE:
-        raise FacetideError(f"{path}: this format holds at most {_LONGEST_SIDE} pixels a side. Crop the photo.")
-    document = PSDImage.new("RGB", ground.shape[1::-1])
-    PixelLayer.frompil(Image.fromarray(ground), document, ground_name)
-    if later:
-        mask = _changed(ground, [pixels for _, pixels in later])
-        left, top, width, height = cv2.boundingRect(mask) if mask.any() else (0, 0, 1, 1)
-        part = np.s_[top : top + height, left : left + width]
 
-        def add(name: str, pixels: Pixels, parent: Any) -> Any:
-            return PixelLayer.frompil(Image.fromarray(pixels[part]), parent, name, top, left)
+@dataclass(frozen=True)
+class LayerGroup:
+    """Layers in a folder, from the bottom."""
 
-        def folder(name: str, parent: Any) -> Any:
-            group = Group.new(parent, name)
-            group.blend_mode = BlendMode.PASS_THROUGH
-            return group
+    name: str
+    layers: Sequence["PixelLayer | LayerGroup"]
 
-        masked = folder("mask", document)
-        add(*later[0], masked)
-        for (_, before), (name, after) in pairwise(later):
-            group = folder(name, masked)
-            add(f"{name}, darker", cv2.subtract(before, after), group).blend_mode = BlendMode.SUBTRACT
-            add(f"{name}, lighter", cv2.subtract(after, before), group).blend_mode = BlendMode.LINEAR_DODGE
-        masked.create_mask(Image.fromarray(mask), 0, 0)
+
+@dataclass(frozen=True)
+class _Record:
+    """One entry of the file's list of layers, and the data of its channels in pieces."""
+
+    entry: bytes
+    data: list[bytes | Pixels]
+
+
+def write_layers(layers: Sequence[PixelLayer | LayerGroup], flat: Pixels, path: AnyPath, description: str) -> None:
+    """Write layers, from the bottom, with the sRGB picture that they flatten to."""
+    records = [record for layer in layers for record in _records(layer)]
+    entries = pack(">h", len(records)) + b"".join(record.entry for record in records)
+    pieces: list[bytes | Pixels] = [entries, *(piece for record in records for piece in record.data)]
+    length = sum(map(_length, pieces))
+    if max(flat.shape) > _LONGEST_SIDE or length + flat.size > _MOST_BYTES:
+        raise FacetideError(
+            f"{path}: this format holds at most {_LONGEST_SIDE} pixels a side and 2 GB. Crop the photo."
+        )
+    padding = -length % 4
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     srgb = srgb[:24] + bytes(12) + srgb[36:]  # without the time of its making, so that the file is repeatable
-    for key, data in ((Resource.XMP_METADATA, xmp_packet(description)), (Resource.ICC_PROFILE, srgb)):
-        document.image_resources[key] = ImageResource(key=key, data=data)
-    # `save` would flatten the layers again, slowly, for a preview that is already known.
-    record, flat = document.low_level, [*steps.values()][-1]
-    record.image_data.set_data([channel.tobytes() for channel in cv2.split(flat)], record.header)
+    resources = _resource(_ICC_PROFILE, srgb) + _resource(_XMP, xmp_packet(description))
+    header = pack(">4sH6xHIIHH", b"8BPS", 1, 3, *flat.shape[:2], 8, _RGB) + _sized(b"") + _sized(resources)
+    lengths, no_global_mask = pack(">II", length + padding + 8, length + padding), _sized(b"")
     with writing(path) as temporary, temporary.open("wb") as file:
-        record.write(file)
+        for piece in header, lengths, *pieces, bytes(padding), no_global_mask, _RAW, *_planes(flat):
+            file.write(piece if isinstance(piece, bytes) else np.ascontiguousarray(piece).data)
 
 
-def _changed(ground: Pixels, steps: list[Pixels]) -> Pixels:
-    """255 within the outline of all that differs from the ground."""
-    differences = reduce(cv2.max, (cv2.absdiff(pixels, ground) for pixels in steps))
-    mask = ~cv2.inRange(differences, (0, 0, 0), (0, 0, 0))
-    if outlines := cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        cv2.fillConvexPoly(mask, cv2.convexHull(np.vstack(outlines)), 255)
-    return mask
+def _length(piece: bytes | Pixels) -> int:
+    return len(piece) if isinstance(piece, bytes) else piece.size
+
+
+def _planes(pixels: Pixels) -> list[Pixels]:
+    return [*np.moveaxis(pixels, 2, 0)]
+
+
+def _sized(data: bytes) -> bytes:
+    return pack(">I", len(data)) + data
+
+
+def _resource(number: int, data: bytes) -> bytes:
+    return pack(">4sH2x", b"8BIM", number) + _sized(data) + bytes(len(data) % 2)
+
+
+def _opaque(box: Box) -> bytes:
+    """A channel that is 255 throughout, in runs of at most 128."""
+    runs = (min(128, box.width - start) for start in range(0, box.width, 128))
+    row = b"".join(pack(">bB", 1 - run, 255) for run in runs)
+    return _RUNS + pack(">H", len(row)) * box.height + row * box.height
+
+
+def _records(layer: PixelLayer | LayerGroup) -> Iterator[_Record]:
+    """The layer's record, or a group's layers between the two records that open and close it."""
+    if isinstance(layer, LayerGroup):
+        yield _bracket("</Layer group>", _GROUP_START)
+        for each in layer.layers:
+            yield from _records(each)
+        yield _bracket(layer.name, _CLOSED_FOLDER)
+        return
+    box = layer.box
+    edges = pack(">4i", box.top, box.left, box.top + box.height, box.left + box.width)
+    channels: _Channels = {_TRANSPARENCY: [_opaque(box)]}
+    channels |= {number: [_RAW, plane] for number, plane in enumerate(_planes(layer.pixels))}
+    if layer.mask is not None:
+        channels[_MASK] = [_RAW, layer.mask]
+    yield _record(layer.name, edges, channels, _BLEND_KEYS[layer.blend], _HIDDEN * (not layer.visible))
+
+
+def _bracket(name: str, kind: int) -> _Record:
+    section = b"8BIMlsct" + _sized(pack(">I", kind) + b"8BIMpass" * (kind == _CLOSED_FOLDER))
+    return _record(
+        name, bytes(16), {number: [_RAW] for number in range(_TRANSPARENCY, 3)}, b"norm", _NO_PIXELS, section
+    )
+
+
+def _record(name: str, edges: bytes, channels: _Channels, blend: bytes, flags: int, more: bytes = b"") -> _Record:
+    lengths = b"".join(pack(">hI", number, sum(map(_length, pieces))) for number, pieces in channels.items())
+    mask = edges + bytes(4) if _MASK in channels else b""  # it hides all beyond its edges
+    title = bytes([len(name)]) + name.encode("ascii") + bytes(-(len(name) + 1) % 4)
+    entry = edges + pack(">H", len(channels)) + lengths + pack(">4s4sBBBx", b"8BIM", blend, 255, 0, flags)
+    entry += _sized(_sized(mask) + _sized(b"") + title + more)
+    return _Record(entry, [piece for pieces in channels.values() for piece in pieces])
+
+
+def is_layered(path: AnyPath) -> bool:
+    """Whether a file is a Photoshop document."""
+    with check_input(path).open("rb") as file:
+        return file.read(4) == b"8BPS"
+
+
+def read_flattened(path: AnyPath) -> Photo:
+    """The picture that a Photoshop document showed when it was saved, in sRGB."""
+    from psd_tools import PSDImage
+
+    with explaining_damage(path, "the Photoshop document is damaged or cut short. Save it again."):
+        document = PSDImage.open(check_input(path))
+        if document.width * document.height > MOST_PIXELS:
+            raise FacetideError(f"{path}: larger than the limit of {MOST_PIXELS // 10**6} megapixels. Shrink it.")
+        # Only Photoshop can be trusted to draw every kind of its layers.
+        if (flat := document.topil()) is None:
+            raise FacetideError(f"{path}: saved without its picture. Tick 'Maximize Compatibility', or export a PNG.")
+        flat.info.pop("icc_profile", None)  # it has been applied
+        return replace(read_photo(flat), name=str(path), path=Path(path))

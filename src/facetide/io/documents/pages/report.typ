@@ -1,45 +1,50 @@
-#let facts = json(bytes(sys.inputs.facts))
-#let quiet = luma(85)
+#import "common.typ": *
 
-#set document(title: facts.title, description: facts.mark, date: none)
-#set page(paper: facts.paper, margin: (x: 20mm, y: 16mm))
-#set text(font: facts.fonts, fallback: false, fill: luma(25), size: 9pt)
+#show: sheet.with(margin: (x: 20mm, top: 14mm, bottom: 20mm))
+// A page that gets loose still says whose it is.
+#set page(footer: context {
+  set text(7pt, fill: quiet)
+  let own = facts.case.filter(((label, _)) => label in ("Case number", "Date of this record"))
+  (own.map(array.last), counter(page).display("1 / 1", both: true)).flatten().join(" · ")
+})
+#set text(9pt)
 #show heading.where(level: 1): set text(17pt)
 #show heading.where(level: 2): set text(11pt)
-#show heading.where(level: 2): set block(above: 6mm, below: 3mm)
+#show heading.where(level: 2): set block(above: 4mm, below: 2mm)
 #show raw: set text(8pt)
 
 #let rows(pairs) = grid(
-  columns: (36mm, 1fr),
+  columns: (46mm, 1fr),
   column-gutter: 3mm,
-  row-gutter: 2.4mm,
-  ..pairs.map(((label, value)) => (text(fill: quiet, label), value)).flatten(),
+  row-gutter: 1.2mm,
+  ..pairs.map(((label, value)) => (text(fill: quiet, label), grid.cell(breakable: false, value))).flatten(),
 )
 
 = #facts.title
 
-#grid(
-  columns: facts.captions.len(),
-  column-gutter: 3mm,
-  ..facts.captions.enumerate().map(((number, caption)) => {
-    let width = calc.min(38mm, 170mm / facts.captions.len() - 3mm)
-    block(width: width, stack(
-      spacing: 2mm,
-      image(str(number) + ".jpg", width: width, height: 1.15 * width, fit: "cover", alt: caption),
-      text(8pt, caption),
-    ))
-  }),
-)
+#rows(facts.case.map(((label, value)) => (label, wrapped(value, weight: "bold"))))
+
+#layout(space => {
+  let gap = 3mm
+  let height = calc.min(40mm, (space.width - (facts.aspects.len() - 1) * gap) / facts.aspects.sum())
+  grid(
+    columns: facts.aspects.map(aspect => aspect * height),
+    column-gutter: gap,
+    row-gutter: 1.2mm,
+    ..facts.captions.enumerate().map(((number, caption)) => image(str(number) + ".jpg", height: height, alt: caption)),
+    ..facts.captions.map(caption => text(8pt, caption)),
+  )
+})
 
 #for (title, pairs) in facts.sections [
   == #title
   #rows(pairs)
 ]
 
-== Files and their SHA-256
-// A long file name has no spaces, so it is given other places to break.
-#let breakable(name) = name.clusters().chunks(60).map(array.join).join(sym.zws)
-#rows(facts.hashes.map(((role, name, hash)) => (role, [#breakable(name) \ #raw(hash)])))
+#for (title, files) in facts.hashes [
+  == #title
+  #rows(files.map(((role, name, hash)) => (role, stack(spacing: 0.6mm, wrapped(name), raw(hash)))))
+]
 
 == Limits
 #list(..facts.limits)

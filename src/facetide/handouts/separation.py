@@ -1,0 +1,121 @@
+"""Taking a picture apart into layers that together give it again."""
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats, Pixels
+from facetide.geometry.box import Box
+from facetide.geometry.frames import Pyramid, Window
+from facetide.io.documents.psd import Blend, LayerGroup, PixelLayer
+from facetide.landmarks import topology
+from facetide.landmarks.mesh import Landmarks
+from facetide.segmentation.mattes import segment
+
+Mattes = dict[str, Pixels]
+"""The opacity of `face`, `eyes`, `teeth` and `hair` at each pixel of a picture, from 0 to 255."""
+_PARTS = "face", "eyes", "teeth", "hair"
+_OPENINGS = {"eyes": (topology.RIGHT_EYE, topology.LEFT_EYE), "teeth": (topology.INNER_LIPS,)}
+_FEATHER = 0.004
+"""The soft edge round eyes and teeth, in sizes of the face."""
+_EDGE_WIDTH = 7
+"""Pixels within which a part's edge goes from clear to solid."""
+_SOLID_SHARE, _SOLID_LEVELS = 0.6, 24
+"""A part is solid where it changes the picture by this share of the most nearby, and by this many levels."""
+
+
+def mattes_of(picture: Pyramid, face: Landmarks) -> Mattes:
+    """The parts of the head that has this face."""
+    head, whole = segment(picture, face), Box.whole(picture.halved(0))
+    mattes = {name: _enlarged(matte, head.window, whole) for name, matte in (("face", head.skin), ("hair", head.hair))}
+    feather = max(_FEATHER * face.size, 0.6)
+    for name, outlines in _OPENINGS.items():
+        mattes[name] = np.zeros(whole.shape, np.uint8)
+        for outline in (face.points[landmarks, :2] for landmarks in outlines):
+            box = Box.around(outline, 6 * feather, whole)
+            part, corners = mattes[name][box.slices()], [np.rint(box.from_photo(outline)).astype(np.int32)]
+            cv2.fillPoly(part, corners, 255)
+            cv2.polylines(part, corners, True, 255, round(4 * feather))
+            part[:] = cv2.GaussianBlur(part, (0, 0), feather)
+    return mattes
+
+
+def _enlarged(matte: Floats, window: Window, whole: Box) -> Pixels:
+    levels, enlarged = cv2.convertScaleAbs(matte, alpha=255), np.zeros(whole.shape, np.uint8)
+    left, top, width, height = cv2.boundingRect(levels)
+    corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (width + 1, height + 1) + (left - 1, top - 1)
+    box = Box.around(window.to_photo(corners), 1, whole)
+    enlarged[box.slices()] = box.view(levels, window)
+    return enlarged
+
+
+def separated(stages: dict[str, Pixels], mattes: Mattes) -> list[PixelLayer | LayerGroup]:
+    """The layers, from the bottom, of a picture that was drawn in these stages. The first stage is the base.
+
+    Each later stage is a layer of its name. `colour`, the whole head moved and tinted, is cut into its parts. Any part
+    that is still missing is a copy from the finished picture.
+    """
+    base, picture = next(iter(stages.values())), next(reversed(stages.values()))
+    parts = {name: mattes[name] for name in _PARTS if name in mattes and name not in stages}
+    layers: list[PixelLayer | LayerGroup] = [PixelLayer("base", Box.whole(base), base)]
+    for (_, before), (name, after) in pairwise(stages.items()):
+        if name == "colour":
+            changed = np.zeros(base.shape[:2], np.uint8)
+            changed[_extent(cv2.absdiff(before, after)).slices()] = 255
+            layers += _cut_up(after, {"surroundings": changed} | parts)
+            parts = {}
+        else:
+            layers.append(
+                _tones(name, before, after) if name == "detail" else _cover(name, before, after, mattes.get(name))
+            )
+    return [*layers, *_cut_up(picture, parts)]
+
+
+def _extent(values: Pixels) -> Box:
+    """The box of all that is not 0, in one channel or three. It has at least a pixel."""
+    channels = values.size // (len(values) * values.shape[1])
+    left, top, width, height = cv2.boundingRect(values.reshape(len(values), -1))
+    corners = np.array([[left / channels, top], [(left + width) / channels, top + height]])
+    return Box.around(corners, 0, Box.whole(values))
+
+
+def _cut_up(picture: Pixels, parts: Mattes) -> Iterator[PixelLayer]:
+    """The picture under each matte in turn. A layer has a hole where a later one is solid."""
+    for number, (name, matte) in enumerate(parts.items(), 1):
+        box = _extent(matte)
+        mask = matte[box.slices()]
+        for later in [*parts.values()][number:]:
+            mask = cv2.bitwise_and(mask, cv2.compare(later[box.slices()], np.full_like(mask, 255), cv2.CMP_NE))
+        yield PixelLayer(name, box, picture[box.slices()], mask)
+
+
+def _tones(name: str, before: Pixels, after: Pixels) -> LayerGroup:
+    """What a stage subtracts and adds, which stays true over whatever is painted beneath it."""
+
+    def layer(word: str, levels: Pixels, blend: Blend) -> PixelLayer:
+        box = _extent(levels)
+        return PixelLayer(f"{name}, {word}", box, levels[box.slices()], blend=blend)
+
+    darker, lighter = cv2.subtract(before, after), cv2.subtract(after, before)
+    return LayerGroup(name, [layer("darker", darker, "subtract"), layer("lighter", lighter, "add")])
+
+
+def _cover(name: str, before: Pixels, after: Pixels, matte: Pixels | None) -> PixelLayer:
+    """The layer that a stage lays over the picture. At its soft edges, what lay behind is taken out of its colour."""
+    change = reduce(cv2.max, cv2.split(cv2.absdiff(before, after)))
+    box = _extent(change if matte is None else cv2.max(change, matte))
+    change, before, pixels = change[box.slices()], before[box.slices()], after[box.slices()].copy()
+    nearby = cv2.convertScaleAbs(cv2.dilate(change, np.ones((_EDGE_WIDTH,) * 2)), alpha=_SOLID_SHARE)
+    mask = cv2.divide(change, cv2.max(nearby, _SOLID_LEVELS), scale=255)
+    if matte is not None:
+        mask = cv2.max(mask, cv2.erode(matte[box.slices()], np.ones((_EDGE_WIDTH,) * 2)))
+    soft = np.nonzero((mask < 255) & (change > 0))
+    behind = before[soft].astype(np.float32)
+    own = behind + (pixels[soft] - behind) * (np.float32(255) / mask[soft][:, None])
+    possible = ((own >= 0) & (own <= 255)).all(1)
+    pixels[soft] = np.where(possible[:, None], own.round(), pixels[soft])
+    mask[soft] = np.where(possible, mask[soft], 255)
+    return PixelLayer(name, box, pixels, mask)
