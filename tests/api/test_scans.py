@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import trimesh
 from threadpoolctl import threadpool_limits
 
 import facetide
@@ -11,6 +12,7 @@ from facetide.geometry.raster import sample
 from facetide.io.meshes.reading import read_scan
 from facetide.io.meshes.scan import Scan, UVTexture
 from facetide.io.meshes.writing import write_scan
+from facetide.model.template import ATLAS_MILLIMETRES
 
 
 def length(vertices, first, second):
@@ -41,6 +43,20 @@ def test_old_age_wrinkles_a_texture_and_vertex_colours_alike(model, mean_head):
     ]
     assert 2 < changes[0].std() < 30
     assert np.corrcoef(changes[0].ravel(), changes[1].ravel())[0, 1] > 0.5
+
+
+def test_wrinkles_go_into_a_normal_map_that_a_glb_holds(model, mean_head, tmp_path):
+    facetide.age(mean_head(25), 80, from_age=25, sex="male", output=tmp_path / "old.glb")
+    normals = np.asarray(trimesh.load_mesh(tmp_path / "old.glb").visual.material.normalTexture) / 127.5 - 1
+    np.testing.assert_allclose(np.linalg.norm(normals, axis=2), 1, atol=0.02)
+    # This scan's texture is the atlas, in which a nasolabial fold runs down, and the line under the eye across.
+    (right, up), size = np.abs(normals[..., :2]).transpose(2, 0, 1), len(normals) / ATLAS_MILLIMETRES
+    fold, bag = (
+        np.s_[int(y * size) : int((y + 16) * size), int(x * size) : int((x + 16) * size)]
+        for x, y in ((176, 164), (180, 122))
+    )
+    assert right[fold].mean() > max(up[fold].mean(), 0.04)
+    assert up[bag].mean() > max(right[bag].mean(), 0.04)
 
 
 def test_no_change_returns_the_scan_and_unmeasured_points_stay_so(mean_head):

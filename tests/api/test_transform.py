@@ -1,11 +1,16 @@
+from dataclasses import replace
+
+import cv2
 import numpy as np
 import pytest
 
 import facetide
-from facetide.attributes.emotion import EMOTIONS, emotional
+from facetide.attributes.emotion import EMOTIONS, emotional, with_lip_gap_kept
 from facetide.attributes.sex import masculinised
 from facetide.errors import UsageError
 from facetide.landmarks import topology
+from facetide.model.scene import Scene, rotation
+from facetide.model.zones import zones_of
 from facetide.pipeline.changes import whole_change
 from facetide.pipeline.observation import find
 from facetide.pipeline.request import Request
@@ -49,9 +54,84 @@ def test_each_emotion_raises_or_lowers_its_feature(person, emotion, landmark, di
 
 
 @pytest.mark.parametrize("emotion", EMOTIONS)
-def test_no_emotion_parts_or_crosses_the_lips(person, emotion):
+def test_no_emotion_parts_or_crosses_the_lips_in_speech(person, emotion):
     moves = emotional(person, 40, emotion, 2).displacement
     assert np.abs(moves[topology.INNER_LIPS[1:10], 1] - moves[topology.INNER_LIPS[:10:-1], 1]).max() < 0.6
+
+
+def lips_region(model, pixels, landmarks):
+    points = find(model, pixels)[0].refined.points[landmarks, :2]
+    return pixels[cv2.fillPoly(np.zeros(pixels.shape[:2], np.uint8), [np.rint(points).astype(np.int32)], 1) > 0]
+
+
+@pytest.fixture(scope="module")
+def closed(model, photograph):
+    """A head whose lips touch."""
+    head = model.morphable.geometry.mean
+    shut = np.zeros_like(head)
+    shut[topology.INNER_LIPS[1:10]] = head[topology.INNER_LIPS[:10:-1]] - head[topology.INNER_LIPS[1:10]]
+    return photograph(head + shut - with_lip_gap_kept(model.morphable, shut), Scene(rotation(), np.full(2, 192.0), 1.4))
+
+
+def test_a_smile_shows_teeth_and_surprise_a_dark_mouth(model, closed):
+    happy, surprised = (
+        lips_region(model, facetide.transform(closed, emotion=name, **KNOWN)[0].to_array(), topology.INNER_LIPS)
+        for name in ("happy", "surprised")
+    )
+    assert np.quantile(happy[:, 2], 0.9) > 140  # blue, which lips lack
+    assert np.median(surprised[:, 0]) < 90
+
+
+def test_teeth_in_a_grey_photo_are_grey(closed):
+    grey = np.repeat(closed[..., 1:2], 3, 2)
+    assert np.ptp(facetide.transform(grey, emotion="happy", **KNOWN)[0].to_array(), axis=2).max() == 0
+
+
+def test_a_mouth_that_is_open_opens_no_further(person):
+    assert not emotional(person, 40, "happy", 0.4).parting.any()
+
+
+def test_a_beards_shadow_and_lipstick_come_only_with_grooming(model, person):
+    zones = zones_of(model.morphable.template, 256)
+    plain, groomed = (masculinised(person, 40, 1, grooming=grooming) for grooming in (False, True))
+    assert not plain.whiskers.any()
+    assert groomed.whiskers.any()
+    for zone in (zones.lips, zones.moustache):
+        assert np.abs(plain.colour[zone > 0.9]).max() < 0.1 * np.abs(groomed.colour[zone > 0.9]).max()
+
+
+def changed(person, **options):
+    return whole_change(person, person.age, Request("her.png", Settings.checked(**options)))
+
+
+def test_weight_widens_the_jaw_and_leaves_the_eyes(person):
+    heavy, lean = (changed(person, weight=amount).displacement for amount in (1, -1))
+    assert heavy[397, 0] - heavy[172, 0] > 4 > -3 > lean[397, 0] - lean[172, 0]
+    assert np.abs(heavy[topology.LEFT_EYE]).max() < 0.5
+
+
+def test_a_mans_hairline_recedes_with_age_unless_told(person):
+    man = replace(person, age=22, male=1.0)
+    usual, none, most = (
+        whole_change(man, 70, Request("him.png", Settings.checked(hair_loss=loss))).hairline for loss in (None, 0, 1)
+    )
+    assert none[332, 1] + 3 < usual[332, 1] < most[332, 1] - 3
+    assert not most[topology.LEFT_EYE].any()
+
+
+@pytest.mark.parametrize(("style", "darkened"), [("moustache", [1, 0, 0]), ("goatee", [1, 1, 0]), ("beard", [1, 1, 1])])
+def test_facial_hair_grows_where_its_name_says(model, closed, style, darkened):
+    points = np.rint(find(model, closed)[0].refined.points[[167, 199, 135], :2]).astype(int)
+    change = cv2.blur(
+        facetide.transform(closed, facial_hair=style, **KNOWN)[0].to_array() - closed.astype(float), (5, 5)
+    )
+    assert [change[y, x, 0] < -20 for x, y in points] == darkened
+
+
+def test_shaving_takes_off_most_of_a_beard(closed):
+    bearded = facetide.transform(closed, facial_hair="beard", **KNOWN)[0].to_array()
+    shaven = facetide.transform(bearded, facial_hair="none", **KNOWN)[0].to_array()
+    assert np.square(shaven - closed.astype(float)).sum() < 0.6 * np.square(bearded - closed.astype(float)).sum()
 
 
 def test_attributes_add_and_each_part_has_its_own_amount(person):

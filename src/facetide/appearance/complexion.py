@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facetide.arrays import Floats, Span
-from facetide.geometry.fields import fill, per_channel, ramp, resize, weighted_blur
+from facetide.geometry.fields import fill, per_channel, resize, weighted_blur
 from facetide.model.colour import luma, with_colourfulness
 from facetide.model.face import Face
 from facetide.model.template import ATLAS_MILLIMETRES
@@ -30,9 +30,6 @@ class _Transfer:
     palest: float = 0.04  # the most lightening; more looks like powder
     hue: float = 0.5  # the share of the change's hue that is kept, since much of it is the light of the photos
     broad: float = 18.0  # broader differences between a person and the average are mostly light
-    chin_shade: float = 0.25  # by which a bare throat is darker than the cheeks
-    bearded: Span = 0.03, 0.2  # by which a beard is darker than bare skin
-    shaving: float = 0.8  # the share of that which is removed; the rest is the shade of the jaw
 
 
 _TUNED = _Transfer()
@@ -88,15 +85,6 @@ def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zon
     paler = lightening - unwanted
     unwanted += paler - _TUNED.palest * np.tanh(paler / _TUNED.palest)
     return with_colourfulness(change - per_channel(unwanted, change), _TUNED.hue)
-
-
-def shaved(logs: Floats, zones: Zones) -> Floats:
-    """The change of log albedo that gives the place of a beard the colour of the skin round it."""
-    skin = zones.blurred(logs, 3)
-    bare = fill(skin, zones.cheeks * (1 - zones.beard) + np.float32(1e-6))
-    bare -= _TUNED.chin_shade * per_channel(zones.bands[-1], skin)
-    darker = per_channel(ramp(luma(bare - skin), *_TUNED.bearded) * zones.beard * zones.plain_skin, skin)
-    return _TUNED.shaving * (bare - skin).clip(-0.1, 1.0) * darker
 
 
 def transfer(own: Complexion, start: Complexion, end: Complexion, zones: Zones, depth: float = 1.0) -> Floats:

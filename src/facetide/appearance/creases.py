@@ -11,7 +11,8 @@ from facetide.appearance.anatomy import ANATOMY, Fold, Lines, Pad
 from facetide.appearance.grain import own_creases
 from facetide.appearance.noise import Chance
 from facetide.arrays import Floats
-from facetide.geometry.fields import ramp
+from facetide.cores import each
+from facetide.geometry.fields import ramp, resize
 from facetide.geometry.raster import sample
 from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE
 from facetide.model.face import Face
@@ -20,8 +21,10 @@ from facetide.model.zones import zones_of
 
 _TEXEL = ATLAS_MILLIMETRES / RELIEF_SIZE
 _MIDLINE = ATLAS_MILLIMETRES / 2
-_FULL_AGE = 80
-_Patch = tuple[tuple[slice, slice], Floats]
+_FULL_AGE, _QUICKENING = 80, 1.25
+"""The age for which depths are given, and the power by which they grow toward it."""
+_Where = tuple[slice, slice]
+_Patch = tuple[_Where, Floats]
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,15 @@ class _Variety:
 
     person: float = 0.25  # the deviation of a crease's log depth between people
     side: float = 0.12  # and between the sides of one face
-    tremor: tuple[float, float] = 0.13, 6.0  # the size and the wavelength of a line's unsteadiness
-    meander: tuple[float, float] = 0.4, 24.0  # likewise of its wandering
+    tremor: tuple[float, float] = 0.1, 7.0  # the size and the wavelength of a line's unsteadiness
+    meander: tuple[float, float] = 0.45, 34.0  # likewise of its wandering
     unevenness: tuple[float, float] = 0.2, 22.0  # the share by which a fold's depth varies, and over what length
     breaks: tuple[float, float] = -1.2, 1.2  # of unit noise: where a wrinkle has faded out, and is at its deepest
-    bank: float = 0.2  # the width of a wrinkle's banks, as a share of the spacing
+    bank: float = 0.26  # the width of a wrinkle's banks, as a share of the spacing
+    cells: tuple[float, float, float] = 1.25, 0.09, 1.2  # of the grids: per unit of softness, of spacing, and for pads
     own_line: float = 0.012  # log brightness of a face's own line that draws a fold one `play` from its usual place
-    crepe: tuple[float, float, float] = 0.04, 2.4, 45  # the depth, wavelength and onset of the skin's fine quilting
+    lumps: tuple[float, float] = 0.11, 17.0  # the height and the wavelength of the unevenness of old flesh
+    crepe: tuple[float, float, float] = 0.035, 2.4, 45  # the depth, wavelength and onset of the skin's fine quilting
 
 
 _VARIETY = _Variety()
@@ -50,35 +55,51 @@ def depths_at(age: float, male: float) -> dict[str, float]:
 
 
 def _grown(age: float, onset: float) -> float:
-    return max(age - onset, 0) / (_FULL_AGE - onset)
+    return float(((age - onset) / (_FULL_AGE - onset)) ** _QUICKENING) if age > onset else 0.0
 
 
-def _region(low: Floats, high: Floats, side: int) -> tuple[tuple[slice, slice], Floats, Floats]:
-    """The texels between two places on one side of the face, with their x as a row and their y as a column."""
+def _region(low: Floats, high: Floats, side: int, cell: float) -> tuple[_Where, Floats, Floats]:
+    """The texels between two places on one side of the face, and the x and y of a grid of about such cells on them."""
     edges = np.array([sorted((_MIDLINE + side * low[0], _MIDLINE + side * high[0])), (low[1], high[1])])
-    columns, rows = (slice(*ends) for ends in (edges / _TEXEL).clip(0, RELIEF_SIZE).astype(int))
-    centres = (np.arange(RELIEF_SIZE, dtype=np.float32) + 0.5) * _TEXEL
-    return (rows, columns), side * (centres[None, columns] - _MIDLINE), centres[rows, None]
+    ends = (edges / _TEXEL).clip(0, RELIEF_SIZE).astype(int)
+    counts = np.rint((ends[:, 1] - ends[:, 0]) / max(cell / _TEXEL, 1)).astype(int)
+    x, y = (
+        np.linspace(span[0] * _TEXEL, span[1] * _TEXEL, 2 * count + 1, dtype=np.float32)[1::2]
+        for span, count in zip(ends, counts, strict=True)
+    )
+    return (slice(*ends[1]), slice(*ends[0])), side * (x[None] - _MIDLINE), y[:, None]
+
+
+def _stretched(where: _Where, patch: Floats) -> Floats:
+    rows, columns = where
+    return cv2.resize(patch, (columns.stop - columns.start, rows.stop - rows.start), interpolation=cv2.INTER_CUBIC)
 
 
 def _unsteady(x: Floats, y: Floats, chance: Chance) -> Floats:
-    """Millimetres by which a line strays to its side."""
-    return np.add(*(size * chance.noise(x / wave, y / wave) for size, wave in (_VARIETY.tremor, _VARIETY.meander)))
+    """Millimetres by which a line strays to its side. It is smooth, so every third place serves."""
+    x, y, shape = x[:, ::3], y[::3], (y.size, x.size)
+    waves = (size * chance.noise(x / wave, y / wave) for size, wave in (_VARIETY.tremor, _VARIETY.meander))
+    return resize(np.add(*waves), shape)
+
+
+def _cubic(coefficients: Floats, places: Floats) -> Floats:
+    first, second, third, last = coefficients.tolist()
+    return ((first * places + second) * places + third) * places + last
 
 
 def _fold(fold: Fold, path: Floats, side: int, chance: Chance) -> _Patch:
     """A cusp between two banks, which grows shallow and round toward its ends."""
     steep, gentle = fold.widths
-    reach = 4.5 * max(fold.widths)
-    where, x, y = _region(path.min(0) - reach, path.max(0) + reach, side)
+    reach = 3.5 * max(fold.widths)
+    where, x, y = _region(path.min(0) - reach, path.max(0) + reach, side, _VARIETY.cells[0] * fold.softness)
     length = float(np.linalg.norm(path[-1] - path[0]))
     cos, sin = ((path[-1] - path[0]) / length).tolist()
     knots = (path - path[0]) @ np.array([[cos, sin], [sin, -cos]]) / (length, 1)
-    curve = np.polyfit(knots[:, 0], knots[:, 1], min(len(path) - 1, 3)).astype(np.float32)
+    curve = np.linalg.lstsq(np.vander(knots[:, 0], 4), knots[:, 1])[0]
     x, y = x - float(path[0, 0]), y - float(path[0, 1])
     along = ((x * cos + y * sin) / length).clip(0, 1)
-    slope = np.polyval(np.polyder(curve).astype(np.float32), along) / length
-    beside = (x * sin - y * cos - np.polyval(curve, along)) / np.sqrt(1 + slope**2) + _unsteady(x / 2, y / 2, chance)
+    slope = _cubic(np.append(0, curve[:3] * (3, 2, 1)), along) / length
+    beside = (x * sin - y * cos - _cubic(curve, along)) / np.sqrt(1 + slope**2) + _unsteady(x / 2, y / 2, chance)
     taper, (share, wave) = np.sin(np.float32(np.pi) * along) ** 2, _VARIETY.unevenness
     uneven = 1 + share * chance.noise(x / wave, y / wave)
     rounded = np.sqrt(beside**2 + (fold.softness * (3 - 2 * taper) / uneven.clip(0.5) ** 2) ** 2)
@@ -88,17 +109,18 @@ def _fold(fold: Fold, path: Floats, side: int, chance: Chance) -> _Patch:
     return where, fold.depth * taper * (2 - taper) * (fold.roll * roll - np.maximum(furrow - floor, 0))
 
 
-def _ellipse(part: Lines | Pad, side: int) -> tuple[tuple[slice, slice], Floats, Floats, Floats]:
+def _ellipse(part: Lines | Pad, side: int, cell: float) -> tuple[_Where, Floats, Floats, Floats]:
     """The region of a part, and a bell over it that is about a half at its radii."""
     centre, radii = np.array(part.centre), np.array(part.radii)
-    where, x, y = _region(centre - 1.8 * radii, centre + 1.8 * radii, side)
+    where, x, y = _region(centre - 1.8 * radii, centre + 1.8 * radii, side, cell)
     squared = ((x - part.centre[0]) / (1.8 * part.radii[0])) ** 2 + ((y - part.centre[1]) / (1.8 * part.radii[1])) ** 2
     return where, x, y, np.maximum(1 - squared, 0) ** 2
 
 
 def _lines(lines: Lines, side: int, chance: Chance) -> _Patch:
     """Furrows along the zeros of stretched noise, so that they fork and merge, with pillows of skin between."""
-    where, x, y, bell = _ellipse(lines, side)
+    cell = max(_VARIETY.cells[1] * lines.spacing, _TEXEL)
+    where, x, y, bell = _ellipse(lines, side, cell)
     across, down = np.subtract(lines.centre, lines.focus).tolist()
     distance = float(np.hypot(across, down))
     x, y = x - lines.focus[0], y - lines.focus[1]
@@ -106,11 +128,11 @@ def _lines(lines: Lines, side: int, chance: Chance) -> _Patch:
     along, beside = (radius, arc) if lines.radial else (arc, radius)
     along, beside = along / lines.length, (beside + _unsteady(x, y, chance)) / lines.spacing
     wave = chance.noise(along / 2, beside / 2)
-    steepness = cv2.magnitude(*(cv2.Sobel(wave, -1, *axis, ksize=1) for axis in ((1, 0), (0, 1)))) / (2 * _TEXEL)
+    steepness = cv2.magnitude(*(cv2.Sobel(wave, -1, *axis, ksize=1) for axis in ((1, 0), (0, 1)))) / (2 * cell)
     away = np.abs(wave) / np.sqrt(steepness**2 + (1.5 / lines.spacing) ** 2)
     depth = ramp(chance.noise(along, beside / 2.5), *_VARIETY.breaks)
     furrows = np.exp(-away / (_VARIETY.bank * lines.spacing))
-    return where, lines.depth * bell * depth * (0.3 - furrows)
+    return where, lines.depth * bell * depth * (0.4 - furrows)
 
 
 @dataclass(frozen=True)
@@ -124,20 +146,22 @@ class Creases:
 
     def relief(self, depths: Mapping[str, float]) -> Floats:
         """Millimetres of height, with the named parts of the anatomy at these shares of their full depth."""
+        wanted = {name: float(share) for name, share in depths.items() if share > 0}
+        lacking = [name for name in wanted if name not in self._drawn]
+        self._drawn.update(zip(lacking, each(self._draw, lacking), strict=True))
         heights = np.zeros((RELIEF_SIZE, RELIEF_SIZE), np.float32)
-        for name, share in depths.items():
-            if share > 0:
-                if name not in self._drawn:
-                    self._drawn[name] = self._crepe() if name == "crepe" else self._both_sides(name)
-                for where, patch in self._drawn[name]:
-                    heights[where] += float(share) * patch
+        for name, share in wanted.items():
+            for where, patch in self._drawn[name]:
+                heights[where] += share * patch
         return heights
 
     @cached_property
     def _drawn(self) -> dict[str, list[_Patch]]:
         return {}
 
-    def _both_sides(self, name: str) -> list[_Patch]:
+    def _draw(self, name: str) -> list[_Patch]:
+        if name == "crepe":
+            return self._crepe()
         part, chance, patches = ANATOMY[name], Chance.of(self.face, self.seed, name), []
         own, (shift, *bends) = chance.normal(), chance.normal(8, 2)
         for side in (-1, 1):
@@ -148,16 +172,17 @@ class Creases:
             elif isinstance(part, Lines):
                 where, patch = _lines(part, side, chance)
             else:
-                where, _, _, bell = _ellipse(part, side)
+                where, _, _, bell = _ellipse(part, side, _VARIETY.cells[2])
                 patch = -part.depth * bell
             depth = np.exp(_VARIETY.person * np.clip(own, -1.5, 1.5) + _VARIETY.side * chance.normal())
-            patches.append((where, patch * float(depth)))
+            patches.append((where, _stretched(where, patch * float(depth))))
         return patches
 
     def _crepe(self) -> list[_Patch]:
         (depth, wave, _), chance = _VARIETY.crepe, Chance.of(self.face, self.seed, "crepe")
-        where, x, y = _region(np.array([-115, 35]), np.array([115, 285]), 1)
-        return [(where, depth * np.abs(chance.noise(x / wave / 2, y / wave / 1.5)))]
+        where, x, y = _region(np.array([-115, 35]), np.array([115, 285]), 1, _TEXEL)
+        lumps = _VARIETY.lumps[0] * chance.noise(x / _VARIETY.lumps[1], y / _VARIETY.lumps[1])
+        return [(where, depth * np.abs(chance.noise(x / wave / 2, y / wave / 1.5)) + lumps)]
 
     def _on_own_line(self, path: Floats, play: float, side: int) -> Floats:
         """The path, moved sideways onto the darkest line that the face shows near it."""

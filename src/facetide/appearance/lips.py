@@ -11,6 +11,13 @@ _FOLLOW = 20.0
 """Millimetres of skin beyond the lip that follow it."""
 _LEAST_HEIGHT = 0.5
 """Millimetres added to a lip's height, which falls to nothing at the corners."""
+_CORNER = 27, 13, 3.5
+"""Millimetres: the mouth's corners from the midline, the reach of their lift, and that lift."""
+
+
+def gap_of(vertices: Floats) -> float:
+    """Millimetres between the lips of a head, or by which a displacement parts them."""
+    return max(float(vertices[13, 1] - vertices[14, 1]), 0.0)
 
 
 def rolled_in(template: Template, vertices: Floats) -> Floats:
@@ -25,4 +32,9 @@ def rolled_in(template: Template, vertices: Floats) -> Floats:
         share = on_lip * ramp(outward * (down - edge), _FOLLOW, 0)
         heights = np.pad((vertices[inner] - vertices[outer])[1:-1, 1], 1)  # the corners stay
         displacement[:, 1] += share * np.interp(across, across[outer], heights)
+    # A thinner lower lip alone would leave a downturned crescent.
+    corners = np.exp(
+        -(((np.abs(across - across[0]) - _CORNER[0]) / _CORNER[1]) ** 2 + ((down - down[61]) / _CORNER[1]) ** 2)
+    )
+    displacement[:, 1] += _CORNER[2] * corners
     return displacement

@@ -25,7 +25,7 @@ def _table() -> Floats:
     frequency = np.hypot(np.fft.fftfreq(_SIZE)[:, None], np.fft.rfftfreq(_SIZE)) * _PERIOD
     white = np.random.default_rng(0).standard_normal((_SIZE, _SIZE), np.float32)
     table = np.fft.irfft2(np.fft.rfft2(white) * (frequency * np.exp(-(frequency**2))).astype(np.float32))
-    return (table / table.std()).astype(np.float32)
+    return np.pad(table / table.std(), (0, 1), "wrap").astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class Chance:
     def noise(self, x: Floats, y: Floats) -> Floats:
         """The next field of smooth noise of unit variance, at places measured in its wavelengths."""
         start = (self.random.uniform(0, _SIZE, 2) + _SHIFT * _PERIOD * self.normal(2)).tolist()
-        places = np.broadcast_arrays(x * _PERIOD + start[0], y * _PERIOD + start[1])
-        across, down = (np.ascontiguousarray(axis, np.float32) for axis in places)
-        return cv2.remap(_table(), across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+        places = [axis * _PERIOD + offset for axis, offset in zip((x, y), start, strict=True)]
+        places = [axis - _SIZE * np.floor(axis / _SIZE) for axis in places]  # OpenCV is slow to wrap
+        across, down = (np.ascontiguousarray(axis, np.float32) for axis in np.broadcast_arrays(*places))
+        return cv2.remap(_table(), across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from facetide.appearance.noise import Chance
 from facetide.arrays import Floats
-from facetide.geometry.fields import ramp
+from facetide.geometry.fields import ramp, resize
 from facetide.model.change import DETAIL_SIZE
 from facetide.model.face import Face
 from facetide.model.template import ATLAS_MILLIMETRES, Template
-from facetide.model.zones import zones_of
+from facetide.model.zones import Zones, zones_of
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,9 @@ class _Mottling:
     ages: tuple[float, float] = 35, 90
     wavelengths: tuple[float, float, float] = 3.2, 10, 28
     strengths: tuple[float, float, float, float] = 0.016, 0.012, 0.012, 0.09  # of each of those, and of freckles
+    flush: tuple[float, float, float] = 0.004, -0.009, -0.006  # log colour of the blotches of small veins
+    ivory: tuple[float, float, float] = -0.1, -0.11, -0.125  # what old age does to the whites of the eyes, and to teeth
+    white: tuple[float, float] = -0.6, -0.1  # log blue beside the skin's, at which a texel comes to count as those
     rarity: tuple[float, float] = 1.5, 2.9  # of unit noise, at which a freckle starts and is whole
 
 
@@ -34,6 +38,15 @@ def mottling(template: Template, face: Face | None, seed: int) -> Floats:
     freckles = ramp(middling + 0.4 * (fine + broad), *_MOTTLING.rarity) * (1 - zones.beard)
     layers = zip(_MOTTLING.strengths, (fine, middling, broad, -freckles), strict=True)
     return np.sum([strength * layer for strength, layer in layers], 0) * zones.plain_skin
+
+
+def dulling(face: Face, zones: Zones, seed: int) -> Floats:
+    """The log colour that a whole life adds: blotches of red in the skin, and ivory in the eyes and teeth."""
+    x = np.linspace(0, ATLAS_MILLIMETRES, zones.size, dtype=np.float32)[None]
+    chance = Chance.of(face, seed, "flush")
+    blotches = np.add(*(chance.noise(x / wave, x.T / wave) for wave in _MOTTLING.wavelengths[1:])) * zones.plain_skin
+    white = ramp(resize(face.texture.logs, blotches.shape)[..., 2] - float(face.tone[2]), *_MOTTLING.white)
+    return cv2.transform(cv2.merge([blotches, white * zones.openings]), np.array([_MOTTLING.flush, _MOTTLING.ivory]).T)
 
 
 def mottled(age: float) -> float:

@@ -16,7 +16,9 @@ from facetide.model.template import ATLAS_MILLIMETRES, Template
 from facetide.model.zones import zones_of
 
 _TEXEL = ATLAS_MILLIMETRES / RELIEF_SIZE
-FROM_ABOVE = 0.36
+SHADOW_COLOUR = np.array([0.87, 1.04, 1.13], np.float32)
+"""Red light travels furthest under the skin, so a crease is warmer than the skin round it."""
+FROM_ABOVE = 0.4
 """Log brightness per unit of upward slope, under the soft light of most portraits."""
 
 
@@ -24,9 +26,9 @@ FROM_ABOVE = 0.36
 class _Shading:
     """Tuned values of the shading of skin."""
 
-    cavities: tuple[tuple[float, float], ...] = (1.0, 0.5), (4.5, 0.11)
+    cavities: tuple[tuple[float, float], ...] = (1.0, 0.36), (4.5, 0.115)
     """Widths in millimetres, and the log brightness lost for each millimetre below the surroundings that wide."""
-    limits: tuple[float, float] = 0.5, 0.13
+    limits: tuple[float, float] = 0.55, 0.18
     """The most log brightness that is lost, and gained. Light spreads under the skin, and flattens highlights."""
 
 

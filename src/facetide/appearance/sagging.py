@@ -23,12 +23,15 @@ class Pull:
 
     def on(self, template: Template) -> Floats:
         """The (V, 3) displacement."""
-        places = (template.uv - (0.5, 0)) * ATLAS_MILLIMETRES
-        displacement = np.zeros((len(places), 3), np.float32)
-        for side in (-1, 1):
-            bell = np.exp(-np.square((places * (side, 1) - self.centre) / self.radii) @ np.ones(2))
-            displacement += bell[:, None] * np.multiply(self.move, (side, 1, 1))
-        return displacement
+        x, y = np.ascontiguousarray(template.uv.T, np.float32) * ATLAS_MILLIMETRES
+        (across, down), (width, height) = self.centre, self.radii
+        left, right = (
+            np.exp(
+                -np.minimum(((x - ATLAS_MILLIMETRES / 2 - side * across) / width) ** 2 + ((y - down) / height) ** 2, 30)
+            )
+            for side in (1, -1)
+        )
+        return np.column_stack([left - right, left + right, left + right]) * np.array(self.move, np.float32)
 
 
 @dataclass(frozen=True)
@@ -50,18 +53,30 @@ PROPORTIONS = {
     "nose length": Proportion((168, 2), 1, 1.7, Pull((0, 150), (18, 13), (0, -1, 0.3))),
     "nose width": Proportion((358, 129), 0, 3.1, Pull((19, 151), (13, 11), (1, 0, 0))),
     "jowl width": Proportion((365, 136), 0, 4.6, Pull((64, 216), (22, 24), (1, -0.5, 0.3))),
-    "mouth corners": Proportion((13, 291), 1, 0.1, Pull((27, 187), (13, 15), (0, -1, 0))),
+    "mouth corners": Proportion((13, 291), 1, 0, Pull((27, 187), (13, 15), (0, -1, 0))),
 }
+_EYE = Proportion((159, 145), 1, -1.4, Pull((37, 105), (16, 8), (0, 1, 0)))
+_MOST_CLOSED = 0.3
+"""The share of its opening that an eye may lose."""
 _UNMEASURED = (
-    Pull((50, 104), (13, 6), (0, -2.2, 0.8)),  # the hood of the upper lid
-    Pull((36, 105), (12, 5), (0, -0.8, 0.3)),  # the lid itself
-    Pull((52, 219), (13, 15), (0.6, -2.6, 1)),  # the jowl hangs below the line of the jaw
+    Pull((51, 103), (13, 7), (0, -2.3, 0.8)),  # the hood of the upper lid
+    Pull((36, 105), (13, 6), (0, -1.3, 0.3)),  # the lid itself
+    Pull((62, 218), (18, 16), (1, -3, 1)),  # the jowl hangs below the line of the jaw
+    Pull((36, 224), (9, 12), (-0.6, 1.4, -0.8)),  # which is tied to the bone just before it
     Pull((45, 160), (18, 20), (0, -1.2, 0)),  # the fat of the cheek slides down
     Pull((80, 172), (22, 20), (-1, 0, -0.8)),  # and leaves a hollow
     Pull((0, 252), (34, 18), (0, -2, 3)),  # the throat goes slack
     Pull((128, 180), (16, 24), (0.5, -3.5, 0)),  # the ear's lobe
 )
 """What no pair of landmarks follows. The ear's growth was measured on its marks, and the others were set by eye."""
+
+
+def eyes_kept_open(template: Template, vertices: Floats, displacement: Floats) -> Floats:
+    """What to add to a displacement of these vertices, so that what narrows a round eye does not shut a narrow one."""
+    pull = _EYE.pull.on(template)
+    opening = max(_EYE.of(vertices), 0)
+    lacking = max(-_EYE.of(displacement) - _MOST_CLOSED * opening, 0)
+    return pull * np.float32(lacking / _EYE.of(pull))
 
 
 def sagged(template: Template, years: float, averages: Floats) -> Floats:

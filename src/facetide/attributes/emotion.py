@@ -1,30 +1,63 @@
 """The Change that adds an emotion to whatever expression a face already has."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from facetide.appearance.creases import depths_at
+from facetide.appearance.lips import gap_of
+from facetide.appearance.relief import SHADOW_COLOUR
+from facetide.appearance.sagging import eyes_kept_open
+from facetide.appearance.smile import load_smile
 from facetide.arrays import Floats
 from facetide.attributes.aging import Aging
-from facetide.geometry.fields import per_channel, ramp, resize
-from facetide.geometry.surface import area_normals, unit
+from facetide.geometry.fields import ramp
+from facetide.geometry.surface import vertex_normals
 from facetide.landmarks import topology
-from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE, Change
+from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
 from facetide.settings.record import Settings
 
-EMOTIONS: dict[str, dict[str, float]] = {
-    "happy": {"mouthSmile": 0.8, "cheekSquint": 0.5, "eyeSquint": 0.25},
-    "sad": {"browInnerUp": 1.0, "browDown": 0.5, "mouthFrown": 1.0, "mouthShrugLower": 0.4, "eyeBlink": 0.15},
-    "angry": {"browDown": 1.4, "eyeWide": 0.2, "noseSneer": 0.25, "mouthPress": 0.6, "mouthFrown": 0.4},
-    "surprised": {"browInnerUp": 0.9, "browOuterUp": 1.0, "eyeWide": 0.9, "jawOpen": 0.15, "mouthPucker": 0.2},
-    "fearful": {"browInnerUp": 1.2, "browDown": 0.3, "eyeWide": 1.0, "mouthStretch": 0.6, "mouthFrown": 0.3},
-    "disgusted": {"noseSneer": 0.6, "mouthUpperUp": 0.35, "browDown": 0.6, "cheekSquint": 0.4, "mouthFrown": 0.6},
-}  # fmt: skip
-"""The strength of each named movement, after the action units of the six basic emotions."""
+
+@dataclass(frozen=True)
+class Emotion:
+    """One emotion, after its action units."""
+
+    movements: dict[str, float]
+    """The strength of each named movement of the expression basis."""
+    creases: dict[str, float]
+    """The share of its full depth that each part of the anatomy gains in a young face."""
+    parting: dict[str, float] = field(default_factory=dict)
+    """Further movements, for a mouth that may open."""
+
+
+# fmt: off
+EMOTIONS = {
+    "happy": Emotion(
+        {"cheekSquint": 0.35, "mouthSmile": 0.2}, {"crow's feet": 0.3, "lid crease": 0.7, "nasolabial fold": 0.35}),
+    "sad": Emotion(
+        {"browInnerUp": 1.3, "browDown": 0.7, "mouthFrown": 1.1, "mouthShrugLower": 0.6, "eyeBlink": 0.22},
+        {"frown line": 0.4, "glabella": 0.5, "marionette line": 0.3, "chin": 0.6, "chin crease": 0.8}),
+    "angry": Emotion(
+        {"browDown": 1.9, "eyeWide": 0.45, "eyeSquint": 0.5, "noseSneer": 0.2, "mouthPress": 0.8, "mouthFrown": 0.4,
+            "mouthRollLower": 0.25, "mouthRollUpper": 0.25},
+        {"frown line": 1.6, "glabella": 0.7, "nose root": 0.8, "lid crease": 0.6, "chin": 0.4}),
+    "surprised": Emotion(
+        {"browInnerUp": 0.75, "browOuterUp": 0.75, "eyeWide": 0.9},
+        {"forehead": 0.6}, {"jawOpen": 0.45, "mouthFunnel": 0.15, "mouthPucker": 0.15}),
+    "fearful": Emotion(
+        {"browInnerUp": 1.3, "browDown": 0.5, "browOuterUp": 0.3, "eyeWide": 1.35, "mouthStretch": 0.9,
+            "mouthFrown": 0.4},
+        {"forehead": 0.5, "frown line": 0.6, "neck band": 0.4}, {"jawOpen": 0.14, "mouthLowerDown": 0.45}),
+    "disgusted": Emotion(
+        {"noseSneer": 0.9, "browDown": 0.6, "cheekSquint": 0.6, "eyeSquint": 0.4, "mouthFrown": 0.7},
+        {"nose": 1, "nose root": 1.6, "nasolabial fold": 0.6, "frown line": 0.7, "lid crease": 0.8},
+        {"mouthUpperUp": 0.45}),
+}
+# fmt: on
+"""They were set by eye. `happy` adds the learned smile to its own."""
 
 
 @dataclass(frozen=True)
@@ -33,16 +66,15 @@ class EmotionTuning:
 
     lip_reach: float = 9.0
     """Millimetres above and below the mouth over which the skin takes up a change in the lips' gap."""
-    light: tuple[float, float, float] = 0, 0.55, 0.6
+    light: tuple[float, float, float] = 0, 0.3, 0.45
     """Log shading per unit of normal: nearly every portrait is lit from the front and above."""
-    most_shading: float = 0.3
-    """The limit on log shading, and on the share by which skin is squeezed."""
+    most_shading: float = 0.2
     shading_blur: float = 2
-    """Millimetres over which both are smoothed."""
-    smile_width: float = 20
-    """Millimetres. Colour that varies more slowly over the smiles in the training photos is their light."""
-    full_crease: float = 0.25
-    """The share of its area that skin has lost when its creases are at their deepest."""
+    """The limit on that shading, and the millimetres over which it is smoothed."""
+    young_creases: tuple[tuple[float, float], tuple[float, float]] = (6, 25), (0.3, 1)
+    """Ages, and the share of an adult's creases that a face of that age makes."""
+    older_creases: float = 0.6
+    """The share by which an expression deepens the creases that age has already made."""
 
 
 _TUNING = EmotionTuning()
@@ -76,24 +108,39 @@ def with_lip_gap_kept(model: MorphableModel, displacement: Floats) -> Floats:
     return (displacement - gap / 2 * (side * nearness)[:, None]).astype(np.float32)
 
 
-def emotional(person: Aging, age: float, emotion: str, amount: float) -> Change:
-    """The movement, the shading and creases that it brings, and for a smile the look learned from photos."""
-    model, template = person.morphable, person.morphable.template
-    zones, rest = zones_of(template, COLOUR_SIZE), model.geometry.mean
-    displacement = with_lip_gap_kept(model, _movement(model, EMOTIONS[emotion])) * np.float32(amount)
-    before, after = (area_normals(head, template.triangles) for head in (rest, rest + displacement))
-    squeeze = 1 - np.linalg.norm(after, axis=1) / (np.linalg.norm(before, axis=1) + 1e-9)
-    shading = (unit(after) - unit(before)) @ np.array(_TUNING.light, np.float32)
-    most = _TUNING.most_shading
-    maps = template.to_atlas(np.column_stack([shading, squeeze]).clip(-most, most), COLOUR_SIZE)
-    skin = zones.plain_skin * zones.face_and_forehead
-    maps = zones.blurred(maps * per_channel(skin, maps), _TUNING.shading_blur)
-    colour = np.repeat(maps[..., :1], 3, 2)
-    if emotion == "happy":
-        half = person.model.trend.half_smile
-        smile = np.hstack([half, half[:, ::-1]])
-        smile = (smile - zones.blurred(smile, _TUNING.smile_width)) * per_channel(skin * zones.inner_face, smile)
-        colour = with_colourfulness(smile * np.float32(amount), person.face.colourfulness)
-    creasing = resize(ramp(maps[..., 1], 0, _TUNING.full_crease), (RELIEF_SIZE, RELIEF_SIZE))
-    relief = person.skin.creases.relief(depths_at(age + 20, person.male)) * creasing
-    return replace(Change.none(len(rest)), displacement=displacement, colour=colour, relief=relief)
+def _shading(model: MorphableModel, displacement: Floats) -> Floats:
+    """The atlas of log brightness that the average head's skin gains as it moves."""
+    template, rest, zones = model.template, model.geometry.mean, zones_of(model.template, COLOUR_SIZE)
+    before, after = (vertex_normals(head, template.triangles) for head in (rest, rest + displacement))
+    shading = ((after - before) @ np.array(_TUNING.light)).clip(-_TUNING.most_shading, _TUNING.most_shading)
+    shading = template.to_atlas(shading, COLOUR_SIZE) * zones.plain_skin * zones.face_and_forehead
+    return zones.blurred(shading, _TUNING.shading_blur)
+
+
+def _relief(person: Aging, age: float, emotion: Emotion, amount: float) -> Floats:
+    lasting, share = depths_at(age, person.male), amount * np.interp(age, *_TUNING.young_creases)
+    depths = {
+        name: share * depth * (1 + _TUNING.older_creases * lasting[name]) for name, depth in emotion.creases.items()
+    }
+    return person.skin.creases.relief(depths)
+
+
+def emotional(person: Aging, age: float, name: str, amount: float) -> Change:
+    """The movement, with the shading and creases that it brings. Lips part no further than the emotion parts them."""
+    model, emotion = person.morphable, EMOTIONS[name]
+    movement = _movement(model, emotion.movements)
+    shading, vertices = _shading(model, movement), person.face.vertices(model)
+    if name == "happy":
+        movement, shading = movement + load_smile().displacement(model.template), shading + load_smile().shading
+    whole, closed = movement + _movement(model, emotion.parting), with_lip_gap_kept(model, movement)
+    lacking = 0.0
+    if amount > 0 and (emotion.parting or name == "happy"):
+        lacking = max(amount - gap_of(vertices) / gap_of(whole), 0)
+    colour = with_colourfulness(amount * shading[..., None] * SHADOW_COLOUR, person.face.colourfulness)
+    return replace(
+        Change.none(len(closed)),
+        displacement=amount * closed + eyes_kept_open(model.template, vertices, amount * closed),
+        parting=(whole - closed) * np.float32(lacking),
+        colour=colour,
+        relief=_relief(person, age, emotion, amount),
+    )

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from facetide.appearance.complexion import Complexion, shaved, transfer
-from facetide.appearance.grain import stubble
-from facetide.arrays import Floats
+from facetide.appearance.complexion import Complexion, transfer
+from facetide.appearance.whiskers import whiskers
 from facetide.attributes.aging import Aging
 from facetide.attributes.gaussian import Mapping, covariance_move
 from facetide.attributes.skin import beardedness
+from facetide.geometry.fields import per_channel, ramp
 from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.zones import zones_of
@@ -27,8 +27,6 @@ class SexTuning:
     """The share by which a man's skin has more grain and creases than a woman's."""
     smoother: float = 0.3
     """The share by which hers has fewer than his."""
-    shaven: float = 0.9
-    """The share of a beard's grain that feminising removes."""
 
 
 _TUNING = SexTuning()
@@ -36,37 +34,41 @@ _TUNING = SexTuning()
 
 def masculinity(person: Aging, age: float, settings: Settings) -> Change:
     """The Change for `--masculine`."""
-    return masculinised(person, age, settings.masculine, settings.mapping)
+    return masculinised(person, age, settings.masculine, settings.mapping, grooming=settings.grooming)
 
 
-def masculinised(person: Aging, age: float, amount: float, mapping: Mapping = "mean") -> Change:
-    """`amount` times the difference between the average man and woman of this age; negative feminises."""
+def masculinised(
+    person: Aging, age: float, amount: float, mapping: Mapping = "mean", *, grooming: bool = False
+) -> Change:
+    """`amount` times the difference between the average man and woman of this age; negative feminises.
+
+    Without `grooming`, the colour of the lips, of the lids and of the place of a beard stays, as does its grain.
+    """
     source, target = (0, 1) if amount > 0 else (1, 0)
     trend, zones = person.model.trend, zones_of(person.morphable.template, COLOUR_SIZE)
     start, end = (Complexion.of(trend.colour(age, sex), zones) for sex in (source, target))
     own = Complexion.of_face(person.face, zones)
     colour = transfer(own, start, end, zones, _TUNING.skin_gain)
-    if target == 0:
-        colour += beardedness(age) * shaved(own.skin + colour, zones)
-    change = Change(
-        trend.at(trend.offsets, age, target) - trend.at(trend.offsets, age, source),
-        with_colourfulness(colour, person.face.colourfulness),
-        *_texture(person, age, target),
+    if not grooming:
+        groomed = np.maximum.reduce([zones.beard, zones.lips, zones.around_eyes * (1 - zones.brows)])
+        colour *= per_channel(ramp(zones.blurred(groomed, 2), 0.6, 0), colour)
+    roughening = zones.plain_skin * (-_TUNING.coarser if target else _TUNING.smoother) * (1 - zones.beard)
+    change = replace(
+        Change.none(len(person.face.fine)),
+        displacement=trend.at(trend.offsets, age, target) - trend.at(trend.offsets, age, source),
+        colour=with_colourfulness(colour, person.face.colourfulness),
+        smoothing=cv2.merge([roughening * beardedness(age)] * 2),
         growth=float(trend.at(trend.log_size, age, target) - trend.at(trend.log_size, age, source)),
     )
+    if grooming and target:
+        change = replace(
+            change, whiskers=beardedness(age) * whiskers(person.morphable.template, "shaven", age, person.seed)
+        )
+    elif grooming:
+        change += person.skin.shave * beardedness(age)
     if mapping == "covariance":
         change += _individual(person, source, target) * beardedness(age)  # the covariances are those of adults
     return change * abs(amount)
-
-
-def _texture(person: Aging, age: float, target: int) -> tuple[Floats, Floats]:
-    """Detail and smoothing: stubble comes or goes."""
-    coarse = zones_of(person.morphable.template, COLOUR_SIZE)
-    grain = target * stubble(person.morphable.template, person.seed)
-    smoothing = coarse.plain_skin * (
-        -_TUNING.coarser if target else np.maximum(_TUNING.smoother, _TUNING.shaven * coarse.beard)
-    )
-    return grain * beardedness(age), cv2.merge([smoothing, smoothing]) * beardedness(age)
 
 
 def _individual(person: Aging, source: int, target: int) -> Change:

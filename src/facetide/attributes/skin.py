@@ -1,20 +1,23 @@
 """The Change that takes a person's skin, lips and hair to another age."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from facetide.appearance.complexion import Complexion, shaved, transfer
+from facetide.appearance.balding import receded, usual_hair_loss
+from facetide.appearance.beard import OwnBeard
+from facetide.appearance.complexion import Complexion, transfer
 from facetide.appearance.creases import Creases, depths_at
-from facetide.appearance.grain import stubble
+from facetide.appearance.greying import GREYING
 from facetide.appearance.lips import rolled_in
-from facetide.appearance.pigment import mottled, mottling
-from facetide.appearance.sagging import ADULT, sagged
+from facetide.appearance.pigment import dulling, mottled, mottling
+from facetide.appearance.sagging import ADULT, eyes_kept_open, sagged
+from facetide.appearance.whiskers import whiskers
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
-from facetide.geometry.fields import per_channel
+from facetide.geometry.fields import per_channel, ramp
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.face import Face
@@ -33,12 +36,20 @@ class SkinTuning:
     """A gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
     lip_fullness: Ramp = (30, 90), (1, 0.72)
     """A factor beyond what the averages show: the landmark network draws every lip near the usual size."""
-    lip_fading: float = 1.2
+    lip_fading: float = 1.6
     """The share of their colour that lips lose, for each share of their fullness."""
     darkest_lips: float = -0.5
     """The most contrast with the skin that can fade, in log colour."""
     creasing: tuple[tuple[float, ...], tuple[float, ...]] = (8, 22, 32, 52, 90), (0.25, 0.55, 0.72, 1.4, 2.25)
     """Ages, and how deep a skin's own creases are at each, in any unit."""
+    lashes: float = 0.7
+    """The share of their contrast that lashes have lost in old age."""
+    second_teeth: Ramp = (9, 11), (0, 1)
+    """The share of the front teeth that are an adult's, and have grown into a row."""
+    shaven: float = 0.95
+    """The share of a beard's grain that shaving removes."""
+    too_grey: tuple[float, float] = 0.4, 0.7
+    """The share of grey hairs that regain their pigment, at which a white beard goes."""
     beard: Ramp = (13, 23), (0, 1)
     """The share of a man's beard that has come."""
 
@@ -60,14 +71,43 @@ class SkinAging:
     def to(self, age: float) -> Change:
         """The Change that takes them to an age."""
         colour = with_colourfulness(self._average_colour(age), self.face.colourfulness)
-        return Change(
+        hairline = receded(self.morphable, *(usual_hair_loss(then, self.male) for then in (self.age, age)))
+        change = Change(
             self._lips * self._thinning(age) + self._sagging(age),
             colour,
             self._detail(age),
             self._smoothing(age),
             hair_years=age - self.age,
             relief=self._relief(age),
+            hairline=hairline,
+            teeth=max(_second_teeth(age) - _second_teeth(self.age), 0),
         )
+        if shaving := self.shaving(age):
+            shave = self.shave * shaving
+            change += replace(shave, smoothing=shave.smoothing * (1 - change.smoothing))
+        return replace(change, whiskers=self._whiskers(age))
+
+    def shaving(self, to: float) -> float:
+        """The share of a man's beard that goes on the way to an age: it had not come yet, or it is too grey."""
+        return max(self.male * (beardedness(self.age) - beardedness(to)), self._too_grey(to))
+
+    def _too_grey(self, to: float) -> float:
+        if self.male < 0.5 or self.age <= max(to, GREYING.first_grey):
+            return 0.0
+        return self._beard.whiteness(self._zones) * float(ramp(GREYING.restored(self.age, to), *_TUNING.too_grey))
+
+    def _whiskers(self, to: float) -> Floats:
+        """A boy gains the shadow of a beard, and a white beard gives way to stubble."""
+        coming = self.male * (beardedness(to) - beardedness(self.age))
+        style, share = ("shaven", coming) if coming > 0 else ("stubble", self._too_grey(to) * beardedness(to))
+        return share * whiskers(self.morphable.template, style, to, self.seed) if share else np.zeros(1, np.float32)
+
+    @cached_property
+    def shave(self) -> Change:
+        """The Change that takes off a beard, or its shadow."""
+        colour = with_colourfulness(self._beard.shaved(), self.face.colourfulness)
+        smoothing = cv2.merge([_TUNING.shaven * self._beard.density] * 2)
+        return replace(Change.none(len(self.face.fine)), colour=colour, smoothing=smoothing)
 
     def _average_colour(self, to: float) -> Floats:
         zones, own = self._zones, self._complexion
@@ -77,8 +117,7 @@ class SkinAging:
         )
         lips = per_channel(zones.lips * (1 - zones.openings), change)
         change -= _TUNING.lip_fading * self._thinning(to) * own.features.clip(_TUNING.darkest_lips, 0) * lips
-        if shaving := self._shaving(to):
-            change += shaving * shaved(own.skin + change, zones)
+        change += (mottled(to) - mottled(self.age)) * self._dulling
         return change
 
     def _thinning(self, to: float) -> float:
@@ -87,28 +126,25 @@ class SkinAging:
     def _sagging(self, to: float) -> Floats:
         start, end = max(self.age, ADULT), max(to, ADULT)
         before, after = (self.trend.at(self.trend.offsets, age, self.male) for age in (start, end))
-        return sagged(self.morphable.template, end - start, after - before)
+        template = self.morphable.template
+        sagging = sagged(template, end - start, after - before)
+        return sagging + eyes_kept_open(template, self.face.vertices(self.morphable), sagging + after - before)
 
     def _relief(self, to: float) -> Floats:
         now = depths_at(self.age, self.male)
         return self.creases.relief({name: depth - now[name] for name, depth in depths_at(to, self.male).items()})
 
     def _detail(self, to: float) -> Floats:
-        template, shaving = self.morphable.template, self.male * (beardedness(to) - beardedness(self.age))
         pigment = mottled(to) - mottled(self.age)
-        detail = pigment * self._mottling if pigment > 0 else np.zeros((DETAIL_SIZE, DETAIL_SIZE), np.float32)
-        return detail + shaving * stubble(template, self.seed) if shaving > 0 else detail
-
-    def _shaving(self, to: float) -> float:
-        return self.male * max(beardedness(self.age) - beardedness(to), 0)
+        return pigment * self._mottling if pigment > 0 else np.zeros((DETAIL_SIZE, DETAIL_SIZE), np.float32)
 
     def _smoothing(self, to: float) -> Floats:
         """Skin keeps the share of its grain and creases that is usual at the new age."""
         zones = self._zones
         creases = 1 - min(_creasing(to) / _creasing(self.age), 1.25)
-        shaven = 0.95 * self._shaving(to) * zones.beard
-        kept = [np.float32(1 - 0.6 * max(creases, 0)), np.float32(1 - creases) + creases * 0.6 * zones.nose]
-        return cv2.merge([(1 - share * (1 - shaven)) * zones.plain_skin for share in kept])
+        kept = [np.full_like(zones.nose, 1 - 0.6 * max(creases, 0)), 1 - creases + creases * 0.6 * zones.nose]
+        lashes = _TUNING.lashes * max(mottled(to) - mottled(self.age), 0) * (zones.eyes - zones.openings).clip(0)
+        return cv2.merge([(1 - share) * zones.plain_skin + lashes for share in kept])
 
     @property
     def _zones(self) -> Zones:
@@ -127,6 +163,14 @@ class SkinAging:
         return rolled_in(self.morphable.template, self.face.vertices(self.morphable))
 
     @cached_property
+    def _beard(self) -> OwnBeard:
+        return OwnBeard.of(self._complexion.skin, self._peers_complexion.skin, self._zones)
+
+    @cached_property
+    def _dulling(self) -> Floats:
+        return dulling(self.face, self._zones, self.seed)
+
+    @cached_property
     def _mottling(self) -> Floats:
         return mottling(self.morphable.template, self.face, self.seed)
 
@@ -141,6 +185,10 @@ def shaven_average(trend: Trend, age: float, male: float, zones: Zones) -> Compl
     own, women = trend.colour(age, male), trend.colour(age, 0)
     bearded = np.minimum(2 * zones.blurred(zones.beard + zones.lips, 3), 1)
     return Complexion.of(own + (women - own) * per_channel(bearded, own), zones)
+
+
+def _second_teeth(age: float) -> float:
+    return float(np.interp(age, *_TUNING.second_teeth))
 
 
 def _lip_fullness(age: float) -> float:

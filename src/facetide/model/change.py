@@ -10,8 +10,18 @@ from facetide.model.colour import with_colourfulness
 
 COLOUR_SIZE, DETAIL_SIZE, RELIEF_SIZE = 256, 512, 768
 Step = Literal["shape", "colour", "detail", "hair"]
-_PARTS = ("displacement", "growth"), ("colour",), ("detail", "smoothing", "relief"), ("hair_years",)
+_PARTS = (
+    ("displacement", "growth", "parting", "teeth", "hairline"),
+    ("colour",),
+    ("detail", "smoothing", "relief", "whiskers"),
+    ("hair_years",),
+)
 """Of a Change, for each step."""
+
+
+def _nothing() -> Floats:
+    """A zero that adds to an array of any shape, for the parts that most changes lack."""
+    return np.zeros(1, np.float32)
 
 
 @dataclass(frozen=True)
@@ -26,15 +36,23 @@ class Change:
     colour: Floats
     """(256, 256, 3) difference of log albedo."""
     detail: Floats
-    """(512, 512) log brightness: pigment and stubble."""
+    """(512, 512) log brightness: pigment."""
     smoothing: Floats
     """(256, 256, 2) the share of the skin's own grain, and of its own creases, to remove. Negative deepens them."""
     growth: float = 0.0
     """The log of the factor by which the head grows."""
     hair_years: float = 0.0
     """By how much the hair ages."""
-    relief: Floats = field(default_factory=lambda: np.zeros((1, 1), np.float32))
-    """(768, 768) millimetres of height: folds and wrinkles, for each renderer to light. (1, 1) where there are none."""
+    relief: Floats = field(default_factory=_nothing)
+    """(768, 768) millimetres of height: folds and wrinkles, for each renderer to light."""
+    parting: Floats = field(default_factory=_nothing)
+    """(V, 3) a further displacement that opens the mouth. Only photos take it, so that speech keeps its time."""
+    teeth: float = 0.0
+    """How far an adult's teeth replace those that show."""
+    whiskers: Floats = field(default_factory=_nothing)
+    """(768, 768, 2) the shares of the skin that new pigmented and grey hairs cover."""
+    hairline: Floats = field(default_factory=_nothing)
+    """(V, 3) a further displacement that slides the hair over the skull, for photos and clips but not for scans."""
 
     @staticmethod
     def none(vertex_count: int) -> "Change":

@@ -15,9 +15,8 @@ def whole_change(person: Aging, age: float, request: Request, likeness: Change |
     change = person.to(age, settings.method)
     if likeness is not None:
         change += likeness
-    for attribute in ATTRIBUTES:
-        if getattr(settings, attribute.name):
-            change += resolve_name(f"facetide.attributes.{attribute.change}")(person, age, settings)
+    for attribute in settings.given(ATTRIBUTES):
+        change += resolve_name(f"facetide.attributes.{attribute.change}")(person, age, settings)
     if request.difference is not None:
         change += request.difference.change.for_colourfulness(person.face.colourfulness) * settings.amount
     change = scaled(change, settings)
@@ -34,4 +33,8 @@ def scaled(change: Change, settings: Settings) -> Change:
         change.growth * settings.shape,
         change.hair_years * max(settings.colour, 0),
         change.relief * settings.texture,
+        change.parting * max(settings.shape, 0),
+        change.teeth * settings.shape,
+        change.whiskers * max(settings.texture, 0),
+        change.hairline * settings.shape,
     )

@@ -58,9 +58,11 @@ class _Strands:
     clumps: tuple[float, float] = 1.6, 1.0  # the weight of coarse noise, and its fall where the photo shows locks
     grain_kept: float = 0.2  # the share of the photo's detail where it shows no locks
     glint: tuple[float, float] = 0.1, 0.2  # the most contrast in frizz, and what straight hair adds to it
+    softness: float = 0.0035  # the blur of strands in the least sharp photo
     limit_and_gain: tuple[float, float] = 0.8, 0.85  # of the photo's detail
     blank: Span = 0.25, 0.05  # contrast at which made-up strands are weakest, and strongest
-    least_noise: float = 0.45  # their share at the weakest
+    least_noise: float = 0.5  # their share at the weakest
+    straight: Span = 0.3, 0.9  # the length of the direction, in frizz and in straight hair
     years: tuple[float, float, float] = 4, 6, 12  # of lead, per unit of noise, of noise on the face, and of detail
 
 
@@ -76,11 +78,12 @@ class _GreyShading:
     gloom: Span = 0, 0.22  # the light all around, over that of white hair
     least_light: float = 0.3  # a share, in that gloom
     shading: tuple[float, float] = 1.0, 1.35  # log lightness: the most that is kept, and the photo's that nears it
-    noise: float = 0.11  # log lightness of made-up strands
+    noise: float = 0.14  # log lightness of made-up strands
     levels: tuple[float, float] = -0.03, 0.25  # log lightness of scalp hair, and what facial hair adds
     white: float = 240  # the grey level that highlights roll off to
     fair: Span = 0.45, 0.85  # the hair's luma, over that of white hair
     thin: tuple[float, float, float] = 0.035, -0.05, 0.7  # a width, and the ramp of skin blurred by it
+    blank: float = 0.68  # the share of that light on hair that shows no locks, which would turn to a pale blot
     golden: float = 0.22  # the share of hue that fair hair keeps, which hides where it was taken for skin
 
 
@@ -92,11 +95,18 @@ class _Dye:
     cold_head: Span = 0.85, 0.5  # the warmth of all the hair, likewise
     cold_lock: Span = 1.05, 0.45  # the warmth of one place
     dark_strand: float = 0.6  # of the usual luma; a darker strand still has pigment
-    depth: float = 0.65  # the new luma, over that of such strands
-    darkest: tuple[float, float] = 0.62, 0.22  # the least factor in a grey print, and its fall in a colour photo
+    depth: float = 0.55  # the new luma, over that of such strands
+    darkest: tuple[float, float] = 0.62, 0.32  # the least factor in a grey print, and its fall in a colour photo
     lightest: float = 0.7  # the greatest factor
     relief: tuple[float, float] = 0.4, 0.1  # log lightness of shading, and of made-up strands
-    brown: tuple[float, float, float] = 1.22, 0.96, 0.75  # RGB over luma
+    brown: tuple[float, float, float] = 1.2, 0.94, 0.78  # RGB over luma
+    black: Span = 0.2, 0.42  # the factors at which hair is black, and brown
+    least_brown: float = 0.5
+    thick: tuple[float, float, float] = (
+        0.05,
+        0.2,
+        0.5,
+    )  # a width, and the ramp of hair blurred by it: a shine is no lock
 
 
 _REGIONS, _STRANDS, _GREY, _DYE = _Regions(), _Strands(), _GreyShading(), _Dye()
@@ -117,8 +127,8 @@ class HairLayers:
     """Coarse: where the changes rest on there being a beard."""
 
 
-def _strands(closeup: Closeup, tone: Floats, hair: Floats, facial: Floats, seed: int) -> tuple[Floats, Floats, Floats]:
-    """Log lightness as broad shading, the photo's own strands, and made-up strands for where it shows none."""
+def _strands(closeup: Closeup, tone: Floats, hair: Floats, facial: Floats, seed: int) -> tuple[Floats, ...]:
+    """Log lightness as broad shading, the photo's own strands and made-up ones, and where it shows locks."""
     style, size, unit = _STRANDS, closeup.fine_size, closeup.fine_size / STRAND_PIXELS
     trust = np.maximum(lock_visibility(luma_of_planes(closeup.coarse), hair, closeup.size), facial)
     along = strand_directions(closeup.fine, hair + facial, trust, size) * (1 - style.frizz * ramp(facial, 0, 0.4))
@@ -133,7 +143,14 @@ def _strands(closeup: Closeup, tone: Floats, hair: Floats, facial: Floats, seed:
     contrast, (limit, gain) = np.sqrt(blur(detail * detail, style.widths[1] * size)), style.limit_and_gain
     glint = contrast / (style.glint[0] + style.glint[1] * cv2.magnitude(*along))
     detail = limit * np.tanh(gain * detail / np.sqrt(1 + glint**2))
-    return broad, detail, noise / (noise.std() + 1e-6) * floored(ramp(contrast, *style.blank), style.least_noise)
+    noise *= floored(ramp(contrast, *style.blank), style.least_noise) / (noise.std() + 1e-6)
+    # Strands made up from nothing, or in frizz, where they have no one direction, look like fur.
+    return (
+        broad,
+        detail,
+        noise * floored(trust * ramp(cv2.magnitude(*along), *style.straight), style.least_noise),
+        trust,
+    )
 
 
 def _grey_light(closeup: Closeup, lighting: Lighting, hair: Floats, skin: Floats, behind_jaw: Floats) -> Floats:
@@ -149,7 +166,7 @@ def _pigment(closeup: Closeup, hair: Floats, brows: Floats, lighting: Lighting) 
     """The factor that darkens grey hair to what is left in it and in the brows, and a coarse map of what is grey."""
     light = luma_of_planes(closeup.coarse)
     usual = weighted_mean(light, hair) + 1
-    warmth = blur(lighting.warmth(closeup.coarse), _REGIONS.edge * closeup.size)
+    warmth = blur(lighting.warmth(closeup.coarse), _DYE.thick[0] * closeup.size)
     grey = ramp(usual / lighting.white_hair, *_DYE.light) * ramp(weighted_mean(warmth, hair), *_DYE.cold_head)
     left = weighted_mean(light, brows + hair * (light < _DYE.dark_strand * usual) + 1e-3 * hair)
     # White hair shows too little of its strands to turn black without looking painted, least of all in a grey print.
@@ -193,8 +210,9 @@ def prepare_hair(
     tone = usual + _STRANDS.black + ramp(skin, 0.5, 1) * (facial_tone + _STRANDS.black - (usual + _STRANDS.black))
     own = np.maximum(luma_of_planes(colour), 0)
     tone = cv2.log((own + _STRANDS.black) / resized(tone, shape))
-    broad, detail, noise = _strands(closeup, tone, core, on_face, seed)
-    noise *= lighting.sharpness
+    broad, detail, noise, locks = _strands(closeup, tone, core, on_face, seed)
+    if (softness := _STRANDS.softness * closeup.fine_size * (1 - lighting.sharpness)) > 0.3:
+        noise = blur(noise, softness)
 
     # When each strand turns.
     temples = ramp(abs(head.below_brows), *where.temple_height) * ramp(head.outside, *where.temple_depth)
@@ -209,14 +227,17 @@ def prepare_hair(
     darken, faded = _pigment(closeup, core, brows, lighting)
     if faded.any():
         dyed = own * np.minimum(darken * np.exp(_DYE.relief[0] * np.tanh(broad) + detail + _DYE.relief[1] * noise), 1)
-        brown = 1 + (np.array(_DYE.brown, np.float32)[:, None, None] - 1) * lighting.colourful
+        brownness = lighting.colourful * floored(float(ramp(darken, *_DYE.black)), _DYE.least_brown)
+        brown = 1 + (np.array(_DYE.brown, np.float32)[:, None, None] - 1) * brownness
         off_hairline = 1 - ramp(blur(skin, where.margin * size), *where.hairline)
+        off_hairline *= ramp(blur(hair, _DYE.thick[0] * size), *_DYE.thick[1:])
         restore = (lighting.neutral(dyed) * brown - colour) * scalp * resized(faded * off_hairline, shape)
 
     # The same hair, all grey. Fresh memory is slow, so planes are dropped or reused as soon as they can be.
     behind_jaw = closeup.lay(window, ramp(head.below_ears, *_GREY.jaw_height) * ramp(head.outside, *_GREY.jaw_depth))
     grey = _GREY.shading[0] * np.tanh(broad / _GREY.shading[1]) + detail + _GREY.noise * noise + _GREY.levels[0]
     grey = np.exp(grey + _GREY.levels[1] * facial)
+    grey *= floored(locks, _GREY.blank)
     grey *= resized(_grey_light(closeup, lighting, hair, skin, behind_jaw), shape)
     grey = np.maximum(_GREY.white * np.sqrt(np.tanh((grey / _GREY.white) ** 2)), own)
     # A doubtful lock that keeps its colour shows more than a dark collar that loses it.

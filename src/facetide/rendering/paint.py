@@ -1,6 +1,6 @@
 """What a Change does to the colours round one head: its skin, hair and irises."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,12 +9,19 @@ from facetide.appearance.greying import GREYING
 from facetide.arrays import Floats, Pixels
 from facetide.cores import both
 from facetide.fitting.photo import PhotoFit
-from facetide.geometry.fields import per_channel
-from facetide.model.change import Change
+from facetide.geometry.fields import blur, per_channel, resize
+from facetide.model.change import RELIEF_SIZE, Change
 from facetide.model.template import Template
 from facetide.rendering.hair import HairLayers, hair_difference, prepare_hair
 from facetide.rendering.irises import keep_irises
 from facetide.rendering.skin import SkinRenderer
+from facetide.rendering.whiskers import with_whiskers
+from facetide.segmentation.closeup import close_in
+from facetide.segmentation.head import lay_out
+from facetide.segmentation.lighting import Lighting, measure_lighting
+
+_MOST_SQUEEZE, _DEEPENING = 0.3, 1.6
+"""The share of area that counts at most, and the log depth that creases gain for each."""
 
 
 @dataclass(frozen=True)
@@ -26,20 +33,30 @@ class Painter:
     """Of a picture no finer than the skin is worked on."""
     vertices: Floats
     """Of the fitted face."""
+    squeeze: Floats
+    """(V,) the share of its area that its expression takes from the skin."""
     age: float
     male: float
     seed: int
     protected: Pixels | None
 
-    def difference(self, pixels: Pixels, change: Change) -> Floats:
-        """The sRGB levels to add to the fit's pixels, in which other faces may have been changed since."""
+    def difference(self, pixels: Pixels, change: Change, *, irises: bool) -> Floats:
+        """The sRGB levels to add to the fit's pixels, in which other faces may have been changed since.
+
+        With `irises`, those keep their size under the warp that is to follow.
+        """
         later = self.age + change.hair_years
+        if change.relief.any():
+            change = replace(change, relief=change.relief * self._deepening)
         skin, difference = both(
             lambda: self.skin.difference(pixels, change),
             lambda: hair_difference(self.hair_for(later), self.age, later, pixels.shape),
         )
         difference[self.skin.box.slices()] += skin
-        if change.growth:
+        if change.whiskers.any() and self.lighting:
+            box, cover = self.skin.box.slices(), self.skin.cover(change.whiskers.clip(0))
+            difference[box] = with_whiskers(pixels[box] + difference[box], cover, self.fit, self.lighting) - pixels[box]
+        if irises and (change.growth or change.displacement.any()):
             keep_irises(difference, pixels, self.fit.landmarks, self.vertices, change)
         if self.protected is not None:
             difference *= per_channel(1 - self.protected / np.float32(255), difference)
@@ -52,6 +69,21 @@ class Painter:
     @cached_property
     def skin(self) -> SkinRenderer:
         return SkinRenderer.of(self.template, self.fit)
+
+    @cached_property
+    def _deepening(self) -> Floats:
+        """The factor on creases: deeper where the expression squeezes the skin, and fainter where it stretches it."""
+        squeeze = blur(self.template.to_atlas(self.squeeze.clip(-_MOST_SQUEEZE, _MOST_SQUEEZE), 128), 2)
+        return resize(np.exp(_DEEPENING * squeeze), (RELIEF_SIZE, RELIEF_SIZE))
+
+    @cached_property
+    def lighting(self) -> Lighting | None:
+        """How white would look beside this face. None if the photo misses the head."""
+        fit = self.fit
+        if (closeup := close_in(fit.pixels, fit.mattes, fit.landmarks)) is None:
+            return None
+        window = fit.mattes.window
+        return measure_lighting(closeup, closeup.lay(window, lay_out(fit.landmarks, window).cheeks * fit.mattes.skin))
 
     @cached_property
     def _hair(self) -> HairLayers | None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
+import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.cores import both
@@ -12,12 +13,13 @@ from facetide.fitting.texture import lift
 from facetide.geometry.banded import add_to
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, resize
-from facetide.geometry.surface import vertex_normals
+from facetide.geometry.surface import area_normals, vertex_normals
 from facetide.io.images.photo import Photo
 from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.face import FaceTexture
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
+from facetide.rendering.mouth import share_redrawn, with_mouth
 from facetide.rendering.paint import Painter
 from facetide.rendering.reduced import reduced, reduced_fit
 from facetide.rendering.warp import CELL, as_framed, flow_to, interpolation_at, reach_of
@@ -46,10 +48,16 @@ class PhotoRenderer:
             return photo
         fit, box = self.fit, self._box
         before = self.painter.fit.pixels if photo.pixels is fit.pixels else reduced(photo.pixels, box)
+        displacement = change.displacement + change.parting + change.hairline
+        moved = as_framed(self.model, fit.view, self._vertices, displacement, change.growth)
         difference, flow = both(
-            lambda: self.painter.difference(before, self.reshaded(change)), lambda: self._flow(change)
+            lambda: self.painter.difference(before, self.reshaded(change), irises=True),
+            lambda: flow_to(self.model, fit, fit.scene.project(moved), box.with_cells(CELL * fit.scene.scale)),
         )
-        return photo.recoloured(box, before, difference).warped(box, flow, interpolation_at(fit.scene.scale))
+        photo = photo.recoloured(box, before, difference).warped(box, flow, interpolation_at(fit.scene.scale))
+        if (share := share_redrawn(self._vertices, moved, change.teeth)) and (lighting := self.painter.lighting):
+            return with_mouth(photo, fit, moved, lighting, self.painter.skin.quality.softness, share)
+        return photo
 
     def reshaded(self, change: Change) -> Change:
         """The change, with the shading of the new shape in the photo's light: a grown nose casts more shade."""
@@ -63,36 +71,45 @@ class PhotoRenderer:
     def unmoved(self, change: Change) -> Pixels:
         """The fitted photo with the skin and hair of the change, and nothing warped."""
         pixels = self.fit.pixels.copy()
-        add_to(pixels[self._box.slices()], self.painter.difference(self.painter.fit.pixels, change))
+        add_to(
+            pixels[self._box.slices()],
+            self.painter.difference(self.painter.fit.pixels, change, irises=bool(change.growth)),
+        )
         return pixels
+
+    def laid(self, atlas: Floats) -> Floats:
+        """A fine atlas of one channel, as it lies on the bare skin in the fitted photo."""
+        skin, part = self.painter.skin, np.zeros(self._box.shape, np.float32)
+        part[skin.box.slices()] = skin.cover(atlas)
+        whole = np.zeros(self.fit.pixels.shape[:2], np.float32)
+        whole[self._box.slices()] = resize(part, (self._box.height, self._box.width))
+        return whole
 
     def changed_texture(self, change: Change, size: int) -> FaceTexture:
         """The person's skin and hair after the change, in an atlas, for drawing them from another side."""
         fit = self.painter.fit
-        pixels = cv2.add(fit.pixels, self.painter.difference(fit.pixels, change), dtype=cv2.CV_8U)
+        pixels = cv2.add(fit.pixels, self.painter.difference(fit.pixels, change, irises=True), dtype=cv2.CV_8U)
         return lift(self.model.template, pixels, fit.mattes, fit.view, size)
-
-    def _flow(self, change: Change) -> Floats:
-        scene = self.fit.scene
-        moved = as_framed(self.model, self.fit.view, self._vertices, change.displacement, change.growth)
-        return flow_to(self.model, self.fit, scene.project(moved), self._box.with_cells(CELL * scene.scale))
 
     @cached_property
     def painter(self) -> Painter:
         protected = None if self.protected is None else reduced(self.protected, self._box)
+        fit = reduced_fit(self.fit, self._box)
         return Painter(
-            self.model.template,
-            reduced_fit(self.fit, self._box),
-            self._vertices,
-            self.age,
-            self.male,
-            self.seed,
-            protected,
+            self.model.template, fit, self._vertices, self._squeeze, self.age, self.male, self.seed, protected
         )
 
     @cached_property
     def _box(self) -> Box:
         return reach_of(self.fit).with_cells(max(1, _FINEST * self.fit.scene.scale))
+
+    @cached_property
+    def _squeeze(self) -> Floats:
+        """(V,) the share of its area that the face's expression takes from the skin."""
+        face, triangles = self.fit.face, self.model.template.triangles
+        rest = replace(face, expression=0 * face.expression).vertices(self.model)
+        now, at_rest = (np.linalg.norm(area_normals(head, triangles), axis=1) for head in (self._vertices, rest))
+        return 1 - now / (at_rest + 1e-9)
 
     @cached_property
     def _normals(self) -> Floats:

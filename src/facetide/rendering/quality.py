@@ -11,7 +11,7 @@ from facetide.geometry.fields import blur
 
 _PROBES = 0.4, 1.6
 """Millimetres of blur at which the edges of the eyes and lips are compared."""
-_SHARP_BLUR = 0.75
+_SHARP_BLUR = 0.6
 """Millimetres, by this same measure, of a sharp photo."""
 _USUAL_CONTRAST, _USUAL_BRIGHTNESS = 1.0, -0.45
 """Log units: from skin to pupil, and from white to skin."""
@@ -50,5 +50,5 @@ def measure_quality(brightness: Floats, skin: Floats, features: Floats, cells_pe
     own = (coarse**2 - ratio * fine**2) / (ratio - 1)
     level = float(np.vdot(brightness, skin) / (skin.sum() + 1e-6))
     contrast = np.clip((level - np.quantile(brightness[on_features], 0.03)) / _USUAL_CONTRAST, 0.6, 1)
-    relief = np.clip(np.exp(0.3 * (_USUAL_BRIGHTNESS - level)), 0.9, 1.2)
+    relief = np.clip(np.exp(0.5 * (_USUAL_BRIGHTNESS - level)), 0.9, 1.45)
     return Quality(float(np.sqrt(np.clip(own - _SHARP_BLUR**2, 0, 2.5))), float(contrast), float(relief))

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.interpolate import RBFInterpolator
 from scipy.ndimage import gaussian_filter
 
+from facetide.appearance.relief import creasable
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.cores import both
 from facetide.fitting.texture import view_weight
@@ -99,7 +100,8 @@ class ScanRenderer:
         scan = self.scan
         if scan.uv_texture is not None and scan.texture is not None:
             gain = resize(fill(self._gain(change), self._texels.used), scan.texture.shape)
-            return replace(scan, uv_texture=replace(scan.uv_texture, image=_recoloured(scan.texture, gain)))
+            image, normals = _recoloured(scan.texture, gain), self._normal_map(change) if change.relief.any() else None
+            return replace(scan, uv_texture=replace(scan.uv_texture, image=image, normal_map=normals))
         if scan.colours is not None:
             gain = self._gain(change).reshape(-1, 3)[: len(scan.colours)]
             return replace(scan, colours=_recoloured(scan.colours, gain))
@@ -173,6 +175,22 @@ class ScanRenderer:
             weights = weight * used * (facing + _RECOLOURING.grazing_weight) * ramp(behind, *_RECOLOURING.depth_gaps)
             projections.append((seen[..., :2], weights.astype(np.float32)))
         return projections
+
+    def _normal_map(self, change: Change) -> Pixels:
+        """The change's relief in the scan's own texture, as tangent-space normals."""
+        points, _, used, _ = self._texels
+        relief = change.relief * creasable(self.model.template)
+        heights, total = np.zeros_like(used), np.full_like(used, _RECOLOURING.grazing_weight)
+        for (_, renderer), (pixels, weight) in zip(self._portraits, self._projections, strict=True):
+            heights += sample(renderer.laid(relief), pixels, cv2.BORDER_CONSTANT) * weight
+            total += weight
+        inside = cv2.erode(used, None)  # at the edge of a chart, the next texel is somewhere else
+        heights /= total
+        down, across = (
+            np.gradient(heights, axis=axis) * inside / (np.linalg.norm(np.gradient(points, axis=axis), axis=2) + 1e-3)
+            for axis in (0, 1)
+        )
+        return np.rint(127.5 + 127.5 * unit(cv2.merge([-across, down, np.ones_like(down)]))).astype(np.uint8)
 
     def _gain(self, change: Change) -> Floats:
         """The log ratio by which each texel's colour changes: as in the portraits that show it."""

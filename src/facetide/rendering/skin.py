@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from facetide.appearance.grain import CREASE_WIDTH
-from facetide.appearance.relief import FROM_ABOVE, creasable, shaded
+from facetide.appearance.relief import FROM_ABOVE, SHADOW_COLOUR, creasable, shaded
 from facetide.arrays import Floats, Pixels
 from facetide.cores import each
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import bands, blur, per_channel, ramp, resize, weighted_blur
 from facetide.model.change import COLOUR_SIZE, Change
-from facetide.model.colour import FLARE, luma, to_log, with_colourfulness
+from facetide.model.colour import FLARE, LUMA, luma, to_log, with_colourfulness
 from facetide.model.scene import shading_gradient
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 from facetide.model.zones import zones_of
@@ -27,10 +27,10 @@ _GRAIN_WIDTH = 0.8
 """Millimetres. Finer than this are pores, stubble and the photo's own noise."""
 _DEEPEST = 0.35
 """Log brightness. A stronger edge is the form of the face, or a shadow, and not a crease."""
+_USUAL_WEIGHT = 0.02
+"""The variance of log brightness at which a skin's own colour of shadow counts as much as the usual one."""
 _MOLE_DEPTHS = 0.045, 0.08
 """Log brightness below its surroundings at which a spot begins to count as a mole, and surely does."""
-_CREASE_COLOUR = np.array([0.88, 1.04, 1.12], np.float32)
-"""Red light travels furthest under the skin, so a crease is warmer than the skin round it."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class SkinRenderer:
 
     def prepare(self) -> None:
         """Do the work that needs no change yet, so that another core can make the change meanwhile."""
-        _ = self._quality, self._relief, self._room
+        _ = self.quality, self._relief, self._room
 
     def _laid(self, atlas: Floats) -> Floats:
         """An atlas, no finer than the grid, as it lies on the box."""
@@ -98,7 +98,7 @@ class SkinRenderer:
         return self.bare * self._laid(zones_of(self.template, COLOUR_SIZE).plain_skin)
 
     @cached_property
-    def _quality(self) -> Quality:
+    def quality(self) -> Quality:
         zones = zones_of(self.template, COLOUR_SIZE)
         features = self._laid(np.maximum(zones.eyes, zones.openings))
         return measure_quality(self._brightness, self._plain, features, self.fit.scene.scale)
@@ -117,33 +117,54 @@ class SkinRenderer:
 
     @cached_property
     def _fresh_grain(self) -> Floats:
-        """Noise as strong as the grain of the smoothest skin, to stand in for what is smoothed away."""
+        """Pores and faint mottling, as strong as the smoothest skin has, in place of what is smoothed away."""
         noise = np.random.default_rng(0).standard_normal(self.box.shape, np.float32)
-        noise = blur(noise, max(0.3 * self.fit.scene.scale, 0.5))
+        noise = blur(noise, max(0.3 * self.fit.scene.scale, 0.5)) + 0.8 * blur(noise, max(self.fit.scene.scale, 1))
         grain = np.abs(self._relief[0][::3, ::3][self._plain[::3, ::3] > 0.5])
-        return noise * np.float32(2 * np.quantile(grain, 0.3) / noise.std() if len(grain) else 0)
+        return noise * np.float32(2.8 * np.quantile(grain, 0.3) / noise.std() if len(grain) else 0)
+
+    def _softened(self, atlas: Floats) -> Floats:
+        """A fine atlas, no sharper than the photo."""
+        softness = np.hypot(self.quality.softness, 0.3 / self.fit.scene.scale) * len(atlas) / ATLAS_MILLIMETRES
+        return blur(atlas, softness) if softness > 0.3 else atlas
+
+    def cover(self, atlas: Floats) -> Floats:
+        """A fine atlas as it lies on the bare skin of the box."""
+        fine, coarse = from_atlas(self._softened(atlas), self._fine_places), self._laid(resize(atlas, (128, 128)))
+        return (coarse + (fine - coarse) * per_channel(self.squarely, fine)) * per_channel(self.bare, fine)
+
+    @cached_property
+    def _shadow_colour(self) -> Floats:
+        """How each channel follows the brightness of this skin. In a toned print, darker is also more saturated."""
+        logs = to_log(self.fit.pixels[self.box.slices()][::4, ::4][self._plain[::4, ::4] > 0.9])
+        logs -= logs.sum(0) / max(len(logs), 1)
+        brightness, usual = logs @ LUMA, with_colourfulness(SHADOW_COLOUR, self.fit.face.colourfulness)
+        slopes = (brightness @ logs + _USUAL_WEIGHT * (len(logs) + 1) * usual) / (
+            brightness @ brightness + _USUAL_WEIGHT * (len(logs) + 1)
+        )
+        return np.clip(slopes, np.minimum(usual, (0.6, 1, 1)), np.maximum(usual, (1, 1.2, 1.5)))
 
     def difference(self, pixels: Pixels, change: Change) -> Floats:
         """The sRGB levels, on the box, that the change's colour, detail and smoothing add to the photo."""
-        quality, detail = self._quality, change.detail
+        quality, detail = self.quality, change.detail
         if change.relief.any():
             light = shaded(change.relief, *self._light) * creasable(self.template)
             detail = resize(detail, light.shape) + light * quality.relief
-        softness = np.hypot(quality.softness, 0.3 / self.fit.scene.scale) * len(detail) / ATLAS_MILLIMETRES
-        detail = (blur(detail, softness) if softness > 0.3 else detail) * quality.contrast
+        detail = self._softened(detail) * quality.contrast
         colour = self._laid(change.colour * quality.contrast**0.5)
         of_grain, of_creases = map(self._laid, cv2.split(change.smoothing))
         grain, creases = self._relief
-        relief = -of_creases * creases
+        relief = -of_creases * creases * self.squarely  # or the line of the jaw would go with them
         if of_grain.any():
             relief += of_grain * (self._fresh_grain - grain)
             relief *= 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
-        warmth = with_colourfulness(_CREASE_COLOUR, self.fit.face.colourfulness)
+        warmth = self._shadow_colour.tolist()
         difference, pixels = np.empty_like(colour), pixels[self.box.slices()]
 
         def draw_band(rows: slice) -> None:
             depth = relief[rows] + from_atlas(detail, self._fine_places[rows]) * self.squarely[rows]
-            logs = colour[rows] + cv2.merge([depth * part for part in warmth])
+            shade = luma(colour[rows])
+            logs = colour[rows] + cv2.merge([(depth + shade) * part - shade for part in warmth])
             rise, room = np.maximum(luma(logs), 0), self._room[rows]
             logs -= per_channel(rise - room * np.tanh(rise / room), logs)
             logs *= per_channel(self.bare[rows], logs)

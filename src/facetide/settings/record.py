@@ -11,6 +11,7 @@ from datetime import date
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from facetide.errors import UsageError
+from facetide.portrait.choices import FACIAL_HAIR
 from facetide.settings.ages import OLDEST_PERSON, AgedPhotos, Day, TargetAges, age_on
 from facetide.settings.kinds import Amounts, Choice, Choices, Faces, Flag, Input, Number, Output, Sex, Text, Word
 from facetide.settings.options import Medium, Option, Section
@@ -86,11 +87,17 @@ class Settings:
     turn: float | None = VIEW(None, Number(-90, 90, metavar="DEGREES"),
         "Show the head alone, turned to its left (or right, if negative).")
 
-    # The registry of attributes. Each that is not 0 or empty adds its Change, in this order.
+    # The registry of attributes. Each that is not at its default adds its Change, in this order.
     masculine: float = ATTRIBUTE(0, _amount((-1.5, 1.5)),
         "1 is the difference between women and men; below 0 feminises.", change="sex.masculinity")
     emotion: tuple[tuple[str, float], ...] = ATTRIBUTE((), Amounts(EMOTION_NAMES, 2),
         f"One of {', '.join(EMOTION_NAMES)}, by -2 to 2.", change="emotion.emotions")
+    weight: float = ATTRIBUTE(0, Number(-2, 2, (-1, 1.5)), "1 is plainly heavier, and -1 lean.", change="weight.weight")
+    hair_loss: float | None = ATTRIBUTE(None, Number(0, 1),
+        "0.3 is receded temples, and 1 a bald top, which only a portrait draws. A man's follows his age if left out.",
+        change="hair_loss.hair_loss", media=("photo", "clip"))
+    facial_hair: str = ATTRIBUTE("keep", Choice(keep="As it is", **{name: name.capitalize() for name in FACIAL_HAIR}),
+        "Shave the face, or give it short hair.", change="facial_hair.facial_hair")
     attribute: tuple[tuple[str, float], ...] = ATTRIBUTE((), Amounts(),
         "A column that --model has learned, in its own unit.", change="own.own_attributes")
     edit: tuple[tuple[str, float], ...] = ATTRIBUTE((), Amounts(most=MOST_EDIT),
@@ -104,6 +111,7 @@ class Settings:
         "How the face is aged; linear is the plain baseline.")
     mapping: "Mapping" = LOOK("mean", Choice(mean="The sexes' averages", covariance="Their spread too"),
         "What is mapped between the sexes, or between groups.")
+    grooming: bool = LOOK(False, Flag(), "With --masculine, also add or remove a beard's shadow and make-up.")
 
     away_from: tuple["PhotoSource", ...] = DIFFERENCE((), Input("PHOTO|DIR", repeats=True),
         "Where a difference starts: one face, or a group.")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Pixels
 from facetide.io.meshes.colours import to_linear
 from facetide.io.meshes.scan import Scan
 from facetide.io.provenance import SOURCE_TYPE, notice
@@ -47,6 +47,14 @@ class _Builder:
         })  # fmt: skip
         return len(self.tree["accessors"]) - 1
 
+    def texture(self, image: Pixels) -> dict[str, int]:
+        """Store a picture, and return the reference by which a material uses it."""
+        Image.fromarray(image).save(png := BytesIO(), "PNG")
+        images = self.tree.setdefault("images", [])
+        self.tree.setdefault("textures", []).append({"source": len(images)})
+        images.append({"bufferView": self.view(png.getvalue()), "mimeType": "image/png"})
+        return {"index": len(images) - 1}
+
     def glb(self) -> bytes:
         """The whole file."""
         text = json.dumps(self.tree | {"buffers": [{"byteLength": len(self.buffer)}]}, separators=(",", ":")).encode()
@@ -77,6 +85,7 @@ def glb_bytes(scan: Scan, description: str, morphs: Morphs) -> bytes:
     attributes = {"POSITION": file.accessor(vertices * metres)}
     primitive: dict[str, Any] = {"attributes": attributes, "material": 0, "mode": _POINTS}
     surface: dict[str, Any] = {"metallicFactor": 0, "roughnessFactor": _SKIN_ROUGHNESS}
+    material = {"name": "skin", "pbrMetallicRoughness": surface}
     if len(triangles := split.measured_triangles):
         attributes["NORMAL"] = file.accessor(scan.normals()[sources])
         primitive |= {"mode": _TRIANGLES, "indices": file.accessor(triangles.ravel(), _INDICES)}
@@ -85,9 +94,9 @@ def glb_bytes(scan: Scan, description: str, morphs: Morphs) -> bytes:
     if split.uv_texture is not None:
         attributes["TEXCOORD_0"] = file.accessor(split.uv_texture.uv)
     if split.texture is not None:
-        Image.fromarray(split.texture).save(png := BytesIO(), "PNG")
-        file.tree["images"] = [{"bufferView": file.view(png.getvalue()), "mimeType": "image/png"}]
-        file.tree["textures"], surface["baseColorTexture"] = [{"source": 0}], {"index": 0}
+        surface["baseColorTexture"] = file.texture(split.texture)
+        if scan.uv_texture is not None and scan.uv_texture.normal_map is not None:
+            material["normalTexture"] = file.texture(scan.uv_texture.normal_map)
     elif split.colours is not None:
         attributes["COLOR_0"] = file.accessor(to_linear(split.colours))
     mark = {"description": notice(description), "digitalSourceType": SOURCE_TYPE}
@@ -97,7 +106,7 @@ def glb_bytes(scan: Scan, description: str, morphs: Morphs) -> bytes:
         "scenes": [{"nodes": [0]}],
         "nodes": [{"name": "head", "mesh": 0}],
         "meshes": [{"primitives": [primitive]}],
-        "materials": [{"name": "skin", "pbrMetallicRoughness": surface}],
+        "materials": [material],
     }
     if morphs:
         _add_morphs(file, {name: np.nan_to_num(at - scan.vertices)[sources] * metres for name, at in morphs.items()})

@@ -25,6 +25,8 @@ class UVTexture:
     """(U, 2) with v down. The image spans 0..1, and repeats beyond."""
     corners: Indices
     """(T, 3) rows of `uv`."""
+    normal_map: Pixels | None = None
+    """Fine relief in tangent space, with green up, as glTF has it."""
 
     @staticmethod
     def by_corner(image: Pixels, uv: Floats) -> "UVTexture":

@@ -1,0 +1,115 @@
+"""Drawing teeth and the inside of the mouth, where a change parts the lips or a child outgrows their milk teeth."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facetide.appearance.lips import gap_of
+from facetide.appearance.smile import TEETH_PER_MILLIMETRE, TEETH_SHAPE, load_smile
+from facetide.arrays import Floats, Span
+from facetide.fitting.photo import PhotoFit
+from facetide.geometry.box import Box
+from facetide.geometry.fields import blur, per_channel, ramp
+from facetide.geometry.raster import rasterise, sample
+from facetide.io.images.photo import Photo
+from facetide.landmarks import topology
+from facetide.model.colour import LUMA, luma
+from facetide.segmentation.filters import polygon
+from facetide.segmentation.lighting import Lighting
+
+_UPPER = 13
+
+
+@dataclass(frozen=True)
+class _Mouth:
+    """Tuned values of the mouth. Lengths are millimetres."""
+
+    open: Span = 0.8, 2.0  # the gap at which the inside comes to show
+    stretched: float = 0.8  # the old gap's share of the new, below which the photo's own teeth no longer serve
+    toothy: float = 4.5  # the gap from which a child surely shows teeth
+    shown: tuple[tuple[float, ...], tuple[float, ...]] = (0, 9, 13, 20), (0.5, 8.4, 8.2, 4.5)
+    """Gaps, and how much of the front teeth each shows. A wide gap comes from the jaw, and leaves the lip low."""
+    lower_teeth: tuple[float, float, float] = 3.5, 1.4, 0.62  # how much shows, how much narrower, and how bright
+    jaw_shut: Span = 9, 5  # the room below the upper teeth at which the lower ones come to show
+    arch: tuple[float, float] = 4, 45  # the front teeth's depth behind the lip, and twice the arch's radius
+    white: tuple[float, float] = 1.3, 1.15  # the teeth's least brightness, over that of grey hair and of the skin
+    ivory: tuple[float, float, float] = 1.02, 0.99, 0.98
+    throat: tuple[float, float, float] = 0.17, 0.08, 0.08  # shares of that white
+    tongue: tuple[float, float, float] = 0.6, 0.33, 0.33
+    smile_line: float = 0.007  # the rise of the teeth's edges, over the square of the distance from the middle
+    below_teeth: Span = 0.0, 1.4  # where the average gives way to those
+    lip_shadow: tuple[float, float] = 1.0, 0.5  # its width and its depth
+    corners: Span = 1.08, 0.7  # shares of the mouth's half width, where it is dark and where fully lit
+    rim: float = 0.42  # the blur of the lips' edge
+
+
+_MOUTH = _Mouth()
+
+
+def _on_arch(fit: PhotoFit, edge: Floats, box: Box) -> Floats:
+    """For each cell, millimetres across and down from the `edge` of the front teeth, on their upright arch."""
+    across, down = np.meshgrid(np.linspace(-45, 45, 19), [-40, 50])
+    places = np.column_stack([across.ravel(), down.ravel()])
+    depth = np.minimum(places[:, 0] ** 2, 25**2) / _MOUTH.arch[1] + _MOUTH.arch[0]
+    points = fit.scene.project((edge + np.column_stack([places * (1, -1), -depth])).astype(np.float32))
+    row = across.shape[1]
+    first = np.arange(row - 1)[:, None]
+    triangles = np.vstack([np.add(first, corners) for corners in ((0, 1, row), (1, row + 1, row))])
+    return np.ascontiguousarray(rasterise(box.from_photo(points), triangles, places, box.shape, fill=-45)[0])
+
+
+def _teeth(across: Floats, down: Floats) -> Floats:
+    return sample(
+        load_smile().teeth, cv2.merge([across, down]) * TEETH_PER_MILLIMETRE + (np.array(TEETH_SHAPE[::-1]) - 1) / 2
+    )
+
+
+def _inside(places: Floats, floor: float, half_width: float) -> Floats:
+    """Shares of white at those places, in a mouth whose lower lip lies `floor` below the teeth."""
+    across, down = cv2.split(places)
+    teeth = _teeth(across, down)
+    mound = ramp(down + across**2 * -0.012, max(floor - 11, 1), floor + 2)
+    cavity = np.array(_MOUTH.throat) + np.subtract(_MOUTH.tongue, _MOUTH.throat) * mound[..., None]
+    shown, narrower, brightness = _MOUTH.lower_teeth
+    rise = max(floor - shown, 0.8) - down - _MOUTH.smile_line * across**2
+    lower = brightness * _teeth(
+        across * narrower, np.clip(rise, -6, 0) - 1 - _MOUTH.smile_line * (across * narrower) ** 2
+    )
+    cavity += (lower - cavity) * (ramp(rise, 0.5, -0.5) * ramp(floor, *_MOUTH.jaw_shut))[..., None]
+    colours = teeth + (cavity - teeth) * ramp(down + _MOUTH.smile_line * across**2, *_MOUTH.below_teeth)[..., None]
+    lit = 0.35 + 0.65 * ramp(np.abs(across) / half_width, *_MOUTH.corners)
+    return (colours * lit[..., None] * _MOUTH.ivory).astype(np.float32)
+
+
+def share_redrawn(before: Floats, after: Floats, new_teeth: float) -> float:
+    """How far the inside of the mouth must be drawn anew, between two heads. Two rows of teeth cannot be mixed."""
+    old, new = gap_of(before), gap_of(after)
+    redrawn = old < _MOUTH.stretched * new - _MOUTH.open[0] or (new_teeth > 0.5 and old > _MOUTH.toothy)
+    return float(ramp(new, *_MOUTH.open)) * redrawn
+
+
+def with_mouth(
+    photo: Photo, fit: PhotoFit, vertices: Floats, lighting: Lighting, softness: float, share: float
+) -> Photo:
+    """The warped photo, with the inside drawn between the lips of the head that it now shows.
+
+    `softness` is the photo's blur in millimetres.
+    """
+    scale, lips = fit.scene.scale, vertices[topology.INNER_LIPS]
+    outline = fit.scene.project(lips)[:, :2]
+    box = Box.around(outline, 4 * scale, Box.whole(photo.pixels)).with_cells(scale / TEETH_PER_MILLIMETRE)
+    millimetre, width, gap = scale / float(box.cell[0]), float(np.ptp(lips[:, 0])), gap_of(vertices)
+    shown = float(np.interp(gap, *_MOUTH.shown))
+    inside = _inside(_on_arch(fit, vertices[_UPPER] - (0, shown, 0), box), gap - shown, width / 2)
+    opening = ramp(blur(polygon(box.shape, box.from_photo(outline)), 0.7 * millimetre), 0.4, 0.6)
+    reach, depth = _MOUTH.lip_shadow
+    inside *= per_channel(1 - depth * ramp(blur(opening, reach * millimetre), 1, 0.4), inside)
+    light = luma(inside) * max(
+        _MOUTH.white[0] * lighting.white_hair, _MOUTH.white[1] * float(lighting.complexion @ LUMA)
+    )
+    hue = (inside / per_channel(luma(inside) + 1e-6, inside)) ** (lighting.colourful * fit.face.colourfulness)
+    colours = cv2.merge(list(lighting.neutral(light))) * hue
+    softness = float(np.hypot(softness, 0.4 / scale)) * millimetre
+    cover = share * blur(opening, np.hypot(softness, _MOUTH.rim * millimetre))
+    return photo.overlaid(box, blur(colours, softness).clip(0, 255), cover)
