@@ -122,7 +122,7 @@ def test_tuples_stand_for_lists(model):
     assert facetide.age(WOMAN, 20, relative=(WOMAN, model.portrait), relative_region=("eyes", "jaw"), **KNOWN)
 
 
-def test_a_host_gets_the_face_and_keeps_its_skin_tone_and_surroundings(model):
+def test_a_host_gets_the_face_and_keeps_its_light_and_surroundings(model):
     result = aged(model.portrait, 30, from_age=7, into=astronaut())
     face = np.s_[75:165, 189:259]
     assert difference(result[face], astronaut()[face]) > 5

@@ -23,5 +23,5 @@ def demo(output: AnyPath = "facetide-demo", *, model: Model | AnyPath | None = N
     trained, portrait = load_model(model), check_unnamed_output(Path(output, "portrait.png"))
     strip = check_unnamed_output(Path(output, "ages.png"))
     write_photo(read_photo(trained.portrait), portrait, "The average of many faces, made by facetide. It shows nobody.")
-    age(portrait, _AGES, from_age=PORTRAIT_AGE, sex="female", seed=_SEED, model=trained, output=strip)
+    age(portrait, _AGES, from_age=PORTRAIT_AGE, sex="female", portrait=True, seed=_SEED, model=trained, output=strip)
     return [portrait, strip]

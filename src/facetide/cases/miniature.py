@@ -3,12 +3,16 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from facetide.estimation.estimator import Estimate
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.io.images.photo import read_photo
+from facetide.landmarks.mesh import Landmarks
 from facetide.pipeline.observation import FaceObservation, head_box
 from facetide.pipeline.subject import Subject
+from facetide.portrait.frontal import FrontalFace
 from facetide.rendering.reduced import reduced, reduced_fit
+from facetide.segmentation.mattes import Mattes
 
 _MOST_HEIGHT = 520
 """Pixels: what a laptop's screen shows of each of two pictures."""
@@ -21,6 +25,23 @@ class Miniature(FaceObservation):
     box: Box
     """In the whole photo."""
     small_fit: PhotoFit
+    whole: FaceObservation
+
+    @cached_property
+    def mattes(self) -> Mattes:
+        return self.small_fit.mattes
+
+    @cached_property
+    def refined(self) -> Landmarks:
+        return self.small_fit.landmarks
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return self.whole.estimate
+
+    @cached_property
+    def frontal(self) -> FrontalFace:
+        return self.whole.frontal
 
     @cached_property
     def fit(self) -> PhotoFit:
@@ -32,7 +53,9 @@ def miniature(observation: FaceObservation) -> Miniature:
     box = head_box([observation])
     box = box.with_cells(max(box.height / _MOST_HEIGHT, 1))
     small = reduced_fit(observation.fit, box)
-    return Miniature(observation.model, read_photo(small.pixels), small.landmarks, [], observation.name, box, small)
+    return Miniature(
+        observation.model, read_photo(small.pixels), small.landmarks, [], observation.name, box, small, observation
+    )
 
 
 def miniature_subject(subject: Subject) -> Subject:

@@ -22,6 +22,8 @@ from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
 from facetide.notes import Estimated, LargestFace, Role, tell
+from facetide.portrait.frontal import FrontalFace, frontal_face
+from facetide.portrait.model import bundled
 from facetide.segmentation.mattes import Mattes, segment
 from facetide.settings.ages import OLDEST, YOUNGEST
 from facetide.settings.kinds import NumberedFace, number_between
@@ -68,6 +70,12 @@ class FaceObservation:
     def fit(self) -> PhotoFit:
         """The morphable model's face, pose and light that match the photo."""
         return fit_photo(self.model.morphable, self.photo.pyramid, self.refined, self.mattes)
+
+    @cached_property
+    @one_blas_thread()
+    def frontal(self) -> FrontalFace:
+        """The face turned to the front and laid on the portrait's canvas."""
+        return frontal_face(bundled().canvas, self.photo.pyramid, self.refined, self.mattes)
 
     @property
     def quarter_turns(self) -> int:

@@ -14,7 +14,7 @@ from facetide.pipeline.observation import FaceFinder, FaceObservation, added_fac
 from facetide.pipeline.progression import OUTPUT_SUFFIXES, Picture, Progression
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Kin, Subject
-from facetide.pipeline.views import in_own_photo, view_of
+from facetide.pipeline.views import as_portraits, in_own_photo, suits_a_portrait, view_of
 from facetide.settings.record import PHOTOS, Settings, options_in
 
 _ASPECT_TOLERANCE = 0.02
@@ -37,13 +37,14 @@ def change_photo(request: Request) -> Progression:
 def subject_of(face: FaceObservation, settings: Settings, find_face: FaceFinder) -> Subject:
     """The person whose face this is, with their other photos, relatives and protected areas."""
     protected = None if settings.protect is None else _protected(settings.protect, face.photo)
-    family = [find_face(source).aging(age, None, role="relative") for source, age in settings.relative]
-    kin = Kin(family, settings.relative_amount, settings.relative_region) if family else None
+    relatives = [(find_face(source), age) for source, age in settings.relative]
+    family = [relative.aging(age, None, role="relative") for relative, age in relatives]
+    kin = Kin(family, settings.relative_amount, settings.relative_region, [relative for relative, _ in relatives])
     faces, agings = [face], [face.aging_by(settings)]
     for source, age in settings.also:
         faces.append(find_face(source))
         agings.append(faces[-1].aging(age, agings[0].male, settings.seed, oldest=settings.age_last_seen, role="also"))
-    return Subject(faces, agings, kin, protected)
+    return Subject(faces, agings, kin if family else None, protected)
 
 
 def progression_of(request: Request, subjects: list[Subject], find_face: FaceFinder) -> Progression:
@@ -62,7 +63,12 @@ def progression_of(request: Request, subjects: list[Subject], find_face: FaceFin
     original = Picture(first.age, None, lambda: faces[0].photo, head_box(faces), faces[0].quarter_turns)
     pictures = view_of(settings)(subjects, settings.to, request, find_face)
     made_with = request.described(faces[0].model, more)
-    return Progression(original, first.age_is_known, pictures, made_with, request.inputs(), faces[0], request.notes)
+    public, subject = pictures, subjects[0]
+    if len(subjects) == 1 and suits_a_portrait(settings, first.age):
+        public = as_portraits(subjects, settings.to, request, find_face)
+    relatives = subject.kin.faces if subject.kin else []
+    shown = original, first.age_is_known, pictures, made_with, request.inputs(), faces[0]
+    return Progression(*shown, request.notes, request, subject.observations, relatives, public)
 
 
 def _protected(mask: PhotoSource, photo: Photo) -> Pixels:

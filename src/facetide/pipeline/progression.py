@@ -18,6 +18,7 @@ from facetide.io.placeholders import PLACEHOLDER, filled
 from facetide.io.video.animation import ANIMATION_SUFFIXES, write_animation
 from facetide.notes import Note
 from facetide.pipeline.observation import FaceObservation
+from facetide.pipeline.request import Request
 from facetide.settings.ages import printed_age
 
 OUTPUT_SUFFIXES = (*PHOTO_SUFFIXES, *ANIMATION_SUFFIXES)
@@ -39,7 +40,7 @@ class Picture:
 
     Attributes:
         age: The age that it shows, in years.
-        host: The number of the host photo that it is drawn into, from 1, or None.
+        host: The number of its host photo, or of its hairstyle among several, from 1. Otherwise None.
     """
 
     age: float
@@ -94,6 +95,12 @@ class Progression(Sequence[Picture]):
     observation: FaceObservation
     """The face that the ages refer to."""
     notes: list[Note]
+    request: Request
+    photos: list[FaceObservation]
+    """The person in that photo, and then in their others."""
+    relatives: list[FaceObservation]
+    public: list[Picture]
+    """What a poster shows: the pictures, or portraits in their place where a child has outgrown their photo."""
     saved: list[Path] = field(default_factory=list)
 
     def __len__(self) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 from facetide import __version__
 from facetide.bundle import Model
 from facetide.io.files import AnyPath
+from facetide.io.images.folders import is_folder, photos_in
 from facetide.io.images.photo import PhotoSource, file_of
 from facetide.model.change import Change
 from facetide.notes import Notes, Progress, silently
@@ -18,6 +19,11 @@ from facetide.settings.record import Settings, options_kept_in
 def files_among(given: Iterable[Any]) -> list[AnyPath | None]:
     """The files that any of these sources came from."""
     return [*filter(None, map(file_of, given))]
+
+
+def _within(source: Any, settings: Settings) -> list[Any]:
+    """The photos of a folder of hosts, or else the source itself."""
+    return [*photos_in(source)] if any(source is host for host in settings.into) and is_folder(source) else [source]
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class Request:
                 value = getattr(self.settings, option.name)
                 values = [photo for photo, _ in value] if isinstance(option.kind, AgedPhotos) else value
                 sources += values if option.kind.repeats else [value]
-        return files_among(sources)
+        return files_among(file for source in sources for file in _within(source, self.settings))
 
     def described(self, model: Model, more: dict[str, Any]) -> str:
         """How a result was made, for its metadata. Values that are 0 or empty are left out."""

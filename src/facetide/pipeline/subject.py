@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
 
-from facetide.arrays import Pixels
+from facetide.arrays import Floats, Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
 from facetide.cores import both, one_blas_thread
@@ -17,9 +17,15 @@ from facetide.model.zones import FacePart
 from facetide.pipeline.changes import whole_change
 from facetide.pipeline.observation import FaceObservation, pooled
 from facetide.pipeline.request import Request
+from facetide.portrait.blemishes import protected_marks, unmarked
+from facetide.portrait.complexion import GROUPS
+from facetide.portrait.hairstyle import suited
+from facetide.portrait.likeness import Likeness, likeness_of, resembling
+from facetide.portrait.model import bundled
 from facetide.rendering.photo import PhotoRenderer
 
 _TEXTURE_SIZES = 512, 1024
+_MOSTLY = 0.7
 _SHARP = 2.0
 """Pixels per millimetre from which a photo fills the larger texture."""
 
@@ -31,6 +37,8 @@ class Kin:
     relatives: list[Aging]
     amount: float
     parts: Collection[FacePart]
+    faces: list[FaceObservation]
+    """Of each relative."""
 
 
 @dataclass(frozen=True)
@@ -50,9 +58,38 @@ class Subject:
         """The person in the first photo, with the shape that all the photos agree on."""
         return pooled(self.observations, self.agings)
 
+    @cached_property
+    @one_blas_thread()
+    def likeness(self) -> Likeness:
+        """What a portrait keeps of the person, from all their photos and their relatives. It has one sex."""
+        model, faces = bundled(), [observation.frontal for observation in self.observations]
+        if self.marks is not None:  # or they would show on both sides
+            faces[0] = replace(faces[0], seen=faces[0].seen * unmarked(self.marks))
+        person = likeness_of(model, faces, [aging.age for aging in self.agings], round(self.agings[0].male))
+        if self.kin is None:
+            return person
+        pairs = zip(self.kin.faces, self.kin.relatives, strict=True)
+        family = [likeness_of(model, [face.frontal], [aging.age], aging.male) for face, aging in pairs]
+        return resembling(model, person, family, self.kin.amount, self.kin.parts)
+
+    @cached_property
+    def hairstyle(self) -> str:
+        """The portrait's hairstyle that is nearest to the hair in the first photo."""
+        face, person = self.observations[0], self.likeness
+        coily = person.mixture[GROUPS.index("black")] > _MOSTLY
+        return suited(face.photo.pyramid, face.landmarks, face.mattes, bool(person.male), coily)
+
+    @cached_property
+    def marks(self) -> Floats | None:
+        """The protected moles and scars, as log colour on the portrait's canvas."""
+        face = self.observations[0]
+        if self.protected is None:
+            return None
+        return protected_marks(bundled().canvas, face.photo.pixels, face.refined, self.protected)
+
     def change_to(self, age: float | None, request: Request) -> Change:
         """The whole Change that takes the person to an age. None keeps their own."""
-        return whole_change(self.person, self.person.age if age is None else age, request, self._likeness)
+        return whole_change(self.person, self.person.age if age is None else age, request, self._toward_kin)
 
     @one_blas_thread()
     def in_photo(self, photo: Photo, age: float, request: Request, step: Step = "hair") -> Photo:
@@ -82,12 +119,12 @@ class Subject:
 
         def change() -> Change:
             painter.skin.prepare()
-            return whole_change(aging, age, request, self._likeness)
+            return whole_change(aging, age, request, self._toward_kin)
 
         return both(change, lambda: painter.hair_for(aging.age if keeps_hair else age))[0]
 
     @cached_property
-    def _likeness(self) -> Change | None:
+    def _toward_kin(self) -> Change | None:
         if self.kin is None:
             return None
         first, *others = (toward(self.person, relative, self.kin.parts) for relative in self.kin.relatives)

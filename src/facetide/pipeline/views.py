@@ -1,24 +1,30 @@
-"""The ways to show a person from a photo: in that photo, in a host, or as a turned head.
+"""The ways to show a person from a photo: in that photo, as a portrait, in a host, or as a turned head.
 
 A view is a function `(subjects, ages, request, find_face) -> pictures`, chosen by an option of the same name.
 """
 
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from statistics import median
 from typing import get_args
 
+from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.images.photo import Photo, read_photo
 from facetide.model.change import Step
-from facetide.pipeline.observation import FaceFinder, FaceObservation, head_box
+from facetide.pipeline.hosts import HostPhoto, chosen_hosts
+from facetide.pipeline.observation import FaceFinder, head_box
+from facetide.pipeline.portraits import grooming_of, portrait_of
 from facetide.pipeline.progression import Picture, upright
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
-from facetide.rendering.host import Host
+from facetide.portrait.drawing import Stage
 from facetide.rendering.model import draw_turned
 from facetide.settings.record import OPTIONS, Settings
 
 View = Callable[[list[Subject], Sequence[float], Request, FaceFinder], list[Picture]]
+_CHILD, _GROWTH = 16, 6
+"""Years."""
 
 
 def in_own_photo(subjects: list[Subject], ages: Sequence[float], request: Request, _: FaceFinder) -> list[Picture]:
@@ -36,20 +42,34 @@ def in_own_photo(subjects: list[Subject], ages: Sequence[float], request: Reques
     return [picture(age) for age in ages] or [picture(None)]
 
 
+def as_portraits(subjects: list[Subject], ages: Sequence[float], request: Request, _: FaceFinder) -> list[Picture]:
+    """A new picture of the head and shoulders, with each hairstyle."""
+    subject, settings = subjects[0], request.settings
+
+    @one_blas_thread()
+    def draw(hairstyle: str, age: float, last: Stage = "hair") -> Photo:
+        portrait = portrait_of(subject, age, request)
+        return read_photo(portrait.draw(grooming_of(subject, portrait, hairstyle, settings), last))
+
+    def picture(number: int, hairstyle: str, age: float) -> Picture:
+        steps = {stage: partial(draw, hairstyle, age, stage) for stage in get_args(Stage)}
+        return Picture(age, number if len(hairstyles) > 1 else None, steps["hair"], None, 0, {**steps})
+
+    hairstyles = settings.hairstyle.split(",")
+    return [picture(n, style, age) for n, style in enumerate(hairstyles, 1) for age in ages or [subject.person.age]]
+
+
 def in_hosts(subjects: list[Subject], ages: Sequence[float], request: Request, find_face: FaceFinder) -> list[Picture]:
     """The face drawn into each host photo."""
+    subject, ages = subjects[0], ages or [subjects[0].person.age]
 
-    def draw(host: FaceObservation, age: float) -> Photo:
-        return Host(host.model.morphable, host.photo, host.fit).render(subjects[0].face_at(age, request))
+    def picture(number: int, host: HostPhoto, age: float) -> Picture:
+        draw = one_blas_thread()(partial(host.with_face, subject, age, request))
+        steps = {"host": lambda: host.face.photo} | {s: partial(draw, s) for s in get_args(Stage) if s != "teeth"}
+        return Picture(age, number, draw, head_box([host.face]), host.face.quarter_turns, steps)
 
-    def picture(number: int, host: FaceObservation, age: float) -> Picture:
-        face = partial(draw, host, age)
-        return Picture(
-            age, number, face, head_box([host]), host.quarter_turns, {"host": lambda: host.photo, "face": face}
-        )
-
-    hosts = [find_face(host) for host in request.settings.into]
-    return [picture(n, host, age) for n, host in enumerate(hosts, 1) for age in ages or [subjects[0].person.age]]
+    hosts = chosen_hosts(request.settings.into, subject, median(ages), find_face)
+    return [picture(number, host, age) for number, host in enumerate(hosts, 1) for age in ages]
 
 
 def turned(subjects: list[Subject], ages: Sequence[float], request: Request, _: FaceFinder) -> list[Picture]:
@@ -64,8 +84,14 @@ def turned(subjects: list[Subject], ages: Sequence[float], request: Request, _: 
     return [Picture(age, None, partial(draw, age), None) for age in ages or [subject.person.age]]
 
 
-VIEWS: dict[str, View] = {"into": in_hosts, "turn": turned}
+VIEWS: dict[str, View] = {"portrait": as_portraits, "own_photo": in_own_photo, "into": in_hosts, "turn": turned}
 """By the option that asks for each."""
+
+
+def suits_a_portrait(settings: Settings, photo_age: float) -> bool:
+    """Whether no view was asked for, and a child grows too much for their own photo to show it to the public."""
+    grows = photo_age < _CHILD and max(settings.to, default=0) - photo_age >= _GROWTH
+    return grows and not settings.given(OPTIONS[name] for name in VIEWS)
 
 
 def view_of(settings: Settings) -> View:

@@ -11,7 +11,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Indices
 from facetide.geometry.box import Box
-from facetide.geometry.fields import pixel_grid, ramp
+from facetide.geometry.fields import ramp
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import Stencil, rasterise
 from facetide.landmarks import marks
@@ -20,9 +20,10 @@ SCALE = 3.0
 """Pixels to the millimetre."""
 SHAPE = 1200, 1024
 ORIGIN = np.array([511.5, 500], np.float32)
+WHOLE = Box(0, 0, SHAPE[1], SHAPE[0], SHAPE)
 SKIN_BOX = Box(224, 160, 576, 928, (928, 576))
 """All that can be bare: head, ears and neck."""
-FACE_BOX = Box(272, 256, 480, 640, (320, 240))
+FACE_BOX = Box(288, 284, 448, 576, (288, 224))
 """The face from hairline to chin, at half the resolution, which is all that snapshots have."""
 STEADY = marks.LIDS + marks.NOSE_BASE + marks.OUTER_LIPS + marks.JAW
 """The marks by which two shapes are set on each other."""
@@ -32,10 +33,13 @@ def to_pixels(millimetres: Floats) -> Floats:
     return (millimetres * SCALE + ORIGIN).astype(np.float32)
 
 
-def millimetre_grid() -> tuple[Floats, Floats]:
-    """The x and the y of each of the canvas's pixels."""
-    across, down = cv2.split(pixel_grid(SHAPE))
-    return (across - ORIGIN[0]) / np.float32(SCALE), (down - ORIGIN[1]) / np.float32(SCALE)
+def millimetre_grid(box: Box = WHOLE) -> tuple[Floats, Floats]:
+    """The x and the y of each cell of the canvas, or of a box of it."""
+    across, down = (
+        (((np.arange(count) + 0.5) * cell - 0.5 + start - origin) / SCALE).astype(np.float32)
+        for count, cell, start, origin in zip(box.shape[::-1], box.cell, (box.left, box.top), ORIGIN, strict=True)
+    )
+    return np.tile(across, (len(down), 1)), np.tile(down[:, None], len(across))
 
 
 def spline(points: Floats, parts: int = 4) -> Floats:
@@ -51,9 +55,8 @@ def enclosed(shape: Floats, *curves: list[int]) -> Floats:
     return np.vstack([spline(shape[curve]) for curve in curves])
 
 
-def region(outlines: list[Floats], grow: float = 0.0, feather: float = 0.5, box: Box | None = None) -> Floats:
+def region(outlines: list[Floats], grow: float = 0.0, feather: float = 0.5, box: Box = WHOLE) -> Floats:
     """A mask of outlines on the canvas or on a box of it, grown and feathered. All are in millimetres."""
-    box = box or Box(0, 0, SHAPE[1], SHAPE[0], SHAPE)
     inside = np.zeros(box.shape, np.uint8)
     for outline in outlines:
         cv2.fillPoly(inside, [np.rint(box.from_photo(to_pixels(outline)) * 16).astype(np.int32)], 1, shift=4)

@@ -108,12 +108,17 @@ def hair_traits(pixels: Cuttable, landmarks: Landmarks, mattes: Mattes) -> HairT
     )
 
 
-def suited(pixels: Cuttable, landmarks: Landmarks, mattes: Mattes, male: bool) -> str:
-    """The name of the hairstyle that suits this person's own hair. Where little shows, it is a plain one."""
+def suited(pixels: Cuttable, landmarks: Landmarks, mattes: Mattes, male: bool, coily: bool = False) -> str:
+    """The name of the hairstyle that suits this person's own hair.
+
+    Where little shows, it is a plain one, or a coiled one if most people who look like this are `coily`.
+    """
     hair, limit = hair_traits(pixels, landmarks, mattes), _LIMITS
     # Coils and curls stand off the head. A straight crop has as little grain, but no bulk.
     springy = hair.fringe < limit.bare_forehead and hair.bulk > limit.full and hair.contrast > limit.faint
     if springy and hair.lightness < limit.dark_hair and hair.grain + limit.skin_share * hair.skin < limit.coils:
+        return "coiled"
+    if coily and hair.fringe < limit.fringe and not (hair.grain > limit.waves and hair.at_shoulder > limit.hanging):
         return "coiled"
     # In hair that is nearly black in the picture, noise passes for curls.
     clear = hair.contrast > limit.clear and (hair.lightness > limit.black_hair or hair.skin < limit.pale_skin)

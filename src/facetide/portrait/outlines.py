@@ -38,6 +38,10 @@ def nose(shape: Floats) -> list[Floats]:
     return [enclosed(shape, [50, 52, 61, 62, 63, 55, 68, 67, 66, 58, 56])]
 
 
+def features(shape: Floats) -> list[Floats]:
+    return brows(shape) + eyes(shape) + nose(shape) + lips(shape)
+
+
 def face(shape: Floats) -> list[Floats]:
     """Within the jaw and the hairline."""
     return [enclosed(shape, marks.JAW, [112, *marks.HAIRLINE[::-1], 109])]

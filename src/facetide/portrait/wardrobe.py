@@ -38,6 +38,10 @@ class Grooming:
     facial_hair: str = "none"
     glasses: bool = False
 
+    @property
+    def covers_ears(self) -> bool:
+        return not self.male and self.hairstyle not in ("tied", "coiled")
+
     def __post_init__(self) -> None:
         hairstyles = HAIRSTYLES["male" if self.male else "female"]
         for what, name, names in ("hairstyle", self.hairstyle, hairstyles), ("beard", self.facial_hair, FACIAL_HAIR):

@@ -163,12 +163,34 @@ class Choice(Kind):
 class Choices(Choice):
     """Any of some names, separated by commas or spaces."""
 
-    repeats, stored = True, None
+    repeats = True
+    stored: Any = None
 
     def parse(self, value: Any, name: str) -> tuple[str, ...]:
         return tuple(
             one_of(word, self.labels, name) for text in several(value) for word in re.findall(r"[^,\s]+", text)
         )
+
+
+class ChoiceList(Choices):
+    """The same, held as one text with commas, so that a case can keep it."""
+
+    stored = str
+
+    def parse(self, value: Any, name: str) -> Any:
+        return ",".join(dict.fromkeys(super().parse(value, name)))
+
+
+class Colour(Choice):
+    """One of some named colours, or `#rrggbb`. Empty text is none."""
+
+    def __init__(self, *names: str) -> None:
+        super().__init__(*names)
+        self.metavar += "|#RRGGBB"
+
+    def parse(self, value: Any, name: str) -> str:
+        text = re.sub(r"[ _]+", "-", str(value).strip().lower()).replace("gray", "grey").replace("blonde", "blond")
+        return text if re.fullmatch(r"(#[0-9a-f]{6})?", text) else one_of(text, self.labels, name)
 
 
 class Sex(Kind):

@@ -8,12 +8,28 @@ The fields of a section that is `kept_in` a case are saved there too, and have c
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from facetide.errors import UsageError
-from facetide.portrait.choices import FACIAL_HAIR
+from facetide.portrait.choices import FACIAL_HAIR, HAIRSTYLES
+from facetide.portrait.palette import EYE_COLOURS, HAIR_COLOURS, SKIN_COLOURS
 from facetide.settings.ages import OLDEST_PERSON, AgedPhotos, Day, TargetAges, age_on
-from facetide.settings.kinds import Amounts, Choice, Choices, Faces, Flag, Input, Number, Output, Sex, Text, Word
+from facetide.settings.kinds import (
+    Amounts,
+    Choice,
+    ChoiceList,
+    Choices,
+    Colour,
+    Faces,
+    Flag,
+    Input,
+    Number,
+    Output,
+    Sex,
+    Text,
+    Word,
+)
 from facetide.settings.options import Medium, Option, Section
 from facetide.settings.wording import Labels, Language
 
@@ -28,6 +44,7 @@ if TYPE_CHECKING:
 
 Method = Literal["svr", "linear"]
 MOST_AMOUNT = 3
+HOSTS_FROM_A_FOLDER = 3
 MOST_EDIT = 15
 """Millimetres."""
 EMOTION_NAMES = "happy", "sad", "angry", "surprised", "fearful", "disgusted"
@@ -36,6 +53,7 @@ RESULT = Section("The result")
 PERSON = Section("The person")
 PHOTOS = Section("More photos", media=("photo",))
 VIEW = Section("Other views", media=("photo",))
+PORTRAIT = Section("Portrait", media=("photo",), kept_in="look")
 ATTRIBUTE = Section("Attributes", kept_in="look")
 LOOK = Section("The look of the change", kept_in="look")
 DIFFERENCE = Section("The difference of two faces", ("transform",))
@@ -82,10 +100,22 @@ class Settings:
         "A picture, white where skin and hair are to stay as they are.")
 
     # Each of these has its function in pipeline/views.py.
-    into: tuple["PhotoSource", ...] = VIEW((), Faces(),
-        "Draw the face into this photo; #2 takes its second face. Several give a sheet of hairstyles.")
+    into: tuple["PhotoSource", ...] = VIEW((), Faces("PHOTO[#N]|DIR"),
+        "Draw the face into this photo; #2 takes its second face. Several give a sheet, and a folder its best three.")
     turn: float | None = VIEW(None, Number(-90, 90, metavar="DEGREES"),
         "Show the head alone, turned to its left (or right, if negative).")
+
+    portrait: bool = PORTRAIT(False, Flag(), "Draw a new picture: head and shoulders, from the front, evenly lit.")
+    own_photo: bool = PORTRAIT(False, Flag(),
+        "Keep to the person's own photo on a poster, where a child who has grown is otherwise shown as a portrait.")
+
+    hairstyle: str = PORTRAIT("", ChoiceList(*dict.fromkeys(HAIRSTYLES["female"] + HAIRSTYLES["male"])),
+        "In a portrait. Several give a sheet. If left out, the one nearest to the hair in the photo.")
+    smile: bool = PORTRAIT(False, Flag(), "In a portrait, a smile that shows the teeth.")
+    glasses: bool = PORTRAIT(False, Flag(), "In a portrait, a plain pair of glasses.")
+    eye_colour: str = PORTRAIT("", Colour(*EYE_COLOURS), "If known. Otherwise it is read from the photos.")
+    hair_colour: str = PORTRAIT("", Colour(*HAIR_COLOURS), "If known, before any of it is grey.")
+    skin_colour: str = PORTRAIT("", Colour(*SKIN_COLOURS), "If known. A grey photo gives a grey picture without it.")
 
     # The registry of attributes. Each that is not at its default adds its Change, in this order.
     masculine: float = ATTRIBUTE(0, _amount((-1.5, 1.5)),
@@ -194,6 +224,14 @@ class Settings:
     def male(self) -> float | None:
         """The sex as the model takes it: 0 or 1, or None if it is not known."""
         return None if self.sex is None else float(self.sex == "male")
+
+    @property
+    def variants(self) -> int:
+        """The most pictures that each age can give: one for each host, or for each of a portrait's hairstyles."""
+        hosts = sum(
+            HOSTS_FROM_A_FOLDER if isinstance(one, str | Path) and Path(one).is_dir() else 1 for one in self.into
+        )
+        return hosts or 1 + self.portrait * self.hairstyle.count(",")
 
     @property
     def age_last_seen(self) -> float | None:

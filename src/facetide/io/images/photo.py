@@ -77,6 +77,11 @@ class Photo:
         warp_into(alpha[box.slices()], self.raster.alpha[box.slices()], flow, cv2.INTER_LINEAR)
         return replace(photo, raster=replace(photo.raster, alpha=alpha))
 
+    def greyed(self) -> "Photo":
+        """The photo without its colour."""
+        grey = cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)[..., None]
+        return self if self.is_grey else replace(self, raster=Raster(grey, self.raster.alpha, None, self.raster.dpi))
+
     def _edited(self, box: Box, edit: Callable[[Raster, np.ndarray], None]) -> "Photo":
         """The photo after `edit` has changed the box in a copy of its colour."""
         own = self.raster

@@ -1,87 +1,169 @@
-"""The studio photos, laid on the canvas: evenly lit adults, each neutral and smiling."""
+"""Averaging the studio's photos into sharp, bald faces of each sex and complexion."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Pixels
-from facetide.geometry.fields import ramp
-from facetide.geometry.frames import similarity
+from facetide.arrays import Floats, Mask
+from facetide.geometry.fields import LUMA, blur, fill, per_channel, ramp, resize
 from facetide.geometry.raster import sample
-from facetide.io.images.photo import read_photo
-from facetide.io.images.points import read_points
-from facetide.io.tables.reading import read_table
-from facetide.landmarks import marks
-from facetide.landmarks.mesh import Landmarks
-from facetide.landmarks.refinement import refine
-from facetide.landmarks.search import find_faces
-from facetide.portrait.canvas import SHAPE, STEADY, Canvas, to_pixels
-from facetide.segmentation.mattes import Mattes, segment
+from facetide.model.colour import luma
+from facetide.portrait import outlines
+from facetide.portrait.canvas import SCALE, SHAPE, SKIN_BOX, Canvas, millimetre_grid, region, to_pixels
+from facetide.portrait.studio import Layer, Studio, packed
+from facetide.training.portrait.meshing import build_canvas
+from facetide.training.portrait.photos import StudioPerson, aligned, mean_shape, symmetric
+from facetide.training.portrait.skins import Skins, lay_out
 
-_PUPILS_APART = 63.0
-"""Millimetres."""
-
-
-@dataclass(frozen=True)
-class StudioPhoto:
-    pixels: Pixels
-    face: Landmarks
-    mattes: Mattes
-    points: Floats
-    """The marks: a person's own where there is a .tem file, or else the refiner's."""
-
-    @staticmethod
-    def read(path: Path) -> "StudioPhoto":
-        pixels = read_photo(path).pixels
-        (face,) = find_faces(pixels)
-        mattes = segment(pixels, face)
-        face, marked = refine(pixels, face, mattes), path.with_suffix(".tem")
-        assert face.marks is not None
-        return StudioPhoto(pixels, face, mattes, read_points(marked).points if marked.exists() else face.marks.points)
-
-    def laid(self, canvas: Canvas, shape: Floats) -> tuple[Pixels, Floats]:
-        """The photo with its marks moved to a shape on the canvas, and how far each pixel shows skin."""
-        places = canvas.drawn(to_pixels(canvas.mesh(shape)), canvas.mesh(self.points), SHAPE)
-        on_mattes = cv2.transform(places, cv2.invertAffineTransform(self.mattes.window.matrix))
-        skin = ramp(sample(self.mattes.skin, on_mattes, cv2.BORDER_CONSTANT), 0.5, 1)
-        return cv2.remap(self.pixels, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE), skin
+EXPOSURE = np.array([0.05, 0.025, 0.005], np.float32)
+"""The portrait is this much lighter and warmer than the studio's dull prints."""
+_TOOTHY = 5.0
+"""Millimetres between the lips of a smile that shows its teeth."""
+_DARKEST = 8
+"""The people whose mean is the dark end of the range, so that no stored face is nearer to anybody than that."""
+_MIXED = 6
+"""The people in a layer of grain."""
+_GRAIN, _BLEMISH = 1.1, 2.0
+"""Millimetres below which detail is grain, and the deviations beyond which it is somebody's mole or spot."""
+_CRISP = (0.6, 0.55), (2.0, 0.18)
+"""Widths in millimetres, and the gain that gives back to each what averaging took."""
+_EAR_RELIEF = 1.1
+"""Ears line up worst, and so lose most."""
+_IRIS = 7.6
+"""Millimetres from the pupil beyond which every eye is white."""
+_NECK, _SHADE_HUE = -0.14, np.array([-0.1, 0.035, 0.08], np.float32)
+"""The neck's log brightness beside the cheeks', and the hue that skin takes for each unit of shade."""
+_OWN_HUE, _LIP_HUE = 0.55, 0.8
+"""The shares of the studio's hues that are kept on the skin and on the lips."""
+_SCALP_SHADE = 0.3
+"""Log brightness lost from the forehead to the skull's outline."""
 
 
-@dataclass(frozen=True)
-class StudioPerson:
-    age: float | None
-    male: bool
-    group: str
-    neutral: StudioPhoto
-    smiling: StudioPhoto
+def _on_box(outline: list[Floats], grow: float, feather: float) -> Floats:
+    return region(outline, grow, feather, SKIN_BOX)
 
 
-def read_studio(folder: Path) -> list[StudioPerson]:
-    """The Face Research Lab London Set: labels.csv, and neutral/ and smiling/ with a photo of each person."""
-    return [
-        StudioPerson(
-            row.number("age"),
-            row.sex("sex") == "male",
-            str(row.text("group")),
-            *(StudioPhoto.read(folder / kind / f"{row.text('person')}.jpg") for kind in ("neutral", "smiling")),
-        )
-        for row in read_table(folder / "labels.csv", ("person", "sex", "group"))
-    ]
+def _spot(across: float, down: float, radius: float) -> Floats:
+    x, y = millimetre_grid(SKIN_BOX)
+    weights = np.exp(-((np.abs(x) - across) ** 2 + (y - down) ** 2) / radius**2)
+    return weights / weights.sum()
 
 
-def symmetric(shapes: Floats) -> Floats:
-    return (shapes + shapes[..., marks.TWINS, :] * (-1, 1)) / 2
+def _with_scalp(face: Floats, shape: Floats) -> Floats:
+    """The forehead, continued over a round skull."""
+    down = millimetre_grid(SKIN_BOX)[1]
+    scalp = (1 - _on_box(outlines.face(shape), -13, 7)) * ramp(down, 2, -34)
+    forehead = _on_box(outlines.face(shape), -12, 3) * (1 - _on_box(outlines.brows(shape), 4, 2)) * (down < -12)
+    edge = (1 - _on_box(outlines.head(shape), -6, 20)) ** 1.5
+    bald = blur(fill(face, forehead), 4 * SCALE) - per_channel(_SCALP_SHADE * edge, face)
+    return face + (bald - face) * per_channel(scalp * (1 - _on_box(outlines.brows(shape), 3, 2)), face)
 
 
-def aligned(points: Floats, onto: Floats, by: list[int] = STEADY) -> Floats:
-    return similarity(points[by], onto[by])(points)
+def _evened(face: Floats, shape: Floats) -> Floats:
+    """Without the studio's own hues: grey walls greened the shadows, and white shirts lit the neck from below."""
+    neck = (1 - _on_box(outlines.face(shape), 1, 3)) * ramp(millimetre_grid(SKIN_BOX)[1], 75, 95)
+    brightness = luma(face)
+    hue = face - per_channel(brightness, face)
+    brightness -= 0.8 * neck * np.maximum(blur(brightness, 8 * SCALE) - _NECK, 0)
+    eyes = _on_box(outlines.eyes(shape) + outlines.brows(shape), 1, 2)
+    kept = _OWN_HUE * (1 - 0.6 * neck) + (_LIP_HUE - _OWN_HUE) * _on_box(outlines.lips(shape), 1, 2)
+    kept = per_channel(kept + (1 - kept) * eyes, face)
+    shade = np.multiply.outer(brightness.clip(-0.7, 0), _SHADE_HUE)
+    return per_channel(brightness, face) + kept * hue + (1 - kept) * shade
 
 
-def mean_shape(photos: list[StudioPhoto]) -> Floats:
-    """Symmetric, with the pupils on the x axis."""
-    mean = photos[0].points - photos[0].points[marks.PUPILS].mean(0)
-    for _ in range(3):
-        mean = symmetric(np.mean([aligned(photo.points, mean) for photo in photos], 0))
-    return (mean - mean[marks.PUPILS].mean(0)) * (_PUPILS_APART / (mean[1, 0] - mean[0, 0]))
+def _without_irises(face: Floats, shape: Floats) -> Floats:
+    across, down = millimetre_grid(SKIN_BOX)
+    eyes, iris = outlines.eyes(shape), ramp(np.hypot(np.abs(across) - shape[1, 0], down), _IRIS + 1, _IRIS)
+    white = fill(face, _on_box(eyes, -1.2, 0.4) * (iris < 0.01) * (np.abs(np.abs(across) - shape[1, 0]) < _IRIS + 3))
+    return face + (white - face) * per_channel(iris * _on_box(eyes, -0.5, 0.7), face)
+
+
+def _crisp(face: Floats, shape: Floats) -> Floats:
+    brightness = luma(face)
+    added = np.sum([gain * (brightness - blur(brightness, width * SCALE)) for width, gain in _CRISP], 0)
+    ears = _on_box(outlines.ears(shape), -1, 1)
+    added += _EAR_RELIEF * ears * (brightness - blur(brightness, 3 * SCALE))
+    return face + per_channel(added, face)
+
+
+def _grain(residuals: Floats, shape: Floats) -> Floats:
+    """The fine bands of several faces, mixed so as to keep their strength, and cleared of anybody's marks."""
+    bands = np.array([luma(one - blur(one, _GRAIN * SCALE)) for one in residuals])
+    usual = np.sqrt(blur(np.median(bands**2, 0), 3 * SCALE)) * 1.5 + 2e-3
+    mixed = (_BLEMISH * usual * np.tanh(bands / (_BLEMISH * usual))).sum(0) / np.sqrt(len(bands))
+    cheek = mixed[SKIN_BOX.from_photo(to_pixels(np.array([[0, -45.0]])))[0, 1].astype(int) - 40 :][:80, 200:-200]
+    tiled = cv2.copyMakeBorder(cheek, 0, len(mixed) - len(cheek), 200, 200, cv2.BORDER_REFLECT)
+    down = millimetre_grid(SKIN_BOX)[1]
+    scalp = (1 - _on_box(outlines.face(shape), -10, 4)) * ramp(down, 0, -20)
+    calm = np.maximum(_on_box(outlines.eyes(shape), 1.5, 1.5), _on_box(outlines.mouth(shape), 0.8, 0.8))
+    return (mixed + (tiled - mixed) * scalp) * (1 - 0.85 * calm)
+
+
+def _closed(smiling: Floats, canvas: Canvas, shape: Floats) -> Floats:
+    """A picture of a smile, moved onto the canvas's own shape."""
+    neutral, parted = (SKIN_BOX.from_photo(to_pixels(mesh)) for mesh in (canvas.vertices, canvas.mesh(shape)))
+    return sample(smiling, canvas.drawn(neutral, parted, SKIN_BOX.shape))
+
+
+def _silhouette(shape: Floats) -> np.ndarray:
+    """A PNG of the bald head, ears and body. It is drawn finer, and blurred and cut again to round its corners."""
+    fine = np.zeros(np.multiply(SHAPE, 3), np.uint8)
+    for outline in outlines.head(shape) + outlines.ears(shape) + outlines.body(shape):
+        cv2.fillPoly(fine, [np.rint(3 * to_pixels(outline) + 1).astype(np.int32)], 255)
+    soft = blur(resize(fine, SHAPE) / np.float32(255), 1.5 * SCALE)
+    return cv2.imencode(".png", cv2.convertScaleAbs(ramp(soft, 0.36, 0.68), alpha=255))[1].ravel()
+
+
+def learn_studio(people: Sequence[StudioPerson]) -> tuple[Canvas, Studio]:
+    """The canvas of these people's mean shape, and their average faces on it."""
+    neutral = mean_shape([person.neutral for person in people])
+    rest, smiles = (
+        np.array([aligned(photo.refined, neutral) for photo in photos])
+        for photos in zip(*((person.neutral, person.smiling) for person in people), strict=True)
+    )
+    toothy = smiles[:, 101, 1] - smiles[:, 96, 1] > _TOOTHY
+    smile = neutral + symmetric((smiles - rest)[toothy].mean(0))
+    canvas = build_canvas(neutral, smile)
+    skins = lay_out([person.neutral for person in people], canvas, neutral)
+    smiling = lay_out([person.smiling for person, shows in zip(people, toothy, strict=True) if shows], canvas, smile)
+    return canvas, _averages(people, canvas, smile, skins, smiling, toothy)
+
+
+def _averages(
+    people: Sequence[StudioPerson], canvas: Canvas, smile: Floats, neutral: Skins, smiling: Skins, toothy: Mask
+) -> Studio:
+    """`smiling` holds only the people who are `toothy`, on the shape `smile`."""
+    shape, male = canvas.shape, np.array([person.male for person in people])
+    brightness = neutral.tones @ LUMA
+    ranked = np.argsort(brightness)
+    tones = np.array([neutral.tones[ranked[len(ranked) // 4 :]].mean(0), neutral.tones[ranked[:_DARKEST]].mean(0)])
+    darkness = (brightness - tones[0] @ LUMA) / ((tones[1] - tones[0]) @ LUMA)
+    beard = -np.tensordot(neutral.logs @ LUMA, _spot(14, 56, 7) + _spot(22, 100, 12), 2)
+    beard = male * (beard - np.quantile(beard[male], 0.12))
+    columns = np.column_stack([np.ones(len(male)), male, darkness, beard])
+    effects = np.tensordot(np.linalg.pinv(columns).astype(np.float32), neutral.logs, 1)
+    faces = [effects[0] + sex * effects[1] + dark * effects[2] for dark in (0, 1) for sex in (0, 1)]
+    faces = [_without_irises(_crisp(_evened(_with_scalp(face, shape), shape), shape), shape) for face in faces]
+
+    residuals = neutral.logs - np.tensordot(columns.astype(np.float32), effects, 1)
+    young = np.array([(person.age or 99) < 31 for person in people]) & (darkness < 0.4)
+    sharp = np.array([np.vdot(_spot(35, 32, 12), np.abs(luma(one - blur(one, 1.2)))) for one in residuals])
+    women, men = np.flatnonzero(young & ~male), np.flatnonzero(young & male)
+    donors = women[np.argsort(-sharp[women])[:_MIXED]], men[np.argsort(beard[men])[:_MIXED]]
+
+    teeth = _crisp(smiling.logs.mean(0), smile)
+    change = _closed(smiling.logs.mean(0), canvas, smile) - neutral.logs[toothy].mean(0)
+    change *= per_channel(_on_box(outlines.face(shape), -4, 3) * (1 - _on_box(outlines.eyes(shape), 0.5, 1)), change)
+    shapes = np.array([aligned(person.neutral.points, shape) for person in people])
+    return Studio(
+        np.array([symmetric(shapes[male == sex].mean(0)) for sex in (0, 1)], np.float32),
+        (smile - shape).astype(np.float32),
+        tones + EXPOSURE,
+        Layer(_silhouette(shape)),
+        tuple(Layer(packed(face)) for face in faces),
+        tuple(Layer(packed(_grain(residuals[group], shape), detail=True)) for group in donors),
+        Layer(packed(change.clip(-0.3, 0.3), detail=True)),
+        Layer(packed(teeth + smiling.tones.mean(0) + 2.5 * EXPOSURE[0])),
+    )

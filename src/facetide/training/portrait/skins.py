@@ -1,4 +1,4 @@
-"""Averaging the studio photos into sharp, bald faces of each sex and complexion."""
+"""Lining up the studio photos pixel for pixel, with hair and clothes taken off."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,11 +8,10 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.geometry.fields import blur, fill, per_channel, ramp, warped, weighted_blur
-from facetide.geometry.raster import sample
 from facetide.model.colour import luma, to_log
 from facetide.portrait import outlines
-from facetide.portrait.canvas import SCALE, SKIN_BOX, Canvas, millimetre_grid, region, to_pixels
-from facetide.training.portrait.studio import StudioPhoto
+from facetide.portrait.canvas import SCALE, SKIN_BOX, Canvas, millimetre_grid, region
+from facetide.training.portrait.photos import StudioPhoto
 
 _FLOW_ROUNDS = 2
 _EDGE = 1.2
@@ -21,7 +20,7 @@ _EDGE = 1.2
 
 @dataclass(frozen=True)
 class Skins:
-    """Bald faces on the SKIN_BOX, whose marks and then pixels have been lined up."""
+    """Faces on the SKIN_BOX, whose marks and then pixels have been lined up."""
 
     logs: Floats
     """(N, H, W, 3) log colour, less each face's tone."""
@@ -59,30 +58,14 @@ def _congealed(faces: Floats) -> None:
         mean = total / len(faces)
 
 
-def _scalp(shape: Floats) -> tuple[Floats, Floats]:
-    """How far each pixel is scalp, and the place on the forehead that faces the light as it does."""
-    across, down = (axis[SKIN_BOX.slices()] for axis in millimetre_grid())
-    share = (1 - _on_box(outlines.face(shape), -11, 7)) * ramp(down, -4, -30)
-    # The forehead's upper rim is stretched over the crown.
-    width, height = np.abs(shape[134, 0]) - 8, -shape[139, 1] - 10
-    radius = np.hypot(across / width, np.minimum(down + 20, 0) / (height - 20))
-    drawn_in = np.minimum(radius, 0.8 + 0.2 * np.tanh((radius - 0.8) / 0.4)) / np.maximum(radius, 1e-6)
-    source = np.stack([across * drawn_in, np.minimum(down + 20, 0) * drawn_in - 20], -1)
-    return share, (to_pixels(source) - (SKIN_BOX.left, SKIN_BOX.top)).astype(np.float32)
-
-
-def _with_scalp(face: Floats, share: Floats, source: Floats) -> Floats:
-    return face + (blur(sample(face, source), 2 * SCALE) - face) * per_channel(share, face)
-
-
 def lay_out(photos: Sequence[StudioPhoto], canvas: Canvas, shape: Floats) -> Skins:
-    """What is not skin in one face is made up from the others, and the scalp from the forehead."""
-    across, down = (axis[SKIN_BOX.slices()] for axis in millimetre_grid())
+    """What is not skin in one face is made up from the others."""
+    across, down = millimetre_grid(SKIN_BOX)
     below = _on_box(outlines.body(shape), -_EDGE, 0.5) * ramp(down, 80, 90)
     face = _on_box(outlines.face(shape) + outlines.ears(shape), -_EDGE, 0.5)
     face = np.maximum(face * np.maximum(ramp(down, 0, 12), _on_box(outlines.face(shape), -7, 3)), below)
     cheeks = np.exp(-((np.abs(across) - 35) ** 2 + (down - 32) ** 2) / 12**2)
-    features = _on_box(outlines.eyes(shape) + outlines.brows(shape) + outlines.lips(shape) + outlines.nose(shape), 4, 2)
+    features = _on_box(outlines.features(shape), 4, 2)
     faces, weights, tones = [], [], []
     for photo in photos:
         pixels, skin = (layer[SKIN_BOX.slices()] for layer in photo.laid(canvas, shape))
@@ -99,7 +82,6 @@ def lay_out(photos: Sequence[StudioPhoto], canvas: Canvas, shape: Floats) -> Ski
         own = one - mean
         usual = fill(weighted_blur(own, weight * (1 - features), 3 * SCALE), weight * (1 - features))
         one[:] = mean + usual + (own - usual) * per_channel(weight, own)
-    scalp = _scalp(shape)
-    logs = np.array([_with_scalp(one, *scalp) for one in faces], np.float32)
+    logs = np.array(faces, np.float32)
     _congealed(logs)
     return Skins(logs, np.array(tones, np.float32))

@@ -1,0 +1,116 @@
+"""Host photos: choosing those that suit a person, and drawing the person into one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from facetide.appearance.greying import GREYING
+from facetide.attributes.maturity import maturity
+from facetide.errors import FacetideError, NoFaceError
+from facetide.geometry.fields import LUMA
+from facetide.io.images.folders import is_folder, photos_in
+from facetide.io.images.photo import Photo, PhotoSource
+from facetide.landmarks import marks
+from facetide.notes import tell
+from facetide.pipeline.changes import whole_change
+from facetide.pipeline.observation import FaceFinder, FaceObservation
+from facetide.pipeline.portraits import WORN, portrait_of
+from facetide.pipeline.request import Request
+from facetide.pipeline.subject import Subject
+from facetide.portrait.drawing import Portrait, Stage
+from facetide.portrait.host import Host
+from facetide.portrait.likeness import likeness_of
+from facetide.portrait.model import bundled
+from facetide.portrait.zones import zones_of
+from facetide.rendering.photo import PhotoRenderer
+from facetide.settings.record import HOSTS_FROM_A_FOLDER, Settings
+
+
+@dataclass(frozen=True)
+class Suiting:
+    """How much of each difference between a host and the subject counts as one unit against the host."""
+
+    sex: float = 0.25
+    maturity: float = 0.15
+    tone: float = 0.12  # log brightness of the skin
+    hair: float = 0.5  # log brightness
+    outline: float = 4.0  # millimetres
+    turn: float = 0.3  # a sine
+    covered: float = 0.12  # a share of the face
+
+
+_SUITING = Suiting()
+
+
+@dataclass(frozen=True)
+class HostPhoto:
+    """The face in a photo that is to take another."""
+
+    face: FaceObservation
+
+    @cached_property
+    def host(self) -> Host:
+        face, model = self.face, bundled()
+        person = likeness_of(model, [face.frontal], [face.estimate.age], face.estimate.male)
+        return Host(face.refined, face.mattes, face.frontal, Portrait(model, person, person.age))
+
+    @cached_property
+    def _renderer(self) -> PhotoRenderer:
+        return PhotoRenderer(self.face.model.morphable, self.face.fit, self.face.estimate.age, self.face.estimate.male)
+
+    def mismatch(self, subject: Subject, age: float) -> float:
+        """How badly this host suits the subject at an age."""
+        own, other, frontal, unit = self.host.own.person, subject.likeness, self.face.frontal, _SUITING
+        differences = [
+            (own.male - other.male) / unit.sex,
+            (maturity(own.age) - maturity(age)) / unit.maturity,
+            (own.colours.skin - other.colours.skin) @ LUMA / unit.tone,
+            (own.colours.hair - other.colours.hair) @ LUMA / unit.hair,
+            (own.shape - other.shape)[marks.JAW].std() / unit.outline,
+            np.linalg.norm(frontal.turn) / unit.turn,
+            (1 - np.average(frontal.seen, weights=zones_of(bundled().canvas).face)) / unit.covered,
+        ]
+        return float(np.square(np.array(differences)).sum())
+
+    def with_face(self, subject: Subject, age: float, request: Request, last: Stage = "hair") -> Photo:
+        """The photo with the subject's face at an age, and with its hair as grey as that age makes it."""
+        photo = self._groomed(age, request) if last == "hair" else self.face.photo
+        portrait = portrait_of(subject, age, request, in_host=True)
+        photo = self.host.render(photo, portrait, last)
+        return photo if "skin" in portrait.person.colours.known else photo.greyed()
+
+    def _groomed(self, age: float, request: Request) -> Photo:
+        face, settings = self.face, request.settings
+        worn = Settings().updated(**{name: getattr(settings, name) for name in WORN})
+        years = max(age - face.estimate.age, 0) * (settings.hair != "keep") * (age > GREYING.first_grey)
+        if not years and not worn.given():
+            return face.photo
+        host = face.aging(face.estimate.age, face.estimate.male)
+        change = whole_change(host, host.age, Request(face.photo, worn))
+        return self._renderer.render(face.photo, replace(change, hair_years=years))
+
+
+def chosen_hosts(
+    sources: Sequence[PhotoSource], subject: Subject, age: float, find_face: FaceFinder
+) -> list[HostPhoto]:
+    """The hosts that were named, and from each folder among them the few that suit the subject best."""
+    hosts = []
+    for source in sources:
+        if not is_folder(source):
+            hosts.append(HostPhoto(find_face(source)))
+            continue
+        ranked: list[tuple[float, Path]] = []
+        for file in photos_in(source):
+            try:
+                ranked.append((HostPhoto(find_face(file)).mismatch(subject, age), file))
+            except FacetideError as error:
+                tell("Skipped %s", error)
+        if not ranked:
+            raise NoFaceError(f"{source!s}: no face was found in this folder. Name one with photos of people.")
+        best = [file for _, file in sorted(ranked)[:HOSTS_FROM_A_FOLDER]]
+        tell("%s: chose %s.", source, ", ".join(map(str, best)))
+        hosts += [HostPhoto(find_face(file)) for file in best]
+    return hosts

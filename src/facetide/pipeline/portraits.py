@@ -1,0 +1,82 @@
+"""From a subject and their settings to a portrait and what it wears."""
+
+from dataclasses import replace
+
+from facetide.appearance.balding import usual_hair_loss
+from facetide.appearance.greying import GREYING
+from facetide.appearance.relief import aged_detail, creasable, shaded
+from facetide.model.colour import from_log, with_colourfulness
+from facetide.pipeline.changes import whole_change
+from facetide.pipeline.request import Request
+from facetide.pipeline.subject import Subject
+from facetide.portrait.atlas import atlas_view
+from facetide.portrait.choices import HAIRSTYLES
+from facetide.portrait.colours import grown_hair
+from facetide.portrait.drawing import Alteration, Portrait
+from facetide.portrait.likeness import Likeness
+from facetide.portrait.model import bundled
+from facetide.portrait.palette import EYE_COLOURS, HAIR_COLOURS, SKIN_COLOURS, colour_of
+from facetide.portrait.wardrobe import Grooming
+from facetide.settings.record import ATTRIBUTES, Settings
+
+_FIRST_LINES = 28
+"""Years."""
+_BROADEST = 1.3
+"""Smile."""
+WORN = "facial_hair", "hair_loss"
+"""The attributes of hair, which a portrait or a host wears, and which so do not change the face."""
+
+
+def _coloured(person: Likeness, age: float, settings: Settings) -> Likeness:
+    """The likeness with its hair as dark as it grows to be, and with the colours that the user knows."""
+    read = replace(person.colours, hair=grown_hair(person.colours.hair, person.age, age))
+    colours = read.given(
+        skin=colour_of(settings.skin_colour, SKIN_COLOURS),
+        eyes=colour_of(settings.eye_colour, EYE_COLOURS),
+        hair=colour_of(settings.hair_colour, HAIR_COLOURS),
+    )
+    return replace(person, colours=colours)
+
+
+def _alteration(subject: Subject, age: float, request: Request) -> Alteration:
+    """The attributes' Changes, the wrinkles of that age and the person's protected marks, on the canvas."""
+    settings, person = request.settings, replace(subject.person, age=age)
+    template, changed = person.morphable.template, request.difference or settings.given(ATTRIBUTES)
+    if not changed and age <= _FIRST_LINES:
+        return Alteration(colour=subject.marks)
+    view = atlas_view(bundled().canvas, person.morphable)
+    detail = settings.texture * view.picture(aged_detail(template, person.face, age, person.male, person.seed))
+    if not changed:
+        return Alteration(None, subject.marks, detail)
+    change = whole_change(person, age, request)
+    if change.relief.any():
+        detail += view.picture(shaded(change.relief) * creasable(template))
+    colour = view.picture(change.colour) + (0 if subject.marks is None else subject.marks)
+    return Alteration(view.moves(change.displacement + change.parting), colour, detail + view.picture(change.detail))
+
+
+def portrait_of(subject: Subject, age: float, request: Request, *, in_host: bool = False) -> Portrait:
+    """The subject at an age. In a host they smile only as an emotion asks, since the host may smile already."""
+    settings, emotions = request.settings, dict(request.settings.emotion)
+    smile = 0.0
+    if not in_host and emotions.get("happy", 0) >= 0:
+        smile = min(settings.smile + emotions.pop("happy", 0), _BROADEST)
+    bare = replace(request, settings=settings.updated(emotion=emotions, **dict.fromkeys(WORN)))
+    return Portrait(bundled(), _coloured(subject.likeness, age, settings), age, smile, _alteration(subject, age, bare))
+
+
+def grooming_of(subject: Subject, portrait: Portrait, hairstyle: str, settings: Settings) -> Grooming:
+    """What a portrait wears. With no hairstyle it keeps to the person's own; one of the other sex is drawn too."""
+    person, age, hairstyle = portrait.person, portrait.age, hairstyle or subject.hairstyle
+    male = bool(person.male) == (hairstyle in HAIRSTYLES["male" if person.male else "female"])
+    hair = with_colourfulness(person.colours.hair, float("hair" in person.colours.known))
+    grey = 0.0 if settings.hair == "keep" else float(GREYING.share(age))
+    return Grooming(
+        hairstyle,
+        male,
+        tuple(from_log(hair).tolist()),
+        grey,
+        usual_hair_loss(age, person.male),
+        "none",
+        settings.glasses,
+    )

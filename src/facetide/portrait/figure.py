@@ -1,0 +1,113 @@
+"""Where everything lies in a portrait: the marks of a person at an age, and their neck and shoulders."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
+from facetide.landmarks import marks
+from facetide.portrait.canvas import spline
+from facetide.portrait.likeness import Likeness
+from facetide.portrait.model import STUDIO_AGE, PortraitModel
+
+
+@dataclass(frozen=True)
+class Proportions:
+    """What snapshots seldom show, beside the size of the face. Each row gives its value at `ages`."""
+
+    ages: tuple[float, ...] = (3, 7, 12, 16, 21, 60, 85)
+    skull: tuple[float, ...] = (1.15, 1.1, 1.05, 1.02, 1, 1, 1)
+    """Its height above the eyes. It is nearly grown at six, when the face is not."""
+    neck: tuple[float, ...] = (0.86, 0.85, 0.87, 0.94, 0.98, 1.02, 1.0)
+    """Its width, beside that of the studio's adults."""
+    shoulders: tuple[float, ...] = (0.86, 0.88, 0.92, 0.97, 1, 1, 0.97)
+    collar: tuple[float, ...] = (-12, -7, -2, 0, 0, -4, -9)
+    """Millimetres down. Toddlers and old people have short necks."""
+    iris: tuple[float, ...] = (6.6, 6.3, 6.05, 5.9, 5.85, 5.8, 5.7)
+    """Its radius in millimetres. It is full grown in infancy."""
+    broader: float = 0.07
+    """The share by which a man's shoulders are broader than the mean, and a woman's narrower."""
+    hairline: tuple[float, float] = (0.6, 6.0)
+    """The share of a person's own hairline that is kept, since a haircut hides it, and the most millimetres."""
+    narrowest_eyes: float = 0.68
+    """Of the usual height."""
+
+    def at(self, row: tuple[float, ...], age: float) -> float:
+        return float(np.interp(age, self.ages, row))
+
+
+PROPORTIONS = Proportions()
+_UPPER_LIP, _LOWER_LIP = marks.INNER_LIPS[:5], marks.INNER_LIPS[5:]
+_UPPER_LIDS, _LOWER_LIDS = [19, 20, 21, 24, 25, 26], [28, 29, 30, 31, 32, 33]
+EAR_ROOTS = [109, 109, 110, 186, 111, 112, 112, 113, 188, 114]
+"""The mark on the face beside each of the ears'."""
+_JAW_BY_NECK = [111, 125, 126, 127, 128]
+
+
+def adulthood(age: float) -> float:
+    """0 before puberty, and 1 once the sexes have parted."""
+    return float(ramp(age, 11, 20))
+
+
+def _slid_to_neck(jaw: Floats, half_width: float) -> Floats:
+    """The marks of one side of the jaw, slid along it so that the middle one lies on the side of the neck."""
+    curve = spline(jaw, 8)
+    steps = np.linspace(0, len(jaw) - 1, len(curve))
+    place = np.clip(np.interp(-half_width, -np.minimum.accumulate(np.abs(curve[:, 0])), steps), 1.6, 2.7)
+    places = np.interp(np.arange(len(jaw)), (0, 2, 4), (0, place, 4))
+    return np.column_stack([np.interp(places, steps, axis) for axis in curve.T])
+
+
+def face_shape(model: PortraitModel, person: Likeness, age: float) -> Floats:
+    """(189, 2) the person's marks at rest."""
+    rules, sex = PROPORTIONS, 0.5 + (person.male - 0.5) * adulthood(age)
+    adult = np.tensordot([1 - sex, sex], model.studio.shapes, 1)
+    usual = adult + np.tensordot(model.peers(age, person.male) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2)
+    shape = usual + person.shape
+    shape[_UPPER_LIP] = shape[_LOWER_LIP] = (shape[_UPPER_LIP] + shape[_LOWER_LIP]) / 2
+    heights = [one[_LOWER_LIDS, 1] - one[_UPPER_LIDS, 1] for one in (shape, usual)]
+    shape[_UPPER_LIDS + marks.LID_CREASES, 1] -= max((rules.narrowest_eyes * heights[1] - heights[0]).mean(), 0)
+    share, most = rules.hairline
+    own = most * np.tanh(share * person.shape[marks.HAIRLINE] / most)
+    width = np.ptp(shape[[109, 112], 0]) / np.ptp(adult[[109, 112], 0])
+    skull = rules.at(rules.skull, age)
+    shape[marks.HAIRLINE] = adult[marks.HAIRLINE] * np.array([(width + skull) / 2, skull]) + own
+    return shape
+
+
+def with_neck(model: PortraitModel, shape: Floats, person: Likeness, age: float) -> Floats:
+    """The shape with a neck of that age and sex, which is as much broader than usual as the jaw is."""
+    sex, shape = 0.3 + (person.male - 0.3) * adulthood(age), shape.copy()
+    adult = np.tensordot([1 - sex, sex], model.studio.shapes, 1)
+    peers = np.tensordot(model.peers(age, person.male) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2) + adult
+    build = np.ptp(shape[[126, 132], 0]) / np.ptp(peers[[126, 132], 0])
+    width = PROPORTIONS.at(PROPORTIONS.neck, age) * build**0.8
+    for side in _JAW_BY_NECK, marks.TWINS[_JAW_BY_NECK]:
+        shape[side] = _slid_to_neck(shape[side], width * abs(adult[126, 0]))
+    shape[marks.NECK] = adult[marks.NECK] * (width, 1) + (0, shape[129, 1] - adult[129, 1])
+    return shape
+
+
+def with_shoulders(model: PortraitModel, mesh: Floats, person: Likeness, age: float) -> Floats:
+    """The mesh's vertices with the body of that age and sex."""
+    rules, (across, down) = PROPORTIONS, model.canvas.vertices.T
+    breadth = rules.at(rules.shoulders, age) + rules.broader * (2 * person.male - 1) * adulthood(age)
+    beyond_neck = np.maximum(np.abs(across) - 58, 0) * ramp(down, 70, 130)
+    raised = rules.at(rules.collar, age) * ramp(down, 116, 170) + 0.8 * (1 - breadth) * beyond_neck
+    return mesh + np.column_stack([np.sign(across) * beyond_neck * (breadth - 1), raised])
+
+
+def with_usual_ears(model: PortraitModel, shape: Floats) -> Floats:
+    """The shape with ears that stand out from it no more than the canvas's do."""
+    shape, usual = shape.copy(), model.canvas.shape
+    shape[marks.EARS] = shape[EAR_ROOTS] + usual[marks.EARS] - usual[EAR_ROOTS]
+    return shape
+
+
+def with_pupils(model: PortraitModel, shape: Floats) -> Floats:
+    """The shape with its pupils where they are in eyes that look at the camera."""
+    shape, moved = shape.copy(), shape - model.canvas.shape
+    for pupil, eye in enumerate((marks.RIGHT_EYE, marks.LEFT_EYE)):
+        shape[pupil] = model.canvas.shape[pupil] + moved[eye].mean(0)
+    return shape

@@ -1,0 +1,161 @@
+"""Drawing a portrait into another person's photo.
+
+The host is read as the subject was. What their two portraits differ by is then added to the photo, in shape and in
+log colour, so its pose, light, expression, teeth and grain stay, and the face becomes the subject's.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats, Pixels
+from facetide.geometry.box import Box
+from facetide.geometry.fields import LUMA, blur, per_channel, ramp, resize, warped, weighted_blur
+from facetide.geometry.raster import sample
+from facetide.io.images.photo import Photo
+from facetide.landmarks import marks
+from facetide.landmarks.mesh import Landmarks
+from facetide.landmarks.refinement import bundled
+from facetide.model.colour import from_log, to_log, with_colourfulness
+from facetide.portrait import outlines
+from facetide.portrait.blemishes import without_moles
+from facetide.portrait.canvas import SCALE, SKIN_BOX, to_pixels
+from facetide.portrait.drawing import Portrait, Stage, stages_to
+from facetide.portrait.eyes import draw_irises
+from facetide.portrait.frontal import FrontalFace, lifting_marks
+from facetide.portrait.zones import SkinZones, skin_zones_of
+from facetide.rendering.reduced import reduced
+from facetide.segmentation.mattes import Mattes
+
+_FINEST, _FLOW_CELL = 0.3, 1.0
+"""Millimetres: the face is painted no finer than the first, and warped on a grid of the second."""
+_REACH = 95.0, 165.0
+"""Millimetres from the nose between which the warp dies out."""
+_EDGE = 3.0
+"""Millimetres by which the matte of the skin may miss."""
+_HIDDEN = 8.0
+"""The deviation, in millimetres, of a mark that is not to be moved."""
+_HOSTS_OWN, _HUE_LOST = (0.12, 0.45), 1.6
+"""The share that goes of what the host's own portrait leaves unexplained, and the further share for a host who is
+as dark as the subject is fair. Of its hue, this many times as much goes."""
+_SOFTEST = 1.0
+"""Millimetres of blur for a host that shows none of the usual fine detail."""
+
+
+@dataclass(frozen=True)
+class Host:
+    """A photo that can take another face."""
+
+    face: Landmarks
+    """Refined."""
+    mattes: Mattes
+    frontal: FrontalFace
+    own: Portrait
+    """The host as they are."""
+
+    def render(self, photo: Photo, subject: Portrait, last: Stage = "hair") -> Photo:
+        """The host's photo, in which the hair may have been changed since, with the subject's face."""
+        corners = self.mattes.window.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * self.mattes.window.size)
+        box = Box.around(corners, 0, Box.whole(photo.pixels))
+        moves, coarse = self._moves(subject), box.with_cells(max(1, _FLOW_CELL * self._scale))
+        mesh, flow = self._warp(moves, coarse)
+        photo, grid = photo.warped(box, flow), box.with_cells(max(1, _FINEST * self._scale))
+        before = reduced(photo.pixels, grid)
+        moved = warped(coarse.view(self.mattes.bare, self.mattes.window), flow / coarse.cell, cv2.INTER_LINEAR)
+        places = self.own.model.canvas.drawn(coarse.from_photo(mesh), self._on_skin_box, coarse.shape)
+        points = grid.from_photo(lifting_marks(self.face) + moves)
+        millimetre = self._scale / float(grid.cell[0])
+        after = self._painted(before, subject, resize(places, grid.shape), resize(moved, grid.shape), points, last)
+        if "eyes" in stages_to(last):
+            radius = 1.04 * float(self.face.irises[:, 2].mean() / grid.cell[0])
+            light = np.exp(self.frontal.colours.skin - self.own.person.colours.skin).clip(0.3, 1.25)
+            eyes = with_colourfulness(subject.person.colours.eyes, self.frontal.colourfulness)
+            draw_irises(after, points, radius, eyes, light, 0.5 + self._softness * millimetre)
+        return photo.recoloured(grid, before, cv2.subtract(after, before, dtype=cv2.CV_32F))
+
+    @cached_property
+    def _scale(self) -> float:
+        return bundled().mean.pose(self.face).scale
+
+    @cached_property
+    def _on_skin_box(self) -> Floats:
+        return SKIN_BOX.from_photo(to_pixels(self.own.model.canvas.vertices))
+
+    @cached_property
+    def _own_skin(self) -> Floats:
+        return self.own.skin(detailed=False)
+
+    @property
+    def _softness(self) -> float:
+        return _SOFTEST * float(ramp(self.own.person.residuals[0].sharpness, 1.3, 0))
+
+    def _moves(self, subject: Portrait) -> Floats:
+        """(189, 2) pixels from the host's marks to the subject's. The hairline belongs to the hair, and stays."""
+        moves = subject.shape - self.own.shape
+        moves[marks.HAIRLINE] = moves[[109, 112]].repeat([6, 5], 0) * np.abs(np.linspace(-0.8, 0.8, 11))[:, None] ** 3
+        moves[marks.NECK] = 0.5 * moves[[126, 132]]
+        for ear, roots in (marks.EARS[:5], [109, 109, 110, 111, 111]), (marks.EARS[5:], [112, 112, 113, 114, 114]):
+            moves[ear] = moves[roots] + (moves[ear] - moves[roots]) * (self.frontal.deviations[ear].mean() < _HIDDEN)
+        for pupil, eye in enumerate((marks.RIGHT_EYE, marks.LEFT_EYE)):
+            moves[pupil] = moves[eye].mean(0)
+        return self._scale * moves @ bundled().mean.pose(self.face).rotation[:2, :2].T
+
+    def _warp(self, moves: Floats, grid: Box) -> tuple[Floats, Floats]:
+        """The mesh on the new face, and the offset from each cell of the grid to its source."""
+        canvas, points = self.own.model.canvas, lifting_marks(self.face)
+        near = ramp(np.linalg.norm((canvas.vertices - (0, 30)) * (1, 0.9), axis=1), *_REACH[::-1])
+        source = canvas.mesh(points)
+        shifts = (canvas.mesh(points + moves) - source) * near[:, None].astype(np.float32)
+        return source + shifts, blur(canvas.drawn(grid.from_photo(source + shifts), -shifts, grid.shape), 1)
+
+    def _difference(self, subject: Portrait, detailed: bool) -> Floats:
+        """On the SKIN_BOX: the subject's log colour less the host's, as soft and as faint as the photo is."""
+        tone = (*(subject.person.colours.skin - self.own.person.colours.skin).tolist(), 0)
+        own = cv2.subtract(subject.skin(detailed=False) - self._own_skin, tone)
+        if detailed and subject.alteration.detail is not None:
+            own += per_channel(subject.alteration.detail, own)
+        contrast = np.float32(min(self.own.person.residuals[0].contrast, 1) ** 0.7)
+        own = blur(own * per_channel(self._zones.whole_face * contrast, own), 0.1 + self._softness * SCALE)
+        return with_colourfulness(
+            cv2.add(own, tone), self.frontal.colourfulness * ("skin" in subject.person.colours.known)
+        )
+
+    def _painted(
+        self, pixels: Pixels, subject: Portrait, places: Floats, skin: Floats, points: Floats, last: Stage
+    ) -> Pixels:
+        """The warped host's skin in the subject's colours. `places` are its pixels' on the SKIN_BOX."""
+        millimetre = self._scale / max(1, _FINEST * self._scale)
+        coarser = 0.1 + 0.35 * SCALE / millimetre * (millimetre < SCALE)
+        layers = self._difference(subject, "detail" in stages_to(last)), self._own_skin, self._zones.plain_skin
+        difference, expected, plain = (sample(blur(layer, coarser), places) for layer in layers)
+        cover, shade = _skin_cover(pixels, skin, millimetre)
+        teeth = cv2.fillPoly(np.zeros_like(cover), [np.rint(outlines.mouth(points)[0]).astype(np.int32)], 1)
+        cover *= 1 - blur(teeth, 0.1 + 0.3 * millimetre) * (np.linalg.norm(points[101] - points[96]) > 1.5 * millimetre)
+        clear = without_moles(pixels, plain * ramp(skin, 0.9, 1), millimetre)
+        logs = to_log((shade + clear - pixels).clip(0))
+        # Dark skin shows the lamp and the room far more than fair skin, so less of that suits another complexion.
+        studio, lamp = self.own.model.studio, self.frontal.colours.skin - self.own.person.colours.skin
+        unlike = max(studio.darkness(self.own.person.colours.skin) - studio.darkness(subject.person.colours.skin), 0)
+        own = cv2.subtract(logs - expected, (*lamp.tolist(), 0)).clip(-0.6, 0.8)
+        lost = per_channel(0.4 + 0.6 * plain, own)
+        difference -= lost * (_HOSTS_OWN[0] + _HOSTS_OWN[1] * unlike) * with_colourfulness(own, _HUE_LOST)
+        added = (from_log(logs + difference) - from_log(logs)) * per_channel(cover, logs)
+        return (clear + added).round().clip(0, 255).astype(np.uint8)
+
+    @property
+    def _zones(self) -> SkinZones:
+        return skin_zones_of(self.own.model.canvas)
+
+
+def _skin_cover(pixels: Pixels, skin: Floats, millimetre: float) -> tuple[Floats, Floats]:
+    """How much of each pixel is skin, settled by colour near the matte's edge, and the colour of that skin."""
+    picture, reach = pixels.astype(np.float32), np.ones((2 * round(_EDGE * millimetre / 1.5) + 1,) * 2)
+    inside, outside = (ramp(cv2.erode(side, reach), 0.75, 1) for side in (skin, 1 - skin))
+    front, back = (weighted_blur(picture, side + 1e-4, _EDGE * millimetre) for side in (inside, outside))
+    apart = cv2.transform((front - back) ** 2, np.ones((1, 3)))
+    share = (cv2.transform((picture - back) * (front - back), np.ones((1, 3))) + 300 * skin) / (apart + 300)
+    cover = np.maximum(inside, ramp(share, 0.05, 0.8) * (1 - outside))
+    darker = np.minimum((picture @ LUMA + 1) / (front @ LUMA + 1) / np.maximum(cover, 0.3), 1)
+    return cover, picture + (front * per_channel(darker, front) - picture) * per_channel(1 - cover**4, front)

@@ -1,0 +1,92 @@
+"""What lasts of a person from one age to another."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
+from facetide.geometry.raster import sample
+from facetide.portrait.canvas import FACE_BOX, to_pixels
+from facetide.portrait.colours import Colours, read_colours
+from facetide.portrait.frontal import FrontalFace
+from facetide.portrait.model import PortraitModel
+from facetide.portrait.relief import HALF, Residual, cleared, folded
+from facetide.portrait.shape import moment, most_probable
+from facetide.portrait.zones import zones_of
+
+_STRAINED, _LEAST_TRUST = (0.45, 1.3), 0.25
+"""The strains between which the trust in a photo's relief falls, and to what."""
+_COLOURFUL = 0.25
+"""The colourfulness below which a photo is grey or sepia."""
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """How a person departs from the studio's average of their sex, at any age."""
+
+    shape: Floats
+    """(189, 2) millimetres."""
+    relief: Floats
+    """(H, W / 2) log brightness on the FACE_BOX."""
+    colours: Colours
+    age: float
+    """At which the colours were seen."""
+    male: float
+    mixture: Floats
+    """Of the groups of the Complexions."""
+    residuals: tuple[Residual, ...]
+    """Of each photo."""
+
+
+def likeness_of(model: PortraitModel, faces: Sequence[FrontalFace], ages: Sequence[float], male: float) -> Likeness:
+    """The likeness that best explains photos of one person at these ages. Their accidents cancel."""
+    peers, sexes = [model.peers(age, male) for age in ages], np.array([1 - male, male], np.float32)
+    first, *others = (model.shape.evidence(face, peer) for face, peer in zip(faces, peers, strict=True))
+    evidence, kinds = sum(others, first), model.complexions
+    colourful = [face for face in faces if face.colourfulness > _COLOURFUL]
+    mixture = np.mean([kinds.mixture(face, most_probable(evidence)) for face in colourful or faces], 0)
+    shape = most_probable(evidence, mixture @ kinds.shapes)
+    tone = np.mean([kinds.tone(face, mixture) for face in colourful or faces], 0)
+    colours = read_colours(colourful or faces, tone, grey=not colourful)
+    darkness, zones, expectation = model.studio.darkness(tone), zones_of(model.canvas), model.relief.expectation
+    residuals = tuple(
+        expectation.residual(face, peer, np.append(moment(face, model.shape.smile), darkness), zones)
+        for face, peer in zip(faces, peers, strict=True)
+    )
+    trusts = [1 - (1 - _LEAST_TRUST) * float(ramp(face.strain, *_STRAINED)) for face in faces]
+    weights = [
+        (folded(one.values, one.seen)[1] + 0.02) * (0.5 + min(one.sharpness, 1)) * trust**2
+        for one, trust in zip(residuals, trusts, strict=True)
+    ]
+    pooled = np.average([cleared(one, expectation, model.relief.network, zones) for one in residuals], 0, weights)
+    relief = model.relief.own(pooled.astype(np.float32), 1 - math.prod(1 - trust for trust in trusts), mixture)
+    return Likeness(
+        model.shape.lasting @ shape.astype(np.float32) - np.tensordot(sexes, model.studio_shape, 1),
+        relief - np.tensordot(sexes, model.studio_relief, 1),
+        colours,
+        float(np.mean(ages)),
+        male,
+        mixture,
+        residuals,
+    )
+
+
+def resembling(
+    model: PortraitModel, person: Likeness, relatives: Sequence[Likeness], amount: float, parts: Collection[str]
+) -> Likeness:
+    """The person moved toward their relatives in some parts of the face, or in all of it. Colours stay their own."""
+    zones = zones_of(model.canvas)
+    where = np.minimum(np.sum([zones.part(name) for name in set(parts)], 0), 1) if parts else np.ones_like(zones.face)
+    at_marks = sample(where, FACE_BOX.from_photo(to_pixels(model.canvas.shape)))[:, None]
+
+    def mixed(own: Floats, theirs: list[Floats], share: Floats) -> Floats:
+        return own + share * (np.mean(theirs, 0) - own)
+
+    return replace(
+        person,
+        shape=mixed(person.shape, [one.shape for one in relatives], amount * at_marks),
+        relief=mixed(person.relief, [one.relief for one in relatives], amount * where[:, : HALF[1]]),
+    )

@@ -1,0 +1,65 @@
+"""The bare skin of a person at an age, on the canvas."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.geometry.fields import blur, per_channel
+from facetide.portrait.canvas import FACE_BOX, SKIN_BOX
+from facetide.portrait.figure import adulthood
+from facetide.portrait.likeness import Likeness
+from facetide.portrait.model import STUDIO_AGE, PortraitModel
+from facetide.portrait.relief import HALF, PER_MILLIMETRE, unfolded
+from facetide.portrait.zones import zones_of
+
+
+@dataclass(frozen=True)
+class SkinTuning:
+    """The numbers of a portrait's skin that were set by eye."""
+
+    childs_base: float = 0.45
+    """How male the studio face is from which a child starts: women wear make-up, and men have stubble."""
+    likeness: float = 1.1
+    """A gain on the person's relief, since clearing it of accidents also flattens it."""
+    shade_hue: tuple[float, float, float] = (0.92, 1.02, 1.1)
+    """Darker skin is warmer."""
+    grain: tuple[tuple[float, ...], tuple[float, ...]] = (3, 14, 24, 70), (0.45, 0.65, 0.9, 1.2)
+    """Ages, and the strength of pores."""
+    old_relief: tuple[tuple[float, ...], tuple[float, ...]] = (35, 75), (1.0, 1.25)
+    """Ages, and a gain on the trend. Old faces fold in different places, so their average is too flat."""
+
+
+_TUNING = SkinTuning()
+
+
+def _own_relief(model: PortraitModel, person: Likeness, age: float) -> Floats:
+    """Someone made younger loses the lines of their own skin, and a boy his beard."""
+    lost = np.clip((person.age - age) / 30, 0, 0.85) * (person.age > 18)
+    if not lost:
+        return person.relief
+    zones = zones_of(model.canvas)
+    plain = (1 - zones.features[:, : HALF[1]]) * np.float32(lost)
+    return person.relief * (1 - 0.35 * lost) - (person.relief - 0.5 * blur(person.relief, 6 * PER_MILLIMETRE)) * plain
+
+
+def smooth_skin(model: PortraitModel, person: Likeness, age: float) -> Floats:
+    """(H, W, 3) log colour on the SKIN_BOX, without pores or wrinkles."""
+    studio, zones, tuning = model.studio, zones_of(model.canvas), _TUNING
+    sex = tuning.childs_base + (person.male - tuning.childs_base) * adulthood(age)
+    logs = studio.face(sex, studio.darkness(person.colours.skin))
+    aging = model.relief.expectation.trend(model.peers(age, person.male) - model.peers(STUDIO_AGE, sex))
+    own = np.multiply.outer(tuning.likeness * _own_relief(model, person, age), np.array(tuning.shade_hue, np.float32))
+    face = unfolded(np.float32(np.interp(age, *tuning.old_relief)) * aging + own.astype(np.float32))
+    face *= per_channel(zones.inner, face)
+    size = FACE_BOX.width, FACE_BOX.height
+    logs[FACE_BOX.slices(SKIN_BOX)] += cv2.resize(face, size, interpolation=cv2.INTER_CUBIC)
+    return cv2.add(logs, (*person.colours.skin.tolist(), 0))
+
+
+def grain(model: PortraitModel, person: Likeness, age: float) -> Floats:
+    """(H, W) log brightness on the SKIN_BOX: pores, the lines of the lips and a man's shaved beard."""
+    strength, shaved = np.interp(age, *_TUNING.grain), person.male * adulthood(age)
+    hers, his = model.studio.grain
+    return hers.detail(strength * np.sqrt(1 - shaved)) + his.detail(strength * np.sqrt(shaved))

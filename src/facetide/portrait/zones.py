@@ -1,0 +1,106 @@
+"""Named parts of the face, as soft masks on the canvas."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from facetide.arrays import Floats
+from facetide.geometry.fields import ramp
+from facetide.portrait import outlines
+from facetide.portrait.canvas import FACE_BOX, SKIN_BOX, Canvas, millimetre_grid, region
+
+
+@dataclass(frozen=True)
+class FaceZones:
+    """Soft masks on the FACE_BOX."""
+
+    shape: Floats
+
+    def _region(self, outline: list[Floats], grow: float, feather: float) -> Floats:
+        return region(outline, grow, feather, FACE_BOX)
+
+    def spot(self, across: float, down: float, radius: float) -> Floats:
+        """Weights, summing to 1, round a place in millimetres and round its mirror image."""
+        x, y = millimetre_grid(FACE_BOX)
+        weights = np.exp(-((np.abs(x) - across) ** 2 + (y - down) ** 2) / radius**2)
+        return weights / weights.sum()
+
+    @cached_property
+    def face(self) -> Floats:
+        """Clear of the outline and the hairline, which few photos show as the canvas does."""
+        return self._region(outlines.face(self.shape), -6, 4) * ramp(millimetre_grid(FACE_BOX)[1], -68, -48)
+
+    @cached_property
+    def inner(self) -> Floats:
+        """The face without its eyeballs, fading out gently."""
+        fading = self._region(outlines.face(self.shape), -9, 7) * ramp(millimetre_grid(FACE_BOX)[1], -66, -36)
+        return fading * (1 - self.openings)
+
+    def part(self, name: str) -> Floats:
+        """The eyes, the nose, the mouth or the jaw, wide and soft."""
+        if name == "jaw":
+            return ramp(millimetre_grid(FACE_BOX)[1], 35, 75) * (1 - self.part("mouth"))
+        parts = {"eyes": (outlines.eyes, outlines.brows), "nose": (outlines.nose,), "mouth": (outlines.lips,)}[name]
+        return self._region([outline for part in parts for outline in part(self.shape)], 8, 6)
+
+    @cached_property
+    def openings(self) -> Floats:
+        """The eyeballs, whose gaze is an accident of the photo."""
+        return self._region(outlines.eyes(self.shape), -0.7, 0.7)
+
+    @cached_property
+    def brows(self) -> Floats:
+        return self._region(outlines.brows(self.shape), 2, 3)
+
+    @cached_property
+    def lips(self) -> Floats:
+        return self._region(outlines.lips(self.shape), 0, 1.5)
+
+    @cached_property
+    def features(self) -> Floats:
+        """The brows, eyes, nose and lips, with the skin close to them."""
+        return self._region(outlines.features(self.shape), 6, 4)
+
+    @cached_property
+    def cheeks(self) -> Floats:
+        return self.spot(35, 32, 12)
+
+    @cached_property
+    def lighting(self) -> Floats:
+        """(3, H, W) spots whose brightness tells the light: forehead, chin and the sides."""
+        return np.array([self.spot(*at) for at in ((0, -38, 14), (0, 100, 10), (56, 40, 9))])
+
+    @cached_property
+    def telling(self) -> Floats:
+        """Where light and dark tell of the person. On the forehead and at the outline they tell of hair and lamps."""
+        return self._region(outlines.face(self.shape), -9, 7) * ramp(millimetre_grid(FACE_BOX)[1], -48, -24)
+
+
+@lru_cache(2)
+def zones_of(canvas: Canvas) -> FaceZones:
+    """Shared, so that each mask is drawn once."""
+    return FaceZones(canvas.shape)
+
+
+@dataclass(frozen=True)
+class SkinZones:
+    """Soft masks on the SKIN_BOX."""
+
+    shape: Floats
+
+    @cached_property
+    def whole_face(self) -> Floats:
+        """Within the outline, fading out toward the hairline."""
+        return region(outlines.face(self.shape), -5, 5, SKIN_BOX) * ramp(millimetre_grid(SKIN_BOX)[1], -70, -50)
+
+    @cached_property
+    def plain_skin(self) -> Floats:
+        """All but the features."""
+        return 1 - region(outlines.features(self.shape), 5, 2, SKIN_BOX)
+
+
+@lru_cache(2)
+def skin_zones_of(canvas: Canvas) -> SkinZones:
+    """Shared, so that each mask is drawn once."""
+    return SkinZones(canvas.shape)
