@@ -6,6 +6,7 @@ from fractions import Fraction
 from io import BytesIO
 
 import av
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -166,3 +167,12 @@ def test_a_turned_print_gives_what_the_upright_one_does(folder, saved):
         case.update(from_age=35, sex="female", to=70, turns=1)
         turned, level = facetide.render(case, folder / "a.png") + facetide.render(saved, folder / "b.png")
     assert np.array_equal(Image.open(turned), Image.open(level))
+
+
+def test_a_face_of_version_1_is_counted_within_its_shot(tmp_path, film, woman, model):
+    girl = cv2.resize(model.portrait, (256, 256), interpolation=cv2.INTER_AREA)
+    with facetide.new_case(film(tmp_path / "cut.mkv", [woman()] * 5 + [girl] * 5)) as case:
+        case.update(face=1, frame=7)
+        case.save(path := tmp_path / "old.facetide")
+    with facetide.open_case(rewritten(path, lambda document, _: document.update(version=1))) as case:
+        assert (case.settings.face, case.view.observation is not None) == (2, True)

@@ -8,6 +8,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.attributes.aging import Aging
 from facetide.landmarks import topology
+from facetide.landmarks.refinement import matern
 from facetide.model.change import Change
 from facetide.settings.kinds import one_of
 from facetide.settings.record import Settings
@@ -52,9 +53,8 @@ def landmark_moves(amounts: Iterable[tuple[str, float]]) -> Floats:
 
 
 def edits(person: Aging, age: float, settings: Settings) -> Change:
-    """The Change for `--edit`: the smoothest that meets the moves, by Gaussian process regression (Matérn 3/2)."""
+    """The Change for `--edit`: the smoothest that meets the moves, by Gaussian process regression."""
     vertices, moves = person.morphable.geometry.mean, landmark_moves(settings.edit)
-    distances = np.sqrt(3) * np.linalg.norm(vertices[:, None] - vertices[_HELD], axis=2) / _REACH
-    kernel = (1 + distances) * np.exp(-distances)
+    kernel = matern(vertices, vertices[_HELD], _REACH)
     weights = np.linalg.solve(kernel[_HELD] + _SLACK * np.eye(len(_HELD)), moves[_HELD])
     return replace(Change.none(len(vertices)), displacement=(kernel @ weights).astype(np.float32))

@@ -37,6 +37,7 @@ from facetide.io.files import AnyPath, check_input
 from facetide.io.images.points import write_points
 from facetide.io.video.reading import Clip, read_clip
 from facetide.notes import Note, Progress, noting, silently
+from facetide.pipeline.clips.cast import CastMember, cast_of
 from facetide.pipeline.clips.track import track
 from facetide.pipeline.media import medium_of
 from facetide.pipeline.observation import FaceObservation, find
@@ -75,6 +76,7 @@ class Case:
         self._temporary = TemporaryDirectory(prefix="facetide-")
         self.folder = Path(self._temporary.name)
         self.faces_in = lru_cache(_MOST_REMEMBERED)(self._faces_in)
+        self._cast = lru_cache(1)(self._people)
         # Two of each, so that undoing a change costs nothing.
         self._track, self._view = lru_cache(2)(self._followed), lru_cache(2)(self._shown)
         self._sitting, self._styled = lru_cache(2)(self._fitted), lru_cache(2)(self._with_look)
@@ -92,7 +94,7 @@ class Case:
 
     def forget(self) -> None:
         """Free the memory of what was worked out. It is worked out again when it is needed."""
-        for kept in self.faces_in, self._track, self._view, self._sitting, self._styled:
+        for kept in self.faces_in, self._cast, self._track, self._view, self._sitting, self._styled:
             kept.cache_clear()
 
     def add(self, file: AnyPath, stream: IO[bytes] | None = None) -> str:
@@ -103,8 +105,10 @@ class Case:
     def load(self, document: Document) -> None:
         """Take the settings of a saved case, whose inputs are in the working folder."""
         self.settings, self.saved_with = document.settings, document.model
-        if document.version == 1 and self.settings.marks and self.medium == "clip":
+        if document.version == 1 and self.medium == "clip":
             self.update(marks=_in_square_pixels(self.settings.marks, read_clip(self.source)))
+            if self.settings.face and (followed := self.track):
+                self.update(face=_in_whole_clip(self.settings.face, self.settings.frame, followed))
 
     def update(self, **changes: Any) -> None:
         """Change some of the settings, by name."""
@@ -143,6 +147,11 @@ class Case:
     def track(self) -> Track | None:
         """The track of a clip, with its corrections, or None if it shows no face."""
         return self._track(self.source, self.settings.marks)[0]
+
+    @property
+    def cast(self) -> list[CastMember]:
+        """The people of a clip. Other media have none."""
+        return self._cast(self.source, self.settings.marks) if self.medium == "clip" else []
 
     @property
     def view(self) -> SourceView:
@@ -239,6 +248,10 @@ class Case:
                 raise
             return None, []
 
+    def _people(self, source: Path, marks: tuple[Mark, ...]) -> list[CastMember]:
+        followed = self._track(source, marks)[0]
+        return cast_of(read_clip(source), followed) if followed else []
+
     def _shown(self, source: Path, turns: int, face: int | None, frame: int, marks: tuple[Mark, ...]) -> SourceView:
         if self.medium == "clip":
             followed, told = self._track(source, marks)
@@ -273,6 +286,16 @@ def _in_square_pixels(marks: tuple[Mark, ...], clip: Clip) -> tuple[Mark, ...]:
     """The marks of version 1, which lay in a clip's stored pixels, where they are on its frames as shown."""
     across, down = np.divide(clip.square_size, clip.size)[:: -1 if clip.is_sideways else 1].tolist()
     return tuple(replace(m, x=m.x * across + (across - 1) / 2, y=m.y * down + (down - 1) / 2) for m in marks)
+
+
+def _in_whole_clip(face: int, frame: int, followed: Track) -> int:
+    """The number of the person whom version 1 counted from the left within the shot of a frame."""
+    shot = np.searchsorted(followed.cuts, frame, "right")
+    across = {}
+    for number, person in enumerate(followed.people, 1):
+        if len(indices := np.flatnonzero(np.searchsorted(followed.cuts, person.frames, "right") == shot)):
+            across[number] = np.median([person.points(index)[:, 0].mean() for index in indices])
+    return sorted(across, key=across.__getitem__)[face - 1] if face <= len(across) else face
 
 
 def _painted(strokes: tuple[Stroke, ...], photo: Pixels) -> Pixels:

@@ -198,6 +198,8 @@ def picture(name: str, kind: str) -> Response:
                 pixels = case.preview(age)
             case "turned":
                 pixels = case.sitting.turned(age, request.args.get("degrees", 0.0, float))
+            case "face" if 1 <= number <= len(case.cast):
+                pixels = case.cast[number - 1].picture
             case "face":
                 pixels = thumbnail(case.view.photo, case.view.faces.get(number) or abort(404))
             case _:

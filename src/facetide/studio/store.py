@@ -36,13 +36,12 @@ class CancelledError(Exception):
 
 
 def _turn_to_the_face(case: Case) -> None:
-    """Set a new case's photo upright, or its clip at the first frame with a face."""
+    """Set a new case's photo upright, or its clip at a frame that shows the face well."""
     turns = {quarter_turns(face) for face in case.view.faces.values()}
     if case.medium == "photo" and len(turns) == 1:
         case.update(turns=turns.pop())
-    elif case.medium == "clip" and case.view.observation is None and case.track:
-        (person,) = chosen(next(people for _, people in case.track.shots() if people), None)
-        case.update(frame=int(person.frames[0]))
+    elif case.medium == "clip" and (track := case.track) and track.people:
+        case.update(frame=case.cast[track.people.index(*chosen(track.people, None))].frame)
 
 
 class CaseStore:

@@ -14,6 +14,7 @@ from facetide.io.documents.case import CaseSettings, Extra
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.search import covers, find_faces
+from facetide.pipeline.clips.cast import spoken
 from facetide.settings.ages import Day
 from facetide.settings.record import MOST_EDIT
 from facetide.studio.shelf import next_due
@@ -43,6 +44,15 @@ def _square(face: Landmarks) -> list[float]:
     return [*(face.window.centre - side / 2).tolist(), side, side]
 
 
+def _faces(case: Case) -> list[dict[str, Any]]:
+    """The faces to choose from. A clip's person who is not on this frame has another `frame` that shows them."""
+    shown = case.view.faces
+    return [
+        {"number": one.number, "seconds": spoken(one.seconds), "frame": None if one.number in shown else one.frame}
+        for one in case.cast
+    ] or [{"number": number, "centre": face.window.centre.tolist()} for number, face in shown.items()]
+
+
 def _added_photos(case: Case) -> dict[str, dict[str, int]]:
     """For each added photo, how many faces it shows and which is the largest."""
     photos, given = {}, case.settings
@@ -70,7 +80,7 @@ def _facts(case: Case) -> dict[str, Any]:
         "medium": case.medium,
         "size": view.photo.pixels.shape[1::-1],
         "frames": view.frames,
-        "faces": [{"number": number, "centre": face.window.centre.tolist()} for number, face in view.faces.items()],
+        "faces": _faces(case),
         "photos": _added_photos(case),
         "notes": _notes(case),
     }
@@ -78,12 +88,13 @@ def _facts(case: Case) -> dict[str, Any]:
         return facts
     case.outputs(poster=case.folder / "poster.pdf")  # words that no poster holds are refused now
     Day().parse(case.settings.issued, "the date of issue")
-    sitting, points = case.sitting, observation.landmarks.points[:, :2].astype(float).round(2)
+    face = observation.refined if case.medium == "photo" else observation.landmarks  # a clip's are those of its track
+    sitting, points = case.sitting, face.points[:, :2].astype(float).round(2)
     box, window, due = sitting.box, observation.landmarks.window, next_due(case.settings)
     return facts | {
         "found": True,
         "turns": observation.quarter_turns,
-        "chosen": next((number for number, face in view.faces.items() if covers(face.window, window)), None),
+        "chosen": next((number for number, one in view.faces.items() if covers(one.window, window)), None),
         "estimate": asdict(observation.estimate),
         "from_age": sitting.person.age,
         "age_is_known": sitting.person.age_is_known,

@@ -26,7 +26,7 @@ export function useTool(name) {
 
 export function hint() {
   if (tool() !== "place") return [];
-  const missing = facts().medium === "clip" ? "No face was found on this frame. Move the Frame slider, or mark it. " : "No face was found. ";
+  const missing = facts().medium === "clip" ? "The face was not found on this frame. Move the Frame slider, or mark it. " : "No face was found. ";
   return [`${facts().found ? "" : missing}Click ${BY_HAND[placed.length][1]} (${placed.length + 1} of 5). Scroll to zoom.`];
 }
 

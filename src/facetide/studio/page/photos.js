@@ -89,11 +89,12 @@ function drawExtras(store, kind) {
 }
 
 function drawFaces(store) {
-  const { faces, chosen, found, medium } = store.facts, list = one("#faces"), drawnFor = [store.id, faces];
-  const choose = (face) => setting({ face, ...(medium === "photo" && { marks: [] }) }); // marks say which face is meant
+  const { faces, chosen, found, medium } = store.facts, list = one("#faces"), drawnFor = [store.id, faces.map(({ frame, ...rest }) => rest)];
+  // In a photo, marks say which face is meant.
+  const choose = (face) => setting({ face, ...(medium === "photo" ? { marks: [] } : { frame: store.facts.faces[face - 1].frame ?? store.saved.frame }) });
   one("#which").hidden = faces.length < (found && chosen ? 2 : 1);
   if (!one("#which").hidden && !same(list.drawnFor, drawnFor)) {
-    list.replaceChildren(...faces.map(({ number }) => faceButton(store, number, {}, choose)));
+    list.replaceChildren(...faces.map(({ number, seconds = "" }) => Object.assign(faceButton(store, number, {}, choose), { title: seconds })));
     list.drawnFor = drawnFor;
   }
   press(list.children, (button) => +button.value === chosen);
