@@ -87,10 +87,10 @@ def test_a_child_in_a_tight_frame_grows_as_in_a_photo(tmp_path, film, woman):
 def test_a_small_patch_that_stays_changed_is_drawn_again(tmp_path, film, woman):
     shaded = woman()
     shaded[125:140, 100:115] //= 2
-    frames = [woman(), *[shaded] * 9]
-    aged = pictures(facetide.transform(film(tmp_path / "a.mkv", frames, 100 * np.arange(10)), to=80, shape=0, **KNOWN))
+    frames = [woman()] * 11 + [shaded] * 9
+    aged = pictures(facetide.transform(film(tmp_path / "a.mkv", frames, 100 * np.arange(20)), to=80, shape=0, **KNOWN))
     drawn = np.abs(aged - frames)[:, 129:136, 104:111].mean((1, 2, 3))
-    assert drawn[2] < 0.5 < 2 < drawn[9]
+    assert drawn[12] < 0.5 < 2 < drawn[19]
 
 
 def test_levels_add_motion_and_equal_groups_add_nothing(nodding):

@@ -13,6 +13,7 @@ from facetide.geometry.frames import similarity
 from facetide.geometry.surface import vertex_normals
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
+from facetide.model.coarse import coarse_model
 from facetide.model.morphable import Basis, MorphableModel
 
 _MOVING = topology.RIGHT_EYE + topology.LEFT_EYE + topology.INNER_LIPS
@@ -34,6 +35,14 @@ class FrameFit:
     """Its mattes and texture are still those of the frame that the person was learned from, and it has no light."""
     vertices: Floats
     """(V, 3) of the coarse mesh, in millimetres."""
+    outline: Floats
+    """On the full mesh: the offsets that put ears and neck where the person has them."""
+
+    def in_full(self, model: MorphableModel) -> PhotoFit:
+        """The fit, which was posed on a coarse copy of this model, on all of its vertices."""
+        fit = self.fit
+        face = replace(fit.face, fine=model.template.spread(fit.face.fine[: topology.COUNT]) + self.outline)
+        return replace(fit, face=face, view=View.of(model.template, face.vertices(model), fit.scene))
 
 
 class _Chord:
@@ -56,13 +65,16 @@ class _Chord:
 
 
 class ClipFitter:
-    """One identity, posed anew in each frame. Each solve starts from the one before."""
+    """One identity, posed anew in each frame, on a coarse copy of the model. Each solve starts from the one before."""
 
     def __init__(self, model: MorphableModel, fit: PhotoFit, raw: Floats) -> None:
         """`raw` are the network's own landmarks in the photo of `fit`, before they were refined."""
         self._raw, self._refinement = raw, fit.landmarks.points - raw
+        self._outline = fit.face.fine - model.template.spread(fit.face.fine[: topology.COUNT])
+        model, kept = coarse_model(model)
         neutral = Basis(
-            model.geometry(fit.face.shape), np.ascontiguousarray(model.geometry.modes[..., model.shape_size :])
+            model.geometry(fit.face.shape) + self._outline[kept],
+            np.ascontiguousarray(model.geometry.modes[..., model.shape_size :]),
         )
         self._model, self._fit = replace(model, geometry=neutral, shape_size=0), fit
         self._normals = vertex_normals(neutral.mean, model.template.triangles)
@@ -105,13 +117,7 @@ class ClipFitter:
         face = replace(self._fit.face, expression=solution.coefficients, fine=fine)
         landmarks = landmarks_at(points)
         fit = replace(self._fit, pixels=pixels, landmarks=landmarks, face=face, scene=scene, view=view)
-        return FrameFit(fit, vertices)
-
-
-def in_full(model: MorphableModel, fit: PhotoFit) -> PhotoFit:
-    """A frame's fit, which was posed on a coarse copy of this model, on all of its vertices."""
-    face = replace(fit.face, fine=model.template.spread(fit.face.fine[: topology.COUNT]))
-    return replace(fit, face=face, view=View.of(model.template, face.vertices(model), fit.scene))
+        return FrameFit(fit, vertices, self._outline)
 
 
 def landmarks_at(points: Floats) -> Landmarks:

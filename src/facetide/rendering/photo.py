@@ -19,10 +19,11 @@ from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.face import FaceTexture
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
+from facetide.rendering.backdrop import person_warped
 from facetide.rendering.mouth import share_redrawn, with_mouth
 from facetide.rendering.paint import Painter
 from facetide.rendering.reduced import reduced, reduced_fit
-from facetide.rendering.warp import CELL, as_framed, flow_to, interpolation_at, reach_of
+from facetide.rendering.warp import CELL, as_framed, flow_to, reach_of
 
 _MOST_SHADE = 0.15
 """Log brightness; the fitted light is too rough to be trusted further."""
@@ -54,7 +55,7 @@ class PhotoRenderer:
             lambda: self.painter.difference(before, self.reshaded(change), irises=True),
             lambda: flow_to(self.model, fit, fit.scene.project(moved), box.with_cells(CELL * fit.scene.scale)),
         )
-        photo = photo.recoloured(box, before, difference).warped(box, flow, interpolation_at(fit.scene.scale))
+        photo = person_warped(photo.recoloured(box, before, difference), fit, flow)
         if (share := share_redrawn(self._vertices, moved, change.teeth)) and (lighting := self.painter.lighting):
             return with_mouth(photo, fit, moved, lighting, self.painter.skin.quality.softness, share)
         return photo

@@ -41,7 +41,7 @@ def _owners(tracklet: DescribedTracklet, labels: Indices, clusters: list[Cluster
         is_elsewhere = tracklet.face.frames[frame] in clusters[rival].frames and labels[frame] != rival
         rivals[frame, rival] = not (is_first and is_elsewhere)
     # A face that looks like nobody is still its person's if it is turned or covered, or is theirs before and after.
-    alike = (own > RECOGNITION.same) | (own >= np.median(own[labels != _NOBODY]) * RECOGNITION.steady)
+    alike = own >= min(RECOGNITION.rival, np.median(own[labels != _NOBODY]))
     before, after = _around(alike)
     between = (before <= frames) & (frames <= after) & (owners[before] == owners) & (owners[after] == owners)
     unchanged = (owners[before] == owners[after]) & ~tracklet.clear

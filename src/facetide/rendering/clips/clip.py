@@ -2,27 +2,31 @@
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.fitting.clip import FrameFit, in_full
+from facetide.fitting.clip import FrameFit
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur
 from facetide.geometry.raster import rasterise
+from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.change import Change
 from facetide.model.coarse import coarse_model
+from facetide.rendering.backdrop import Silhouette
 from facetide.rendering.clips.keyframe import Keyframe, PropagatedKeyframe, on_grid
+from facetide.rendering.clips.outline import Outline
 from facetide.rendering.clips.overlay import Overlay
-from facetide.rendering.clips.parameters import KEYFRAMES
+from facetide.rendering.clips.parameters import KEYFRAMES, OCCLUSION
 from facetide.rendering.clips.retouch import Retouch
 from facetide.rendering.clips.warp import Warp
 from facetide.rendering.photo import PhotoRenderer
-from facetide.rendering.warp import REACH, as_framed, flow_to, reach_of, reframed
+from facetide.rendering.warp import CELL, REACH, as_framed, flow_to, reach_of, reframed
 from facetide.segmentation.mattes import segment
 
-_WARP_CELL, _LEAST_REACH, _FACE_MARGIN = 3.5, 50.0, 7.0
+_WARP_CELL, _LEAST_REACH, _FACE_MARGIN = 3.0, 50.0, 7.0
 """Millimetres: the warp's grid, the least distance over which it fades out, and the sharply warped rim of the face."""
 _REACH_PER_MOVE = 8
 """The warp fades out over this many times the distance that it moves the head, so a slight one is quick."""
@@ -40,6 +44,17 @@ class VertexOffsets:
     colour: Floats
 
 
+@dataclass(frozen=True)
+class Company:
+    """Who and what else is in a frame."""
+
+    others: list[Landmarks]
+    in_front: list[Floats]
+    """The landmarks of those who hide the person, where they overlap."""
+    clutter: float
+    """How unlike their usual face the person's is; infinite if it is too hidden to be tracked."""
+
+
 class ClipRenderer:
     """Draws one Change in frame after frame.
 
@@ -53,8 +68,9 @@ class ClipRenderer:
         self._displacement = (change.displacement + change.hairline)[kept]
         self._key: Keyframe | None = None
         self._warp: Warp | None = None
+        self._outline: Outline | None = None
         self._warp_age = 0
-        self._last_whole, self._hole_redrawn = 0.0, False
+        self._last_whole, self._last_clear, self._hole_redrawn = 0.0, 0.0, False
         rest = self._model.geometry.mean
         moves = np.linalg.norm(reframed(self._model, rest + self._displacement, change.growth) - rest, axis=1)
         self._reach = float(np.clip(_REACH_PER_MOVE * np.quantile(moves, _FAR_MOVE), _LEAST_REACH, REACH))
@@ -64,9 +80,9 @@ class ClipRenderer:
         self._key = self._warp = None
 
     def retouch(
-        self, frame: FrameFit, time: float, amount: float, others: list[Landmarks], offsets: VertexOffsets | None
+        self, frame: FrameFit, time: float, amount: float, company: Company, offsets: VertexOffsets | None
     ) -> Retouch:
-        """The edit of the next frame, at an `amount` from 0 to 1. `others` are the faces to leave alone."""
+        """The edit of the next frame, at an `amount` from 0 to 1."""
         fit, change = frame.fit, self._change
         displacement = self._displacement if offsets is None else self._displacement + offsets.displacement
         moved = as_framed(self._model, fit.view, frame.vertices, displacement * amount, change.growth * amount)
@@ -74,7 +90,10 @@ class ClipRenderer:
         reach = warp.grid.with_cells(1)
         face = Box.around(fit.landmarks.points[:, :2], _FACE_MARGIN * fit.scene.scale, reach).even(reach)
         tint = None if offsets is None else self._tint(fit, face, offsets.colour * amount)
-        return Retouch(self._propagated(fit, time, others), amount, tint, warp.flow, reach, face)
+        key = _behind(self._propagated(frame, time, company), company.in_front)
+        if self._outline is None or self._outline.key is not key.key:
+            self._outline = Outline.of(key.key, warp)
+        return Retouch(key, amount, tint, warp.flow, reach, face, self._outline.backdrop(fit, warp, key))
 
     def _warp_to(self, fit: PhotoFit, points: Floats) -> Warp:
         self._warp_age += 1
@@ -85,27 +104,37 @@ class ClipRenderer:
         self._warp, self._warp_age = Warp.of(fit, points, grid, flow), 0
         return self._warp
 
-    def _propagated(self, fit: PhotoFit, time: float, others: list[Landmarks]) -> PropagatedKeyframe:
+    def _propagated(self, frame: FrameFit, time: float, company: Company) -> PropagatedKeyframe:
         """The change of skin and hair, from a new key frame if one is due."""
-        key = self._key
+        key, fit = self._key, frame.fit
         if key is not None:
-            propagated = key.propagated(self._model, fit, time, key.box_in(fit))
+            propagated = key.propagated(self._model, fit, time, key.box_in(fit), company.clutter)
+            self._last_clear = time if propagated.hidden is None else self._last_clear
+            if np.isinf(company.clutter) or (
+                0 < time - max(self._last_clear, key.time) < OCCLUSION.longest and _wear(key, fit, 0) < KEYFRAMES.urgent
+            ):
+                return propagated
             self._last_whole = time if propagated.stale < KEYFRAMES.hole else self._last_whole
             holed = not self._hole_redrawn and time - max(self._last_whole, key.time) > KEYFRAMES.hole_seconds
             most_wear = 1 if time - key.time >= KEYFRAMES.fade else KEYFRAMES.urgent
-            if not holed and _wear(key, propagated, fit) < most_wear:
+            is_clearer = company.clutter < key.clutter - OCCLUSION.clearer and time - key.time >= KEYFRAMES.fade
+            if not (holed or is_clearer) and _wear(key, fit, propagated.stale) < most_wear:
                 return propagated
             self._hole_redrawn = holed
-        overlay = self._drawn(in_full(self._photo.model, fit), others)
-        earlier = overlay if key is None else key.propagated(self._model, fit, time, overlay.box).over(overlay)
-        self._key = Keyframe.of(fit, time, overlay, earlier)
+        fit = replace(fit, mattes=segment(fit.pixels, fit.landmarks, company.others))
+        overlay = self._drawn(replace(frame, fit=fit).in_full(self._photo.model))
+        earlier = overlay if key is None else key.propagated(self._model, fit, time, overlay.box, 0).over(overlay)
+        self._key = Keyframe.of(fit, time, overlay, earlier, company.clutter)
         return self._key.own()
 
-    def _drawn(self, fit: PhotoFit, others: list[Landmarks]) -> Overlay:
-        renderer = replace(self._photo, fit=replace(fit, mattes=segment(fit.pixels, fit.landmarks, others)))
+    def _drawn(self, fit: PhotoFit) -> Overlay:
+        renderer = replace(self._photo, fit=fit)
         # Gaze moves from frame to frame, so irises keep their size.
         after, box = renderer.unmoved(replace(self._change, growth=0.0)), reach_of(fit)
-        return Overlay.between(fit.pixels[box.slices()], after[box.slices()], box, KEYFRAMES.margin * fit.scene.scale)
+        silhouette = Silhouette.of(fit, box.with_cells(CELL * fit.scene.scale))
+        silhouette.confine(after[box.slices()], fit.pixels[box.slices()])
+        face, margin = fit.landmarks.points[:, :2], KEYFRAMES.margin * fit.scene.scale
+        return Overlay.between(fit.pixels[box.slices()], after[box.slices()], box, face, margin)
 
     def _tint(self, fit: PhotoFit, box: Box, logs: Floats) -> Floats:
         grid = box.with_cells(KEYFRAMES.cell * fit.scene.scale)
@@ -113,8 +142,21 @@ class ClipRenderer:
         return np.expm1(blur(drawn, _TINT_BLUR)) * on_grid(fit.pixels, grid).astype(np.float32)
 
 
-def _wear(key: Keyframe, propagated: PropagatedKeyframe, fit: PhotoFit) -> float:
+def _behind(key: PropagatedKeyframe, faces: list[Floats]) -> PropagatedKeyframe:
+    """The key frame, with nothing drawn on these other faces."""
+    grid = replace(key.box, shape=key.agreement.shape)
+    theirs = np.zeros(grid.shape, np.float32)
+    for points in faces:
+        cv2.fillPoly(theirs, [grid.from_photo(points[topology.OVAL, :2]).astype(np.int32)], 1)
+    if not theirs.any():
+        return key
+    theirs = blur(cv2.dilate(theirs, None), 0.6)
+    hidden = theirs if key.hidden is None else np.maximum(theirs, key.hidden)
+    return replace(key, agreement=key.agreement * (1 - theirs), hidden=hidden)
+
+
+def _wear(key: Keyframe, fit: PhotoFit, stale: float) -> float:
     """How near a key frame is to its limits. At 1 or more, a new one is due."""
     turn = np.hypot(*fit.scene.yaw_and_pitch - key.fit.scene.yaw_and_pitch)
     zoom = abs(np.log(fit.scene.scale / key.fit.scene.scale))
-    return max(turn / KEYFRAMES.most_turn, zoom / KEYFRAMES.most_zoom, propagated.stale / KEYFRAMES.most_stale)
+    return max(turn / KEYFRAMES.most_turn, zoom / KEYFRAMES.most_zoom, stale / KEYFRAMES.most_stale)

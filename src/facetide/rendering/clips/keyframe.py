@@ -15,8 +15,9 @@ from facetide.io.video.planes import Plane
 from facetide.landmarks import topology
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
+from facetide.rendering.clips.occlusion import occluder
 from facetide.rendering.clips.overlay import Overlay
-from facetide.rendering.clips.parameters import KEYFRAMES
+from facetide.rendering.clips.parameters import KEYFRAMES, OCCLUSION
 from facetide.rendering.warp import head_flow
 
 
@@ -36,6 +37,8 @@ class PropagatedKeyframe:
     """The face's brightness, as a multiple of that in the key frame."""
     stale: float
     """The share of the overlay that no longer fits."""
+    hidden: Floats | None = None
+    """On that grid: 1 on whatever has come in front of the face, if anything has."""
 
     def over(self, other: Overlay) -> Overlay:
         """The RGB overlay, with another on the same box showing where this one no longer fits."""
@@ -62,12 +65,17 @@ class Keyframe:
     """The unchanged frame, on the grid."""
     touched: Floats
     """Where on the grid the overlay changes anything."""
+    person: Floats
+    """Their matte, on the grid."""
+    clutter: float
+    """How unlike their usual face it shows them."""
 
     @staticmethod
-    def of(fit: PhotoFit, time: float, overlay: Overlay, earlier: Overlay) -> "Keyframe":
+    def of(fit: PhotoFit, time: float, overlay: Overlay, earlier: Overlay, clutter: float) -> "Keyframe":
         grid = overlay.box.with_cells(KEYFRAMES.cell * fit.scene.scale)
         touched = ramp(blur(overlay.strength(grid.shape), 1), *KEYFRAMES.touched)
-        return Keyframe(fit, time, overlay, earlier, grid, on_grid(fit.pixels, grid), touched)
+        person = grid.view(fit.mattes.person, fit.mattes.window)
+        return Keyframe(fit, time, overlay, earlier, grid, on_grid(fit.pixels, grid), touched, person, clutter)
 
     def box_in(self, fit: PhotoFit) -> Box:
         """Where the overlay lies in a later frame. The shift is rounded up, so that a still face keeps its grid."""
@@ -84,7 +92,9 @@ class Keyframe:
         places = cv2.add(pixel_grid(box.shape), (box.left - self.grid.left, box.top - self.grid.top))
         return PropagatedKeyframe(self, 0, box, places, np.ones(self.grid.shape, np.float32), 1, 0)
 
-    def propagated(self, model: MorphableModel, fit: PhotoFit, time: float, box: Box) -> PropagatedKeyframe:
+    def propagated(
+        self, model: MorphableModel, fit: PhotoFit, time: float, box: Box, clutter: float
+    ) -> PropagatedKeyframe:
         """The key frame as it lies on a later frame.
 
         The face follows the mesh, which keeps wrinkles on the skin. Hair has no mesh, and follows the optical flow.
@@ -100,23 +110,30 @@ class Keyframe:
 
         residual = optical_flow(picture, sample(self.picture, stretched(in_overlay(cells), 1 / self.grid.cell)))
         residual = blur(residual, KEYFRAMES.flow_blur)
-        trust = ramp(cv2.magnitude(*cv2.split(residual)), KEYFRAMES.flow_noise, 3 * KEYFRAMES.flow_noise)
+        length = cv2.magnitude(*cv2.split(residual))
+        trust = ramp(length, KEYFRAMES.flow_noise, 3 * KEYFRAMES.flow_noise) * ramp(length, *KEYFRAMES.far_flow)
         trust = trust * ramp(blur(face, KEYFRAMES.face_blur), *KEYFRAMES.off_face)
         places = in_overlay(cells + residual * per_channel(trust, residual))
-        compared = self._compared(picture, face, stretched(places, 1 / self.grid.cell))
-        return PropagatedKeyframe(self, (time - self.time) / KEYFRAMES.fade, box, places, *compared)
+        on_key = stretched(places, 1 / self.grid.cell)
+        seen, expected = (to_log(cv2.GaussianBlur(one, (0, 0), 1)) for one in (picture, sample(self.picture, on_key)))
+        changes = (seen - expected)[::3, ::3][face[::3, ::3] > 0]
+        light = np.median(changes, 0) if len(changes) else np.zeros(3)
+        expected = cv2.add(expected, tuple(light.tolist()))
+        doubt, stale = self._mismatch(seen, expected, on_key)
+        hidden = None
+        if clutter > self.clutter + OCCLUSION.clutter:
+            hidden = occluder(seen, expected, sample(self.person, on_key), face)
+        agreement = 1 - (doubt if hidden is None else np.maximum(doubt, hidden))
+        share = (time - self.time) / KEYFRAMES.fade
+        return PropagatedKeyframe(self, share, box, places, agreement, float(np.exp(light.mean())), stale, hidden)
 
-    def _compared(self, picture: Pixels, face: Floats, places: Floats) -> tuple[Floats, float, float]:
-        """The `agreement`, `exposure` and `stale` of a later picture, as PropagatedKeyframe defines them."""
-        difference = np.subtract(
-            *(to_log(cv2.GaussianBlur(seen, (0, 0), 1)) for seen in (picture, sample(self.picture, places)))
-        )
-        light = cv2.mean(difference, face.astype(np.uint8))
-        miss = cv2.transform(cv2.absdiff(difference, light), np.full((1, 3), 1 / 3))
+    def _mismatch(self, seen: Floats, expected: Floats, places: Floats) -> tuple[Floats, float]:
+        """Where a later picture's log colours are not those expected, and the share of the overlay that lies there."""
+        miss = cv2.transform(cv2.absdiff(seen, expected), np.full((1, 3), 1 / 3))
         touched = sample(self.touched, places, cv2.BORDER_CONSTANT)
         agreement = ramp(blur(miss, KEYFRAMES.mismatch_blur), *KEYFRAMES.mismatch)
         doubt = blur(cv2.dilate(1 - agreement, None), 1) * (cv2.dilate(touched, None) > 0)
-        return 1 - doubt, float(np.exp(np.mean(light[:3]))), float(np.vdot(touched, doubt) / (touched.sum() + 1))
+        return doubt, float(np.vdot(touched, doubt) / (touched.sum() + 1))
 
 
 def on_grid(pixels: Pixels, grid: Box) -> Pixels:

@@ -28,6 +28,8 @@ class KeyframeParameters:
     """Grey levels of the overlay between which a cell comes to count as changed."""
     flow_noise: float = 0.12
     """Cells of optical flow in still hair, under a sensor's noise. Three times as much is trusted in full."""
+    far_flow: tuple[float, float] = 6, 4
+    """Cells of optical flow at which it is ignored, and still trusted. Further, it has matched some passing thing."""
     flow_blur: float = 1.5
     face_blur: float = 3
     """Cells over which the optical flow is smoothed, and over which the face's outline is."""
@@ -39,4 +41,29 @@ class KeyframeParameters:
     """Cells."""
 
 
-KEYFRAMES = KeyframeParameters()
+@dataclass(frozen=True)
+class OcclusionParameters:
+    """Lengths are in cells."""
+
+    clutter: float = 0.01
+    """The colour distance by which a face must be less like itself than in its key frame, to be searched at all."""
+    clearer: float = 0.06
+    """That by which it must be more like itself, to replace a key frame in which something was in the way."""
+    mismatch: float = 0.2
+    """The difference in log colour from the key frame at which a cell surely shows something else."""
+    noise: float = 0.02
+    """The difference in log colour that says nothing."""
+    least_area: float = 60
+    """Of the face and the band round it. Less than this is left to fade by its mismatch alone."""
+    thinnest: int = 2
+    reach: int = 6
+    gap: int = 3
+    rim: int = 3
+    """Radii: of the thinnest thing, over which its colour is averaged, of the holes in it, and of the face's rim."""
+    relit: float = 0.6
+    """The correlation of detail above which a patch has only changed its light."""
+    longest: float = 5.0
+    """Seconds for which a key frame is kept because something is in the way."""
+
+
+KEYFRAMES, OCCLUSION = KeyframeParameters(), OcclusionParameters()

@@ -9,6 +9,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
 from facetide.geometry.fields import resize
 from facetide.io.video.planes import Plane
+from facetide.rendering.backdrop import Backdrop
 from facetide.rendering.clips.keyframe import PropagatedKeyframe
 
 _STILL = 0.04
@@ -27,6 +28,8 @@ class Retouch:
     """A grid over `reach`, of offsets to each pixel's source."""
     reach: Box
     face: Box
+    backdrop: Backdrop | None
+    """What stays still within `reach`."""
 
     def __call__(self, plane: Plane) -> None:
         key = self.propagated
@@ -35,7 +38,12 @@ class Retouch:
             face = _part(plane, self.face)
             tint = resize(cv2.transform(self.tint, np.array([plane.weights])), face.shape)
             cv2.add(face, tint, dst=face, dtype=cv2.CV_8U)
-        self._warp(plane)
+        if self.backdrop is None:
+            self._warp(plane)
+        else:
+            still = _part(plane, self.reach).copy()
+            self._warp(plane)
+            self.backdrop.restore(_part(plane, self.reach), still)
 
     def _warp(self, plane: Plane) -> None:
         """Warp a plane in place. The cubic warp is three times as slow, so only the face gets it, in full planes."""
