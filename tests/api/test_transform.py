@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import facetide
+from facetide.appearance.lips import shows_inside
 from facetide.attributes.emotion import EMOTIONS, emotional, with_lip_gap_kept
 from facetide.attributes.sex import masculinised
 from facetide.errors import UsageError
@@ -89,6 +90,15 @@ def test_teeth_in_a_grey_photo_are_grey(closed):
 
 def test_a_mouth_that_is_open_opens_no_further(person):
     assert not emotional(person, 40, "happy", 0.4).parting.any()
+
+
+def test_a_gap_that_holds_only_lip_is_shut(model, person):
+    template, texture = model.morphable.template, person.face.texture
+    mouth = template.region((topology.OUTER_LIPS,), len(texture.logs))[..., None]
+    pink = replace(person.face, texture=replace(texture, logs=np.where(mouth, np.float32([-0.3, -0.8, -0.8]), texture.logs)))
+    assert shows_inside(template, person.face)
+    assert not shows_inside(template, pink)
+    assert emotional(replace(person, face=pink), 40, "happy", 0.4).parting.any()
 
 
 def test_a_beards_shadow_and_lipstick_come_only_with_grooming(model, person):

@@ -21,7 +21,6 @@ class _Balding:
     temples: tuple[float, float] = 42, 20  # their distance from the midline, and their width
     stretched: tuple[float, float] = 66, 98  # the heights between which the forehead stretches
     squeezed: tuple[float, float] = 148, 98  # and the hair gives way
-    flattening: float = 6  # by which the crown's hair sinks
 
 
 _BALDING = _Balding()
@@ -38,5 +37,4 @@ def receded(model: MorphableModel, before: float, after: float) -> Floats:
     (x, y, z), (middle, temples), (place, width) = model.geometry.mean.T, _BALDING.rise, _BALDING.temples
     rise = middle + temples * np.exp(-(((np.abs(x) - place) / width) ** 2))
     rise *= ramp(y, *_BALDING.stretched) * ramp(y, *_BALDING.squeezed) * ramp(z, 10, 60)
-    sinking = _BALDING.flattening * ramp(y, *_BALDING.squeezed[::-1])
-    return (share * np.column_stack([0 * x, rise - sinking, -0.7 * rise])).astype(np.float32)
+    return (share * np.column_stack([0 * x, rise, -0.7 * rise])).astype(np.float32)

@@ -1,10 +1,14 @@
-"""Thinning the lips in proportion to their own fullness, which a displacement of the average face cannot do."""
+"""The lips: whether they are parted, and thinning them in proportion to their own fullness."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from facetide.arrays import Floats
 from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
+from facetide.model.colour import luma
+from facetide.model.face import Face
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 
 _FOLLOW = 20.0
@@ -15,9 +19,32 @@ _CORNER = 27, 13, 3.5
 """Millimetres: the mouth's corners from the midline, the reach of their lift, and that lift."""
 
 
+@dataclass(frozen=True)
+class _Inside:
+    """How the inside of a mouth differs from its lips, in log colour."""
+
+    paler: float = -0.1  # the red of teeth
+    brighter: float = 0.15  # their brightness, which alone shows in a grey photo
+    darker: float = -0.6
+    share: float = 0.4  # of the gap that must differ so
+
+
+_INSIDE = _Inside()
+
+
 def gap_of(vertices: Floats) -> float:
     """Millimetres between the lips of a head, or by which a displacement parts them."""
     return max(float(vertices[13, 1] - vertices[14, 1]), 0.0)
+
+
+def shows_inside(template: Template, face: Face) -> bool:
+    """Whether teeth or darkness lie between a face's lips. Landmarks take the pink inner part of a full lip for a gap."""
+    logs, size = face.texture.logs, len(face.texture.logs)
+    inside, mouth = (template.region((line,), size, -0.5) > 0.5 for line in (topology.INNER_LIPS, topology.OUTER_LIPS))
+    brightness, redness = luma(logs), logs[..., 0] - logs[..., 1]
+    brighter, redder = (part[inside] - np.median(part[mouth & ~inside]) for part in (brightness, redness))
+    teeth = (redder < _INSIDE.paler) | ((brighter > _INSIDE.brighter) & (redder < 0.01))
+    return bool(np.mean(teeth | (brighter < _INSIDE.darker)) > _INSIDE.share)
 
 
 def rolled_in(template: Template, vertices: Floats) -> Floats:

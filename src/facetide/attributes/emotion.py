@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from facetide.appearance.creases import depths_at
-from facetide.appearance.lips import gap_of
+from facetide.appearance.lips import gap_of, shows_inside
 from facetide.appearance.relief import SHADOW_COLOUR
 from facetide.appearance.sagging import eyes_kept_open
 from facetide.appearance.smile import load_smile
@@ -48,9 +48,9 @@ EMOTIONS = {
         {"browInnerUp": 0.75, "browOuterUp": 0.75, "eyeWide": 0.9},
         {"forehead": 0.6}, {"jawOpen": 0.45, "mouthFunnel": 0.15, "mouthPucker": 0.15}),
     "fearful": Emotion(
-        {"browInnerUp": 1.3, "browDown": 0.5, "browOuterUp": 0.3, "eyeWide": 1.35, "mouthStretch": 0.9,
-            "mouthFrown": 0.4},
-        {"forehead": 0.5, "frown line": 0.6, "neck band": 0.4}, {"jawOpen": 0.14, "mouthLowerDown": 0.45}),
+        {"browInnerUp": 1.3, "browDown": 0.5, "browOuterUp": 0.3, "eyeWide": 1.35, "mouthStretch": 0.75,
+            "mouthFrown": 0.75},
+        {"forehead": 0.5, "frown line": 0.6, "neck band": 0.4}, {"jawOpen": 0.24, "mouthLowerDown": 0.4}),
     "disgusted": Emotion(
         {"noseSneer": 0.9, "browDown": 0.6, "cheekSquint": 0.6, "eyeSquint": 0.4, "mouthFrown": 0.7},
         {"nose": 1, "nose root": 1.6, "nasolabial fold": 0.6, "frown line": 0.7, "lid crease": 0.8},
@@ -66,6 +66,8 @@ class EmotionTuning:
 
     lip_reach: float = 9.0
     """Millimetres above and below the mouth over which the skin takes up a change in the lips' gap."""
+    least_parting: float = 0.5
+    """The share of an emotion's parting that shut lips take, whatever gap their landmarks show."""
     light: tuple[float, float, float] = 0, 0.3, 0.45
     """Log shading per unit of normal: nearly every portrait is lit from the front and above."""
     most_shading: float = 0.2
@@ -135,7 +137,8 @@ def emotional(person: Aging, age: float, name: str, amount: float) -> Change:
     whole, closed = movement + _movement(model, emotion.parting), with_lip_gap_kept(model, movement)
     lacking = 0.0
     if amount > 0 and (emotion.parting or name == "happy"):
-        lacking = max(amount - gap_of(vertices) / gap_of(whole), 0)
+        least = 0 if shows_inside(model.template, person.face) else _TUNING.least_parting * amount
+        lacking = max(amount - gap_of(vertices) / gap_of(whole), least)
     colour = with_colourfulness(amount * shading[..., None] * SHADOW_COLOUR, person.face.colourfulness)
     return replace(
         Change.none(len(closed)),

@@ -54,16 +54,16 @@ class _Strands:
     widths: tuple[float, float, float] = 0.022, 0.03, 0.1  # of shading, of local contrast, and of a beard's own tone
     frizz: float = 0.7  # the share by which facial hair is combed less
     own_step: float = 1.2
-    noise_steps: tuple[float, ...] = 1, 2.7, 7
-    clumps: tuple[float, float] = 1.6, 1.0  # the weight of coarse noise, and its fall where the photo shows locks
+    noise_steps: tuple[float, ...] = 1, 2.7, 7, 12
+    clumps: tuple[float, float] = 0.8, 0.5  # the weight of coarse noise, and its fall where the photo shows locks
     grain_kept: float = 0.2  # the share of the photo's detail where it shows no locks
     glint: tuple[float, float] = 0.1, 0.2  # the most contrast in frizz, and what straight hair adds to it
-    softness: float = 0.0035  # the blur of strands in the least sharp photo
+    softness: float = 0.002  # the blur of strands in the least sharp photo
     limit_and_gain: tuple[float, float] = 0.8, 0.85  # of the photo's detail
     blank: Span = 0.25, 0.05  # contrast at which made-up strands are weakest, and strongest
     least_noise: float = 0.5  # their share at the weakest
     straight: Span = 0.3, 0.9  # the length of the direction, in frizz and in straight hair
-    years: tuple[float, float, float] = 4, 6, 12  # of lead, per unit of noise, of noise on the face, and of detail
+    years: tuple[float, float, float] = 3.5, 6, 12  # of lead, per unit of noise, of noise on the face, and of detail
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class _GreyShading:
     gloom: Span = 0, 0.22  # the light all around, over that of white hair
     least_light: float = 0.3  # a share, in that gloom
     shading: tuple[float, float] = 1.0, 1.35  # log lightness: the most that is kept, and the photo's that nears it
-    noise: float = 0.14  # log lightness of made-up strands
+    noise: float = 0.1  # log lightness of made-up strands
     levels: tuple[float, float] = -0.03, 0.25  # log lightness of scalp hair, and what facial hair adds
     white: float = 240  # the grey level that highlights roll off to
     fair: Span = 0.45, 0.85  # the hair's luma, over that of white hair

@@ -25,7 +25,7 @@ _UPPER = 13
 class _Mouth:
     """Tuned values of the mouth. Lengths are millimetres."""
 
-    open: Span = 0.8, 2.0  # the gap at which the inside comes to show
+    open: Span = 1.2, 2.2  # the growth of the gap at which the inside comes to show
     stretched: float = 0.8  # the old gap's share of the new, below which the photo's own teeth no longer serve
     toothy: float = 4.5  # the gap from which a child surely shows teeth
     shown: tuple[tuple[float, ...], tuple[float, ...]] = (0, 9, 13, 20), (0.5, 8.4, 8.2, 4.5)
@@ -33,8 +33,9 @@ class _Mouth:
     lower_teeth: tuple[float, float, float] = 3.5, 1.4, 0.62  # how much shows, how much narrower, and how bright
     jaw_shut: Span = 9, 5  # the room below the upper teeth at which the lower ones come to show
     arch: tuple[float, float] = 4, 45  # the front teeth's depth behind the lip, and twice the arch's radius
-    white: tuple[float, float] = 1.3, 1.15  # the teeth's least brightness, over that of grey hair and of the skin
+    white: tuple[float, float] = 1.42, 1.15  # the teeth's least brightness, over that of grey hair and of the skin
     ivory: tuple[float, float, float] = 1.02, 0.99, 0.98
+    bounce: float = 0.06  # the power of the skin's hue in the light that reaches them
     throat: tuple[float, float, float] = 0.17, 0.08, 0.08  # shares of that white
     tongue: tuple[float, float, float] = 0.6, 0.33, 0.33
     smile_line: float = 0.007  # the rise of the teeth's edges, over the square of the distance from the middle
@@ -82,11 +83,12 @@ def _inside(places: Floats, floor: float, half_width: float) -> Floats:
     return (colours * lit[..., None] * _MOUTH.ivory).astype(np.float32)
 
 
-def share_redrawn(before: Floats, after: Floats, new_teeth: float) -> float:
+def share_redrawn(before: Floats, after: Floats, new_teeth: float, *, was_open: bool) -> float:
     """How far the inside of the mouth must be drawn anew, between two heads. Two rows of teeth cannot be mixed."""
     old, new = gap_of(before), gap_of(after)
-    redrawn = old < _MOUTH.stretched * new - _MOUTH.open[0] or (new_teeth > 0.5 and old > _MOUTH.toothy)
-    return float(ramp(new, *_MOUTH.open)) * redrawn
+    if not was_open:
+        return float(ramp(new - old, *_MOUTH.open))
+    return float(old < _MOUTH.stretched * new - _MOUTH.open[0] or (new_teeth > 0.5 and old > _MOUTH.toothy))
 
 
 def with_mouth(
@@ -108,6 +110,7 @@ def with_mouth(
     light = luma(inside) * max(
         _MOUTH.white[0] * lighting.white_hair, _MOUTH.white[1] * float(lighting.complexion @ LUMA)
     )
+    inside *= (lighting.complexion / (lighting.complexion @ LUMA)) ** _MOUTH.bounce
     hue = (inside / per_channel(luma(inside) + 1e-6, inside)) ** (lighting.colourful * fit.face.colourfulness)
     colours = cv2.merge(list(lighting.neutral(light))) * hue
     softness = float(np.hypot(softness, 0.4 / scale)) * millimetre

@@ -6,13 +6,15 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from facetide.appearance.lips import shows_inside
 from facetide.arrays import Floats, Pixels
 from facetide.cores import both
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import lift
 from facetide.geometry.banded import add_to
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, per_channel, resize
+from facetide.geometry.fields import blur, per_channel, ramp, resize
+from facetide.geometry.raster import sample
 from facetide.geometry.surface import area_normals, vertex_normals
 from facetide.io.images.photo import Photo
 from facetide.model.change import COLOUR_SIZE, Change
@@ -29,6 +31,10 @@ _MOST_SHADE = 0.15
 """Log brightness; the fitted light is too rough to be trusted further."""
 _FINEST = 0.3
 """Millimetres. A finer photo is painted on a smaller copy, and only the difference is enlarged."""
+_CROWN, _HAIR_DEPTH = 120, 7
+"""Millimetres: the height on the template above which hair is looked for, and how far off the skull."""
+_HAIRY, _SLIDING = (0.4, 0.85), (0.05, 0.55)
+"""The share of hair there, and a vertex's cosine to the camera, at which the hairline comes to move."""
 
 
 @dataclass(frozen=True)
@@ -49,16 +55,21 @@ class PhotoRenderer:
             return photo
         fit, box = self.fit, self._box
         before = self.painter.fit.pixels if photo.pixels is fit.pixels else reduced(photo.pixels, box)
-        displacement = change.displacement + change.parting + change.hairline
+        displacement = self.displacement(change) + change.parting
         moved = as_framed(self.model, fit.view, self._vertices, displacement, change.growth)
         difference, flow = both(
             lambda: self.painter.difference(before, self.reshaded(change), irises=True),
             lambda: flow_to(self.model, fit, fit.scene.project(moved), box.with_cells(CELL * fit.scene.scale)),
         )
         photo = person_warped(photo.recoloured(box, before, difference), fit, flow)
-        if (share := share_redrawn(self._vertices, moved, change.teeth)) and (lighting := self.painter.lighting):
+        share = share_redrawn(self._vertices, moved, change.teeth, was_open=shows_inside(self.model.template, fit.face))
+        if share and (lighting := self.painter.lighting):
             return with_mouth(photo, fit, moved, lighting, self.painter.skin.quality.softness, share)
         return photo
+
+    def displacement(self, change: Change) -> Floats:
+        """The change's (V, 3) displacement, with its hairline as far as this head has hair to give way."""
+        return change.displacement + change.hairline * self._hair_room
 
     def reshaded(self, change: Change) -> Change:
         """The change, with the shading of the new shape in the photo's light: a grown nose casts more shade."""
@@ -103,6 +114,14 @@ class PhotoRenderer:
     @cached_property
     def _box(self) -> Box:
         return reach_of(self.fit).with_cells(max(1, _FINEST * self.fit.scene.scale))
+
+    @cached_property
+    def _hair_room(self) -> Floats:
+        """(V, 1) how far each vertex may slide. The outline of a close-cropped head or of a hat must stay."""
+        fit, (_, y, z) = self.fit, self.model.geometry.mean.T
+        above = (self._vertices + _HAIR_DEPTH * self._normals)[(y > _CROWN) & (z > 0)]
+        hair = sample(fit.mattes.hair, fit.mattes.window.from_photo(fit.scene.project(above)[:, :2]))
+        return (ramp(float(hair.mean()), *_HAIRY) * ramp(fit.view.facing, *_SLIDING))[:, None]
 
     @cached_property
     def _squeeze(self) -> Floats:

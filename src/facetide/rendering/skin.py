@@ -29,6 +29,8 @@ _DEEPEST = 0.35
 """Log brightness. A stronger edge is the form of the face, or a shadow, and not a crease."""
 _USUAL_WEIGHT = 0.02
 """The variance of log brightness at which a skin's own colour of shadow counts as much as the usual one."""
+_BURNT = 0.3, -0.04, -0.3
+"""The share of detail that shows on white skin, and the log brightnesses of that and of skin that shows all."""
 _MOLE_DEPTHS = 0.045, 0.08
 """Log brightness below its surroundings at which a spot begins to count as a mole, and surely does."""
 
@@ -92,6 +94,12 @@ class SkinRenderer:
     def _room(self) -> Floats:
         """The log brightness that each pixel may gain. Skin that is nearly white would lose its colour first."""
         return np.maximum(-0.6 * (self._brightness + 0.08), 0.02)
+
+    @cached_property
+    def _showing(self) -> Floats:
+        """How much new detail shows. A camera flattens its highlights, so lines on burnt-out skin would look drawn."""
+        least, *burnt = _BURNT
+        return self.squarely * (least + (1 - least) * ramp(self._brightness - self._relief[0], *burnt))
 
     @cached_property
     def _plain(self) -> Floats:
@@ -162,7 +170,7 @@ class SkinRenderer:
         difference, pixels = np.empty_like(colour), pixels[self.box.slices()]
 
         def draw_band(rows: slice) -> None:
-            depth = relief[rows] + from_atlas(detail, self._fine_places[rows]) * self.squarely[rows]
+            depth = relief[rows] + from_atlas(detail, self._fine_places[rows]) * self._showing[rows]
             shade = luma(colour[rows])
             logs = colour[rows] + cv2.merge([(depth + shade) * part - shade for part in warmth])
             rise, room = np.maximum(luma(logs), 0), self._room[rows]

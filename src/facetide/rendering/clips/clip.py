@@ -65,7 +65,7 @@ class ClipRenderer:
     def __init__(self, photo: PhotoRenderer, change: Change) -> None:
         self._photo, self._change = photo, photo.reshaded(change)
         self._model, kept = coarse_model(photo.model)
-        self._displacement = (change.displacement + change.hairline)[kept]
+        self._displacement = photo.displacement(change)[kept]
         self._key: Keyframe | None = None
         self._warp: Warp | None = None
         self._outline: Outline | None = None
