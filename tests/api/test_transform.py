@@ -95,7 +95,9 @@ def test_a_mouth_that_is_open_opens_no_further(person):
 def test_a_gap_that_holds_only_lip_is_shut(model, person):
     template, texture = model.morphable.template, person.face.texture
     mouth = template.region((topology.OUTER_LIPS,), len(texture.logs))[..., None]
-    pink = replace(person.face, texture=replace(texture, logs=np.where(mouth, np.float32([-0.3, -0.8, -0.8]), texture.logs)))
+    pink = replace(
+        person.face, texture=replace(texture, logs=np.where(mouth, np.float32([-0.3, -0.8, -0.8]), texture.logs))
+    )
     assert shows_inside(template, person.face)
     assert not shows_inside(template, pink)
     assert emotional(replace(person, face=pink), 40, "happy", 0.4).parting.any()

@@ -21,8 +21,7 @@ from facetide.model.zones import zones_of
 
 _TEXEL = ATLAS_MILLIMETRES / RELIEF_SIZE
 _MIDLINE = ATLAS_MILLIMETRES / 2
-_FULL_AGE, _QUICKENING = 80, 1.25
-"""The age for which depths are given, and the power by which they grow toward it."""
+_FULL_AGE = 80
 _Where = tuple[slice, slice]
 _Patch = tuple[_Where, Floats]
 
@@ -41,7 +40,7 @@ class _Variety:
     cells: tuple[float, float, float] = 1.25, 0.09, 1.2  # of the grids: per unit of softness, of spacing, and for pads
     own_line: float = 0.012  # log brightness of a face's own line that draws a fold one `play` from its usual place
     lumps: tuple[float, float] = 0.11, 17.0  # the height and the wavelength of the unevenness of old flesh
-    crepe: tuple[float, float, float] = 0.035, 2.4, 45  # the depth, wavelength and onset of the skin's fine quilting
+    crepe: tuple[float, float, float] = 0.038, 2.4, 34  # the depth, wavelength and onset of the skin's fine quilting
 
 
 _VARIETY = _Variety()
@@ -55,7 +54,7 @@ def depths_at(age: float, male: float) -> dict[str, float]:
 
 
 def _grown(age: float, onset: float) -> float:
-    return float(((age - onset) / (_FULL_AGE - onset)) ** _QUICKENING) if age > onset else 0.0
+    return (age - onset) / (_FULL_AGE - onset) if age > onset else 0.0
 
 
 def _region(low: Floats, high: Floats, side: int, cell: float) -> tuple[_Where, Floats, Floats]:

@@ -18,7 +18,7 @@ from facetide.model.zones import Zones, zones_of
 class _Mottling:
     """Tuned values. Wavelengths are millimetres, and strengths are log brightness at the later age."""
 
-    ages: tuple[float, float] = 35, 90
+    ages: tuple[float, float] = 30, 88
     wavelengths: tuple[float, float, float] = 3.2, 10, 28
     strengths: tuple[float, float, float, float] = 0.016, 0.012, 0.012, 0.09  # of each of those, and of freckles
     flush: tuple[float, float, float] = 0.004, -0.009, -0.006  # log colour of the blotches of small veins

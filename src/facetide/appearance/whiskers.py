@@ -37,6 +37,7 @@ class Beard:
     """To the square millimetre."""
     shadow: float
     """The cover of the roots under the skin, and of the shade between the hairs."""
+    opacity: float = 0.75
 
 
 _MOUSTACHE = Patch(((-3, 164), (10, 163), (21, 167), (29, 178), (31, 188), (24, 182), (12, 175), (-3, 173)), 1.8)
@@ -45,11 +46,11 @@ _CHEEK_LINE = (28, 204), (34, 187), (62, 174), (88, 152), (98, 118)
 _CHEEK = Patch(((-9, 220), *_CHEEK_LINE, (110, 118), (106, 180), (86, 224), (50, 238), (-9, 241)), 5.5, 0.75)
 _WHOLE = _MOUSTACHE, _CHIN, _CHEEK
 BEARDS = {
-    "shaven": Beard(_WHOLE, 0.15, 0.7, 0.06),
-    "stubble": Beard(_WHOLE, 0.7, 0.9, 0.16),
-    "moustache": Beard((_MOUSTACHE,), 6.5, 0.8, 0.4),
-    "goatee": Beard((_MOUSTACHE, _CHIN), 5.5, 0.8, 0.4),
-    "beard": Beard(_WHOLE, 6, 0.8, 0.42),
+    "shaven": Beard(_WHOLE, 0.15, 1.2, 0.06, opacity=0.35),
+    "stubble": Beard(_WHOLE, 0.7, 1.2, 0.16),
+    "moustache": Beard((_MOUSTACHE,), 6.5, 1.3, 0.45),
+    "goatee": Beard((_MOUSTACHE, _CHIN), 5.5, 1.3, 0.45),
+    "beard": Beard(_WHOLE, 6, 1.3, 0.5),
 }
 _SCATTER, _CURL, _SPLAY = 0.38, 0.55, 0.55
 """Radians: how much hairs differ in direction, how much they bend, and how far they lean outward."""
@@ -88,7 +89,7 @@ def whiskers(template: Template, style: str, age: float, seed: int) -> Floats:
     for layer in np.array_split(np.arange(len(roots)), 4):  # so that neither kind lies wholly over the other
         for is_grey, colour in ((False, (255, 0)), (True, (0, 255))):
             cv2.polylines(canvas, list(paths[layer[grey[layer] == is_grey]]), False, colour, 1, cv2.LINE_8, 4)
-    cover = resize(canvas, (RELIEF_SIZE, RELIEF_SIZE)) / np.float32(255)
+    cover = resize(canvas, (RELIEF_SIZE, RELIEF_SIZE)) * np.float32(beard.opacity / 255)
     shadow = beard.shadow * (1 - 0.6 * float(GREYING.share(age, GREYING.beard_lead)))
     cover[..., 0] += shadow * resize(density**2, cover.shape) * (1 - cover[..., 0] - cover[..., 1])
     return cover

@@ -55,6 +55,8 @@ class SkinTuning:
 
 
 _TUNING = SkinTuning()
+_LEANER = {"hollow cheek": 0.5, "eye socket": 0.45, "temple": 0.3, "malar groove": 0.25, "chin crease": 0.4}
+"""The hollows that open as a child's fat goes, as shares of their depth in old age."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,10 @@ class SkinAging:
 
     def _relief(self, to: float) -> Floats:
         now = depths_at(self.age, self.male)
-        return self.creases.relief({name: depth - now[name] for name, depth in depths_at(to, self.male).items()})
+        depths = {name: depth - now[name] for name, depth in depths_at(to, self.male).items()}
+        for name, depth in _LEANER.items():
+            depths[name] += depth * (beardedness(to) - beardedness(self.age))
+        return self.creases.relief(depths)
 
     def _detail(self, to: float) -> Floats:
         pigment = mottled(to) - mottled(self.age)
@@ -144,7 +149,8 @@ class SkinAging:
         creases = 1 - min(_creasing(to) / _creasing(self.age), 1.25)
         kept = [np.full_like(zones.nose, 1 - 0.6 * max(creases, 0)), 1 - creases + creases * 0.6 * zones.nose]
         lashes = _TUNING.lashes * max(mottled(to) - mottled(self.age), 0) * (zones.eyes - zones.openings).clip(0)
-        return cv2.merge([(1 - share) * zones.plain_skin + lashes for share in kept])
+        grain, lines = ((1 - share) * zones.plain_skin for share in kept)
+        return cv2.merge([grain, lines + lashes])
 
     @property
     def _zones(self) -> Zones:

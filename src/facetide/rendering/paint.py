@@ -55,7 +55,10 @@ class Painter:
         difference[self.skin.box.slices()] += skin
         if change.whiskers.any() and self.lighting:
             box, cover = self.skin.box.slices(), self.skin.cover(change.whiskers.clip(0))
-            difference[box] = with_whiskers(pixels[box] + difference[box], cover, self.fit, self.lighting) - pixels[box]
+            difference[box] = (
+                with_whiskers(pixels[box] + difference[box], cover, self.fit, self.lighting, self.skin.shadow_colour)
+                - pixels[box]
+            )
         if irises and (change.growth or change.displacement.any()):
             keep_irises(difference, pixels, self.fit.landmarks, self.vertices, change)
         if self.protected is not None:

@@ -142,7 +142,7 @@ class SkinRenderer:
         return (coarse + (fine - coarse) * per_channel(self.squarely, fine)) * per_channel(self.bare, fine)
 
     @cached_property
-    def _shadow_colour(self) -> Floats:
+    def shadow_colour(self) -> Floats:
         """How each channel follows the brightness of this skin. In a toned print, darker is also more saturated."""
         logs = to_log(self.fit.pixels[self.box.slices()][::4, ::4][self._plain[::4, ::4] > 0.9])
         logs -= logs.sum(0) / max(len(logs), 1)
@@ -150,7 +150,7 @@ class SkinRenderer:
         slopes = (brightness @ logs + _USUAL_WEIGHT * (len(logs) + 1) * usual) / (
             brightness @ brightness + _USUAL_WEIGHT * (len(logs) + 1)
         )
-        return np.clip(slopes, np.minimum(usual, (0.6, 1, 1)), np.maximum(usual, (1, 1.2, 1.5)))
+        return np.clip(slopes, np.minimum(usual, (0.45, 1, 1)), np.maximum(usual, (1, 1.25, 1.8)))
 
     def difference(self, pixels: Pixels, change: Change) -> Floats:
         """The sRGB levels, on the box, that the change's colour, detail and smoothing add to the photo."""
@@ -166,7 +166,7 @@ class SkinRenderer:
         if of_grain.any():
             relief += of_grain * (self._fresh_grain - grain)
             relief *= 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
-        warmth = self._shadow_colour.tolist()
+        warmth = self.shadow_colour.tolist()
         difference, pixels = np.empty_like(colour), pixels[self.box.slices()]
 
         def draw_band(rows: slice) -> None:
