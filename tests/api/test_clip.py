@@ -81,7 +81,9 @@ def test_a_child_in_a_tight_frame_grows_as_in_a_photo(tmp_path, film, woman):
     tight, child = woman()[30:], {"from_age": 4, "sex": "female"}
     (frame,) = pictures(facetide.age(film(tmp_path / "a.mkv", [tight]), 35, **child))
     photo = facetide.age(tight, 35, **child)[0].to_array().astype(float)
-    assert np.abs(frame - photo).mean() < 0.3 * np.abs(tight - photo).mean()
+    compared = np.ones(tight.shape, bool)
+    compared[105:130, 108:148] = False  # only a photo gets an adult's teeth
+    assert np.abs(frame - photo)[compared].mean() < 0.3 * np.abs(tight - photo)[compared].mean()
 
 
 def test_a_small_patch_that_stays_changed_is_drawn_again(tmp_path, film, woman):

@@ -88,6 +88,13 @@ def test_teeth_in_a_grey_photo_are_grey(closed):
     assert np.ptp(facetide.transform(grey, emotion="happy", **KNOWN)[0].to_array(), axis=2).max() == 0
 
 
+def test_a_grown_child_gets_new_teeth_unless_they_are_protected(woman):
+    mask, child = np.zeros((256, 256), np.uint8), {"from_age": 5, "sex": "female"}
+    mask[140:150, 115:140] = 255
+    new, kept = (facetide.age(woman(), 14, protect=protect, **child)[0].to_array() for protect in (0 * mask, mask))
+    assert cv2.absdiff(new, kept).max() > 40
+
+
 def test_a_mouth_that_is_open_opens_no_further(person):
     assert not emotional(person, 40, "happy", 0.4).parting.any()
 
@@ -127,7 +134,7 @@ def test_a_mans_hairline_recedes_with_age_unless_told(person):
     usual, none, most = (
         whole_change(man, 70, Request("him.png", Settings.checked(hair_loss=loss))).hairline for loss in (None, 0, 1)
     )
-    assert none[332, 1] + 3 < usual[332, 1] < most[332, 1] - 3
+    assert none[:, 1].max() + 5 < usual[:, 1].max() < most[:, 1].max() - 5
     assert not most[topology.LEFT_EYE].any()
 
 

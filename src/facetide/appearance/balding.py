@@ -19,8 +19,8 @@ class _Balding:
     """Losses, and the share of `rise` at each. A picture can be stretched no further."""
     rise: tuple[float, float] = 8, 8  # of the whole hairline, and what the temples add
     temples: tuple[float, float] = 42, 20  # their distance from the midline, and their width
-    stretched: tuple[float, float] = 66, 98  # the heights between which the forehead stretches
-    squeezed: tuple[float, float] = 148, 98  # and the hair gives way
+    stretched: tuple[float, float] = 76, 102  # the heights between which the forehead stretches
+    squeezed: tuple[float, float] = 148, 102  # and the hair gives way
 
 
 _BALDING = _Balding()

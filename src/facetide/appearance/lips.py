@@ -38,7 +38,7 @@ def gap_of(vertices: Floats) -> float:
 
 
 def shows_inside(template: Template, face: Face) -> bool:
-    """Whether teeth or darkness lie between a face's lips. Landmarks take the pink inner part of a full lip for a gap."""
+    """Whether teeth or darkness lie between a face's lips. Landmarks can take a full lip's pink part for a gap."""
     logs, size = face.texture.logs, len(face.texture.logs)
     inside, mouth = (template.region((line,), size, -0.5) > 0.5 for line in (topology.INNER_LIPS, topology.OUTER_LIPS))
     brightness, redness = luma(logs), logs[..., 0] - logs[..., 1]

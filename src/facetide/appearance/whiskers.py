@@ -37,7 +37,7 @@ class Beard:
     """To the square millimetre."""
     shadow: float
     """The cover of the roots under the skin, and of the shade between the hairs."""
-    opacity: float = 0.75
+    opacity: float = 1.0
 
 
 _MOUSTACHE = Patch(((-3, 164), (10, 163), (21, 167), (29, 178), (31, 188), (24, 182), (12, 175), (-3, 173)), 1.8)
@@ -46,14 +46,16 @@ _CHEEK_LINE = (28, 204), (34, 187), (62, 174), (88, 152), (98, 118)
 _CHEEK = Patch(((-9, 220), *_CHEEK_LINE, (110, 118), (106, 180), (86, 224), (50, 238), (-9, 241)), 5.5, 0.75)
 _WHOLE = _MOUSTACHE, _CHIN, _CHEEK
 BEARDS = {
-    "shaven": Beard(_WHOLE, 0.15, 1.2, 0.06, opacity=0.35),
-    "stubble": Beard(_WHOLE, 0.7, 1.2, 0.16),
-    "moustache": Beard((_MOUSTACHE,), 6.5, 1.3, 0.45),
-    "goatee": Beard((_MOUSTACHE, _CHIN), 5.5, 1.3, 0.45),
-    "beard": Beard(_WHOLE, 6, 1.3, 0.5),
+    "shaven": Beard(_WHOLE, 0.15, 1.2, 0.06, opacity=0.45),
+    "stubble": Beard(_WHOLE, 0.7, 1.3, 0.16, opacity=0.7),
+    "moustache": Beard((_MOUSTACHE,), 6.5, 1.0, 0.36),
+    "goatee": Beard((_MOUSTACHE, _CHIN), 5.5, 1.0, 0.36),
+    "beard": Beard(_WHOLE, 6, 1.0, 0.38),
 }
 _SCATTER, _CURL, _SPLAY = 0.38, 0.55, 0.55
 """Radians: how much hairs differ in direction, how much they bend, and how far they lean outward."""
+_LEVELS = 255, 130, 255, 90, 220
+"""How opaque the hairs of each layer are, of 255. Hairs that are all alike would merge into a flat patch."""
 _LEADS = 10, 9
 """Years by which the chin greys before the cheeks, and by which strands differ."""
 
@@ -86,8 +88,8 @@ def whiskers(template: Template, style: str, age: float, seed: int) -> Floats:
     leads = GREYING.beard_lead + _LEADS[0] * (ramp(np.hypot(across, down - 220), 50, 10) - 0.5) + _LEADS[1] * lead
     grey = random.random(len(roots)) < GREYING.share(age, leads)
     canvas = np.zeros((_CANVAS, _CANVAS, 2), np.uint8)
-    for layer in np.array_split(np.arange(len(roots)), 4):  # so that neither kind lies wholly over the other
-        for is_grey, colour in ((False, (255, 0)), (True, (0, 255))):
+    for layer, level in zip(np.array_split(np.arange(len(roots)), len(_LEVELS)), _LEVELS, strict=True):
+        for is_grey, colour in ((False, (level, 0)), (True, (0, level))):
             cv2.polylines(canvas, list(paths[layer[grey[layer] == is_grey]]), False, colour, 1, cv2.LINE_8, 4)
     cover = resize(canvas, (RELIEF_SIZE, RELIEF_SIZE)) * np.float32(beard.opacity / 255)
     shadow = beard.shadow * (1 - 0.6 * float(GREYING.share(age, GREYING.beard_lead)))

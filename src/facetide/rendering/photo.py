@@ -17,6 +17,7 @@ from facetide.geometry.fields import blur, per_channel, ramp, resize
 from facetide.geometry.raster import sample
 from facetide.geometry.surface import area_normals, vertex_normals
 from facetide.io.images.photo import Photo
+from facetide.landmarks import topology
 from facetide.model.change import COLOUR_SIZE, Change
 from facetide.model.face import FaceTexture
 from facetide.model.morphable import MorphableModel
@@ -62,7 +63,8 @@ class PhotoRenderer:
             lambda: flow_to(self.model, fit, fit.scene.project(moved), box.with_cells(CELL * fit.scene.scale)),
         )
         photo = person_warped(photo.recoloured(box, before, difference), fit, flow)
-        share = share_redrawn(self._vertices, moved, change.teeth, was_open=shows_inside(self.model.template, fit.face))
+        teeth, was_open = change.teeth * self._teeth_may_change, shows_inside(self.model.template, fit.face)
+        share = share_redrawn(self._vertices, moved, teeth, was_open=was_open)
         if share and (lighting := self.painter.lighting):
             return with_mouth(photo, fit, moved, lighting, self.painter.skin.quality.softness, share)
         return photo
@@ -114,6 +116,11 @@ class PhotoRenderer:
     @cached_property
     def _box(self) -> Box:
         return reach_of(self.fit).with_cells(max(1, _FINEST * self.fit.scene.scale))
+
+    @property
+    def _teeth_may_change(self) -> bool:
+        lips = self.fit.view.points[topology.INNER_LIPS, :2]
+        return self.protected is None or not sample(self.protected, lips).any()
 
     @cached_property
     def _hair_room(self) -> Floats:
