@@ -9,6 +9,8 @@ from PIL import Image
 from pypdf import PdfReader
 
 import facetide
+from facetide.geometry.box import Box
+from facetide.handouts.framing import with_whole_heads
 from facetide.handouts.wording import Wording
 from facetide.io.images.photo import read_photo
 
@@ -165,3 +167,9 @@ def test_no_picture_is_cropped(aged, count, tmp_path):
     green = cv2.inRange(np.array(Image.open(path)), (0, 200, 0), (80, 255, 80))
     _, nesting = cv2.findContours(green, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     assert (nesting[0, :, 3] >= 0).sum() == count  # each frame is closed
+
+
+def test_a_frame_is_widened_to_hold_the_hair(aged):
+    brow_to_chin = replace(aged[0], head=Box(80, 80, 100, 100, (100, 100)))
+    (framed,) = with_whole_heads([brow_to_chin])
+    assert framed.head.top < 20 and framed.head.left < 60 and framed.head.left + framed.head.width > 195

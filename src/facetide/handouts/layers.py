@@ -11,14 +11,12 @@ from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.geometry.box import Box
 from facetide.geometry.frames import Window, similarity
+from facetide.handouts.framing import face_in
 from facetide.handouts.separation import mattes_of, separated
 from facetide.io.documents.psd import LayerGroup, PixelLayer, write_layers
 from facetide.io.files import AnyPath
-from facetide.io.images.photo import Photo
-from facetide.landmarks.mesh import Landmarks
-from facetide.landmarks.search import find_faces
 from facetide.pipeline.observation import FaceObservation
-from facetide.pipeline.progression import Picture, Progression, of_photo
+from facetide.pipeline.progression import Progression, of_photo
 from facetide.rendering.frame import Alignment
 
 LAYER_SUFFIXES = (".psd",)
@@ -46,7 +44,7 @@ def layers(progression: Progression, output: AnyPath) -> list[Path]:
         steps = picture.steps or {"base": picture.draw}
         drawn = {name: draw() for name, draw in steps.items() if name not in _MERGED_STEPS}
         result = [*drawn.values()][-1]
-        face = _face_in(result, picture)
+        face = face_in(result, picture.head)
         stages = {name: photo.pixels for name, photo in drawn.items()}
         parts = separated(stages, mattes_of(result.pyramid, face) if face else {})
         whole = Box.whole(result.pixels)
@@ -56,13 +54,6 @@ def layers(progression: Progression, output: AnyPath) -> list[Path]:
         write_layers([*parts, LayerGroup("references", references)], result.pixels, path, description)
     progression.saved.extend(paths)
     return paths
-
-
-def _face_in(result: Photo, picture: Picture) -> Landmarks | None:
-    """The face that was drawn, which is the nearest to the middle of the head's box. A profile may not be found."""
-    box = picture.head or Box.whole(result.pixels)
-    middle = np.array([box.left + box.width / 2, box.top + box.height / 2])
-    return min(find_faces(result.pyramid), key=lambda face: np.hypot(*face.window.centre - middle), default=None)
 
 
 def _references(progression: Progression) -> Iterator[tuple[str, FaceObservation]]:

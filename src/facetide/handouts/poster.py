@@ -10,6 +10,7 @@ from PIL import Image
 
 from facetide.errors import UsageError
 from facetide.handouts.appeal import Appeal, Details
+from facetide.handouts.framing import with_whole_heads
 from facetide.handouts.retouching import Retouched, with_retouched
 from facetide.handouts.wording import Wording
 from facetide.io.documents.typesetting import PAPERS, isolated, write_page
@@ -147,7 +148,9 @@ def write_poster(progression: Progression, output: AnyPath, settings: Settings) 
     files = {} if settings.logo is None else {"logo.png": _logo(settings.logo)}
     if appeal.link and settings.layout == "page":  # a phone cannot scan its own screen
         files["code.svg"], facts["code"] = _qr_code(appeal.coded_link)
-    pictures = [picture.tile(sheet.picture_height) for picture in (progression.original, *progression)]
+    pictures = [
+        picture.tile(sheet.picture_height) for picture in with_whole_heads([progression.original, *progression])
+    ]
     description = progression.description(progression)
     write_page("poster", facts, pictures, path, description, settings.font, files=files, ppi=sheet.ppi)
     progression.saved.append(path)

@@ -2,15 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from facetide import __version__
 from facetide.arrays import Pixels
 from facetide.handouts.appeal import typed
+from facetide.handouts.framing import with_whole_heads
 from facetide.handouts.poster import MOST_PICTURES
 from facetide.handouts.retouching import Retouched, with_retouched
 from facetide.handouts.wording import Wording
@@ -23,7 +22,7 @@ from facetide.notes import Estimated
 from facetide.pipeline.observation import FaceObservation
 from facetide.pipeline.progression import Picture, Progression, ages_of, of_photo
 from facetide.settings.ages import AgedPhotos, printed_age
-from facetide.settings.kinds import Amounts, Choice, Flag, Input, Number
+from facetide.settings.kinds import Amounts, Choice, Flag, Input, Number, NumberedFace
 from facetide.settings.options import Option, taking
 from facetide.settings.record import HANDOUTS, OPTIONS, POSTER, RESULT, Settings
 
@@ -131,8 +130,9 @@ def _model(observation: FaceObservation) -> Rows:
 def _hashed_file(role: str, source: object) -> Hashed:
     if (path := file_of(source)) is None:
         return role, "Not from a file", ""
+    name = Path(path).name + (f", face {source.number}" if isinstance(source, NumberedFace) else "")
     with check_input(path).open("rb") as file:
-        return role, isolated(printable(Path(path).name)), hashlib.file_digest(file, "sha256").hexdigest()
+        return role, isolated(printable(name)), hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _hashed_pixels(role: str, pixels: Pixels) -> Hashed:
@@ -176,7 +176,7 @@ def write_report(progression: Progression, output: AnyPath, settings: Settings) 
     path = check_output(output, REPORT_SUFFIXES, progression.inputs)
     some = progression.pictures[:: -(-len(progression) // MOST_PICTURES)]
     captions = ["Photograph", *map(_caption, some)]
-    shown = [replace(picture, draw=cache(picture.draw)) for picture in (progression.original, *some)]
+    shown = with_whole_heads([progression.original, *some])
     pixels = [_hashed_pixels(caption, picture.to_array()) for caption, picture in zip(captions, shown, strict=True)]
     saved = [file for file in dict.fromkeys(progression.saved) if file != path and file.exists()]
     facts = {
