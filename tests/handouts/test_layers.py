@@ -54,9 +54,10 @@ def test_layers_flatten_to_the_result_and_come_off_one_by_one(aged, tmp_path):
     assert_flattens_to(document, WOMAN)
 
 
-@pytest.mark.parametrize("view", [{}, {"into": WOMAN}, {"turn": 15}], ids=str)
+@pytest.mark.parametrize("view", [{}, {"portrait": True}, {"into": WOMAN}, {"turn": 15}], ids=lambda view: str([*view]))
 def test_in_each_view_the_parts_lie_where_the_picture_shows_them(model, view, tmp_path):
-    aged = facetide.age(model.portrait, 30, from_age=7, sex="female", layers=tmp_path / "l.psd", **view)
+    family = dict(relative=(np.rot90(WOMAN), 40), also=(model.portrait[::2, ::-2], 7))
+    aged = facetide.age(model.portrait, 30, from_age=7, sex="female", layers=tmp_path / "l.psd", **family, **view)
     document, result = PSDImage.open(tmp_path / "l.psd"), aged[0].to_array()
     assert {layer.name for layer in document} >= PARTS
     assert_flattens_to(document, result)
@@ -66,10 +67,17 @@ def test_in_each_view_the_parts_lie_where_the_picture_shows_them(model, view, tm
     assert (skin[nose], eyes[nose], hair[nose], eyes[eye], skin[0, 0]) == (1, 0, 0, 1, 0)
     assert ((skin > 0.1) & (skin < 0.9)).sum() > 100  # its edge is soft
 
+    assert [layer.name for layer in document.find("references")] == ["relative 1", "photo 2", "snapshot"]
     for reference in document.find("references"):
         assert not reference.visible
         (found,) = find_faces(on_canvas(reference, reference.topil().convert("RGB"), document.size))
         np.testing.assert_allclose(found.irises[:, :2], face.irises[:, :2], atol=0.02 * face.size)
+
+
+def test_a_portrait_stands_on_a_base_that_shows_nothing_of_the_figure(model, tmp_path):
+    facetide.age(model.portrait, 30, from_age=7, sex="female", portrait=True, layers=tmp_path / "l.psd")
+    base = np.array(PSDImage.open(tmp_path / "l.psd").find("base").topil().convert("RGB"), int)
+    assert np.ptp(base) < 30 and np.abs(np.diff(base, axis=1)).max() < 10
 
 
 def test_a_photo_on_its_side_and_a_picture_with_no_face_still_give_layers(aged, tmp_path):

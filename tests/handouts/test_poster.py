@@ -13,6 +13,7 @@ from facetide.geometry.box import Box
 from facetide.handouts.framing import with_whole_heads
 from facetide.handouts.wording import Wording
 from facetide.io.images.photo import read_photo
+from facetide.portrait.palette import EYE_COLOURS, HAIR_COLOURS
 
 LINK = "https://example.org/cases/17?from=poster"
 DETAILS = dict(
@@ -39,7 +40,7 @@ def built_in_fonts(monkeypatch):
 
 
 def test_each_detail_is_printed_only_if_it_is_given(aged, words, tmp_path):
-    full = words(facetide.poster(aged, tmp_path / "full.pdf", sex="f", **DETAILS)[0])
+    full = words(facetide.poster(aged, tmp_path / "full.pdf", **DETAILS)[0])
     bare = words(facetide.poster(aged, tmp_path / "bare.pdf")[0])
     for label in ("Missing from", "Height", "Build", "Distinguishing marks", "Circumstances", "any information"):
         assert label in full and label not in bare
@@ -154,8 +155,9 @@ def test_a_word_is_set_in_one_font_though_the_first_choice_has_most_of_its_lette
     ],
 )
 def test_a_baby_has_its_age_in_months(aged, age, dates, caption, words, tmp_path):
-    baby = replace(aged, original=replace(aged.original, age=age))
-    assert caption in words(facetide.poster(baby, tmp_path / "p.pdf", **dates)[0])
+    request = replace(aged.request, settings=aged.request.settings.updated(**dates))
+    baby = replace(aged, original=replace(aged.original, age=age), request=request)
+    assert caption in words(facetide.poster(baby, tmp_path / "p.pdf")[0])
 
 
 @pytest.mark.parametrize("count", [1, 3, 5])
@@ -163,7 +165,7 @@ def test_no_picture_is_cropped(aged, count, tmp_path):
     framed = np.full((200, 140, 3), (0, 255, 0), np.uint8)
     framed[4:-4, 4:-4] = 128
     picture = replace(aged[0], draw=lambda: read_photo(framed), head=None)
-    (path,) = facetide.poster(replace(aged, pictures=[picture] * count), tmp_path / "p.png", layout="upright")
+    (path,) = facetide.poster(replace(aged, public=[picture] * count), tmp_path / "p.png", layout="upright")
     green = cv2.inRange(np.array(Image.open(path)), (0, 200, 0), (80, 255, 80))
     _, nesting = cv2.findContours(green, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     assert (nesting[0, :, 3] >= 0).sum() == count  # each frame is closed
@@ -173,3 +175,22 @@ def test_a_frame_is_widened_to_hold_the_hair(aged):
     brow_to_chin = replace(aged[0], head=Box(80, 80, 100, 100, (100, 100)))
     (framed,) = with_whole_heads([brow_to_chin])
     assert framed.head.top < 20 and framed.head.left < 60 and framed.head.left + framed.head.width > 195
+
+
+def test_a_grown_child_is_shown_as_a_portrait_with_only_the_colours_that_were_given(model, words, tmp_path):
+    def printed(**options):
+        files = dict(poster=tmp_path / "p.pdf", report=tmp_path / "r.pdf")
+        facetide.age(model.portrait, 20, from_age=7, **options, **files)
+        width, height = PdfReader(files["poster"]).pages[0].images[1].image.size
+        return width / height, words(files["poster"]), words(files["report"])
+
+    aspect, poster, report = printed(eye_colour="Dark brown", hair_colour="#302010")
+    assert aspect == pytest.approx(0.8, abs=0.002) and "Portrait for posters, age 20" in report
+    assert "Eyes Dark brown" in poster and "Hair " not in poster.partition("The prediction")[0] and "Sex" not in poster
+    other, poster, report = printed(own_photo=True, hair_colour="red")
+    assert other != aspect and "Hair Red" in poster and "Portrait for posters" not in report
+
+
+def test_every_named_colour_has_a_label():
+    names = {f"eyes-{name}" for name in EYE_COLOURS} | {f"hair-{name}" for name in HAIR_COLOURS}
+    assert names <= Wording.of("en").labels.keys()

@@ -1,4 +1,5 @@
 import hashlib
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -28,3 +29,18 @@ def test_the_record_ties_the_case_to_each_input_setting_and_output(folder, words
 def test_an_estimated_sex_is_called_one(folder, words):
     facetide.age(folder / "woman.png", 50, from_age=38, report=folder / "r.pdf")
     assert "Sex Female, estimated" in words(folder / "r.pdf")
+
+
+def test_a_saved_case_and_a_result_in_python_keep_their_settings_and_roles(folder, words):
+    with facetide.new_case(folder / "woman.png") as case:
+        case.update(from_age=38, sex="female", to=60, look=replace(case.settings.look, shape=0.5))
+        facetide.render(case, report=folder / "case.pdf")
+    assert all(each in words(folder / "case.pdf") for each in ("Photo of the person woman.png", "Shape 0.5."))
+
+    (folder / "hosts").mkdir()
+    (folder / "woman.png").rename(folder / "hosts/aunt.png")
+    aged = facetide.age(
+        folder / "girl.png", 25, from_age=7, sex="f", into=folder / "hosts", also=f"{folder}/girl.png#1@7"
+    )
+    text = words(facetide.report(aged, folder / "r.pdf", name="Ann")[0])
+    assert all(each in text for each in ("Name Ann", "Host photo aunt.png", "the person, age 7 girl.png, face 1"))

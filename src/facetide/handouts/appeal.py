@@ -73,6 +73,8 @@ class Appeal:
             "sex": settings.sex and wording.labels[settings.sex],
             "height": typed(settings, "height"),
             "build": typed(settings, "build"),
+            "eyes": wording.labels.get(f"eyes-{settings.eye_colour}"),
+            "hair": wording.labels.get(f"hair-{settings.hair_colour}"),
         }
         return Appeal(
             wording,

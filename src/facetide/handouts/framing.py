@@ -42,7 +42,7 @@ def _round_hair(photo: Photo, head: Box) -> Box:
     if (face := face_in(photo, head)) is None:
         return head
     mattes, whole = segment(photo.pyramid, face), Box.whole(photo.pixels)
-    hair = mattes.window.to_photo(np.argwhere(mattes.hair > 0.5)[:, ::-1])
+    hair = mattes.window.to_photo(np.argwhere(mattes.hair > 0.5)[:, ::-1].astype(np.float32))
     boxes = [head, Box.around(hair, _HAIR_MARGIN * face.size, whole)] if len(hair) else [head]
     corners = [(box.left + end * box.width, box.top + end * box.height) for box in boxes for end in (0, 1)]
     return Box.around(np.array(corners), 0, whole)

@@ -57,7 +57,10 @@ def layers(progression: Progression, output: AnyPath) -> list[Path]:
 
 
 def _references(progression: Progression) -> Iterator[tuple[str, FaceObservation]]:
-    yield "snapshot", progression.observation
+    first, *others = progression.photos
+    yield from ((f"relative {number}", face) for number, face in enumerate(progression.relatives, 1))
+    yield from ((f"photo {number}", face) for number, face in enumerate(others, 2))
+    yield "snapshot", first
 
 
 def _aligned(name: str, reference: FaceObservation, pupils: Floats, whole: Box) -> PixelLayer:

@@ -1,6 +1,6 @@
 """A poster: the last photo beside the prediction, as a page to print or a picture for phones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,9 @@ _LOGO_SIDE = 600
 """Pixels: 300 an inch, at its widest."""
 _ROUNDING = 0.005
 """Years by which an age that was worked out from dates may lie below the true one."""
-_OTHER_OPTIONS = "born", "taken", "sex", "logo", "retouched", "font"
+_DRAWN = "sex", "eye_colour", "hair_colour"
+"""Options that are printed as the pictures were drawn with them."""
+_OTHER_OPTIONS = "born", "logo", "retouched", "font"
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,9 @@ _PHONES = {"square": _Sheet((432, 432), (14, 14), 180, 700), "upright": _Sheet((
 """1,080 pixels wide. Apps draw their own buttons over the top and the bottom of an upright picture."""
 
 
-def _months_in_photo(progression: Progression, settings: Settings) -> int:
+def _months_in_photo(progression: Progression) -> int:
     """The age in the photo in whole months: by the calendar where the dates allow, and rounded if it is estimated."""
+    settings = progression.request.settings
     age, born, taken = progression.original.age, settings.born, settings.taken
     if born and taken:
         return 12 * (taken.year - born.year) + taken.month - born.month - (taken.day < born.day)
@@ -61,7 +64,7 @@ def _months(age: float) -> int:
     return 12 * int(age) + min(int(12 * (age % 1 + _ROUNDING)), 11)
 
 
-def _captions(progression: Progression, settings: Settings, wording: Wording) -> list[tuple[str, str]]:
+def _captions(progression: Progression, wording: Wording) -> list[tuple[str, str]]:
     """Two lines for each picture. Ages are rounded down, as people say them."""
     start, labels = progression.original.age, wording.labels
 
@@ -70,8 +73,8 @@ def _captions(progression: Progression, settings: Settings, wording: Wording) ->
         how = labels["retouched" if isinstance(picture, Retouched) else "prediction"]
         return labels["altered"] if picture.age == start else what, how
 
-    then = wording.with_age("age" if progression.age_is_known else "age-about", _months_in_photo(progression, settings))
-    return [(labels["photograph"], then), *map(caption, progression)]
+    then = wording.with_age("age" if progression.age_is_known else "age-about", _months_in_photo(progression))
+    return [(labels["photograph"], then), *map(caption, progression.public)]
 
 
 def _logo(source: PhotoSource) -> bytes:
@@ -117,6 +120,8 @@ def _words(appeal: Appeal, captions: list[tuple[str, str]], *, brief: bool) -> d
 def poster(progression: Progression, output: AnyPath, **options: Any) -> list[Path]:
     """Write a poster of the photo beside up to five predictions. What is not given is left off.
 
+    The sex and the colours of eyes and hair are those that were given to `age`.
+
     Args:
         progression: What `age` returned for a photo.
         output: A .pdf, .png or .jpg.
@@ -135,22 +140,22 @@ def write_poster(progression: Progression, output: AnyPath, settings: Settings) 
     """Write the poster with the words of these settings, and return the file."""
     start = progression.original.age
     settings.check_photo_ages(start if progression.age_is_known else round(start))
+    settings = replace(settings, **{name: getattr(progression.request.settings, name) for name in _DRAWN})
     appeal, sheet = Appeal.of(settings), _PHONES.get(settings.layout) or _PAGES[settings.paper]
     refuse_placeholders(output, "a poster")
     path = check_output(output, POSTER_SUFFIXES, [*progression.inputs, file_of(settings.logo)])
-    if len(progression) > MOST_PICTURES:
-        raise UsageError(f"{output}: a poster holds {MOST_PICTURES} predictions at most. Give fewer ages or hosts.")
+    if len(progression.public) > MOST_PICTURES:
+        raise UsageError(f"{output}: a poster holds {MOST_PICTURES} predictions at most. Ask for fewer.")
     if appeal.wording.untranslated:
         tell("The poster has no labels in %s, so they are English. Give your own.", appeal.wording.locale.english_name)
 
-    facts = _words(appeal, _captions(progression, settings, appeal.wording), brief=settings.layout == "square")
+    facts = _words(appeal, _captions(progression, appeal.wording), brief=settings.layout == "square")
     facts |= {"size": sheet.size, "margins": sheet.margins, "logo": settings.logo is not None, "code": None}
     files = {} if settings.logo is None else {"logo.png": _logo(settings.logo)}
     if appeal.link and settings.layout == "page":  # a phone cannot scan its own screen
         files["code.svg"], facts["code"] = _qr_code(appeal.coded_link)
-    pictures = [
-        picture.tile(sheet.picture_height) for picture in with_whole_heads([progression.original, *progression])
-    ]
+    shown = with_whole_heads([progression.original, *progression.public])
+    pictures = [picture.tile(sheet.picture_height) for picture in shown]
     description = progression.description(progression)
     write_page("poster", facts, pictures, path, description, settings.font, files=files, ppi=sheet.ppi)
     progression.saved.append(path)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from facetide.handouts.retouching import Retouched, with_retouched
 from facetide.handouts.wording import Wording
 from facetide.io.documents.typesetting import PAPERS, isolated, write_page
 from facetide.io.files import AnyPath, check_input, check_output
+from facetide.io.images.folders import is_folder
 from facetide.io.images.photo import file_of
 from facetide.io.placeholders import refuse_placeholders
 from facetide.io.provenance import printable
@@ -47,6 +49,7 @@ _ROLES = {
 """What the file of an option is, where the option's title does not say."""
 _ALWAYS_STATED = "method", "hair", "seed"
 _OPTIONS = "name", "case_number", "born", "missing_since", "retouched", "paper", "font"
+_ADDED = (*_OPTIONS, "logo")
 Rows = list[tuple[str, str]]
 Hashed = tuple[str, str, str]
 """A role, a name and a SHA-256."""
@@ -91,7 +94,8 @@ def _in_words(option: Option, value: Any) -> str:
         case Flag():
             return f"Yes. {option.help}"
         case Choice() as kind:
-            return ", ".join(kind.labels.get(name, str(name)) for name in (value if kind.repeats else [value]))
+            names = value.split(",") if isinstance(value, str) else value
+            return ", ".join(kind.labels.get(name, str(name)) for name in names)
         case Amounts():
             return ", ".join(f"{name} by {amount:g}" for name, amount in value)
         case Number():
@@ -110,6 +114,8 @@ def _method(progression: Progression, settings: Settings) -> Rows:
         for name, option in OPTIONS.items()
         if name in stated and not isinstance(option.kind, Input)
     ]
+    if _has_portraits(progression):
+        rows.append(("On posters", "A portrait stands in for the prediction, since the child has outgrown the photo."))
     if isinstance(progression[0], Retouched):
         rows.append(
             ("Retouching", "The prediction was retouched by hand. These settings made what the artist began with.")
@@ -140,8 +146,11 @@ def _hashed_pixels(role: str, pixels: Pixels) -> Hashed:
     return role, what, hashlib.sha256(pixels.tobytes()).hexdigest()
 
 
-def _inputs(source: object, settings: Settings) -> Iterator[Hashed]:
-    yield _hashed_file("Photo of the person", source)
+def _inputs(progression: Progression, settings: Settings) -> Iterator[Hashed]:
+    yield _hashed_file("Photo of the person", progression.request.source)
+    if any(map(is_folder, settings.into)):  # only the hosts that were chosen
+        hosts = {picture.host: picture.steps["host"]() for picture in progression if "host" in picture.steps}
+        settings = replace(settings, into=tuple(hosts.values()))
     for option in settings.given(option for option in OPTIONS.values() if isinstance(option.kind, Input)):
         role, value = _ROLES.get(option.name, option.title), getattr(settings, option.name)
         for each in value if option.kind.repeats else [value]:
@@ -150,9 +159,24 @@ def _inputs(source: object, settings: Settings) -> Iterator[Hashed]:
                 yield _hashed_file(role if age is None else f"{role}, age {printed_age(age)}", photo)
 
 
-def _caption(picture: Picture) -> str:
-    what = "Retouched prediction" if isinstance(picture, Retouched) else "Prediction"
-    return f"{what}, age {printed_age(picture.age)}" + (f", host {picture.host}" if picture.host else "")
+def _has_portraits(progression: Progression) -> bool:
+    """Whether a poster shows other pictures than the progression's own."""
+    return progression.public[0] is not progression[0]
+
+
+def _shown(progression: Progression) -> Iterator[tuple[str, Picture]]:
+    """The photo and some of the predictions, evenly spaced, each with its caption."""
+    yield "Photograph", progression.original
+    kinds = {"Retouched prediction" if isinstance(progression[0], Retouched) else "Prediction": progression.pictures}
+    if _has_portraits(progression):
+        kinds["Portrait for posters"] = progression.public
+    variant = "host" if progression.request.settings.into else "hairstyle"
+    for kind, pictures in kinds.items():
+        for picture in pictures[:: -(-len(pictures) // (MOST_PICTURES // len(kinds)))]:
+            yield (
+                f"{kind}, age {printed_age(picture.age)}" + f", {variant} {picture.host}" * bool(picture.host),
+                picture,
+            )
 
 
 @taking(OPTIONS[name] for name in _OPTIONS)
@@ -167,16 +191,17 @@ def report(progression: Progression, output: AnyPath, **options: Any) -> list[Pa
         A list of the one file.
     """
     settings = Settings().updated(**options)
-    return write_report(with_retouched(of_photo(progression), options.get("retouched")), output, settings)
+    return write_report(with_retouched(of_photo(progression), settings.retouched), output, settings)
 
 
 def write_report(progression: Progression, output: AnyPath, settings: Settings) -> list[Path]:
-    """Write the record of a progression that these settings made, and return the file."""
+    """Write the record, and return the file. `settings` adds what is known of the case to the progression's own."""
+    added = {option.name: getattr(settings, option.name) for option in settings.given(OPTIONS[name] for name in _ADDED)}
+    settings = replace(progression.request.settings, **added)
     refuse_placeholders(output, "a report")
     path = check_output(output, REPORT_SUFFIXES, progression.inputs)
-    some = progression.pictures[:: -(-len(progression) // MOST_PICTURES)]
-    captions = ["Photograph", *map(_caption, some)]
-    shown = with_whole_heads([progression.original, *some])
+    captions, some = zip(*_shown(progression), strict=True)
+    shown = with_whole_heads([*some])
     pixels = [_hashed_pixels(caption, picture.to_array()) for caption, picture in zip(captions, shown, strict=True)]
     saved = [file for file in dict.fromkeys(progression.saved) if file != path and file.exists()]
     facts = {
@@ -190,7 +215,7 @@ def write_report(progression: Progression, output: AnyPath, settings: Settings) 
             ("Model", _model(progression.observation)),
         ],
         "hashes": [
-            ("Inputs and their SHA-256", [*_inputs(progression.observation.photo, settings), pixels[0]]),
+            ("Inputs and their SHA-256", [*_inputs(progression, settings), pixels[0]]),
             ("Outputs and their SHA-256", [*pixels[1:], *(_hashed_file("File", file) for file in saved)]),
         ],
         "limits": _LIMITS,

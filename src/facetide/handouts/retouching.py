@@ -26,7 +26,7 @@ def with_retouched(progression: Progression, source: PhotoSource | None) -> Prog
     if source is None:
         return progression
     if len(progression) > 1:
-        raise UsageError("a retouched picture stands for one prediction. Give one age, and one host at most.")
+        raise UsageError("a retouched picture stands for one prediction. Give one age, and one host or hairstyle.")
     drawn, file = progression[0], file_of(source)
     photo = read_flattened(file) if file and is_layered(file) else read_photo(source)
     if photo.path:
@@ -35,6 +35,7 @@ def with_retouched(progression: Progression, source: PhotoSource | None) -> Prog
     return replace(
         progression,
         pictures=[picture],
+        public=[picture],
         made_with=progression.made_with + ", retouched by hand" * (not isinstance(drawn, Retouched)),
         inputs=[*progression.inputs, file],
     )

@@ -25,6 +25,8 @@ _EDGE_WIDTH = 7
 """Pixels within which a part's edge goes from clear to solid."""
 _SOLID_SHARE, _SOLID_LEVELS = 0.6, 24
 """A part is solid where it changes the picture by this share of the most nearby, and by this many levels."""
+_CLEAR_FROM, _GROUND_LEVELS = 0.9, 4
+"""The share of the way out from a portrait's middle beyond which it is ground, and how far that strays from smooth."""
 
 
 def mattes_of(picture: Pyramid, face: Landmarks) -> Mattes:
@@ -53,25 +55,39 @@ def _enlarged(matte: Floats, window: Window, whole: Box) -> Pixels:
 
 
 def separated(stages: dict[str, Pixels], mattes: Mattes) -> list[PixelLayer | LayerGroup]:
-    """The layers, from the bottom, of a picture that was drawn in these stages. The first stage is the base.
+    """The layers, from the bottom, of a picture that was drawn in these stages.
 
-    Each later stage is a layer of its name. `colour`, the whole head moved and tinted, is cut into its parts. Any part
-    that is still missing is a copy from the finished picture.
+    The first stage is the base, and each later one a layer of its name. In a photo, the stage that draws the face also
+    moves what is round it, so it is cut into its parts. A part that is still missing is copied from the last stage.
     """
+    if is_portrait := next(iter(stages)) == "face":
+        stages = {"base": _ground_behind(stages["face"])} | stages
+        figure = ~cv2.inRange(cv2.absdiff(stages["base"], stages["face"]), (0, 0, 0), (0, 0, 0))
+        mattes = mattes | {"face": figure, "hair": np.zeros_like(figure)}  # its stages know their outlines better
     base, picture = next(iter(stages.values())), next(reversed(stages.values()))
-    parts = {name: mattes[name] for name in _PARTS if name in mattes and name not in stages}
+    uncut = {name: mattes[name] for name in _PARTS if name in mattes and name not in stages}
     layers: list[PixelLayer | LayerGroup] = [PixelLayer("base", Box.whole(base), base)]
     for (_, before), (name, after) in pairwise(stages.items()):
-        if name == "colour":
+        if name in ("colour", "face") and not is_portrait:
             changed = np.zeros(base.shape[:2], np.uint8)
             changed[_extent(cv2.absdiff(before, after)).slices()] = 255
-            layers += _cut_up(after, {"surroundings": changed} | parts)
-            parts = {}
+            skin = {"face": mattes["face"]} if "face" in mattes else {}
+            layers += _cut_up(after, {"surroundings": changed} | skin | uncut)
+            uncut = {}
+        elif name == "detail":
+            layers.append(_tones(name, before, after))
         else:
-            layers.append(
-                _tones(name, before, after) if name == "detail" else _cover(name, before, after, mattes.get(name))
-            )
-    return [*layers, *_cut_up(picture, parts)]
+            layers.append(_cover(name, before, after, mattes.get(name)))
+    return [*layers, *_cut_up(picture, uncut)]
+
+
+def _ground_behind(figure: Pixels) -> Pixels:
+    """The plain ground of a bald portrait, carried on behind the figure from the margins above the shoulders."""
+    down, across = np.linspace(-1, 1, len(figure))[:, None], np.linspace(-1, 1, figure.shape[1])
+    terms = np.dstack(np.broadcast_arrays(1, across, across**2, down, down**2)).astype(np.float32)
+    margins = (np.maximum(abs(across), -down) > _CLEAR_FROM) & (down < 0)
+    ground = cv2.convertScaleAbs(terms @ np.linalg.lstsq(terms[margins], figure[margins].astype(np.float32))[0])
+    return cv2.copyTo(figure, cv2.inRange(cv2.absdiff(figure, ground), (0,) * 3, (_GROUND_LEVELS,) * 3), ground)
 
 
 def _extent(values: Pixels) -> Box:
