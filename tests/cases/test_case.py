@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 
 import facetide
 from facetide.io.documents.case import Extra, Look, Mark, Notice, Stroke, read_case
@@ -176,3 +177,31 @@ def test_a_face_of_version_1_is_counted_within_its_shot(tmp_path, film, woman, m
         case.save(path := tmp_path / "old.facetide")
     with facetide.open_case(rewritten(path, lambda document, _: document.update(version=1))) as case:
         assert (case.settings.face, case.view.observation is not None) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "view"),
+    [
+        ({"to": 12.9}, {}),
+        ({"to": 13}, {"portrait": True}),
+        ({"to": 25, "look": Look(own_photo=True)}, {}),
+        ({"to": 9, "look": Look(portrait=True, hairstyle="bob")}, {"portrait": True, "hairstyle": "bob"}),
+    ],
+)
+def test_a_child_who_grows_by_six_years_is_a_portrait_unless_the_case_says_otherwise(folder, settings, view):
+    with facetide.new_case(folder / "girl.png") as case:
+        case.update(from_age=7, sex="female", **settings)
+        facetide.render(case, folder / "drawn.png")
+    expected = facetide.age(folder / "girl.png", settings["to"], from_age=7, sex="female", **view)[0].to_array()
+    assert np.array_equal(Image.open(folder / "drawn.png"), expected)
+
+
+def test_a_host_in_use_wins_over_the_portrait_and_the_report_names_every_input(command, folder):
+    with facetide.new_case(folder / "girl.png") as case:
+        host = Extra(case.add(folder / "woman.png"), face=1)
+        case.update(from_age=7, to=30, hosts=(host,), host=host.file, look=Look(portrait=True, weight=0.5))
+        case.save(folder / "her.facetide")
+    command("render", "her.facetide", "-o", "a.png", "--report", "a.pdf", cwd=folder)
+    assert Image.open(folder / "a.png").size == Image.open(folder / "woman.png").size
+    text = "".join(page.extract_text() for page in PdfReader(folder / "a.pdf").pages)
+    assert all(word in text for word in ("girl.png", "woman.png", "a.png", "Weight"))

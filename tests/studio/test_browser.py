@@ -17,7 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
 import facetide
-from facetide.io.documents.case import Extra, Notice, read_case
+from facetide.io.documents.case import Extra, Look, Notice, read_case
 from facetide.studio.routes import create_app
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -208,7 +208,7 @@ def test_dates_typed_at_a_persons_pace_are_kept_or_explained(page, visit):
 
 
 def test_ages_typed_at_a_persons_pace_are_kept_or_explained(page, visit):
-    settings = visit(relatives=("girl.png", "woman.png"))
+    settings = visit(relatives=("girl.png", "woman.png"), look=Look(own_photo=True))
     retype(page, "Age in the photo", "5,5")
     retype(page, "Age in years", "16", HALTING)
     assert (settings().from_age, settings().to) == (5.5, 16)
@@ -369,3 +369,25 @@ def test_faces_are_chosen_in_groups_and_a_feature_is_dragged(page, address, stor
     edit = saved(page, store.shelf.folder).look.edit
     assert edit["left-brow-y"] == edit["right-brow-y"] > 3
     assert edit["left-brow-x"] == -edit["right-brow-x"] > 2
+
+
+def test_a_grown_child_is_a_portrait_whose_look_is_chosen_by_picture(page, visit):
+    settings = visit("girl.png", from_age=7, sex="female", to=20)
+    click(page, "Look")
+    bob = page.get_by_role("button", name="Bob")
+    assert bob.locator("img[src]").evaluate(PIXELS) != page.locator("#hairstyles img").nth(1).evaluate(PIXELS)
+    bob.click()
+    click(page, "Smile")
+    click(page, "Green")
+    field(page, "Weight").fill("0.5")
+    field(page, "Emotion").select_option("sad")
+    look = settings().look
+    assert (look.hairstyle, look.smile, look.eye_colour, look.weight, look.emotion) == (
+        "bob",
+        True,
+        "green",
+        0.5,
+        "sad",
+    )
+    click(page, "Own photo")
+    expect(bob).to_be_hidden()

@@ -2,10 +2,12 @@ import hashlib
 import json
 import lzma
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
 from contextlib import closing
+from dataclasses import replace
 from datetime import date
 from http.client import HTTPConnection
 from io import BytesIO
@@ -19,6 +21,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 import facetide
+from facetide.io.documents.case import read_case
 from facetide.io.meshes.writing import write_scan
 from facetide.studio.routes import create_app
 from facetide.studio.store import CaseStore
@@ -241,3 +244,34 @@ def test_a_users_own_attribute_has_a_control_and_is_saved(tmp_path, folder):
     (drawn,) = facetide.render(store.shelf.path(window.name), tmp_path / "case.png", model=file)
     assert drawn.read_bytes() == row.outputs[0].read_bytes()
     assert not np.array_equal(Image.open(drawn), Image.open(folder / "woman.png"))
+
+
+def test_a_case_of_version_1_has_every_setting_in_the_page_and_keeps_its_own(client, store):
+    stored = Path(__file__).parents[1] / "stored/case.facetide"
+    shutil.copy(stored, store.shelf.folder)
+    window = Window(client, name="case")
+    assert (window.settings["turns"], window.settings["look"]["eye_colour"], window.facts["problem"]) == (0, "", None)
+    window.change(seed=1)
+    assert read_case(store.shelf.path("case")).settings == replace(read_case(stored).settings, seed=1)
+
+
+def test_a_logo_and_a_retouched_picture_stay_with_the_case_and_its_age(client, store, folder):
+    window = Window(client, folder / "woman.png")
+    window.change(from_age=35, to=50)
+    (folder / "done.png").write_bytes(window.post("exports/picture.png").data)
+    retouched = {"file": window.add(folder / "done.png"), "age": 60}
+    assert "shows the age 50, not 60" in window.change(to=60, retouched=retouched).json["error"]
+    (folder / "logo.png").write_text("no picture")
+    assert window.change(logo=window.add(folder / "logo.png")).json["error"].startswith("logo.png: ")
+
+    Image.open(folder / "done.png").convert("L").save(folder / "grey.png")
+    Image.new("RGB", (300, 300), (0, 255, 0)).save(folder / "logo.png")
+    window.change(retouched={"file": window.add(folder / "grey.png"), "age": 50}, logo=window.add(folder / "logo.png"))
+    assert [np.ptp(window.picture("pictures/preview", age=age), axis=2).max() < 3 for age in (50.5, 51)] == [
+        True,
+        False,
+    ]
+    assert "Your retouched picture is the prediction at 50" in window.facts["notes"][-1]
+    poster, picture = facetide.render(store.shelf.path(window.name), folder / "a.png", poster=folder / "b.png")
+    assert np.array_equal(Image.open(picture), Image.open(folder / "grey.png"))
+    assert (np.asarray(Image.open(poster)) == (0, 255, 0)).all(2).sum() > 1000

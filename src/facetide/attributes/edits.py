@@ -22,7 +22,7 @@ FEATURES = {
     "nose": [topology.NOSE_TIP, 5, 2, 64, 98, 294, 327],
     "right-nostril": [64, 98],
     "left-nostril": [294, 327],
-    "mouth": [13, *topology.OUTER_LIPS, *topology.INNER_LIPS],
+    "mouth": [14, *topology.OUTER_LIPS, *topology.INNER_LIPS],
     "right-mouth": [61, 78, 185, 191, 146, 95],
     "left-mouth": [291, 308, 409, 415, 375, 324],
     "upper-lip": [0, 37, 267],

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from datetime import date
 from functools import lru_cache
@@ -19,6 +20,7 @@ from facetide.cases.source_view import SourceView, frame_view, named_photo, phot
 from facetide.errors import NoFaceError, UsageError
 from facetide.geometry.box import Box
 from facetide.handouts.handouts import check_handouts
+from facetide.handouts.retouching import with_retouched
 from facetide.io.documents.case import (
     CaseSettings,
     Document,
@@ -42,6 +44,7 @@ from facetide.pipeline.clips.track import track
 from facetide.pipeline.media import medium_of
 from facetide.pipeline.observation import FaceObservation, find
 from facetide.pipeline.request import Request
+from facetide.pipeline.views import suits_a_portrait
 from facetide.settings.ages import OLDEST, OLDEST_PERSON, YOUNGEST, age_on, target_ages
 from facetide.settings.kinds import NumberedFace
 from facetide.settings.options import Medium
@@ -54,6 +57,8 @@ _YEARS_ON, _ADULT = 10, 18
 """With no age to show and no date of birth: ten years on, and at least grown up."""
 _MOST_REMEMBERED = 36
 """Fitted photos besides the main one: as many as a case can hold."""
+_RETOUCHED_HEIGHT = 1000
+"""Pixels of its preview."""
 _MASK_SIDE, _FEATHER = 2048, 0.25
 """The most pixels of a painted mask, and its soft edge as a share of the finest brush's radius."""
 
@@ -76,7 +81,7 @@ class Case:
         self._temporary = TemporaryDirectory(prefix="facetide-")
         self.folder = Path(self._temporary.name)
         self.faces_in = lru_cache(_MOST_REMEMBERED)(self._faces_in)
-        self._cast = lru_cache(1)(self._people)
+        self._cast, self._finished = lru_cache(1)(self._people), lru_cache(1)(self._retouched_tile)
         # Two of each, so that undoing a change costs nothing.
         self._track, self._view = lru_cache(2)(self._followed), lru_cache(2)(self._shown)
         self._sitting, self._styled = lru_cache(2)(self._fitted), lru_cache(2)(self._with_look)
@@ -94,7 +99,7 @@ class Case:
 
     def forget(self) -> None:
         """Free the memory of what was worked out. It is worked out again when it is needed."""
-        for kept in self.faces_in, self._cast, self._track, self._view, self._sitting, self._styled:
+        for kept in self.faces_in, self._cast, self._track, self._view, self._sitting, self._styled, self._finished:
             kept.cache_clear()
 
     def add(self, file: AnyPath, stream: IO[bytes] | None = None) -> str:
@@ -162,9 +167,20 @@ class Case:
     @property
     def sitting(self) -> Sitting:
         """The fitted person with the case's look. A change of look or notice does not fit them again."""
-        last_seen = Notice(missing_since=self.settings.notice.missing_since)  # it limits the age in the photo
-        fitted = replace(self.settings, to=None, hosts=(), host=None, look=Look(), notice=last_seen, issued=None)
-        return self._styled(fitted, self.settings.look)
+        return self._styled(_what_is_fitted(self.settings), self.settings.look)
+
+    def sitting_at(self, ages: Sequence[float]) -> Sitting:
+        """The sitting in the view for these ages: the host in use, else the one chosen, else the one that suits."""
+        look = replace(self.settings.look, portrait=False, own_photo=False) if self.host else self.settings.look
+        if not (self.host or look.portrait or look.own_photo):
+            grown = suits_a_portrait(Settings().updated(to=ages), self.sitting.person.age)
+            look = replace(look, portrait=grown) if self.medium == "photo" else replace(look, own_photo=grown)
+        return self._styled(_what_is_fitted(self.settings), look)
+
+    def retouched_at(self, ages: Sequence[float]) -> Path | None:
+        """The working copy of the retouched picture, if it shows this one age in whole years."""
+        kept = self.settings.retouched
+        return self.folder / kept.file if kept and [*map(int, ages)] == [int(kept.age or 0)] else None
 
     @property
     def known(self) -> dict[str, Any]:
@@ -200,11 +216,18 @@ class Case:
 
     def preview(self, age: float | None = None) -> Pixels:
         """The upright head at an age, by default the case's own."""
-        return self.sitting.preview(self.age if age is None else age, self.host)
+        age = self.age if age is None else age
+        if retouched := self.retouched_at([age]):
+            return self._finished(replace(self.settings, to=age, notice=Notice(), issued=None), retouched)
+        return self.sitting_at([age]).preview(age, self.host)
 
-    def outputs(self, **files: AnyPath | None) -> Settings:
-        """The checked settings that write these outputs of `age`, with the case's words for the poster."""
-        outputs = Settings().updated(**files, **asdict(self.settings.notice), born=self.settings.born)
+    def outputs(self, ages: Sequence[float], **options: Any) -> Settings:
+        """The whole case as checked settings of `age`, with these options besides unless they are None."""
+        given = self.settings
+        files = {"into": self.host, "logo": given.logo and self.folder / given.logo}
+        own = asdict(given.notice) | files | {"to": ages, "retouched": self.retouched_at(ages)}
+        outputs = self.sitting_at(ages).request.settings.updated(**own)
+        outputs = outputs.updated(**{name: value for name, value in options.items() if value is not None})
         check_handouts(outputs, [])
         return outputs
 
@@ -278,8 +301,19 @@ class Case:
         )
         return Sitting.of(Request(self.source, settings), observation, self._find_face)
 
+    def _retouched_tile(self, given: CaseSettings, file: Path) -> Pixels:
+        ages = [given.to or self.age]
+        return with_retouched(self.sitting_at(ages).progression(ages, self.host), file)[0].tile(_RETOUCHED_HEIGHT)
+
     def _with_look(self, fitted: CaseSettings, look: Look) -> Sitting:
         return self._sitting(fitted).styled(**options_in_look(look))
+
+
+def _what_is_fitted(given: CaseSettings) -> CaseSettings:
+    """The settings without those that the person does not depend on."""
+    last_seen = Notice(missing_since=given.notice.missing_since)  # it limits the age in the photo
+    unused = dict.fromkeys(["to", "host", "logo", "retouched", "issued"])
+    return replace(given, **unused, hosts=(), look=Look(), notice=last_seen)
 
 
 def _in_square_pixels(marks: tuple[Mark, ...], clip: Clip) -> tuple[Mark, ...]:

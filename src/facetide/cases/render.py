@@ -33,6 +33,9 @@ def render(
     poster: AnyPath | None = None,
     layers: AnyPath | None = None,
     report: AnyPath | None = None,
+    retouched: AnyPath | None = None,
+    language: str | None = None,
+    layout: str | None = None,
     model: Model | AnyPath | None = None,
     progress: Progress = silently,
 ) -> list[Path]:
@@ -46,6 +49,9 @@ def render(
         poster: A .pdf, .png or .jpg for the case's poster.
         layers: A .psd of layers.
         report: A .pdf on how the picture was made.
+        retouched: A .psd or a picture to use as the prediction, instead of any that the case holds.
+        language: The poster's language, instead of the case's own.
+        layout: "page", "square" or "upright", instead of the case's own.
         model: A `Model` or its file. None is the bundled one.
         progress: A function that is told a stage's name, and the share of it that is done.
 
@@ -55,18 +61,19 @@ def render(
     if not (output or poster or layers or report):
         raise UsageError("nothing would be written. Add --output FILE (-o), or --poster FILE.")
     with nullcontext(case) if isinstance(case, Case) else open_case(case, model=model, progress=progress) as opened:
-        outputs = opened.outputs(output=output, poster=poster, layers=layers, report=report)
         if opened.saved_with != opened.model.card["id"]:
             tell("The case was saved with model %s, so it may look different now.", opened.saved_with)
-        ages = [opened.age] if to is None and on is None else Settings.checked(to=to, on=on, born=outputs.born).to
+        born = opened.settings.born
+        ages = [opened.age] if to is None and on is None else Settings.checked(to=to, on=on, born=born).to
+        files = {"output": output, "poster": poster, "layers": layers, "report": report, "retouched": retouched}
+        outputs = opened.outputs(ages, **files, language=language, layout=layout)
         written = []
         if output and opened.medium != "photo" and not _is_one_photo(output):
             written, outputs = _whole(opened, ages, output), outputs.updated(output=None)
         if outputs.output or poster or layers or report:
-            progression = opened.sitting.progression(ages, opened.host)
+            progression = opened.sitting_at(ages).progression(ages, opened.host)
             progression.saved.extend(written)  # so that the report lists them
-            write_outputs(progression, outputs)
-            written = progression.saved
+            written = write_outputs(progression, outputs).saved
         return written
 
 

@@ -14,7 +14,7 @@ from facetide.cli.verb import verb
 @argument("case", metavar="CASE.facetide")
 @settings("output")
 @option("--to", "AGES", "Instead of the case's own age.")
-@settings("on", "poster", "layers", "report", "model")
+@settings("on", "poster", "layers", "report", "retouched", "language", "layout", "model")
 def render(**arguments: Any) -> None:
     """Draw a case from the studio again."""
     with stage_progress() as progress:

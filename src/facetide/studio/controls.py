@@ -1,12 +1,17 @@
 """The page's fields for a case's look and notice, made from the record of settings."""
 
+import re
 from typing import Any
 
 from facetide.bundle import Model
+from facetide.portrait.palette import EYE_COLOURS, HAIR_COLOURS, SKIN_COLOURS
 from facetide.settings.kinds import Choice, Number
 from facetide.settings.options import Option
 from facetide.settings.record import EMOTION_NAMES, options_kept_in
 
+_OWN_CONTROLS = "portrait", "own_photo", "hairstyle", "smile", "glasses"
+"""Those that the page offers by picture, in page/looks.js."""
+_PALETTES = {"eye_colour": EYE_COLOURS, "hair_colour": HAIR_COLOURS, "skin_colour": SKIN_COLOURS}
 _STRENGTH = Number(0, 1.5)
 _OWN_STEPS = 60
 """Of the slider for a user's own attribute, on each side of 0."""
@@ -14,6 +19,11 @@ _OWN_STEPS = 60
 
 def _inputs(option: Option, model: Model) -> list[tuple[str, str, dict[str, Any]]]:
     """The name within the case, the label and the attributes of each input that an option has."""
+    if option.name in _OWN_CONTROLS:
+        return []
+    if option.name in _PALETTES:
+        colours = {name: "#" + bytes(colour).hex() for name, colour in _PALETTES[option.name].items()}
+        return [(option.name, option.title, {"type": "color", "choices": [*colours.items()]})]
     if option.name == "emotion":
         choice = Choice(*EMOTION_NAMES).control()
         choice["choices"].insert(0, ("", "As in the photo"))
@@ -31,12 +41,14 @@ def _inputs(option: Option, model: Model) -> list[tuple[str, str, dict[str, Any]
 
 
 def controls(model: Model) -> list[dict[str, Any]]:
-    """Each field's part of the case, section, label, media and HTML attributes, in the record's order."""
+    """Each field's part of the case, section, label, help, media and HTML attributes, in the record's order."""
     return [
         {
             "part": part,
             "section": option.section.title,
             "label": label,
+            "help": re.sub(r"--(\w)", lambda flag: flag[1].upper(), option.help),
+            "optional": option.default is None,
             "media": " ".join(option.media),
             "input": attributes | {"name": f"{part}.{name}"},
         }

@@ -10,13 +10,13 @@ from facetide.cases.case import Case
 from facetide.io.images.photo import Photo
 from facetide.landmarks.mesh import Landmarks
 
-_LONGEST_SIDE, _THUMBNAIL = 2400, 160
+LONGEST_SIDE, _THUMBNAIL = 2400, 160
 """Pixels of the whole photo in the page, and of a face in a list."""
 _ROOM = 1.5
 """Face sizes that a thumbnail shows."""
 
 
-def encoded(pixels: Pixels, kind: str = "JPEG", longest: int = _LONGEST_SIDE) -> bytes:
+def encoded(pixels: Pixels, kind: str = "JPEG", longest: int = LONGEST_SIDE) -> bytes:
     """The bytes of a picture file for the page, made no larger than it needs."""
     image, file = Image.fromarray(pixels), BytesIO()
     image.thumbnail((longest, longest))

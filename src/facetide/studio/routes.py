@@ -4,7 +4,7 @@ import json
 import mimetypes
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date
 from functools import wraps
 from typing import Any, TypeVar
@@ -27,7 +27,7 @@ from facetide.studio.controls import controls
 from facetide.studio.exports import EXPORTS, ISSUED, exported
 from facetide.studio.guards import guard
 from facetide.studio.merging import ConflictError
-from facetide.studio.pictures import encoded, thumbnail
+from facetide.studio.pictures import LONGEST_SIDE, encoded, thumbnail
 from facetide.studio.shelf import UnavailableError
 from facetide.studio.store import CancelledError, CaseStore, Upload
 from facetide.studio.survey import features, survey
@@ -85,10 +85,6 @@ def _case(name: str) -> AbstractContextManager[Case]:
     return _store().case(name, _body(CaseSettings))
 
 
-def _json(data: object) -> Response:
-    return Response(msgspec.json.encode(data), mimetype="application/json")
-
-
 def _file(data: bytes, name: str, case: Case, notes: list[Note]) -> Response:
     """A file, with its name and the notes that drawing it gave."""
     about = {"name": name, "notes": [note_for_the_page(note, case.folder) for note in notes]}
@@ -121,16 +117,16 @@ def start_demo() -> dict[str, str]:
 
 @api.get("/cases/<name>")
 @_in_turn
-def saved(name: str) -> Response:
+def saved(name: str) -> dict[str, Any]:
     with _store().case(name) as case:
-        return _json({"settings": case.settings, "facts": survey(case, case.settings)})
+        return {"settings": asdict(case.settings), "facts": survey(case, case.settings)}
 
 
 @api.patch("/cases/<name>")
 @_in_turn
-def change(name: str) -> Response:
+def change(name: str) -> dict[str, Any]:
     asked = _body(_Change)
-    return _json(_store().change(name, asked.base, asked.wanted))
+    return _store().change(name, asked.base, asked.wanted)
 
 
 @api.delete("/cases/<name>")
@@ -206,7 +202,9 @@ def picture(name: str, kind: str) -> Response:
                 file = request.args["file"] if request.args["file"] in case.settings.inputs else abort(404)
                 face = case.face_of(Extra(file, face=number))
                 pixels = thumbnail(face.photo, face.landmarks)
-        return _file(encoded(pixels), "picture.jpg", case, notes)
+        return _file(
+            encoded(pixels, longest=request.args.get("longest", LONGEST_SIDE, int)), "picture.jpg", case, notes
+        )
 
 
 @api.post("/cases/<name>/exports/<file>")

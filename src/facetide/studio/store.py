@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from datetime import date
 from io import BytesIO
 from pathlib import Path
@@ -120,14 +121,14 @@ class CaseStore:
         """
         with self.case(name) as case:
             saved = case.settings
-            together = msgspec.convert(merged(*map(msgspec.to_builtins, (base, wanted, saved))), CaseSettings)
+            together = msgspec.convert(merged(*map(asdict, (base, wanted, saved))), CaseSettings)
             facts = survey(case, together)
             if facts["problem"] and facts["problem"] != survey(case, saved)["problem"]:
                 raise UsageError(facts["problem"])
             case.settings = together
             if together != saved:
                 self._save(name, case)
-            return {"settings": together, "facts": facts, "merged": base != saved}
+            return {"settings": asdict(together), "facts": facts, "merged": base != saved}
 
     def update(self, name: str, **changes: Any) -> None:
         """Save a case with some of its settings changed."""

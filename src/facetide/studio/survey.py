@@ -11,10 +11,12 @@ from facetide.cases.case import Case
 from facetide.errors import FacetideError
 from facetide.fitting.landmarks import fit_landmarks
 from facetide.io.documents.case import CaseSettings, Extra
+from facetide.io.images.photo import read_photo
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.search import covers, find_faces
 from facetide.pipeline.clips.cast import spoken
+from facetide.portrait.choices import HAIRSTYLES
 from facetide.settings.ages import Day
 from facetide.settings.record import MOST_EDIT
 from facetide.studio.shelf import next_due
@@ -69,9 +71,24 @@ def _notes(case: Case) -> list[str]:
     for extra in (*given.hosts, *given.also, *given.relatives):
         if extra.face is None and len(case.faces_in(case.folder / extra.file)) > 1:
             words.append(f"The largest face in {Path(extra.file).name} is used. Choose the face under Photos.")
+    if given.retouched and case.view.observation:
+        age = int(given.retouched.age or 0)
+        is_shown = f"Your retouched picture is the prediction at {age}, whatever the look. Remove it under Export."
+        is_kept = f"Your retouched picture is of the age {age}, so it is not used at this one."
+        words.append(is_shown if case.retouched_at([case.age]) else is_kept)
     if case.saved_with != case.model.card["id"]:
         words.append("This case was made with another model, so it may look different now.")
     return [*dict.fromkeys(words)]
+
+
+def _check_handouts(case: Case) -> None:
+    """Refuse now what an export would refuse later."""
+    outputs = case.outputs([case.age], poster=case.folder / "poster.pdf")
+    Day().parse(case.settings.issued, "the date of issue")
+    if outputs.logo is not None:
+        read_photo(outputs.logo)
+    if outputs.retouched is not None:
+        case.preview()
 
 
 def _facts(case: Case) -> dict[str, Any]:
@@ -86,8 +103,7 @@ def _facts(case: Case) -> dict[str, Any]:
     }
     if (observation := view.observation) is None:
         return facts
-    case.outputs(poster=case.folder / "poster.pdf")  # words that no poster holds are refused now
-    Day().parse(case.settings.issued, "the date of issue")
+    _check_handouts(case)
     face = observation.refined if case.medium == "photo" else observation.landmarks  # a clip's are those of its track
     sitting, points = case.sitting, face.points[:, :2].astype(float).round(2)
     box, window, due = sitting.box, observation.landmarks.window, next_due(case.settings)
@@ -99,6 +115,8 @@ def _facts(case: Case) -> dict[str, Any]:
         "from_age": sitting.person.age,
         "age_is_known": sitting.person.age_is_known,
         "age": case.age,
+        "is_portrait": case.sitting_at([case.age]).request.settings.portrait,
+        "hairstyles": HAIRSTYLES["male" if sitting.person.male > 0.5 else "female"],
         "today": case.age_today,
         "due": due and due.isoformat(),
         "head": [box.left, box.top, box.width, box.height],
@@ -134,7 +152,7 @@ def survey(case: Case, settings: CaseSettings) -> dict[str, Any]:
 def features(case: Case, age: float | None) -> dict[str, Any]:
     """The place of each feature on the prediction, and the matrix that turns a drag there into an edit."""
     look = case.settings.look
-    case.update(look=replace(look, edit={}))  # the detector would see only a part of each move
+    case.update(look=replace(look, edit={}), retouched=None)  # the detector would see only a part of each move
     pixels = case.preview(age)
     face = max(find_faces(pixels), key=lambda face: face.size, default=None)
     if face is None:

@@ -13,6 +13,7 @@ _ON_THE_SCREEN = {
     f"{POINTS_FILE}: ": "With these points, ",
     "Give them in pixels.": "Use a larger photo.",
     "Add both eyes' corners and the mouth's.": "Choose Mark a face by hand.",
+    "Make that the age to show, or": "Show that age and add it again, or",
     "Check its name and folder.": "Add it to the case.",
     "Learn some with `facetide train`, and add --model FILE.": "Start the studio with the model that made this case.",
     "Add --intrinsics fx,fy,cx,cy, or ": "Make a mesh of it with ",

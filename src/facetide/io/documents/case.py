@@ -24,7 +24,7 @@ _UNSAFE = r'\x00-\x1f/\\:*?"<>|{}@'
 
 Input = Annotated[str, Meta(pattern=rf"^[0-9a-f]{{16}}/[^.{_UNSAFE}][^{_UNSAFE}]{{0,79}}\Z")]
 """The start of a file's SHA-256, a slash, and its name."""
-Text = Annotated[str, Meta(max_length=500)]
+Text = Annotated[str, Meta(max_length=2000)]
 Pixel = Annotated[float, Meta(ge=-1e5, le=1e5)]
 FrameNumber = Annotated[int, Meta(ge=0)]
 
@@ -122,13 +122,17 @@ class CaseSettings:
     """The one of the hosts that is used."""
     look: Look = field(default_factory=Look)
     notice: Notice = field(default_factory=Notice)
+    logo: Input | None = None
+    retouched: Extra | None = None
+    """The prediction as an artist finished it, with the age that it shows."""
     issued: Text | None = None
     """The day on which a picture or a poster was last exported."""
 
     @property
     def inputs(self) -> list[str]:
         extras = (extra.file for extra in (*self.also, *self.relatives, *self.hosts))
-        return list(dict.fromkeys([self.source, *self.companions, *extras, *filter(None, [self.host])]))
+        single = self.host, self.logo, self.retouched and self.retouched.file
+        return list(dict.fromkeys([self.source, *self.companions, *extras, *filter(None, single)]))
 
 
 @dataclass(frozen=True)
@@ -165,7 +169,7 @@ def store_input(stream: IO[bytes], name: str, folder: Path) -> str:
 
 def write_case(path: AnyPath, settings: CaseSettings, model: str, folder: Path, cover: bytes = b"") -> None:
     """Write a case that only its owner can read. The old file stays until the new one is whole and on the disk."""
-    document = msgspec.json.format(msgspec.json.encode(Document(_FORMAT, _VERSION, model, settings)))
+    document = msgspec.json.format(msgspec.json.encode(asdict(Document(_FORMAT, _VERSION, model, settings))))
     size = sum(check_input(folder / name).stat().st_size for name in settings.inputs)
     if size + len(document) > _MOST_MEGABYTES * 1e6 or len(document) > MOST_SETTINGS_MEGABYTES * 1e6:
         raise UsageError(f"{path}: the case is too large to save. Remove some photos or brush strokes.")

@@ -3,6 +3,7 @@
 import { change, screen, setting } from "./case.js";
 import { all, dayOf, html, one, press } from "./dom.js";
 import { at, drawFields, tie } from "./fields.js";
+import { drawLooks, swatches } from "./looks.js";
 import { drawPhotos } from "./photos.js";
 import { ask } from "./server.js";
 
@@ -11,18 +12,22 @@ export const years = (age) => Math.floor(10 * age + 1e-6) / 10;
 export const ageOf = (settings, facts) => settings.to ?? facts.age;
 const isDated = ({ born, taken }) => Boolean(born && taken);
 
-function row({ part, label, media, input: { type, choices, ...attributes } }) {
+function row({ part, label, help, optional, media, input: { type, choices, ...attributes } }) {
   const words = { dir: "auto", autocomplete: "off" };
   const field = type === "select" ? html(type, attributes, ...choices.map(([value, text]) => html("option", { value }, text)))
     : type === "textarea" ? html(type, { ...attributes, ...words, rows: 2 })
     : html("input", { type, ...attributes, ...(type === "text" && words) });
   const output = type === "range" ? [html("output")] : [];
-  return html("label", { class: part === "look" ? "row" : "", "data-media": media }, label, field, ...output);
+  const line = html("label", { class: part === "look" ? "row" : "", "data-media": media, title: help }, label, field, ...output);
+  if (type === "range" && optional) line.append(html("button", { class: "quiet unset", onclick: () => change(at(field.name).set(null)) }, "Back to automatic"));
+  return line;
 }
 
 /** Adds the fields that the record of settings has for a case's look and notice, and ties every field. */
 export async function buildControls() {
-  const controls = await ask("GET", "controls");
+  const listed = await ask("GET", "controls"), isColour = ({ input }) => input.type === "color";
+  const controls = listed.filter((control) => !isColour(control));
+  one("#colours").append(...listed.filter(isColour).map(swatches));
   controls.forEach((control, index) => {
     const heading = control.section === controls[index - 1]?.section ? [] : [html("h3", { "data-media": control.media }, control.section)];
     one(`[data-part=${control.part}]`).append(...heading, row(control));
@@ -55,6 +60,7 @@ export function drawControls(store) {
   const { settings, facts } = store;
   drawHeader(store);
   drawPhotos(store);
+  drawLooks(store);
   one("[name=frame]").max = facts.frames - 1;
   one("[name=from_age]").disabled = isDated(store.saved) && !facts.problem && !store.drafts.has("from_age");
   one("[name='look.emotion_amount']").disabled = !settings.look.emotion;

@@ -87,6 +87,8 @@ export function drawFields(store) {
     else if (field.type === "checkbox") field.checked = value;
     else if (field.value !== String(value ?? "")) field.value = value ?? (field.type === "range" ? 0 : "");
     if (output?.tagName !== "OUTPUT") continue;
-    output.value = field.step === "1" || "plain" in field.dataset ? +(+field.value).toPrecision(7) : `${Math.round(100 * field.value)}%`;
+    const isPlain = field.step === "1" || "plain" in field.dataset;
+    output.value = value === null ? "Auto" : isPlain ? +(+field.value).toPrecision(7) : `${Math.round(100 * field.value)}%`;
+    output.parentNode.classList.toggle("automatic", value === null);
   }
 }

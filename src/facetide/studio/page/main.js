@@ -73,7 +73,7 @@ async function takeFiles(files) {
 /** Whose face it is must not be guessed: a host taken for the person would change the prediction. */
 async function dropInto(store, kind, files) {
   const kinds = { photo: { also: "The same person", relatives: "A relative", hosts: "A host, for the hairstyle" }, scan: { companions: "It belongs to this scan" } };
-  kind ??= await choose(`What is in ${files.length > 1 ? `these ${files.length} files` : files[0].name}?`, { ...kinds[store.facts.medium], new: "Someone else: start another case" });
+  kind ??= await choose(`What is in ${files.length > 1 ? `these ${files.length} files` : files[0].name}?`, { ...kinds[store.facts.medium], retouched: "The prediction, retouched", new: "Someone else: start another case" });
   if (kind === "new") return takeFiles(files);
   if (kind in kinds.photo) goTo("photos");
   if (kind) await addFiles(store, kind, files);

@@ -8,8 +8,14 @@ import { ask, upload } from "./server.js";
 const MOST = 12;
 export const nameOf = (file) => file.split("/")[1];
 
-/** The edit that adds a photo. One of the family may be added again, for its next face. */
-function adding(store, kind, { file, faces }) {
+const PHOTOS = ["hosts", "also", "relatives"];
+const without = (files, name) => files.filter((file) => nameOf(file) !== name);
+
+/** The edit that adds a file. A photo of the family may be added again, for its next face. */
+function adding(store, kind, { file, faces }, age) {
+  if (kind === "logo") return setting({ logo: file });
+  if (kind === "retouched") return setting({ retouched: { file, age, face: null } });
+  if (kind === "companions") return (settings) => ({ ...settings, companions: [...without(settings.companions, nameOf(file)), file] });
   const used = store.settings[kind].filter((extra) => extra.file === file).map(({ face }) => face ?? store.facts.photos[file]?.largest);
   if (used.length >= (kind === "relatives" ? faces : 1)) throw new Error(`${nameOf(file)} is already here.`);
   if (store.settings[kind].length >= MOST) throw new Error(`${nameOf(file)} was left out, since a case holds ${MOST} of these.`);
@@ -19,15 +25,14 @@ function adding(store, kind, { file, faces }) {
 
 /** Each file is kept or named, and goes to this case whichever is on screen by then. */
 export async function addFiles(store, kind, files) {
-  const problems = [], isPhoto = kind !== "companions";
+  const problems = [], age = store.settings.to ?? store.facts.age;
   complain(null);
   store.uploads++;
   screen.refresh();
   for (const given of files) {
     try {
-      const kept = await upload(`${store.path}/files`, isPhoto ? { faces: 1 } : {}, [given]);
-      const beside = ({ companions }) => [...companions.filter((file) => nameOf(file) !== nameOf(kept.file)), kept.file];
-      await store.change(isPhoto ? adding(store, kind, kept) : (settings) => ({ ...settings, companions: beside(settings) }));
+      const kept = await upload(`${store.path}/files`, PHOTOS.includes(kind) ? { faces: 1 } : {}, [given]);
+      await store.change(adding(store, kind, kept, age));
     } catch ({ message }) {
       problems.push(message.includes(given.name) ? message : `${given.name}: ${message}`);
     }
@@ -40,6 +45,8 @@ export async function addFiles(store, kind, files) {
 for (const group of all("[data-files]")) {
   pickFiles(group.querySelector(":scope > button"), group.querySelector("input"), (files) => addFiles(screen.case, group.dataset.files, files));
 }
+
+for (const button of all("[data-remove]")) button.onclick = () => change(setting({ [button.dataset.remove]: null }));
 
 const numbers = (count) => Array.from({ length: count }, (_, index) => index + 1);
 
@@ -102,7 +109,11 @@ function drawFaces(store) {
 
 export function drawPhotos(store) {
   drawFaces(store);
-  for (const kind of ["hosts", "also", "relatives"]) drawExtras(store, kind);
+  for (const kind of PHOTOS) drawExtras(store, kind);
   one("#likeness").hidden = !store.settings.relatives.length;
   one("#companions").textContent = store.settings.companions.map(nameOf).join(", ");
+  for (const [kind, file] of [["logo", store.settings.logo], ["retouched", store.settings.retouched?.file]]) {
+    one(`[data-files=${kind}] li`).hidden = !file;
+    one(`[data-files=${kind}] span`).textContent = file ? nameOf(file) : "";
+  }
 }

@@ -9,6 +9,7 @@ import { drawFeatures } from "./reshape.js";
 import { ask } from "./server.js";
 
 export const STRIP_AGES = [5, 10, 15, 20, 30, 45, 60, 75];
+const THUMBNAIL = 200; // pixels
 const turn = one("#turning input"), addresses = {};
 /** `told` holds the notes, or the problem, that drawing each picture gave. */
 let step, chosenView, drawn, told, isStale, isDrawing;
@@ -22,7 +23,7 @@ export function goTo(name) {
 /** Clears the stage for the case that has just come on screen. */
 export function begin() {
   [chosenView, drawn, told] = ["pair", new Map(), new Map()];
-  for (const image of all("#stage img, #print")) image.removeAttribute("src");
+  for (const image of all("#stage img, #print, .tiles img")) image.removeAttribute("src");
   for (const drawing of all("#stage svg")) drawing.replaceChildren();
   for (const field of all(".tied")) field.value = "";
   for (const element of all("[data-media]")) element.hidden = !element.dataset.media.includes(screen.case.facts.medium);
@@ -39,7 +40,7 @@ function drawNotes({ facts }) {
 }
 
 function layOut(store) {
-  const { found, head, from_age, age_is_known, turns } = store.facts, shown = stepOf(store.facts), view = viewOf(store.facts);
+  const { found, from_age, age_is_known } = store.facts, shown = stepOf(store.facts), view = viewOf(store.facts);
   const age = ageOf(store.settings, store.facts), isAlone = view === "correct" && tool() === "place";
   press(all("#steps button"), (button) => button.value === shown);
   press(all("#views button"), (button) => button.value === view);
@@ -53,7 +54,6 @@ function layOut(store) {
   one("#pictures").className = isAlone ? "alone" : view;
   drawNotes(store);
   if (!found) return;
-  one("#pictures").style.setProperty("--aspect", view === "turn" ? 1 : (head[2] / head[3]) ** (turns % 2 ? -1 : 1));
   const then = age_is_known ? `age ${years(from_age)}` : `age about ${Math.round(from_age)}`;
   for (const caption of all(".then")) caption.textContent = `Photo, ${then}`;
   for (const caption of all(".now")) caption.textContent = `Prediction, age ${years(age)}`;
@@ -63,12 +63,13 @@ function layOut(store) {
 /** Draws what is saved, with a slider in motion. The slower pictures wait until nothing moves. */
 async function drawPictures(store) {
   const { saved, facts, sliding } = store, view = viewOf(facts), cache = drawn;
-  const settings = sliding && !sliding.isSlow ? sliding.edit(saved) : saved, age = ageOf(settings, facts);
+  const slid = sliding && !sliding.isSlow ? sliding.edit(saved) : saved, age = ageOf(slid, facts);
+  const settings = ["correct", "reshape"].includes(view) ? { ...slid, retouched: null } : slid; // it would hide their effect
   const isMoving = () => isStale || store.sliding;
-  const keep = async (target, reasons, [request, query], draw) => {
+  const keep = async (target, reasons, [request, query, sent = settings], draw) => {
     const key = JSON.stringify([reasons, request, query]);
     if (cache.get(target) === key || cache !== drawn) return;
-    const answer = await ask("POST", `${store.path}/${request}`, query, settings);
+    const answer = await ask("POST", `${store.path}/${request}`, query, sent);
     if (cache === drawn) cache.set(target, key) && draw(answer);
   };
   const picture = (image, reasons, ...request) => keep(image, reasons, request, (file) => {
@@ -79,8 +80,8 @@ async function drawPictures(store) {
     URL.revokeObjectURL(addresses[kind]);
     addresses[kind] = URL.createObjectURL(file);
   });
-  const { to, notice, issued, ...given } = settings, drawing = { ...given, from_age: facts.from_age };
-  const { look, host, hosts, ...fitted } = drawing, source = [settings.frame, settings.turns, settings.companions];
+  const { to, notice, logo, issued, ...given } = settings, drawing = { ...given, from_age: facts.from_age };
+  const { look, host, hosts, retouched, ...fitted } = drawing, source = [settings.frame, settings.turns, settings.companions];
 
   if (view === "correct") {
     const hasHead = facts.found && !facts.problem;
@@ -92,7 +93,7 @@ async function drawPictures(store) {
   }
   if (!facts.found || facts.problem) return;
   if (view === "poster") {
-    if (!isMoving()) await picture(one("#poster"), [drawing, notice, age], "exports/poster.jpg");
+    if (!isMoving()) await picture(one("#poster"), [drawing, notice, logo, age], "exports/poster.jpg");
   } else if (view === "path") {
     const start = Math.min(Math.max(years(facts.from_age), 1), 90);
     const marks = [{ age: start, words: `Photo, ${facts.age_is_known ? years(facts.from_age) : Math.round(start)}` }, { age, words: `Prediction, ${years(age)}` }];
@@ -106,8 +107,12 @@ async function drawPictures(store) {
     await picture(after, drawing, "pictures/preview", { age });
   }
   if (view === "reshape" && !isMoving()) await keep("features", drawing, ["features", { age }], (found) => drawFeatures(found, settings));
+  for (const tile of all(".tiles button").filter((tile) => tile.checkVisibility())) {
+    const tried = { ...tile.trial({ ...given, retouched: null }), notice: { missing_since: notice.missing_since } };
+    if (!isMoving()) await picture(tile.firstChild, tried, "pictures/preview", { age, longest: THUMBNAIL }, tried);
+  }
   for (const button of one("#strip").hidden ? [] : all("#strip button")) {
-    if (!isMoving()) await picture(button.firstChild, drawing, "pictures/preview", { age: button.value });
+    if (!isMoving()) await picture(button.firstChild, drawing, "pictures/preview", { age: button.value, longest: THUMBNAIL });
   }
 }
 
@@ -141,6 +146,9 @@ for (const button of all("#views button")) {
     chosenView = button.value;
     refresh();
   };
+}
+for (const image of all("#after, #under")) {
+  image.addEventListener("load", () => one("#pictures").style.setProperty("--aspect", image.naturalWidth / image.naturalHeight));
 }
 one("#onward").onclick = () => goTo("export");
 one("#wipe input").oninput = ({ target }) => one("#wipe").style.setProperty("--at", `${target.value}%`);
