@@ -218,10 +218,14 @@ def test_ages_typed_at_a_persons_pace_are_kept_or_explained(page, visit):
     click(page, "Export")
     click(page, "Picture (PNG)")
     expect(page.get_by_role("alert")).to_contain_text("Age in the photo is not saved")
-    click(page, "Undo")
     click(page, "Photos")
-    retype(page, "Age in girl.png", "7")
-    retype(page, "Age in woman.png", "34", HALTING)
+    with held(
+        page, lambda url: url.rstrip("?").endswith("/her"), lambda: field(page, "Age to show").fill("17")
+    ):  # all that follows has to wait
+        click(page, "Undo")
+        retype(page, "Age in girl.png", "7")
+        retype(page, "Age in woman.png", "3", HALTING)
+    page.keyboard.type("4")
     assert (settings().from_age, [one.age for one in settings().relatives]) == (5.5, [7, 34])
 
 
@@ -298,7 +302,7 @@ def test_several_photos_are_asked_about_and_cases_are_searched_deleted_and_resto
     expect(rows).to_have_count(1)
     rows.get_by_text("Delete").click()
     expect(rows).to_have_count(0)
-    page.get_by_text("Bring back").click()
+    page.locator("#deleted button").click()
     rows.get_by_text("Delete").click()
     expect(rows).to_have_count(0)
     page.get_by_text("Deleted cases (1)").click()

@@ -312,7 +312,7 @@ class Case:
 def _what_is_fitted(given: CaseSettings) -> CaseSettings:
     """The settings without those that the person does not depend on."""
     last_seen = Notice(missing_since=given.notice.missing_since)  # it limits the age in the photo
-    unused = dict.fromkeys(["to", "host", "logo", "retouched", "issued"])
+    unused: dict[str, Any] = dict.fromkeys(["to", "host", "logo", "retouched", "issued"])
     return replace(given, **unused, hosts=(), look=Look(), notice=last_seen)
 
 
@@ -328,7 +328,7 @@ def _in_whole_clip(face: int, frame: int, followed: Track) -> int:
     across = {}
     for number, person in enumerate(followed.people, 1):
         if len(indices := np.flatnonzero(np.searchsorted(followed.cuts, person.frames, "right") == shot)):
-            across[number] = np.median([person.points(index)[:, 0].mean() for index in indices])
+            across[number] = np.median([person.points(index)[:, 0].mean() for index in indices.tolist()])
     return sorted(across, key=across.__getitem__)[face - 1] if face <= len(across) else face
 
 

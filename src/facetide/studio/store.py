@@ -42,7 +42,7 @@ def _turn_to_the_face(case: Case) -> None:
     if case.medium == "photo" and len(turns) == 1:
         case.update(turns=turns.pop())
     elif case.medium == "clip" and (track := case.track) and track.people:
-        case.update(frame=case.cast[track.people.index(*chosen(track.people, None))].frame)
+        case.update(frame=case.cast[track.people.index(chosen(track.people, None)[0])].frame)
 
 
 class CaseStore:

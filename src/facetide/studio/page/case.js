@@ -188,13 +188,14 @@ class Case {
     for (const [name, other] of this.drafts) if (other.status === REFUSED) await this.#saveDraft(name, other);
   }
 
-  /** Only the step's own change is taken back, so what other windows did meanwhile stays. */
+  /** Typing that was refused goes first. Of a step, only its own change is taken back, so what other windows did meanwhile stays. */
   #travel(from, to, base, wanted) {
     this.commitAll();
+    const earlier = [...this.drafts];
     const run = async () => {
-      const step = from.at(-1);
-      if (this.problems.length) this.drafts.clear();
-      else if (step) {
+      const step = from.at(-1), refused = earlier.filter(([name, draft]) => this.drafts.get(name) === draft && draft.problem);
+      for (const [name] of refused) this.drafts.delete(name);
+      if (step && !refused.length) {
         await this.#send(step[base], step[wanted]).catch((error) => {
           if (!mayRetry(error)) from.pop();
           throw error;
