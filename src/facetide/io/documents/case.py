@@ -131,7 +131,7 @@ class CaseSettings:
     @property
     def inputs(self) -> list[str]:
         extras = (extra.file for extra in (*self.also, *self.relatives, *self.hosts))
-        single = self.host, self.logo, self.retouched and self.retouched.file
+        single = self.host, self.logo, self.retouched.file if self.retouched else None
         return list(dict.fromkeys([self.source, *self.companions, *extras, *filter(None, single)]))
 
 
