@@ -214,3 +214,11 @@ def test_a_poster_shows_a_grown_child_as_a_portrait(model, grown):
 def test_the_command_draws_what_the_library_does(command, folder, grown):
     command("age", "girl.png", "--from", 7, "--sex", "f", "--to", 25, "--portrait", "-o", "new.png", cwd=folder)
     assert (np.asarray(Image.open(folder / "new.png")) == grown).all()
+
+
+def test_it_says_which_colours_it_read_and_which_it_could_not(model):
+    def told(photo, **options):
+        return " ".join(note.text for note in facetide.age(photo, 25, portrait=True, **GIRL, **options).notes)
+
+    assert "skin" in told(model.portrait, eye_colour="blue") and "eyes" not in told(model.portrait, eye_colour="blue")
+    assert "skin, hair, which stay grey" in told(Image.fromarray(model.portrait).convert("L"), eye_colour="blue")

@@ -6,12 +6,13 @@ from facetide.appearance.balding import usual_hair_loss
 from facetide.appearance.greying import GREYING
 from facetide.appearance.relief import aged_detail, creasable, shaded
 from facetide.model.colour import from_log, with_colourfulness
+from facetide.notes import tell
 from facetide.pipeline.changes import whole_change
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
 from facetide.portrait.atlas import atlas_view
 from facetide.portrait.choices import HAIRSTYLES
-from facetide.portrait.colours import grown_hair
+from facetide.portrait.colours import grown_hair, name_of
 from facetide.portrait.drawing import Alteration, Portrait
 from facetide.portrait.likeness import Likeness
 from facetide.portrait.model import bundled
@@ -19,6 +20,7 @@ from facetide.portrait.palette import EYE_COLOURS, HAIR_COLOURS, SKIN_COLOURS, c
 from facetide.portrait.wardrobe import Grooming
 from facetide.settings.record import ATTRIBUTES, Settings
 
+_PALETTES = {"skin": SKIN_COLOURS, "eyes": EYE_COLOURS, "hair": HAIR_COLOURS}
 _FIRST_LINES = 28
 """Years."""
 _BROADEST = 1.3
@@ -36,6 +38,17 @@ def _coloured(person: Likeness, age: float, settings: Settings) -> Likeness:
         hair=colour_of(settings.hair_colour, HAIR_COLOURS),
     )
     return replace(person, colours=colours)
+
+
+def tell_colours(subject: Subject, settings: Settings) -> None:
+    """Say what was made of each colour that was not given, since the public will take it for a fact."""
+    colours, name = subject.likeness.colours, subject.observations[0].name
+    asked = {"skin": settings.skin_colour, "eyes": settings.eye_colour, "hair": settings.hair_colour}
+    missing = [part for part, given in asked.items() if not given]
+    if read := [f"{name_of(getattr(colours, p), _PALETTES[p])} {p}" for p in missing if p in colours.known]:
+        tell("%s: read as %s. Light can mislead, so give the colours that are known.", name, ", ".join(read))
+    if unseen := [part for part in missing if part not in colours.known]:
+        tell("%s: no colour shows of %s, which stay grey. Give the colours that are known.", name, ", ".join(unseen))
 
 
 def _alteration(subject: Subject, age: float, request: Request) -> Alteration:

@@ -14,7 +14,7 @@ from facetide.io.images.photo import Photo, read_photo
 from facetide.model.change import Step
 from facetide.pipeline.hosts import HostPhoto, chosen_hosts
 from facetide.pipeline.observation import FaceFinder, head_box
-from facetide.pipeline.portraits import grooming_of, portrait_of
+from facetide.pipeline.portraits import grooming_of, portrait_of, tell_colours
 from facetide.pipeline.progression import Picture, upright
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
@@ -55,6 +55,8 @@ def as_portraits(subjects: list[Subject], ages: Sequence[float], request: Reques
         steps = {stage: partial(draw, hairstyle, age, stage) for stage in get_args(Stage)}
         return Picture(age, number if len(hairstyles) > 1 else None, steps["hair"], None, 0, {**steps})
 
+    if settings.portrait or settings.poster:  # otherwise they may never be drawn
+        tell_colours(subject, settings)
     hairstyles = settings.hairstyle.split(",")
     return [picture(n, style, age) for n, style in enumerate(hairstyles, 1) for age in ages or [subject.person.age]]
 
@@ -68,6 +70,7 @@ def in_hosts(subjects: list[Subject], ages: Sequence[float], request: Request, f
         steps = {"host": lambda: host.face.photo} | {s: partial(draw, s) for s in get_args(Stage) if s != "teeth"}
         return Picture(age, number, draw, head_box([host.face]), host.face.quarter_turns, steps)
 
+    tell_colours(subject, request.settings)
     hosts = chosen_hosts(request.settings.into, subject, median(ages), find_face)
     return [picture(number, host, age) for number, host in enumerate(hosts, 1) for age in ages]
 

@@ -11,8 +11,8 @@ from facetide.model.colour import luma, to_log
 from facetide.portrait.canvas import FACE_BOX, SCALE, SKIN_BOX, Canvas, to_pixels
 from facetide.portrait.frontal import lifting_marks
 
-_LARGEST = 7.0
-"""Millimetres across the widest mole that is taken away."""
+_LARGEST = 9.0
+"""Millimetres across the window in which a mole is a minority."""
 _STANDS_OUT = 2.2, 3.6
 """Multiples of the skin's own unevenness between which a spot comes to count as a mole."""
 
@@ -37,7 +37,8 @@ def unmarked(protected: Floats) -> Floats:
 def without_moles(pixels: Pixels, plain: Floats, millimetre: float) -> Floats:
     """The picture with the spots on its `plain` skin evened out. `millimetre` is in pixels."""
     spotted = pixels.astype(np.float32)
-    even = cv2.medianBlur(pixels, 2 * int(_LARGEST * millimetre / 2 + 1) + 1)
+    coarse = np.maximum(np.divide(pixels.shape[:2], _LARGEST * millimetre / 5), 1).astype(int).tolist()
+    even = resize(cv2.medianBlur(resize(pixels, coarse), 5), pixels.shape)
     depth = blur(luma(to_log(even) - to_log(pixels)), 0.35 * millimetre + 0.1)
     usual = weighted_blur(np.abs(depth), plain, 8 * millimetre) + 0.004
     spots = cv2.dilate(ramp(depth / usual, *_STANDS_OUT), np.ones((2 * round(0.6 * millimetre) + 1,) * 2))

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import LUMA
+from facetide.geometry.fields import LUMA, ramp
 from facetide.model.colour import from_log, to_log, with_colourfulness
 from facetide.portrait.frontal import FrontalFace
 from facetide.portrait.palette import EYE_COLOURS, HAIR_COLOURS, Colour
@@ -17,6 +17,13 @@ _SKIN_BESIDE_SCLERA = 0.17
 _IRISES = "dark-brown", "brown", "hazel", "grey", "blue"
 """Green is never guessed: in a snapshot it is far more often the light."""
 _NATURAL_HAIR = "black", "dark-brown", "brown", "light-brown", "blond"
+_RED_HAIR, _REDNESS = ("dark-brown", "red"), (0.1, 0.24)
+"""With the log red over green, beyond brown hair's, between which hair comes to be red."""
+_OPEN = 6.0
+"""Millimetres between the lids of an eye whose colour shows."""
+_SELDOM = 0.1
+_BROWS_LIGHTER, _GREYING = 0.55, (40, 65)
+"""Log brightness, since skin shows through them; and the ages over which light hair comes to mean grey."""
 _DARKENING = 0.018
 """The share of its lightness, beside dark brown, that a child's hair loses in a year."""
 _FADING = 0.75
@@ -37,6 +44,11 @@ class Colours:
         """With those that the user knows, as sRGB, in place of those that were read."""
         stated = {part: to_log(np.array(colour)) for part, colour in colours.items() if colour is not None}
         return replace(self, **stated, known=self.known | set(stated))  # type: ignore[arg-type]
+
+
+def name_of(colour: Floats, palette: dict[str, Colour]) -> str:
+    """The name in a palette that is nearest to a log colour."""
+    return min(palette, key=lambda name: float(np.linalg.norm(to_log(np.array(palette[name])) - colour)))
 
 
 def grown_hair(hair: Floats, from_age: float, to_age: float) -> Floats:
@@ -67,21 +79,39 @@ def _nearest(colour: Floats, stops: Floats, hue_weight: float) -> Floats:
 
 
 def _pooled(faces: Sequence[FrontalFace], part: str, tone: Floats) -> Floats | None:
-    found = [(_corrected(face, getattr(face.colours, part), tone), face.colourfulness + 0.01) for face in faces]
-    found = [(colour, weight) for colour, weight in found if np.isfinite(colour).all()]
-    return np.average([c for c, _ in found], 0, [w for _, w in found]) if found else None
+    found = [_corrected(face, getattr(face.colours, part), tone) for face in faces]
+    found = [colour for colour in found if np.isfinite(colour).all()]
+    return np.mean(found, 0) if found else None
 
 
-def read_colours(faces: Sequence[FrontalFace], tone: Floats, *, grey: bool) -> Colours:
-    """The natural colours that best explain the photos of someone with this skin. Grey photos give greys."""
-    colourful = float(not grey)
-    iris, hair, brows = (_pooled(faces, part, tone) for part in ("iris", "hair", "brows"))
-    irises = np.array([EYE_COLOURS[name] for name in _IRISES])
-    eyes = to_log(irises[1]) if iris is None else _nearest(iris, irises, 2.5 * colourful)
-    hair = hair if hair is not None else (tone if brows is None else brows) - 0.55
-    natural = np.array([HAIR_COLOURS[name] for name in _NATURAL_HAIR])
-    red = np.array([HAIR_COLOURS[name] for name in ("dark-brown", "red")])
-    usual, reddish = _nearest(hair, natural, 0.5 * colourful), _nearest(hair, red, 0.5)
-    redness = np.clip(((hair - usual) @ (1, -1, 0) - 0.12) / 0.12, 0, 1) * colourful * (hair @ LUMA > -1.5)
-    found = with_colourfulness(np.array([tone, eyes, usual + redness * (reddish - usual)], np.float32), colourful)
-    return Colours(*found, known=frozenset() if grey else frozenset(("skin", "eyes", "hair")))  # type: ignore[misc]
+def _eyes(faces: Sequence[FrontalFace], tone: Floats, fair: float, hue: float) -> Floats | None:
+    """None if no photo shows the eyes open."""
+    iris = _pooled([face for face in faces if face.shape[29, 1] - face.shape[20, 1] > _OPEN], "iris", tone)
+    stops = np.array([EYE_COLOURS[name] for name in _IRISES[: None if fair > _SELDOM else 2]])
+    return None if iris is None else _nearest(iris, stops, 2.5 * hue)
+
+
+def _hair(faces: Sequence[FrontalFace], tone: Floats, fair: float, hue: float, age: float) -> Floats:
+    """Before any of it was grey. Where no hair shows, it follows the brows."""
+    hair, brows = (_pooled(faces, part, tone) for part in ("hair", "brows"))
+    hair = hair if hair is not None else (tone if brows is None else brows) - _BROWS_LIGHTER
+    natural, red = (np.array([HAIR_COLOURS[name] for name in names]) for names in (_NATURAL_HAIR, _RED_HAIR))
+    usual, reddish = _nearest(hair, natural, 0.5 * hue), _nearest(hair, red, 0.5)
+    found = usual + (reddish - usual) * ramp((hair - usual) @ (1, -1, 0), *_REDNESS) * hue * (hair @ LUMA > -1.5)
+    # Sheen, a scalp that shows and grey strands all pass for fairness.
+    doubted = max(float(ramp(fair, 0.5, _SELDOM)), float(ramp(age, *_GREYING)))
+    dark = to_log(natural[1])
+    return found + (dark - found) * doubted * (found @ LUMA > dark @ LUMA)
+
+
+def read_colours(faces: Sequence[FrontalFace], tone: Floats, fair: float, age: float, *, grey: bool) -> Colours:
+    """The natural colours that best explain the photos of someone with this skin. Grey photos give greys.
+
+    `fair` is the chance that they are of a people among whom light hair and eyes are common.
+    """
+    hue = float(not grey)
+    eyes, hair = _eyes(faces, tone, fair, hue), _hair(faces, tone, fair, hue, age)
+    known = frozenset(() if grey else ("skin", "hair") if eyes is None else ("skin", "hair", "eyes"))
+    eyes = with_colourfulness(to_log(np.array(EYE_COLOURS["dark-brown"])), 0) if eyes is None else eyes
+    skin, eyes, hair = with_colourfulness(np.array([tone, eyes, hair], np.float32), hue)
+    return Colours(skin, eyes, hair, known)

@@ -14,7 +14,7 @@ from facetide.geometry.fields import per_channel
 from facetide.model.colour import FLARE, with_colourfulness
 from facetide.portrait.canvas import SCALE, SHAPE, SKIN_BOX, millimetre_grid, to_pixels
 from facetide.portrait.eyes import draw_irises
-from facetide.portrait.figure import PROPORTIONS, face_shape, with_neck, with_pupils, with_shoulders, with_usual_ears
+from facetide.portrait.figure import face_shape, iris_radius, with_neck, with_pupils, with_shoulders, with_usual_ears
 from facetide.portrait.likeness import Likeness
 from facetide.portrait.model import PortraitModel
 from facetide.portrait.skin import grain, smooth_skin
@@ -100,7 +100,7 @@ class Portrait:
         picture = cv2.remap(whole, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
         points = FRAME.from_photo(to_pixels(shape))
         if "eyes" in stages:
-            draw_irises(picture, points, PROPORTIONS.at(PROPORTIONS.iris, self.age) * SCALE, colours.eyes)
+            draw_irises(picture, points, iris_radius(shape, self.age) * SCALE, colours.eyes)
         if "teeth" in stages:
             draw_teeth(picture, points, self.model, self.age, "skin" in colours.known)
         return picture if colours.known else cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)

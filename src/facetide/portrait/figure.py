@@ -42,6 +42,7 @@ _UPPER_LIP, _LOWER_LIP = marks.INNER_LIPS[:5], marks.INNER_LIPS[5:]
 _UPPER_LIDS, _LOWER_LIDS = [19, 20, 21, 24, 25, 26], [28, 29, 30, 31, 32, 33]
 EAR_ROOTS = [109, 109, 110, 186, 111, 112, 112, 113, 188, 114]
 """The mark on the face beside each of the ears'."""
+_IRIS_TO_HEIGHT = 0.58
 _JAW_BY_NECK = [111, 125, 126, 127, 128]
 
 
@@ -103,6 +104,11 @@ def with_usual_ears(model: PortraitModel, shape: Floats) -> Floats:
     shape, usual = shape.copy(), model.canvas.shape
     shape[marks.EARS] = shape[EAR_ROOTS] + usual[marks.EARS] - usual[EAR_ROOTS]
     return shape
+
+
+def iris_radius(shape: Floats, age: float) -> float:
+    """Millimetres. An iris reaches both lids of an eye at rest, or the eye would stare."""
+    return max(PROPORTIONS.at(PROPORTIONS.iris, age), _IRIS_TO_HEIGHT * float(shape[29, 1] - shape[20, 1]))
 
 
 def with_pupils(model: PortraitModel, shape: Floats) -> Floats:

@@ -21,7 +21,7 @@ from facetide.landmarks.refinement import bundled
 from facetide.model.colour import from_log, to_log, with_colourfulness
 from facetide.portrait import outlines
 from facetide.portrait.blemishes import without_moles
-from facetide.portrait.canvas import SCALE, SKIN_BOX, to_pixels
+from facetide.portrait.canvas import FACE_BOX, SCALE, SKIN_BOX, to_pixels
 from facetide.portrait.drawing import Portrait, Stage, stages_to
 from facetide.portrait.eyes import draw_irises
 from facetide.portrait.frontal import FrontalFace, lifting_marks
@@ -31,10 +31,14 @@ from facetide.segmentation.mattes import Mattes
 
 _FINEST, _FLOW_CELL = 0.3, 1.0
 """Millimetres: the face is painted no finer than the first, and warped on a grid of the second."""
-_REACH = 95.0, 165.0
-"""Millimetres from the nose between which the warp dies out."""
+_REACH, _MARGIN = (95.0, 165.0), 32.0
+"""Millimetres from the nose between which the warp dies out, and beyond the skin at which it has."""
 _EDGE = 3.0
 """Millimetres by which the matte of the skin may miss."""
+_ALIKE = 1200.0
+"""The square of the distance in sRGB within which colour cannot tell skin from what is beside it."""
+_LAMP_HUE = 0.45
+"""The share of a host's cast that is put down to the light. The rest is how their skin differs from the usual."""
 _HIDDEN = 8.0
 """The deviation, in millimetres, of a mark that is not to be moved."""
 _HOSTS_OWN, _HUE_LOST = (0.12, 0.45), 1.6
@@ -57,8 +61,8 @@ class Host:
 
     def render(self, photo: Photo, subject: Portrait, last: Stage = "hair") -> Photo:
         """The host's photo, in which the hair may have been changed since, with the subject's face."""
-        corners = self.mattes.window.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * self.mattes.window.size)
-        box = Box.around(corners, 0, Box.whole(photo.pixels))
+        skin = self.mattes.window.to_photo(np.argwhere(self.mattes.skin > 0.1)[:, ::-1].astype(float))
+        box = Box.around(np.vstack([skin, lifting_marks(self.face)]), _MARGIN * self._scale, Box.whole(photo.pixels))
         moves, coarse = self._moves(subject), box.with_cells(max(1, _FLOW_CELL * self._scale))
         mesh, flow = self._warp(moves, coarse)
         photo, grid = photo.warped(box, flow), box.with_cells(max(1, _FINEST * self._scale))
@@ -108,7 +112,9 @@ class Host:
         near = ramp(np.linalg.norm((canvas.vertices - (0, 30)) * (1, 0.9), axis=1), *_REACH[::-1])
         source = canvas.mesh(points)
         shifts = (canvas.mesh(points + moves) - source) * near[:, None].astype(np.float32)
-        return source + shifts, blur(canvas.drawn(grid.from_photo(source + shifts), -shifts, grid.shape), 1)
+        flow = blur(canvas.drawn(grid.from_photo(source + shifts), -shifts, grid.shape), 1)
+        down, across = (ramp(np.minimum(n, n[::-1]), 0, 0.7 * _MARGIN) for n in map(np.arange, grid.shape))
+        return source + shifts, flow * np.outer(down, across).astype(np.float32)[..., None]
 
     def _difference(self, subject: Portrait, detailed: bool) -> Floats:
         """On the SKIN_BOX: the subject's log colour less the host's, as soft and as faint as the photo is."""
@@ -117,10 +123,8 @@ class Host:
         if detailed and subject.alteration.detail is not None:
             own += per_channel(subject.alteration.detail, own)
         contrast = np.float32(min(self.own.person.residuals[0].contrast, 1) ** 0.7)
-        own = blur(own * per_channel(self._zones.whole_face * contrast, own), 0.1 + self._softness * SCALE)
-        return with_colourfulness(
-            cv2.add(own, tone), self.frontal.colourfulness * ("skin" in subject.person.colours.known)
-        )
+        own = blur(own * per_channel(self._shown * contrast, own), 0.1 + self._softness * SCALE)
+        return with_colourfulness(cv2.add(own, tone), self._in_colour(subject))
 
     def _painted(
         self, pixels: Pixels, subject: Portrait, places: Floats, skin: Floats, points: Floats, last: Stage
@@ -141,8 +145,24 @@ class Host:
         own = cv2.subtract(logs - expected, (*lamp.tolist(), 0)).clip(-0.6, 0.8)
         lost = per_channel(0.4 + 0.6 * plain, own)
         difference -= lost * (_HOSTS_OWN[0] + _HOSTS_OWN[1] * unlike) * with_colourfulness(own, _HUE_LOST)
+        difference -= (
+            lamp
+            - with_colourfulness(lamp, _LAMP_HUE if self._in_colour(subject) else 1)
+            + unlike * max(float(lamp @ LUMA), 0)
+        )
         added = (from_log(logs + difference) - from_log(logs)) * per_channel(cover, logs)
         return (clear + added).round().clip(0, 255).astype(np.uint8)
+
+    def _in_colour(self, subject: Portrait) -> bool:
+        return "skin" in subject.person.colours.known & self.own.person.colours.known
+
+    @cached_property
+    def _shown(self) -> Floats:
+        """On the SKIN_BOX: the face, less what is covered or turned away."""
+        seen = resize(self.frontal.seen, (FACE_BOX.height, FACE_BOX.width))
+        shown = self._zones.whole_face.copy()
+        shown[FACE_BOX.slices(SKIN_BOX)] *= ramp(blur(seen, 3 * SCALE), 0.15, 0.75)
+        return shown
 
     @property
     def _zones(self) -> SkinZones:
@@ -155,7 +175,7 @@ def _skin_cover(pixels: Pixels, skin: Floats, millimetre: float) -> tuple[Floats
     inside, outside = (ramp(cv2.erode(side, reach), 0.75, 1) for side in (skin, 1 - skin))
     front, back = (weighted_blur(picture, side + 1e-4, _EDGE * millimetre) for side in (inside, outside))
     apart = cv2.transform((front - back) ** 2, np.ones((1, 3)))
-    share = (cv2.transform((picture - back) * (front - back), np.ones((1, 3))) + 300 * skin) / (apart + 300)
-    cover = np.maximum(inside, ramp(share, 0.05, 0.8) * (1 - outside))
+    share = (cv2.transform((picture - back) * (front - back), np.ones((1, 3))) + _ALIKE * skin) / (apart + _ALIKE)
+    cover = np.maximum(inside, blur(ramp(share, 0, 0.9) * (1 - outside), 0.1 + 0.25 * millimetre))
     darker = np.minimum((picture @ LUMA + 1) / (front @ LUMA + 1) / np.maximum(cover, 0.3), 1)
     return cover, picture + (front * per_channel(darker, front) - picture) * per_channel(1 - cover**4, front)

@@ -11,14 +11,17 @@ from facetide.geometry.fields import ramp
 from facetide.geometry.raster import sample
 from facetide.portrait.canvas import FACE_BOX, to_pixels
 from facetide.portrait.colours import Colours, read_colours
+from facetide.portrait.complexion import GROUPS
 from facetide.portrait.frontal import FrontalFace
 from facetide.portrait.model import PortraitModel
 from facetide.portrait.relief import HALF, Residual, cleared, folded
 from facetide.portrait.shape import moment, most_probable
 from facetide.portrait.zones import zones_of
 
-_STRAINED, _LEAST_TRUST = (0.45, 1.3), 0.25
+_STRAINED, _LEAST_TRUST = (0.55, 1.35), 0.25
 """The strains between which the trust in a photo's relief falls, and to what."""
+_LASTING = (0, 5), (0.75, 1.08)
+"""Ages, and a gain on the shape. Much of a baby's is fat, and measuring shrinks everybody's a little."""
 _COLOURFUL = 0.25
 """The colourfulness below which a photo is grey or sepia."""
 
@@ -45,13 +48,16 @@ def likeness_of(model: PortraitModel, faces: Sequence[FrontalFace], ages: Sequen
     """The likeness that best explains photos of one person at these ages. Their accidents cancel."""
     peers, sexes = [model.peers(age, male) for age in ages], np.array([1 - male, male], np.float32)
     first, *others = (model.shape.evidence(face, peer) for face, peer in zip(faces, peers, strict=True))
-    evidence, kinds = sum(others, first), model.complexions
+    evidence, kinds, zones = sum(others, first), model.complexions, zones_of(model.canvas)
     colourful = [face for face in faces if face.colourfulness > _COLOURFUL]
-    mixture = np.mean([kinds.mixture(face, most_probable(evidence)) for face in colourful or faces], 0)
-    shape = most_probable(evidence, mixture @ kinds.shapes)
+    mixture = np.mean(
+        [kinds.mixture(face, most_probable(evidence), zones, min(ages)) for face in colourful or faces], 0
+    )
+    usual = mixture @ kinds.shapes
+    shape = usual + (most_probable(evidence, usual) - usual) * np.interp(max(ages), *_LASTING)
     tone = np.mean([kinds.tone(face, mixture) for face in colourful or faces], 0)
-    colours = read_colours(colourful or faces, tone, grey=not colourful)
-    darkness, zones, expectation = model.studio.darkness(tone), zones_of(model.canvas), model.relief.expectation
+    colours = read_colours(colourful or faces, tone, mixture[GROUPS.index("white")], min(ages), grey=not colourful)
+    darkness, expectation = model.studio.darkness(tone), model.relief.expectation
     residuals = tuple(
         expectation.residual(face, peer, np.append(moment(face, model.shape.smile), darkness), zones)
         for face, peer in zip(faces, peers, strict=True)

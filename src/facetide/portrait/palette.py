@@ -14,9 +14,9 @@ HAIR_COLOURS: dict[str, Colour] = {
     "black": (32, 29, 28),
     "dark-brown": (54, 43, 37),
     "brown": (82, 63, 50),
-    "light-brown": (116, 92, 69),
-    "blond": (166, 138, 101),
-    "red": (134, 79, 48),
+    "light-brown": (114, 94, 75),
+    "blond": (158, 137, 108),
+    "red": (128, 82, 56),
     "grey": (140, 138, 135),
     "white": (205, 202, 196),
 }

@@ -29,6 +29,11 @@ _CONTRAST_SHARE = 0.7
 """Of a photo's contrast beside the usual, the share that is put down to the photo and not to the person."""
 _BESIDE_COVER = 2.5
 """Millimetres over which hair or glasses cast doubt on the skin beside them."""
+_BROAD_KEPT = 0.65
+"""The share that is given back of the broad shading that the network takes away, for with a hard light it takes the
+person's own modelling too."""
+_RIM, _PLAIN = 2.0, 2.6
+"""Millimetres of blur."""
 _DEEPEST = 0.6
 """Log brightness. A larger departure from the average is a shadow, a glint or something in the way."""
 
@@ -149,4 +154,12 @@ class ReliefModel:
 
 def cleared(residual: Residual, expectation: Expectation, network: Network, zones: FaceZones) -> Floats:
     """(H, W / 2) the residual as a sharp, evenly lit photo of the same person at rest would have it."""
-    return plainly(residual, zones) + UNIT * network(expectation.inputs(residual))[0]
+    plain, outside = plainly(residual, zones), zones.clear_of_openings[:, : HALF[1]]
+    found = plain + UNIT * network(expectation.inputs(residual))[0]
+    found += _BROAD_KEPT * weighted_blur(plain - found, outside, _FINE * PER_MILLIMETRE)
+    # The rims of the eyes and the line of the lips are the studio's, which are sharp and at rest.
+    rims = np.maximum(1 - outside, zones.lips[:, : HALF[1]])
+    found += (weighted_blur(found, outside + 1e-3, _RIM * PER_MILLIMETRE) - found) * rims
+    # On plain skin, fine detail is food, grain or a mole that would show on both sides.
+    found += (blur(found, _PLAIN * PER_MILLIMETRE) - found) * (1 - zones.close_features[:, : HALF[1]])
+    return found * zones.below_forehead[:, : HALF[1]]

@@ -20,13 +20,13 @@ MEASURED = sorted({*marks.FEATURES, *marks.LID_CREASES, *marks.NOSE_RIDGE, *mark
 _UPPER_AND_LOWER_LIDS = [19, 20, 21, 24, 25, 26], [28, 29, 30, 31, 32, 33]
 _NOISE_GAIN, _NOISE_FLOOR = 0.8, 0.2
 """A mark's deviation counts this many times over, plus these millimetres."""
-_STRAIN_NOISE = 1.5
+_STRAIN_NOISE = 1.2
 """The millimetres added at a strain of 1."""
 _MOOD, _LEAST_MOOD = 0.7, 0.3
 """A gain on the moods, and their share in a face at rest."""
-_SQUINT = 0.8, 0.55
+_SQUINT = 0.88, 0.6
 """Heights of the eyes, beside the usual, between which the lids come to say nothing of the person."""
-_FARTHEST, _MOST_UNUSUAL = 3.0, 1.25
+_FARTHEST, _MOST_UNUSUAL = 3.0, 1.5
 """Standard deviations, of one coefficient and of all together. Beyond these,
  a measurement is more likely wrong than the person so unusual."""
 
@@ -54,7 +54,7 @@ class ShapeModel:
         noise = _NOISE_GAIN * face.deviations + _NOISE_FLOOR + _STRAIN_NOISE * face.strain**3
         upper, lower = _UPPER_AND_LOWER_LIDS
         own, usual = ((shape[lower, 1] - shape[upper, 1]).mean() for shape in (face.shape, expected))
-        noise[upper + lower + marks.LID_CREASES + marks.BROWS] += 6 * ramp(own / usual, *_SQUINT)
+        noise[upper + lower + marks.LID_CREASES + marks.BROWS] += 6 * ramp(own / usual, *_SQUINT) ** 2
         roots = np.repeat(1 / noise[MEASURED], 2)
         mood = _LEAST_MOOD + (1 - _LEAST_MOOD) * max(abs(moment(face, self.smile)[0]), face.strain)
         modes = np.concatenate([self.lasting, _MOOD * mood * self.moods, self.accidents], 2)[MEASURED].reshape(

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import blur, per_channel
+from facetide.geometry.fields import LUMA, blur, per_channel, ramp
 from facetide.portrait.canvas import FACE_BOX, SKIN_BOX
 from facetide.portrait.figure import adulthood
 from facetide.portrait.likeness import Likeness
@@ -21,12 +21,17 @@ class SkinTuning:
 
     childs_base: float = 0.45
     """How male the studio face is from which a child starts: women wear make-up, and men have stubble."""
-    likeness: float = 1.1
+    likeness: float = 1.35
     """A gain on the person's relief, since clearing it of accidents also flattens it."""
+    pale_lips: float = 0.7
+    """The share that goes of what would lighten the lips, which is mostly a flash on wet ones."""
     shade_hue: tuple[float, float, float] = (0.92, 1.02, 1.1)
     """Darker skin is warmer."""
     grain: tuple[tuple[float, ...], tuple[float, ...]] = (3, 14, 24, 70), (0.45, 0.65, 0.9, 1.2)
     """Ages, and the strength of pores."""
+    beard_ages: tuple[float, float] = 15, 26
+    stubble: tuple[tuple[float, ...], tuple[float, ...]] = (-1.8, -0.7), (0.9, 0.1)
+    """The log brightness of a man's hair, and how strongly his shaved beard shows."""
     old_relief: tuple[tuple[float, ...], tuple[float, ...]] = (35, 75), (1.0, 1.25)
     """Ages, and a gain on the trend. Old faces fold in different places, so their average is too flat."""
 
@@ -50,11 +55,15 @@ def smooth_skin(model: PortraitModel, person: Likeness, age: float) -> Floats:
     sex = tuning.childs_base + (person.male - tuning.childs_base) * adulthood(age)
     logs = studio.face(sex, studio.darkness(person.colours.skin))
     aging = model.relief.expectation.trend(model.peers(age, person.male) - model.peers(STUDIO_AGE, sex))
-    own = np.multiply.outer(tuning.likeness * _own_relief(model, person, age), np.array(tuning.shade_hue, np.float32))
+    relief = tuning.likeness * _own_relief(model, person, age)
+    relief -= tuning.pale_lips * np.maximum(relief, 0) * zones.lips[:, : HALF[1]]
+    own = np.multiply.outer(relief, np.array(tuning.shade_hue, np.float32))
     face = unfolded(np.float32(np.interp(age, *tuning.old_relief)) * aging + own.astype(np.float32))
     face *= per_channel(zones.inner, face)
     size = FACE_BOX.width, FACE_BOX.height
     logs[FACE_BOX.slices(SKIN_BOX)] += cv2.resize(face, size, interpolation=cv2.INTER_CUBIC)
+    if stubble := person.male * float(ramp(age, *tuning.beard_ages)):
+        logs += studio.stubble.detail(stubble * float(np.interp(person.colours.hair @ LUMA, *tuning.stubble)))
     return cv2.add(logs, (*person.colours.skin.tolist(), 0))
 
 

@@ -58,6 +58,8 @@ class Studio:
     """Fair woman, fair man, dark woman and dark man, less their tone, and with no irises."""
     grain: tuple[Layer, ...]
     """The finest detail of a woman's skin, and of a shaved man's."""
+    stubble: Layer
+    """What the usual shaved beard adds to a man's colours."""
     smiling: Layer
     """What a broad smile adds to the colours, with the lips closed."""
     teeth: Layer

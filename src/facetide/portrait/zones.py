@@ -50,6 +50,21 @@ class FaceZones:
         return self._region(outlines.eyes(self.shape), -0.7, 0.7)
 
     @cached_property
+    def clear_of_openings(self) -> Floats:
+        """0 on the eyes' rims and where lips part, which show whites and teeth if a mark is a little off."""
+        return 1 - np.maximum(
+            self._region(outlines.eyes(self.shape), 0.5, 0.8), self._region(outlines.mouth(self.shape), 1.5, 1.2)
+        )
+
+    @cached_property
+    def below_forehead(self) -> Floats:
+        """0 above the brows, where a photo shows fringes and frowns, and nothing that lasts."""
+        across, down = millimetre_grid(FACE_BOX)
+        brow = self.shape[[77, 78, 79, 80, 81, 82]]
+        height = np.interp(np.abs(across), brow[1:, 0], brow[1:, 1]) - down
+        return ramp(height, 7, 1.5).astype(np.float32)
+
+    @cached_property
     def brows(self) -> Floats:
         return self._region(outlines.brows(self.shape), 2, 3)
 
@@ -61,6 +76,12 @@ class FaceZones:
     def features(self) -> Floats:
         """The brows, eyes, nose and lips, with the skin close to them."""
         return self._region(outlines.features(self.shape), 6, 4)
+
+    @cached_property
+    def close_features(self) -> Floats:
+        """The brows, eyes and nose, with the lids' folds and no more."""
+        eyes = self._region(outlines.eyes(self.shape), 6, 2.5)
+        return np.maximum(eyes, self._region(outlines.brows(self.shape) + outlines.nose(self.shape), 2, 2.5))
 
     @cached_property
     def cheeks(self) -> Floats:
@@ -97,7 +118,7 @@ class SkinZones:
     @cached_property
     def plain_skin(self) -> Floats:
         """All but the features."""
-        return 1 - region(outlines.features(self.shape), 5, 2, SKIN_BOX)
+        return 1 - region(outlines.features(self.shape), 3.5, 1.5, SKIN_BOX)
 
 
 @lru_cache(2)

@@ -28,9 +28,9 @@ from facetide.training.portrait.shape import Pair, learn_shape, learn_smile
 from facetide.training.portrait.studio import learn_studio
 from facetide.training.stages import Stages
 
-_REVISIONS = {"studio": 3, "faces": 2, "expectation": 2, "network": 2}
+_REVISIONS = {"studio": 4, "faces": 2, "expectation": 2, "network": 2}
 """Raise one when its stage would now give another result."""
-_PER_GROUP, _CREDIBLE = 200, 0.93
+_PER_GROUP, _CREDIBLE = 200, 0.96
 """The faces in each group's mean relief, and the quantile of strength beyond which a relief is doubted."""
 _MOST_TURNED, _LEAST_SEEN = 0.45, 0.55
 """The sine of the turn, and the share of the face, beyond which a photo is left out."""
@@ -67,13 +67,13 @@ def _telling_groups(examples: Sequence[Example]) -> list[str]:
 
 
 def _samples(
-    faces: Sequence[PackedFace], peers: Floats, shape: ShapeModel, kinds: Complexions, studio: Studio
+    faces: Sequence[PackedFace], peers: Floats, shape: ShapeModel, kinds: Complexions, studio: Studio, zones: FaceZones
 ) -> list[_Sample]:
     def sample(face: FrontalFace, peer: Floats) -> Floats:
-        mixture = kinds.mixture(face, most_probable(shape.evidence(face, peer)))
+        mixture = kinds.mixture(face, most_probable(shape.evidence(face, peer)), zones)
         return np.append(moment(face, shape.smile), studio.darkness(kinds.tone(face, mixture)))
 
-    return [_Sample(one, peer, sample(one.face, peer)) for one, peer in zip(faces, peers, strict=True)]
+    return [_Sample(one, peer, sample(one.unpacked(), peer)) for one, peer in zip(faces, peers, strict=True)]
 
 
 def _material(
@@ -126,16 +126,16 @@ def learn_portrait(
     shape = learn_shape(faces, design, smile, pairs)
     shapes = np.array([most_probable(shape.evidence(face, peer)) for face, peer in zip(faces, peers, strict=True)])
     groups = _telling_groups(examples)
-    kinds = learn_complexions(faces, shapes, groups)
+    kinds = learn_complexions(packed, shapes, groups, zones)
 
     everyday, key = (
-        _samples(packed, peers, shape, kinds, studio),
+        _samples(packed, peers, shape, kinds, studio, zones),
         (_REVISIONS["faces"], _REVISIONS["expectation"], examples),
     )
     circumstances = np.array([sample.circumstances for sample in everyday])
     expectation = stages.once("Averaging by age", key, lambda: learn_expectation(packed, design, circumstances, zones))
     lit = [
-        [sample.residual(expectation, zones) for sample in _samples(side, studio_peers, shape, kinds, studio)]
+        [sample.residual(expectation, zones) for sample in _samples(side, studio_peers, shape, kinds, studio, zones)]
         for side in (rest, smiling)
     ]
     network = stages.once(

@@ -156,6 +156,7 @@ def _averages(
     teeth = _crisp(smiling.logs.mean(0), smile)
     change = _closed(smiling.logs.mean(0), canvas, smile) - neutral.logs[toothy].mean(0)
     change *= per_channel(_on_box(outlines.face(shape), -4, 3) * (1 - _on_box(outlines.eyes(shape), 0.5, 1)), change)
+    jaw = ramp(millimetre_grid(SKIN_BOX)[1], 30, 48) * (1 - _on_box(outlines.lips(shape), 0, 1.5))
     shapes = np.array([aligned(person.neutral.points, shape) for person in people])
     return Studio(
         np.array([symmetric(shapes[male == sex].mean(0)) for sex in (0, 1)], np.float32),
@@ -164,6 +165,7 @@ def _averages(
         Layer(_silhouette(shape)),
         tuple(Layer(packed(face)) for face in faces),
         tuple(Layer(packed(_grain(residuals[group], shape), detail=True)) for group in donors),
+        Layer(packed((effects[3] * np.median(beard[male]) * per_channel(jaw, change)).clip(-0.3, 0.3), detail=True)),
         Layer(packed(change.clip(-0.3, 0.3), detail=True)),
         Layer(packed(teeth + smiling.tones.mean(0) + 2.5 * EXPOSURE[0])),
     )
