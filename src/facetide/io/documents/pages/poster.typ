@@ -12,7 +12,7 @@
 #set align(center + horizon)
 #set block(spacing: 0pt)
 
-// The pictures, whole and equally high, in the rows that make them largest.
+// The pictures, whole and equally high, in the rows that make them largest. Of equals, the shorter rows win.
 #let portraits(room) = {
   let (gap, label) = (4mm * unit, 14mm * unit)
   let numbers = range(facts.aspects.len())
@@ -20,7 +20,7 @@
     (room - (rows.len() - 1) * gap) / rows.len() - label,
     ..rows.map(row => (width - (row.len() - 1) * gap) / row.map(number => facts.aspects.at(number)).sum()),
   )
-  let rows = numbers.map(number => numbers.chunks(number + 1)).sorted(key: height-in).last()
+  let rows = numbers.rev().map(number => numbers.chunks(number + 1)).sorted(key: height-in).last()
   let portrait(number) = {
     let ((what, when), side) = (facts.captions.at(number), height-in(rows) * facts.aspects.at(number))
     let (ground, colour) = if number == 0 { (luma(232), ink) } else { (ink, white) }

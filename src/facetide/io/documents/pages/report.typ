@@ -22,9 +22,8 @@
 
 = #facts.title
 
-#rows(facts.case.map(((label, value)) => (label, wrapped(value, weight: "bold"))))
-
-#layout(space => {
+#let case = rows(facts.case.map(((label, value)) => (label, wrapped(value, weight: "bold"))))
+#let pictures = layout(space => {
   let gap = 3mm
   let height = calc.min(40mm, (space.width - (facts.aspects.len() - 1) * gap) / facts.aspects.sum())
   grid(
@@ -35,6 +34,10 @@
     ..facts.captions.map(caption => text(8pt, caption)),
   )
 })
+
+#if facts.captions.len() > 2 { stack(spacing: 3mm, case, pictures) } else {
+  grid(columns: (1fr, 66mm), column-gutter: 3mm, case, pictures)
+}
 
 #for (title, pairs) in facts.sections [
   == #title
