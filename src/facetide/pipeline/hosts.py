@@ -1,6 +1,5 @@
 """Host photos: choosing those that suit a person, and drawing the person into one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,17 +11,17 @@ from facetide.attributes.maturity import maturity
 from facetide.errors import FacetideError, NoFaceError
 from facetide.geometry.fields import LUMA
 from facetide.io.images.folders import is_folder, photos_in
-from facetide.io.images.photo import Photo, PhotoSource
+from facetide.io.images.photo import Photo
 from facetide.landmarks import marks
 from facetide.notes import tell
 from facetide.pipeline.changes import whole_change
 from facetide.pipeline.observation import FaceFinder, FaceObservation
-from facetide.pipeline.portraits import WORN, portrait_of
+from facetide.pipeline.portraits import WORN, coloured, portrait_of
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
 from facetide.portrait.drawing import Portrait, Stage
 from facetide.portrait.host import Host
-from facetide.portrait.likeness import likeness_of
+from facetide.portrait.likeness import Likeness, likeness_of
 from facetide.portrait.model import bundled
 from facetide.portrait.zones import zones_of
 from facetide.rendering.photo import PhotoRenderer
@@ -61,9 +60,9 @@ class HostPhoto:
     def _renderer(self) -> PhotoRenderer:
         return PhotoRenderer(self.face.model.morphable, self.face.fit, self.face.estimate.age, self.face.estimate.male)
 
-    def mismatch(self, subject: Subject, age: float) -> float:
-        """How badly this host suits the subject at an age."""
-        own, other, frontal, unit = self.host.own.person, subject.likeness, self.face.frontal, _SUITING
+    def mismatch(self, other: Likeness, age: float) -> float:
+        """How badly this host suits a person at an age."""
+        own, frontal, unit = self.host.own.person, self.face.frontal, _SUITING
         differences = [
             (own.male - other.male) / unit.sex,
             (maturity(own.age) - maturity(age)) / unit.maturity,
@@ -93,19 +92,17 @@ class HostPhoto:
         return self._renderer.render(face.photo, replace(change, hair_years=years))
 
 
-def chosen_hosts(
-    sources: Sequence[PhotoSource], subject: Subject, age: float, find_face: FaceFinder
-) -> list[HostPhoto]:
+def chosen_hosts(subject: Subject, age: float, settings: Settings, find_face: FaceFinder) -> list[HostPhoto]:
     """The hosts that were named, and from each folder among them the few that suit the subject best."""
-    hosts = []
-    for source in sources:
+    hosts, person = [], coloured(subject.likeness, age, settings)
+    for source in settings.into:
         if not is_folder(source):
             hosts.append(HostPhoto(find_face(source)))
             continue
         ranked: list[tuple[float, Path]] = []
         for file in photos_in(source):
             try:
-                ranked.append((HostPhoto(find_face(file)).mismatch(subject, age), file))
+                ranked.append((HostPhoto(find_face(file)).mismatch(person, age), file))
             except FacetideError as error:
                 tell("Skipped %s", error)
         if not ranked:
@@ -113,4 +110,12 @@ def chosen_hosts(
         best = [file for _, file in sorted(ranked)[:HOSTS_FROM_A_FOLDER]]
         tell("%s: chose %s.", source, ", ".join(map(str, best)))
         hosts += [HostPhoto(find_face(file)) for file in best]
+    for host in hosts:
+        hair = host.host.own.person.colours.hair
+        if settings.hair_colour and abs((hair - person.colours.hair) @ LUMA) > _SUITING.hair:
+            tell(
+                "%s: the hair stays this host's, which is not %s. Choose another host.",
+                host.face.name,
+                settings.hair_colour,
+            )
     return hosts

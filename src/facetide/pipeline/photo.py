@@ -53,7 +53,7 @@ def progression_of(request: Request, subjects: list[Subject], find_face: FaceFin
     faces = [subject.observations[0] for subject in subjects]
     kinship = f"{len(settings.relative)} by {settings.relative_amount:g} {' '.join(settings.relative_region)}".strip()
     more = {
-        "male": f"{first.male:.2g}",
+        "sex": settings.sex or f"{first.male:.0%} male (estimated)",
         "hosts": len(settings.into),
         "more photos": len(settings.also),
         "protected area": settings.protect is not None and "yes",

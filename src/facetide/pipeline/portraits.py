@@ -29,7 +29,7 @@ WORN = "facial_hair", "hair_loss"
 """The attributes of hair, which a portrait or a host wears, and which so do not change the face."""
 
 
-def _coloured(person: Likeness, age: float, settings: Settings) -> Likeness:
+def coloured(person: Likeness, age: float, settings: Settings) -> Likeness:
     """The likeness with its hair as dark as it grows to be, and with the colours that the user knows."""
     read = replace(person.colours, hair=grown_hair(person.colours.hair, person.age, age))
     colours = read.given(
@@ -75,7 +75,7 @@ def portrait_of(subject: Subject, age: float, request: Request, *, in_host: bool
     if not in_host and emotions.get("happy", 0) >= 0:
         smile = min(settings.smile + emotions.pop("happy", 0), _BROADEST)
     bare = replace(request, settings=settings.updated(emotion=emotions, **dict.fromkeys(WORN)))
-    return Portrait(bundled(), _coloured(subject.likeness, age, settings), age, smile, _alteration(subject, age, bare))
+    return Portrait(bundled(), coloured(subject.likeness, age, settings), age, smile, _alteration(subject, age, bare))
 
 
 def grooming_of(subject: Subject, portrait: Portrait, hairstyle: str, settings: Settings) -> Grooming:

@@ -71,7 +71,7 @@ def in_hosts(subjects: list[Subject], ages: Sequence[float], request: Request, f
         return Picture(age, number, draw, head_box([host.face]), host.face.quarter_turns, steps)
 
     tell_colours(subject, request.settings)
-    hosts = chosen_hosts(request.settings.into, subject, median(ages), find_face)
+    hosts = chosen_hosts(subject, median(ages), request.settings, find_face)
     return [picture(number, host, age) for number, host in enumerate(hosts, 1) for age in ages]
 
 

@@ -86,7 +86,7 @@ def _pooled(faces: Sequence[FrontalFace], part: str, tone: Floats) -> Floats | N
 
 def _eyes(faces: Sequence[FrontalFace], tone: Floats, fair: float, hue: float) -> Floats | None:
     """None if no photo shows the eyes open."""
-    iris = _pooled([face for face in faces if face.shape[29, 1] - face.shape[20, 1] > _OPEN], "iris", tone)
+    iris = _pooled([face for face in faces if face.eye_height > _OPEN], "iris", tone)
     stops = np.array([EYE_COLOURS[name] for name in _IRISES[: None if fair > _SELDOM else 2]])
     return None if iris is None else _nearest(iris, stops, 2.5 * hue)
 

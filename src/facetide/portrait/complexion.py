@@ -18,7 +18,7 @@ from facetide.portrait.zones import FaceZones
 GROUPS = "white", "asian", "other", "indian", "black"
 """As UTKFace labels them."""
 _SHAPE_CUES, _THUMBNAIL = 40, (40, 52)
-_SKIN, _BROWS, _SCLERA, _HAIR, WHITE = 0, 3, 4, 6, 7
+_SKIN, _BROWS, _SCLERA, _HAIR, WHITE, _BLACK = 0, 3, 4, 6, 7, 8
 """Among the ColourSamples."""
 _DIMNESS_BELIEVED, _SCLERA_SHADE = 0.85, 0.3
 """A share, and the log brightness by which the white of an eye is darker than white."""
@@ -27,6 +27,8 @@ _MOST_OVEREXPOSED = 0.14
 _FAIR_HAIR, _FAIR_ODDS, _UNDYED = (-1.35, -0.9), 4.0, 30
 """The training photos are cropped too tightly to teach that a child with fair hair is nearly always white. These are
 the log brightnesses between which warm hair comes to be fair, the log odds that it adds, and the age up to which."""
+_BROWN_HAIR, _INK = (-1.75, -1.35), -2.6
+"""Likewise for brown hair, which few Black children have; and the log brightness of black in an unfaded print."""
 DARKENING = np.array([0.88, 1.03, 1.17], np.float32)
 """Darker skin is also warmer."""
 
@@ -85,7 +87,9 @@ class Complexions:
         inputs = np.append(cues(samples, shape, np.append(thumbnail(face, zones), 1) @ self.axes), 1)
         scores = np.append(np.maximum(inputs @ self.hidden, 0), 1) @ self.output
         if age < _UNDYED and (hair := samples[_HAIR]) @ (1, 0, -1) > 0.1:
-            scores[GROUPS.index("white")] += _FAIR_ODDS * ramp(hair @ LUMA - exposure(samples), *_FAIR_HAIR)
+            brightness = min(float(hair @ LUMA - exposure(samples)), float((hair - samples[_BLACK]) @ LUMA) + _INK)
+            scores[GROUPS.index("white")] += _FAIR_ODDS * ramp(brightness, *_FAIR_HAIR)
+            scores[GROUPS.index("black")] -= _FAIR_ODDS * ramp(brightness, *_BROWN_HAIR)
         odds = np.exp(scores - scores.max())
         return (odds / odds.sum()).astype(np.float32)
 

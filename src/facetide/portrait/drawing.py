@@ -11,6 +11,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.cores import both
 from facetide.geometry.box import Box
 from facetide.geometry.fields import per_channel
+from facetide.landmarks import marks
 from facetide.model.colour import FLARE, with_colourfulness
 from facetide.portrait.canvas import SCALE, SHAPE, SKIN_BOX, millimetre_grid, to_pixels
 from facetide.portrait.eyes import draw_irises
@@ -94,7 +95,11 @@ class Portrait:
 
         def canvas() -> Pixels:
             bald = self._bald(self.skin(detailed="detail" in stages))
-            return dressed(bald, grooming) if "hair" in stages else bald
+            if "hair" not in stages:
+                return bald
+            # Half of all people part their hair on the other side.
+            mirrored = self.person.shape[marks.FEATURES, 0].sum() > 0
+            return cv2.flip(dressed(cv2.flip(bald, 1), grooming), 1) if mirrored else dressed(bald, grooming)
 
         whole, places = both(canvas, lambda: self._places(shape))
         picture = cv2.remap(whole, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)

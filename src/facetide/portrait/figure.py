@@ -17,21 +17,23 @@ class Proportions:
     """What snapshots seldom show, beside the size of the face. Each row gives its value at `ages`."""
 
     ages: tuple[float, ...] = (3, 7, 12, 16, 21, 60, 85)
-    skull: tuple[float, ...] = (1.15, 1.1, 1.05, 1.02, 1, 1, 1)
+    skull: tuple[float, ...] = (1.15, 1.11, 1.07, 1.03, 1, 1, 1)
     """Its height above the eyes. It is nearly grown at six, when the face is not."""
-    neck: tuple[float, ...] = (0.86, 0.85, 0.87, 0.94, 0.98, 1.02, 1.0)
+    neck: tuple[float, ...] = (0.84, 0.82, 0.83, 0.89, 0.955, 1.0, 0.98)
     """Its width, beside that of the studio's adults."""
-    shoulders: tuple[float, ...] = (0.86, 0.88, 0.92, 0.97, 1, 1, 0.97)
+    shoulders: tuple[float, ...] = (0.85, 0.86, 0.88, 0.94, 1, 1, 0.97)
     collar: tuple[float, ...] = (-12, -7, -2, 0, 0, -4, -9)
     """Millimetres down. Toddlers and old people have short necks."""
-    iris: tuple[float, ...] = (6.6, 6.3, 6.05, 5.9, 5.85, 5.8, 5.7)
+    iris: tuple[float, ...] = (6.6, 6.35, 6.15, 6.0, 5.85, 5.8, 5.7)
     """Its radius in millimetres. It is full grown in infancy."""
     broader: float = 0.07
     """The share by which a man's shoulders are broader than the mean, and a woman's narrower."""
     hairline: tuple[float, float] = (0.6, 6.0)
     """The share of a person's own hairline that is kept, since a haircut hides it, and the most millimetres."""
-    narrowest_eyes: float = 0.68
-    """Of the usual height."""
+    eyes: tuple[float, float] = 0.76, 1.14
+    """The least and the most height, beside the usual. More or less is the moment's."""
+    looks: tuple[float, ...] = (3, 6.2, 9.3, 13, 21, 60, 85)
+    """The age of the trend that is drawn. The photos' teenagers are mostly made-up performers, who look older."""
 
     def at(self, row: tuple[float, ...], age: float) -> float:
         return float(np.interp(age, self.ages, row))
@@ -42,13 +44,19 @@ _UPPER_LIP, _LOWER_LIP = marks.INNER_LIPS[:5], marks.INNER_LIPS[5:]
 _UPPER_LIDS, _LOWER_LIDS = [19, 20, 21, 24, 25, 26], [28, 29, 30, 31, 32, 33]
 EAR_ROOTS = [109, 109, 110, 186, 111, 112, 112, 113, 188, 114]
 """The mark on the face beside each of the ears'."""
-_IRIS_TO_HEIGHT = 0.58
+_IRIS_TO_HEIGHT = 0.55
 _JAW_BY_NECK = [111, 125, 126, 127, 128]
 
 
 def adulthood(age: float) -> float:
     """0 before puberty, and 1 once the sexes have parted."""
-    return float(ramp(age, 11, 20))
+    return float(ramp(age, 12, 22))
+
+
+def peers_at(model: PortraitModel, person: Likeness, age: float) -> Floats:
+    """The weights of the trends that make the person look this age."""
+    beyond = min(age - PROPORTIONS.ages[0], 0) + max(age - PROPORTIONS.ages[-1], 0)
+    return model.peers(PROPORTIONS.at(PROPORTIONS.looks, age) + beyond, person.male)
 
 
 def _slid_to_neck(jaw: Floats, half_width: float) -> Floats:
@@ -64,11 +72,14 @@ def face_shape(model: PortraitModel, person: Likeness, age: float) -> Floats:
     """(189, 2) the person's marks at rest."""
     rules, sex = PROPORTIONS, 0.5 + (person.male - 0.5) * adulthood(age)
     adult = np.tensordot([1 - sex, sex], model.studio.shapes, 1)
-    usual = adult + np.tensordot(model.peers(age, person.male) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2)
+    usual = adult + np.tensordot(peers_at(model, person, age) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2)
     shape = usual + person.shape
     shape[_UPPER_LIP] = shape[_LOWER_LIP] = (shape[_UPPER_LIP] + shape[_LOWER_LIP]) / 2
     heights = [one[_LOWER_LIDS, 1] - one[_UPPER_LIDS, 1] for one in (shape, usual)]
-    shape[_UPPER_LIDS + marks.LID_CREASES, 1] -= max((rules.narrowest_eyes * heights[1] - heights[0]).mean(), 0)
+    own_height, usual_height = (height.mean() for height in heights)
+    opened = np.clip(own_height, *np.multiply(rules.eyes, usual_height)) - own_height
+    shape[_UPPER_LIDS + marks.LID_CREASES, 1] -= 0.7 * opened
+    shape[_LOWER_LIDS, 1] += 0.3 * opened
     share, most = rules.hairline
     own = most * np.tanh(share * person.shape[marks.HAIRLINE] / most)
     width = np.ptp(shape[[109, 112], 0]) / np.ptp(adult[[109, 112], 0])
@@ -81,7 +92,7 @@ def with_neck(model: PortraitModel, shape: Floats, person: Likeness, age: float)
     """The shape with a neck of that age and sex, which is as much broader than usual as the jaw is."""
     sex, shape = 0.3 + (person.male - 0.3) * adulthood(age), shape.copy()
     adult = np.tensordot([1 - sex, sex], model.studio.shapes, 1)
-    peers = np.tensordot(model.peers(age, person.male) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2) + adult
+    peers = np.tensordot(peers_at(model, person, age) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2) + adult
     build = np.ptp(shape[[126, 132], 0]) / np.ptp(peers[[126, 132], 0])
     width = PROPORTIONS.at(PROPORTIONS.neck, age) * build**0.8
     for side in _JAW_BY_NECK, marks.TWINS[_JAW_BY_NECK]:

@@ -19,6 +19,10 @@ from facetide.portrait.zones import zones_of
 from facetide.segmentation.mattes import Mattes
 
 _VIEW_MILLIMETRES = 270
+_STRAINS = 0.6, 0.42, 2.0, 1.2
+"""The yaw, pitch, gape and closing or staring of the eyes that each make a strain of 1."""
+_SHUT, _STARING = (7.5, 3.5), (13.5, 16.5)
+"""Millimetres between the lids."""
 _FORESHORTENED = 0.3, 0.75
 """Areas, beside the canvas's, between which skin that turns away from the camera comes to count."""
 
@@ -46,9 +50,15 @@ class FrontalFace:
         return float(np.clip(self.shape[101, 1] - self.shape[96, 1], 0, 25) / 10)
 
     @property
+    def eye_height(self) -> float:
+        """The millimetres between the lids."""
+        return float((self.shape[[29, 32], 1] - self.shape[[20, 25], 1]).mean())
+
+    @property
     def strain(self) -> float:
-        """How far the photo is from a closed mouth seen from the front. From about 1, it says little of the person."""
-        return float(np.linalg.norm([self.turn[0] / 0.6, self.turn[1] / 0.42, self.gape / 2]))
+        """How far the photo is from a face at rest, seen from the front. From about 1, it says little of the person."""
+        lids = float(ramp(self.eye_height, *_SHUT) + ramp(self.eye_height, *_STARING))
+        return float(np.linalg.norm(np.divide([*self.turn, self.gape, lids], _STRAINS)))
 
 
 def lifting_marks(face: Landmarks) -> Floats:

@@ -8,14 +8,14 @@ EYE_COLOURS: dict[str, Colour] = {
     "hazel": (88, 72, 48),
     "green": (82, 90, 66),
     "grey": (94, 98, 99),
-    "blue": (88, 100, 116),
+    "blue": (88, 98, 110),
 }
 HAIR_COLOURS: dict[str, Colour] = {
     "black": (32, 29, 28),
     "dark-brown": (54, 43, 37),
     "brown": (82, 63, 50),
-    "light-brown": (114, 94, 75),
-    "blond": (158, 137, 108),
+    "light-brown": (117, 93, 74),
+    "blond": (164, 136, 107),
     "red": (128, 82, 56),
     "grey": (140, 138, 135),
     "white": (205, 202, 196),

@@ -8,7 +8,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.geometry.fields import LUMA, blur, per_channel, ramp
 from facetide.portrait.canvas import FACE_BOX, SKIN_BOX
-from facetide.portrait.figure import adulthood
+from facetide.portrait.figure import adulthood, peers_at
 from facetide.portrait.likeness import Likeness
 from facetide.portrait.model import STUDIO_AGE, PortraitModel
 from facetide.portrait.relief import HALF, PER_MILLIMETRE, unfolded
@@ -27,7 +27,7 @@ class SkinTuning:
     """The share that goes of what would lighten the lips, which is mostly a flash on wet ones."""
     shade_hue: tuple[float, float, float] = (0.92, 1.02, 1.1)
     """Darker skin is warmer."""
-    grain: tuple[tuple[float, ...], tuple[float, ...]] = (3, 14, 24, 70), (0.45, 0.65, 0.9, 1.2)
+    grain: tuple[tuple[float, ...], tuple[float, ...]] = (3, 14, 24, 70), (0.45, 0.55, 0.95, 1.2)
     """Ages, and the strength of pores."""
     beard_ages: tuple[float, float] = 15, 26
     stubble: tuple[tuple[float, ...], tuple[float, ...]] = (-1.8, -0.7), (0.9, 0.1)
@@ -54,7 +54,7 @@ def smooth_skin(model: PortraitModel, person: Likeness, age: float) -> Floats:
     studio, zones, tuning = model.studio, zones_of(model.canvas), _TUNING
     sex = tuning.childs_base + (person.male - tuning.childs_base) * adulthood(age)
     logs = studio.face(sex, studio.darkness(person.colours.skin))
-    aging = model.relief.expectation.trend(model.peers(age, person.male) - model.peers(STUDIO_AGE, sex))
+    aging = model.relief.expectation.trend(peers_at(model, person, age) - model.peers(STUDIO_AGE, sex))
     relief = tuning.likeness * _own_relief(model, person, age)
     relief -= tuning.pale_lips * np.maximum(relief, 0) * zones.lips[:, : HALF[1]]
     own = np.multiply.outer(relief, np.array(tuning.shade_hue, np.float32))

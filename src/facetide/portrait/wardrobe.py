@@ -65,6 +65,8 @@ class Scattering:
     """The brightest highlight, as a share of white."""
     tint: float = 0.35
     """The share of a highlight on fair hair that has passed through the fibre."""
+    flare: float = 0.0065
+    """The share of white that a lens adds to the deepest shadow."""
     glow: float = 0.4
     """The share of its shadow that white hair fills in again."""
     seepage: float = 0.6
@@ -78,7 +80,7 @@ _FIBRE = Scattering()
 
 def _palette(colour: Colour | Floats) -> Pixels:
     """(256, 256, 3): the colour at each level of sheen and of shade."""
-    tone = np.array(colour, np.float32).clip(1, 255) / 255
+    tone = np.sqrt(np.maximum((np.array(colour, np.float32) / 255) ** 2 - _FIBRE.flare, _FIBRE.flare / 4))
     absorbed = np.sqrt(1 - tone / tone.max()) * tone.min()
     power = _FIBRE.contrast - _FIBRE.filling * tone.max() + _FIBRE.warming * absorbed
     body = (tone * (_LEVELS[:, None] * (255 / MEDIAN_SHADE)) ** power) ** 2
@@ -86,7 +88,7 @@ def _palette(colour: Colour | Floats) -> Pixels:
     body /= (1 + body.max(1, keepdims=True) ** 3) ** (1 / 3)  # a camera's shoulder, so that nothing burns out
     gloss = _FIBRE.sheen * (tone / tone.max()) ** (2 * _FIBRE.tint * ramp(tone.max(), 0.05, 0.4))
     light = body.reshape(1, -1) + np.outer(_LEVELS**2, ((1 - body) * gloss).ravel())
-    return cv2.convertScaleAbs(cv2.sqrt(light), alpha=255).reshape(256, 256, 3)
+    return cv2.convertScaleAbs(cv2.sqrt(light + _FIBRE.flare), alpha=255).reshape(256, 256, 3)
 
 
 def _mixed(under: Pixels, over: Pixels, share: Plane) -> Pixels:

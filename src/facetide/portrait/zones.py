@@ -62,7 +62,8 @@ class FaceZones:
         across, down = millimetre_grid(FACE_BOX)
         brow = self.shape[[77, 78, 79, 80, 81, 82]]
         height = np.interp(np.abs(across), brow[1:, 0], brow[1:, 1]) - down
-        return ramp(height, 7, 1.5).astype(np.float32)
+        between = ramp(np.abs(across), 20, 6)  # where no brow hides the edge, it is long
+        return ramp((height - 4.3 + 8 * between) / (2.8 + 11 * between), 1, -1).astype(np.float32)
 
     @cached_property
     def brows(self) -> Floats:
@@ -79,9 +80,10 @@ class FaceZones:
 
     @cached_property
     def close_features(self) -> Floats:
-        """The brows, eyes and nose, with the lids' folds and no more."""
+        """The brows, eyes and nostrils, with the lids' folds and no more."""
         eyes = self._region(outlines.eyes(self.shape), 6, 2.5)
-        return np.maximum(eyes, self._region(outlines.brows(self.shape) + outlines.nose(self.shape), 2, 2.5))
+        nose = self._region(outlines.nose(self.shape), 2, 2.5) * ramp(millimetre_grid(FACE_BOX)[1], 20, 30)
+        return np.max([eyes, nose, self._region(outlines.brows(self.shape), 2, 2.5)], 0)
 
     @cached_property
     def cheeks(self) -> Floats:

@@ -28,7 +28,7 @@ from facetide.training.portrait.shape import Pair, learn_shape, learn_smile
 from facetide.training.portrait.studio import learn_studio
 from facetide.training.stages import Stages
 
-_REVISIONS = {"studio": 4, "faces": 2, "expectation": 2, "network": 2}
+_REVISIONS = {"studio": 5, "faces": 2, "expectation": 2, "network": 2}
 """Raise one when its stage would now give another result."""
 _PER_GROUP, _CREDIBLE = 200, 0.96
 """The faces in each group's mean relief, and the quantile of strength beyond which a relief is doubted."""

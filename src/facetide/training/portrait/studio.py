@@ -34,6 +34,9 @@ _IRIS = 7.6
 """Millimetres from the pupil beyond which every eye is white."""
 _NECK, _SHADE_HUE = -0.14, np.array([-0.1, 0.035, 0.08], np.float32)
 """The neck's log brightness beside the cheeks', and the hue that skin takes for each unit of shade."""
+_NECK_ROUND = 0.13
+"""The log brightness that the sides of the neck lose, where the shirts had lit them."""
+_STUBBLE_HUE = np.array([1.15, 0.97, 0.8], np.float32)
 _OWN_HUE, _LIP_HUE = 0.55, 0.8
 """The shares of the studio's hues that are kept on the skin and on the lips."""
 _SCALP_SHADE = 0.3
@@ -66,6 +69,7 @@ def _evened(face: Floats, shape: Floats) -> Floats:
     brightness = luma(face)
     hue = face - per_channel(brightness, face)
     brightness -= 0.8 * neck * np.maximum(blur(brightness, 8 * SCALE) - _NECK, 0)
+    brightness -= _NECK_ROUND * neck * np.minimum(np.abs(millimetre_grid(SKIN_BOX)[0]) / abs(shape[145, 0]), 1) ** 3
     eyes = _on_box(outlines.eyes(shape) + outlines.brows(shape), 1, 2)
     kept = _OWN_HUE * (1 - 0.6 * neck) + (_LIP_HUE - _OWN_HUE) * _on_box(outlines.lips(shape), 1, 2)
     kept = per_channel(kept + (1 - kept) * eyes, face)
@@ -165,7 +169,12 @@ def _averages(
         Layer(_silhouette(shape)),
         tuple(Layer(packed(face)) for face in faces),
         tuple(Layer(packed(_grain(residuals[group], shape), detail=True)) for group in donors),
-        Layer(packed((effects[3] * np.median(beard[male]) * per_channel(jaw, change)).clip(-0.3, 0.3), detail=True)),
+        Layer(
+            packed(
+                np.multiply.outer(luma(effects[3]) * np.median(beard[male]) * jaw, _STUBBLE_HUE).clip(-0.3, 0.3),
+                detail=True,
+            )
+        ),
         Layer(packed(change.clip(-0.3, 0.3), detail=True)),
         Layer(packed(teeth + smiling.tones.mean(0) + 2.5 * EXPOSURE[0])),
     )
