@@ -17,7 +17,7 @@ from facetide.appearance.sagging import ADULT, eyes_kept_open, sagged
 from facetide.appearance.whiskers import whiskers
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
-from facetide.geometry.fields import per_channel, ramp
+from facetide.geometry.fields import per_channel, ramp, resize
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.face import Face
@@ -99,10 +99,14 @@ class SkinAging:
         return self._beard.whiteness(self._zones) * float(ramp(GREYING.restored(self.age, to), *_TUNING.too_grey))
 
     def _whiskers(self, to: float) -> Floats:
-        """A boy gains the shadow of a beard, and a white beard gives way to stubble."""
-        coming = self.male * (beardedness(to) - beardedness(self.age))
-        style, share = ("shaven", coming) if coming > 0 else ("stubble", self._too_grey(to) * beardedness(to))
-        return share * whiskers(self.morphable.template, style, to, self.seed) if share else np.zeros(1, np.float32)
+        """A boy gains the shadow of a beard, and a white beard gives way to a dark one in its place."""
+        template, coming = self.morphable.template, self.male * (beardedness(to) - beardedness(self.age))
+        if coming > 0:
+            return coming * whiskers(template, "shaven", to, self.seed)
+        if share := self._too_grey(to) * beardedness(to):
+            hairs = whiskers(template, "beard", to, self.seed)
+            return hairs * resize(share * self._zones.blurred(self._beard.density, 2), hairs.shape)[..., None]
+        return np.zeros(1, np.float32)
 
     @cached_property
     def shave(self) -> Change:

@@ -34,9 +34,9 @@ class _Regions:
     """Where hair is changed, and where it is ahead or behind."""
 
     edge: float = 0.02  # the width over which a matte is softened
-    margin: float = 0.035  # the width that is spared round the eyes, and left undyed at the hairline
+    margin: float = 0.035  # the width that is spared round the eyes
     off_eyes: Span = 0.14, 0.01  # of their blurred outline
-    hairline: Span = 0.05, 0.75  # of the blurred skin
+    hairline: Span = 0.1, 0.85  # of the blurred skin
     off_frames: Span = 0.8, 0.2  # of the glasses' matte
     far_from_frames: Span = 0.2, 0.02  # of that matte blurred, since frames pass for brows
     core: Span = 0.6, 1  # of the blurred hair, where its colour is measured
@@ -96,17 +96,15 @@ class _Dye:
     cold_lock: Span = 1.05, 0.45  # the warmth of one place
     dark_strand: float = 0.6  # of the usual luma; a darker strand still has pigment
     depth: float = 0.55  # the new luma, over that of such strands
-    darkest: tuple[float, float] = 0.62, 0.32  # the least factor in a grey print, and its fall in a colour photo
+    darkest: tuple[float, float] = 0.62, 0.3  # the least factor in a grey print, and its fall in a colour photo
+    snowy: Span = 1.4, 0.7  # the hair's luma, over that of grey hair, at which that fall is none and whole
     lightest: float = 0.7  # the greatest factor
     relief: tuple[float, float] = 0.4, 0.1  # log lightness of shading, and of made-up strands
     brown: tuple[float, float, float] = 1.2, 0.94, 0.78  # RGB over luma
     black: Span = 0.2, 0.42  # the factors at which hair is black, and brown
+    margin: float = 0.025  # the width that is left undyed at the hairline
     least_brown: float = 0.5
-    thick: tuple[float, float, float] = (
-        0.05,
-        0.2,
-        0.5,
-    )  # a width, and the ramp of hair blurred by it: a shine is no lock
+    thick: tuple[float, float, float] = 0.05, 0.15, 0.4  # a width, and a ramp of hair so blurred: a shine is no lock
 
 
 _REGIONS, _STRANDS, _GREY, _DYE = _Regions(), _Strands(), _GreyShading(), _Dye()
@@ -170,7 +168,8 @@ def _pigment(closeup: Closeup, hair: Floats, brows: Floats, lighting: Lighting) 
     grey = ramp(usual / lighting.white_hair, *_DYE.light) * ramp(weighted_mean(warmth, hair), *_DYE.cold_head)
     left = weighted_mean(light, brows + hair * (light < _DYE.dark_strand * usual) + 1e-3 * hair)
     # White hair shows too little of its strands to turn black without looking painted, least of all in a grey print.
-    factor = np.clip(_DYE.depth * left / usual, _DYE.darkest[0] - _DYE.darkest[1] * lighting.colourful, _DYE.lightest)
+    least = _DYE.darkest[0] - _DYE.darkest[1] * lighting.colourful * ramp(usual / lighting.white_hair, *_DYE.snowy)
+    factor = np.clip(_DYE.depth * left / usual, least, _DYE.lightest)
     return float(factor), float(grey) * ramp(warmth, *_DYE.cold_lock)
 
 
@@ -229,7 +228,7 @@ def prepare_hair(
         dyed = own * np.minimum(darken * np.exp(_DYE.relief[0] * np.tanh(broad) + detail + _DYE.relief[1] * noise), 1)
         brownness = lighting.colourful * floored(float(ramp(darken, *_DYE.black)), _DYE.least_brown)
         brown = 1 + (np.array(_DYE.brown, np.float32)[:, None, None] - 1) * brownness
-        off_hairline = 1 - ramp(blur(skin, where.margin * size), *where.hairline)
+        off_hairline = 1 - ramp(blur(skin, _DYE.margin * size), *where.hairline)
         off_hairline *= ramp(blur(hair, _DYE.thick[0] * size), *_DYE.thick[1:])
         restore = (lighting.neutral(dyed) * brown - colour) * scalp * resized(faded * off_hairline, shape)
 

@@ -31,6 +31,8 @@ _USUAL_WEIGHT = 0.02
 """The variance of log brightness at which a skin's own colour of shadow counts as much as the usual one."""
 _BURNT = 0.3, -0.04, -0.3
 """The share of detail that shows on white skin, and the log brightnesses of that and of skin that shows all."""
+_FURROWS_AND_RIDGES, _IN_FURROW = (1.25, 0.75), (-0.01, -0.05)
+"""Factors on their smoothing, and the log brightness at which a place comes to count as a furrow."""
 _MOLE_DEPTHS = 0.045, 0.08
 """Log brightness below its surroundings at which a spot begins to count as a mole, and surely does."""
 
@@ -164,7 +166,9 @@ class SkinRenderer:
         grain, creases = self._relief
         relief = -of_creases * creases * self.squarely  # or the line of the jaw would go with them
         if of_grain.any():
-            relief += of_grain * (self._fresh_grain - grain)
+            # Furrows go before ridges, whose sheen keeps skin from looking like wax, and take their fine floors along.
+            relief *= np.where(creases < 0, *_FURROWS_AND_RIDGES)
+            relief += np.minimum(of_grain * (1 + ramp(creases, *_IN_FURROW)), 1) * (self._fresh_grain - grain)
             relief *= 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
         warmth = self.shadow_colour.tolist()
         difference, pixels = np.empty_like(colour), pixels[self.box.slices()]
