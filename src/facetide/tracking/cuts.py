@@ -57,7 +57,8 @@ class CutDetector:
         last, self._last = self._last, thumbnail
         if last is None:
             return True
-        change = min(_unexplained(last, thumbnail), _unexplained(thumbnail, last))
-        cut = change > max(_LEAST, _SUDDEN * self._usual)
+        change, least = float(np.abs(thumbnail - last).mean()), max(_LEAST, _SUDDEN * self._usual)
+        if change > least:
+            change = min(_unexplained(last, thumbnail), _unexplained(thumbnail, last))
         self._usual += (1 - _MEMORY) * (change - self._usual)
-        return cut
+        return change > least

@@ -17,6 +17,7 @@ from facetide.model.change import Change
 from facetide.model.coarse import coarse_model
 from facetide.rendering.backdrop import Silhouette
 from facetide.rendering.clips.keyframe import Keyframe, PropagatedKeyframe, on_grid
+from facetide.rendering.clips.mood import Mood
 from facetide.rendering.clips.outline import Outline
 from facetide.rendering.clips.overlay import Overlay
 from facetide.rendering.clips.parameters import KEYFRAMES, OCCLUSION
@@ -69,6 +70,7 @@ class ClipRenderer:
         self._key: Keyframe | None = None
         self._warp: Warp | None = None
         self._outline: Outline | None = None
+        self._mood: Mood | None = None
         self._warp_age = 0
         self._last_whole, self._last_clear, self._hole_redrawn = 0.0, 0.0, False
         rest = self._model.geometry.mean
@@ -77,7 +79,7 @@ class ClipRenderer:
 
     def forget(self) -> None:
         """Start afresh, since the next frame does not follow the last."""
-        self._key = self._warp = None
+        self._key = self._warp = self._mood = None
 
     def retouch(
         self, frame: FrameFit, time: float, amount: float, company: Company, offsets: VertexOffsets | None
@@ -107,6 +109,8 @@ class ClipRenderer:
     def _propagated(self, frame: FrameFit, time: float, company: Company) -> PropagatedKeyframe:
         """The change of skin and hair, from a new key frame if one is due."""
         key, fit = self._key, frame.fit
+        mood = self._mood = self._mood or Mood(frame.vertices, time)
+        mood.add(frame.vertices, time)
         if key is not None:
             propagated = key.propagated(self._model, fit, time, key.box_in(fit), company.clutter)
             self._last_clear = time if propagated.hidden is None else self._last_clear
@@ -117,10 +121,11 @@ class ClipRenderer:
             self._last_whole = time if propagated.stale < KEYFRAMES.hole else self._last_whole
             holed = not self._hole_redrawn and time - max(self._last_whole, key.time) > KEYFRAMES.hole_seconds
             most_wear = 1 if time - key.time >= KEYFRAMES.fade else KEYFRAMES.urgent
-            is_clearer = company.clutter < key.clutter - OCCLUSION.clearer and time - key.time >= KEYFRAMES.fade
-            if not (holed or is_clearer) and _wear(key, fit, propagated.stale) < most_wear:
+            is_due = most_wear == 1 and (mood.has_changed or company.clutter < key.clutter - OCCLUSION.clearer)
+            if not (holed or is_due) and _wear(key, fit, propagated.stale) < most_wear:
                 return propagated
             self._hole_redrawn = holed
+        mood.mark_drawn()
         fit = replace(fit, mattes=segment(fit.pixels, fit.landmarks, company.others))
         overlay = self._drawn(replace(frame, fit=fit).in_full(self._photo.model))
         earlier = overlay if key is None else key.propagated(self._model, fit, time, overlay.box, 0).over(overlay)

@@ -49,7 +49,8 @@ class Overlay:
     def resampled(self, places: Floats, box: Box) -> "Overlay":
         """This overlay resampled onto another box. `places`, a coarse grid over that box, holds pixels of this one."""
         across, down = (resize(axis, box.shape) for axis in cv2.split(stretched(places, 1 / self.box.cell)))
-        return Overlay(box, cv2.remap(self.steps, across, down, cv2.INTER_LINEAR, borderValue=_NONE))
+        interpolation = cv2.INTER_CUBIC if box.shape[1] == box.width else cv2.INTER_LINEAR  # which blurs fine wrinkles
+        return Overlay(box, cv2.remap(self.steps, across, down, interpolation, borderValue=_NONE))
 
     def mixed(self, other: "Overlay", share: float) -> "Overlay":
         """A share of this overlay, and the rest of another on the same box."""

@@ -16,6 +16,9 @@ class KeyframeParameters:
     """Degrees after which a new key frame is due."""
     most_zoom: float = 0.15
     """The log of the zoom after which one is due."""
+    most_mood: float = 1.5
+    mood_seconds: float = 0.4
+    """One is due when the landmarks, averaged over so many seconds, have moved by `most_mood` millimetres."""
     most_stale: float = 0.08
     """One is due when this share of the overlay no longer fits the frame."""
     urgent: float = 2.5
