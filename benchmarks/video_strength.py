@@ -1,4 +1,4 @@
-"""Whether a frame of a changed clip looks as old, or as male, to a judge as the same frame does when changed as a photo.
+"""Whether a frame of a changed clip looks as old, or as male, to a judge as the same frame changed as a photo.
 
 uv run python benchmarks/video_strength.py JUDGE age|sex CLIP...
 

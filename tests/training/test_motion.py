@@ -46,7 +46,7 @@ def test_a_matched_pose_lies_in_the_persons_own_movements_and_has_their_size():
 
 def test_a_small_tensor_is_rebuilt_exactly():
     tensor = np.random.default_rng(0).normal(size=(4, 5, 7))
-    means, pose_axes, core, identities = decomposed(tensor)
+    means, pose_axes, core, identities = decomposed(tensor, ["a", "a", "b", "b"])
     assert means + np.einsum("ji,kp,ipg->jkg", identities, pose_axes, core) == pytest.approx(tensor)
 
 
@@ -59,6 +59,20 @@ def test_each_level_adds_its_own_part_of_the_other_group(learned):
     assert habits(restyled(learned, "identity")) == pytest.approx((60, size, pole), rel=0.02)
     assert habits(restyled(learned, "expression")) == pytest.approx((60, 2 * size, pole), rel=0.2)
     assert habits(restyled(learned, "dynamics"))[2] == pytest.approx(0.4, abs=0.15)  # from 0.9 toward 0.3
+
+
+def test_a_way_of_moving_is_learned_though_faces_differ_far_more():
+    random = np.random.default_rng(2)
+
+    def person(name, group):
+        movement = random.normal(0, 20, (100, 1))
+        look = random.normal(0, 300, SHAPE_SIZE) / np.sqrt(SHAPE_SIZE)
+        return Take(name, group, look + movement * (AXES[0] + (group == "lively") * AXES[1] / 2))
+
+    model = learn_motion([person(f"{group} {n}", group) for group in GROUPS for n in range(8)])[0]
+    vectors = person("stranger", "calm").vectors
+    added = Restyle(model, 0, 1, 1, "expression").of(model.multilinear.encode(vectors), np.arange(100) / 25).frames
+    assert 0.3 < np.polyfit(vectors @ AXES[0], added @ model.multilinear.basis @ AXES[1], 1)[0] < 0.55
 
 
 def test_equal_groups_change_nothing(learned):

@@ -71,11 +71,23 @@ def matched_poses(people: Sequence[Sequence[Floats]]) -> Floats:
     return np.array(tensor)
 
 
-def decomposed(tensor: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+def _identity_axes(rows: Floats, groups: Sequence[str]) -> Floats:
+    """(people, I) orthonormal axes: those that tell the groups apart, then the principal ones of what is left.
+
+    Faces differ far more than ways of moving do, so principal axes alone would miss how the groups move.
+    """
+    members = np.equal.outer(groups, sorted(set(groups))[1:]).astype(rows.dtype)
+    contrasts = np.linalg.qr(members - members.mean(0))[0]
+    count = min(_IDENTITIES, len(rows) - 1) - contrasts.shape[1]
+    rest = rows - contrasts @ (contrasts.T @ rows)
+    return np.hstack([contrasts, _principal(rest.T, count).T]) if count > 0 else contrasts
+
+
+def decomposed(tensor: Floats, groups: Sequence[str]) -> tuple[Floats, Floats, Floats, Floats]:
     """Multilinear PCA, less the fibre means: those means, the pose axes, the core, and each person's identity."""
     fibre_means, count = tensor.mean(0), len(tensor)
     rest = tensor - fibre_means
-    identities = _principal(rest.reshape(count, -1).T, min(_IDENTITIES, count - 1)).T
+    identities = _identity_axes(rest.reshape(count, -1), groups)
     pose_axes = _principal(rest.transpose(0, 2, 1).reshape(-1, tensor.shape[1]), _POSE_AXES).T
     core = np.einsum("jkg,ji,kp->ipg", rest, identities, pose_axes, optimize=True)
     return fibre_means, pose_axes, core / np.sqrt(count), identities * np.sqrt(count)
@@ -109,7 +121,7 @@ def learn_motion(takes: Sequence[Take]) -> tuple[MotionModel, Floats]:
     mean = vectors.mean(0)
     basis = _principal(vectors - mean, CODE_SIZE)
     tensor = matched_poses([[(take.vectors - mean) @ basis.T for take in own] for own in rows.values()])
-    *parts, identities = decomposed(tensor)
+    *parts, identities = decomposed(tensor, [group for group, _ in rows])
     multilinear = Multilinear(mean, basis, *parts)
 
     poses = [multilinear.split_clip(multilinear.encode(take.vectors))[1] for take in takes]
