@@ -34,6 +34,8 @@ class RecognitionParameters:
     """The similarity from which two faces are one person's, wherever they are in the clip."""
     maybe: float = 0.3
     """That from which they may be. It is enough if one turns into the other in the same place, with no dissolve."""
+    dissolving: float = 0.8
+    """That which a face in a dissolve needs to its person, since another may show through it."""
     hint: float = 0.45
     """That from which the user is told that somebody else may be the chosen person."""
     rival: float = 0.5

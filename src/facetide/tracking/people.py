@@ -23,7 +23,9 @@ def _around(known: Mask) -> tuple[Indices, Indices]:
     return indices[before.clip(0)], indices[after.clip(max=len(indices) - 1)]
 
 
-def _owners(tracklet: DescribedTracklet, labels: Indices, clusters: list[Cluster], centres: Floats) -> Indices:
+def _owners(
+    tracklet: DescribedTracklet, labels: Indices, clusters: list[Cluster], centres: Floats, dissolving: Sequence[int]
+) -> Indices:
     """The cluster of each frame of a tracklet, or nobody. `labels` holds those of its segments."""
     if (labels == _NOBODY).all():
         return labels
@@ -36,12 +38,14 @@ def _owners(tracklet: DescribedTracklet, labels: Indices, clusters: list[Cluster
         similarities > RECOGNITION.rival
     )
     rivals[frames, owners] = False
+    start = tracklet.face.frames[tracklet.clear][0]
+    is_first = {owner: min(clusters[owner].frames) == start for owner in np.unique(owners[rivals.any(1)])}
     for frame, rival in np.argwhere(rivals):  # twins are told apart by their places, until they are first lost
-        is_first = min(clusters[owners[frame]].frames) in tracklet.face.frames[tracklet.clear][:1]
         is_elsewhere = tracklet.face.frames[frame] in clusters[rival].frames and labels[frame] != rival
-        rivals[frame, rival] = not (is_first and is_elsewhere)
+        rivals[frame, rival] = not (is_first[owners[frame]] and is_elsewhere)
     # A face that looks like nobody is still its person's if it is turned or covered, or is theirs before and after.
-    alike = own >= min(RECOGNITION.rival, np.median(own[labels != _NOBODY]))
+    least = np.where(np.isin(tracklet.face.frames, dissolving), RECOGNITION.dissolving, RECOGNITION.rival)
+    alike = own >= np.minimum(least, np.median(own[labels != _NOBODY]))
     before, after = _around(alike)
     between = (before <= frames) & (frames <= after) & (owners[before] == owners) & (owners[after] == owners)
     unchanged = (owners[before] == owners[after]) & ~tracklet.clear
@@ -84,7 +88,7 @@ def recognised(track: Track, dissolving: Sequence[int] = ()) -> Track:
             labels[segment.tracklet][segment.indices] = number
     parts: dict[int, list[tuple[Person, Floats]]] = defaultdict(list)
     for tracklet, own in labels.items():
-        owners = _owners(tracklet, own, clusters, centres)
+        owners = _owners(tracklet, own, clusters, centres, dissolving)
         owners = np.where(np.isin(tracklet.face.frames, marked) & (own != _NOBODY), own, owners)
         for owner in np.unique(owners[owners != _NOBODY]):
             indices = np.flatnonzero(owners == owner)
