@@ -334,7 +334,8 @@ def test_a_face_that_is_not_found_is_marked_by_hand_painted_and_turned(page, vis
     click(page, "Paint")
     page.locator("#editor.paint").click()
     ((x, y),) = settings().protect[0].points
-    click(page, "Turn right")
+    with held(page, "**/pictures/photo*", lambda: click(page, "Turn right")):
+        expect(page.locator("[inert] #editor")).to_be_visible()
     assert np.allclose(settings().protect[0].points, [(89 - y, x)])
     assert (settings().turns, settings().marks[0].x) == pytest.approx((3, 54), abs=1)
     click(page, "Export")

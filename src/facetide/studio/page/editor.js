@@ -14,6 +14,7 @@ const BY_HAND = [
 const editor = one("#editor");
 let chosenTool = "drag", placed = [], zoomed = null, pictures, drawnOn;
 
+const pictureOf = ({ turns, frame }) => `${turns} ${frame}`;
 const facts = () => screen.case.facts;
 const frame = () => screen.case.saved.frame;
 export const tool = () => (facts().found ? chosenTool : "place");
@@ -109,10 +110,8 @@ for (const button of all("[data-turn]")) button.onclick = () => turn(+button.dat
 one("#unmark").onclick = () => change(setting({ marks: [] }));
 one("#unpaint").onclick = () => change(setting({ protect: [] }));
 
-export function drawTools({ settings, saved, facts }) {
-  const lying = `${saved.turns} ${saved.frame}`;
-  if (drawnOn !== lying) useTool(chosenTool); // clicks and zoom were of another picture
-  drawnOn = lying;
+export function drawTools({ settings, facts }) {
+  editor.parentNode.inert = drawnOn !== pictureOf(settings); // a point would land on another picture than the one seen
   press(all("[data-tool]"), (button) => button.dataset.tool === tool());
   for (const button of all("[data-tool]:not([data-tool=place])")) button.disabled = !facts.found;
   one("#unmark").disabled = !settings.marks.length;
@@ -123,7 +122,9 @@ export function drawTools({ settings, saved, facts }) {
 
 /** The head's own picture lies over the whole photo, which may have been shrunk. */
 export function drawEditor(given) {
-  pictures = given;
+  if (drawnOn !== pictureOf(screen.case.saved)) useTool(chosenTool); // clicks and zoom were of the earlier one
+  [pictures, drawnOn] = [given, pictureOf(screen.case.saved)];
+  drawTools(screen.case);
   const { size, head, outlines = [], handles = [] } = facts(), box = viewBox();
   const image = (href, [x, y, width, height]) =>
     svg("image", { href, x: x - 0.5, y: y - 0.5, width, height, preserveAspectRatio: "none" });
