@@ -36,6 +36,7 @@ def drawing(photo: Path) -> None:
     sitting = facetide.sitting(photo, from_age=35, sex="female")
     for name, draw in (
         ("own photo", sitting.preview),
+        ("portrait", sitting.styled(portrait=True).preview),
         ("host photo", lambda age: sitting.preview(age, photo)),
         ("3D head", lambda age: sitting.turned(age, 30)),
     ):

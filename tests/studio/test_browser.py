@@ -396,3 +396,17 @@ def test_a_grown_child_is_a_portrait_whose_look_is_chosen_by_picture(page, visit
     )
     click(page, "Own photo")
     expect(bob).to_be_hidden()
+
+
+def test_changes_that_cannot_be_saved_wait_until_they_can(page, visit, store):
+    settings = visit(from_age=35)
+    store.shelf.delete("her")
+    field(page, "Name").fill("Ann")
+    field(page, "Age in years").fill("200")
+    click(page, "Age 60")
+    expect(field(page, "Age in years")).to_have_value("60")
+    expect(page.locator("#retry")).to_be_visible()
+    expect(page.locator("#saved")).to_have_text("Not saved")
+    store.shelf.restore("her")
+    click(page, "Save again")
+    assert (settings().notice.name, settings().to) == ("Ann", 60)

@@ -163,6 +163,23 @@ def test_errors_speak_of_the_screen(client, folder):
         assert not any(word in error for word in (".json", "$", "--", "`", os.sep))
 
 
+def test_a_letter_that_no_font_has_is_named_without_paths_or_options(client, folder):
+    window = Window(client, folder / "woman.png")
+    window.change(to=50, notice={"contact": "\U0010fffd"})
+    error = window.post("exports/poster.pdf").json["error"]
+    assert ("no installed font" in error, "--" in error, os.sep in error) == (True, False, False)
+
+
+def test_a_grey_portrait_says_how_to_give_it_colour(client, folder):
+    Image.open(folder / "girl.png").convert("L").save(folder / "grey.png")
+    window = Window(client, folder / "grey.png")
+    window.change(from_age=7, sex="female", to=20)
+    for _ in range(2):
+        (note,) = json.loads(window.post("pictures/preview").headers["About"])["notes"]
+        assert note.startswith("grey.png: no colour shows")
+        assert note.endswith("under Look.")
+
+
 def test_two_impossible_dates_are_put_right_in_turn(client, store, folder):
     with facetide.new_case(folder / "woman.png") as case:
         case.update(born="2999-01-01", taken="3030-01-01")

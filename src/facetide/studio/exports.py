@@ -9,6 +9,7 @@ import facetide
 from facetide.cases.case import Case
 from facetide.io.documents.case import safe_name
 from facetide.studio.pictures import cover_of
+from facetide.studio.wording import errors_for_the_page
 
 _RENDERED = {
     "poster.pdf": "poster",
@@ -38,7 +39,7 @@ def exported(case: Case, title: str, file: str, ages: str | None) -> tuple[str, 
         outputs: dict[str, Any] = {_RENDERED[each]: Path(folder, _name(case, title, each)) for each in files}
         return facetide.render(case, to=ages, **outputs)
 
-    with TemporaryDirectory(dir=case.folder) as folder:
+    with TemporaryDirectory(dir=case.folder) as folder, errors_for_the_page(Path(folder)):
         path = Path(folder, _name(case, title, file))
         if file == "case.facetide":
             case.save(path, cover_of(case))

@@ -140,7 +140,8 @@ class CaseStore:
         """The picture by which a case is listed. One of a photo is made if the file has none."""
         if cover := read_cover(self.shelf.path(name)):
             return cover
-        with facetide.open_case(self.shelf.path(name), model=self.model) as case:
+        with Case(self.model) as case:
+            case.settings = read_case(self.shelf.path(name), case.folder).settings  # `load` may track a whole clip
             return cover_of(case) if case.medium == "photo" else b""
 
     def erase(self, name: str) -> None:

@@ -14,6 +14,7 @@ _ON_THE_SCREEN = {
     "Give them in pixels.": "Use a larger photo.",
     "Add both eyes' corners and the mouth's.": "Choose Mark a face by hand.",
     "Make that the age to show, or": "Show that age and add it again, or",
+    "ive the colours that are known.": "ive the known colours under Look.",
     "Check its name and folder.": "Add it to the case.",
     "Learn some with `facetide train`, and add --model FILE.": "Start the studio with the model that made this case.",
     "Add --intrinsics fx,fy,cx,cy, or ": "Make a mesh of it with ",

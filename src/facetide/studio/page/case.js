@@ -73,6 +73,9 @@ class Case {
   change(edit) {
     this.sliding = null;
     this.commitAll();
+    // A slider or a button that sets the same thing takes the place of what was typed and refused.
+    const before = this.settings, after = edit(before);
+    for (const [name, { problem, shown }] of this.drafts) if (problem && shown(before) !== shown(after)) this.drafts.delete(name);
     return this.#enqueue({ edit, saves: true, run: () => this.#save(edit) });
   }
 

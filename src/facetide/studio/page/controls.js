@@ -1,7 +1,7 @@
 // The header and the side panel. A field's name is the setting that it holds.
 
 import { change, screen, setting } from "./case.js";
-import { all, dayOf, html, one, press } from "./dom.js";
+import { all, complain, dayOf, html, one, press } from "./dom.js";
 import { at, drawFields, tie } from "./fields.js";
 import { drawLooks, swatches } from "./looks.js";
 import { drawPhotos } from "./photos.js";
@@ -44,7 +44,10 @@ export async function buildControls() {
 }
 
 one("#today").onclick = () => change(setting({ to: null }));
-one("#retry").onclick = () => screen.case.pull();
+one("#retry").onclick = () => {
+  complain(null);
+  screen.case.pull(); // any new work starts the queue again
+};
 
 function drawHeader(store) {
   const problems = store.problems.map(({ label }) => label).join(", ");

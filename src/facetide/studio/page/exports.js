@@ -3,7 +3,7 @@
 import { screen } from "./case.js";
 import { all, complain, html } from "./dom.js";
 import { CANCELLED, ask } from "./server.js";
-import { STRIP_AGES } from "./stage.js";
+import { STRIP_AGES, tell } from "./stage.js";
 
 const DOWNLOAD_TIME = 60_000; // milliseconds
 
@@ -15,8 +15,7 @@ async function download(store, file) {
   const made = await ask("POST", `${store.path}/exports/${file}`, query, settings), href = URL.createObjectURL(made);
   html("a", { href, download: made.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_TIME);
-  const news = made.notes.filter((note) => !facts.notes.includes(note));
-  if (news.length) complain(new Error(news.join("\n")));
+  if (screen.case === store) tell(made.notes);
 }
 
 for (const button of all("[data-export]")) {

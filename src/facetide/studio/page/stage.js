@@ -16,6 +16,7 @@ let step, chosenView, drawn, told, isStale, isDrawing;
 
 export function goTo(name) {
   step = name;
+  told.delete(one("#stage"));
   useTool("drag");
   refresh();
 }
@@ -37,6 +38,12 @@ function drawNotes({ facts }) {
   const view = viewOf(facts), ofPictures = [...told].flatMap(([image, notes]) => (image.checkVisibility() ? notes : []));
   const notes = facts.problem ? [facts.problem] : [...(view === "correct" ? hint() : []), ...facts.notes, ...ofPictures];
   one("#notes").replaceChildren(...[...new Set(notes)].map((note) => html("li", {}, note)));
+}
+
+/** Shows the notes of an export until the next step. */
+export function tell(notes) {
+  told.set(one("#stage"), notes);
+  refresh();
 }
 
 function layOut(store) {
@@ -74,7 +81,7 @@ async function drawPictures(store) {
   };
   const picture = (image, reasons, ...request) => keep(image, reasons, request, (file) => {
     show(image, file);
-    told.set(image, file.notes);
+    if (!image.closest("button")) told.set(image, file.notes);
   });
   const address = (kind, reasons) => keep(kind, reasons, [`pictures/${kind}`], (file) => {
     URL.revokeObjectURL(addresses[kind]);
