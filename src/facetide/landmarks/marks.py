@@ -25,12 +25,18 @@ def _run(first: int, last: int) -> list[int]:
 
 PUPILS, IRISES = [0, 1], _run(0, 17)
 LIDS, LID_CREASES = _run(18, 33), _run(34, 43)
+UPPER_LIDS, LOWER_LIDS = [19, 20, 21, 24, 25, 26], _run(28, 33)
 NOSE_RIDGE, NOSE_BASE = _run(50, 54) + _run(56, 60), [55, *_run(61, 70), *_run(179, 182)]
 BROWS = _run(71, 86)
 OUTER_LIPS, INNER_LIPS = _run(87, 93) + _run(104, 108), _run(94, 103)
 JAW = [109, 185, 110, 186, 111, *_run(125, 133), 114, 188, 113, 187, 112]
 """From the top of one ear, round the chin, to the top of the other."""
 EARS, HAIRLINE, NECK = _run(115, 124), _run(134, 144), [145, 157]
+EAR_ROOTS = [109, 109, 110, 186, 111, 112, 112, 113, 188, 114]
+"""The mark on the face beside each of the ears'."""
+JAW_BY_NECK, TEMPLES, MOUTH_CORNERS = [126, 132], [109, 112], [87, 93]
+CHIN, UPPER_LIP, LOWER_LIP = 129, 96, 101
+"""The lips' are the middles of their inner edges."""
 FEATURES = LIDS + NOSE_BASE + BROWS + OUTER_LIPS + INNER_LIPS
 
 # Closed outlines. Right and left are the person's own.

@@ -45,6 +45,7 @@ class MeanFace:
     """(189, 3) from each mark's anchor."""
 
     def pose(self, face: Landmarks) -> Similarity:
+        """What takes the mean landmarks nearest to a face's. Its scale is the photo's pixels to the millimetre."""
         return similarity(self.landmarks, face.points)
 
     def guess(self, face: Landmarks) -> Floats:
@@ -81,12 +82,15 @@ def matern(first: Floats, second: Floats, reach: float) -> Floats:
 
 @dataclass(frozen=True)
 class Refiner:
+    """All that is learned for refining landmarks."""
+
     mean: MeanFace
     covariance: Floats
     """(189, 2, 189, 2) of the first guess's errors, in square millimetres on an upright face."""
     network: ProbeNetwork
 
     def view(self, photo: Cuttable, face: Landmarks, mattes: Mattes) -> FaceView:
+        """The head as the probes see it."""
         return FaceView.of(photo, face.window, self.mean.pose(face).scale, mattes)
 
     def find(self, view: FaceView, face: Landmarks) -> Marks:
@@ -111,12 +115,15 @@ class Refiner:
         turn, across = self.mean.pose(face).rotation[2, 0], self.mean.landmarks[marks.ANCHORS, 0]
         doubts[marks.EARS] += 1e3 * ramp(turn * np.sign(across[marks.EARS]), 0.1, _TURNED_AWAY[1])
         doubts[marks.JAW + marks.NECK] += 30 * ramp(abs(turn), *_TURNED_AWAY)
-        doubts[marks.INNER_LIPS] += 1e3 * ramp(float(np.linalg.norm(guess[96] - guess[101])), 2.5, 6)
+        doubts[marks.INNER_LIPS] += 1e3 * ramp(
+            float(np.linalg.norm(guess[marks.UPPER_LIP] - guess[marks.LOWER_LIP])), 2.5, 6
+        )
         return doubts[probes.MARKS]
 
 
 @cache
 def bundled() -> Refiner:
+    """The refiner that comes with the package."""
     return read_archive(Refiner, WEIGHTS, *FORMAT)
 
 

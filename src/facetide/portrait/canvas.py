@@ -25,11 +25,14 @@ SKIN_BOX = Box(224, 160, 576, 928, (928, 576))
 """All that can be bare: head, ears and neck."""
 FACE_BOX = Box(288, 284, 448, 576, (288, 224))
 """The face from hairline to chin, at half the resolution, which is all that snapshots have."""
+CHEEKS = 35, 32, 12
+"""A `spot`."""
 STEADY = marks.LIDS + marks.NOSE_BASE + marks.OUTER_LIPS + marks.JAW
 """The marks by which two shapes are set on each other."""
 
 
 def to_pixels(millimetres: Floats) -> Floats:
+    """The canvas's pixels at places of a shape."""
     return (millimetres * SCALE + ORIGIN).astype(np.float32)
 
 
@@ -63,6 +66,18 @@ def region(outlines: list[Floats], grow: float = 0.0, feather: float = 0.5, box:
     distance = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 5) - cv2.distanceTransform(inside, cv2.DIST_L2, 5)
     distance = cv2.GaussianBlur(distance, (0, 0), 1) * np.float32(box.cell[0] / SCALE)
     return ramp(distance, grow + feather, grow - feather)
+
+
+def skin_region(outlines: list[Floats], grow: float, feather: float) -> Floats:
+    """A `region` on the SKIN_BOX."""
+    return region(outlines, grow, feather, SKIN_BOX)
+
+
+def spot(box: Box, across: float, down: float, radius: float) -> Floats:
+    """Weights on a box, summing to 1, round a place in millimetres and round its mirror image."""
+    x, y = millimetre_grid(box)
+    weights = np.exp(-((np.abs(x) - across) ** 2 + (y - down) ** 2) / radius**2)
+    return weights / weights.sum()
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,10 @@ class Proportions:
     """Millimetres down. Toddlers and old people have short necks."""
     iris: tuple[float, ...] = (6.6, 6.35, 6.15, 6.0, 5.85, 5.8, 5.7)
     """Its radius in millimetres. It is full grown in infancy."""
+    childs_neck: float = 0.3
+    """How male the adult's is from which a child's neck is scaled."""
+    build: float = 0.8
+    """The power by which the neck's width follows the jaw's."""
     broader: float = 0.07
     """The share by which a man's shoulders are broader than the mean, and a woman's narrower."""
     hairline: tuple[float, float] = (0.6, 6.0)
@@ -36,16 +40,15 @@ class Proportions:
     """The age of the trend that is drawn. The photos' teenagers are mostly made-up performers, who look older."""
 
     def at(self, row: tuple[float, ...], age: float) -> float:
+        """A row's value at an age."""
         return float(np.interp(age, self.ages, row))
 
 
 PROPORTIONS = Proportions()
 _UPPER_LIP, _LOWER_LIP = marks.INNER_LIPS[:5], marks.INNER_LIPS[5:]
-_UPPER_LIDS, _LOWER_LIDS = [19, 20, 21, 24, 25, 26], [28, 29, 30, 31, 32, 33]
-EAR_ROOTS = [109, 109, 110, 186, 111, 112, 112, 113, 188, 114]
-"""The mark on the face beside each of the ears'."""
 _IRIS_TO_HEIGHT = 0.55
-_JAW_BY_NECK = [111, 125, 126, 127, 128]
+"""The least radius of an iris, beside the height of its eye."""
+_JAW_SIDE = [111, 125, 126, 127, 128]
 
 
 def adulthood(age: float) -> float:
@@ -59,6 +62,14 @@ def peers_at(model: PortraitModel, person: Likeness, age: float) -> Floats:
     return model.peers(PROPORTIONS.at(PROPORTIONS.looks, age) + beyond, person.male)
 
 
+def _averages(model: PortraitModel, person: Likeness, age: float, childs_base: float) -> tuple[Floats, Floats]:
+    """The studio's shape for this person, and that shape at this age. For a child it is as male as `childs_base`."""
+    sex = childs_base + (person.male - childs_base) * adulthood(age)
+    adult = np.tensordot([1 - sex, sex], model.studio.shapes, 1)
+    growth = np.tensordot(peers_at(model, person, age) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2)
+    return adult, adult + growth
+
+
 def _slid_to_neck(jaw: Floats, half_width: float) -> Floats:
     """The marks of one side of the jaw, slid along it so that the middle one lies on the side of the neck."""
     curve = spline(jaw, 8)
@@ -70,19 +81,17 @@ def _slid_to_neck(jaw: Floats, half_width: float) -> Floats:
 
 def face_shape(model: PortraitModel, person: Likeness, age: float) -> Floats:
     """(189, 2) the person's marks at rest."""
-    rules, sex = PROPORTIONS, 0.5 + (person.male - 0.5) * adulthood(age)
-    adult = np.tensordot([1 - sex, sex], model.studio.shapes, 1)
-    usual = adult + np.tensordot(peers_at(model, person, age) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2)
+    rules, (adult, usual) = PROPORTIONS, _averages(model, person, age, childs_base=0.5)
     shape = usual + person.shape
     shape[_UPPER_LIP] = shape[_LOWER_LIP] = (shape[_UPPER_LIP] + shape[_LOWER_LIP]) / 2
-    heights = [one[_LOWER_LIDS, 1] - one[_UPPER_LIDS, 1] for one in (shape, usual)]
+    heights = [one[marks.LOWER_LIDS, 1] - one[marks.UPPER_LIDS, 1] for one in (shape, usual)]
     own_height, usual_height = (height.mean() for height in heights)
     opened = np.clip(own_height, *np.multiply(rules.eyes, usual_height)) - own_height
-    shape[_UPPER_LIDS + marks.LID_CREASES, 1] -= 0.7 * opened
-    shape[_LOWER_LIDS, 1] += 0.3 * opened
+    shape[marks.UPPER_LIDS + marks.LID_CREASES, 1] -= 0.7 * opened
+    shape[marks.LOWER_LIDS, 1] += 0.3 * opened
     share, most = rules.hairline
     own = most * np.tanh(share * person.shape[marks.HAIRLINE] / most)
-    width = np.ptp(shape[[109, 112], 0]) / np.ptp(adult[[109, 112], 0])
+    width = np.ptp(shape[marks.TEMPLES, 0]) / np.ptp(adult[marks.TEMPLES, 0])
     skull = rules.at(rules.skull, age)
     shape[marks.HAIRLINE] = adult[marks.HAIRLINE] * np.array([(width + skull) / 2, skull]) + own
     return shape
@@ -90,14 +99,14 @@ def face_shape(model: PortraitModel, person: Likeness, age: float) -> Floats:
 
 def with_neck(model: PortraitModel, shape: Floats, person: Likeness, age: float) -> Floats:
     """The shape with a neck of that age and sex, which is as much broader than usual as the jaw is."""
-    sex, shape = 0.3 + (person.male - 0.3) * adulthood(age), shape.copy()
-    adult = np.tensordot([1 - sex, sex], model.studio.shapes, 1)
-    peers = np.tensordot(peers_at(model, person, age) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2) + adult
-    build = np.ptp(shape[[126, 132], 0]) / np.ptp(peers[[126, 132], 0])
-    width = PROPORTIONS.at(PROPORTIONS.neck, age) * build**0.8
-    for side in _JAW_BY_NECK, marks.TWINS[_JAW_BY_NECK]:
+    shape, (adult, peers) = shape.copy(), _averages(model, person, age, PROPORTIONS.childs_neck)
+    build = np.ptp(shape[marks.JAW_BY_NECK, 0]) / np.ptp(peers[marks.JAW_BY_NECK, 0])
+    width = PROPORTIONS.at(PROPORTIONS.neck, age) * build**PROPORTIONS.build
+    for side in _JAW_SIDE, marks.TWINS[_JAW_SIDE]:
         shape[side] = _slid_to_neck(shape[side], width * abs(adult[126, 0]))
-    shape[marks.NECK] = adult[marks.NECK] * (width, 1) + (0, shape[129, 1] - adult[129, 1])
+    shape[marks.NECK] = adult[marks.NECK] * np.array([width, 1]) + np.array(
+        [0, shape[marks.CHIN, 1] - adult[marks.CHIN, 1]]
+    )
     return shape
 
 
@@ -113,7 +122,7 @@ def with_shoulders(model: PortraitModel, mesh: Floats, person: Likeness, age: fl
 def with_usual_ears(model: PortraitModel, shape: Floats) -> Floats:
     """The shape with ears that stand out from it no more than the canvas's do."""
     shape, usual = shape.copy(), model.canvas.shape
-    shape[marks.EARS] = shape[EAR_ROOTS] + usual[marks.EARS] - usual[EAR_ROOTS]
+    shape[marks.EARS] = shape[marks.EAR_ROOTS] + usual[marks.EARS] - usual[marks.EAR_ROOTS]
     return shape
 
 
@@ -122,9 +131,13 @@ def iris_radius(shape: Floats, age: float) -> float:
     return max(PROPORTIONS.at(PROPORTIONS.iris, age), _IRIS_TO_HEIGHT * float(shape[29, 1] - shape[20, 1]))
 
 
+def eye_means(values: Floats) -> Floats:
+    """(2, 2) the mean of (189, 2) values round each eye."""
+    return values[np.array([marks.RIGHT_EYE, marks.LEFT_EYE])].mean(1)
+
+
 def with_pupils(model: PortraitModel, shape: Floats) -> Floats:
     """The shape with its pupils where they are in eyes that look at the camera."""
-    shape, moved = shape.copy(), shape - model.canvas.shape
-    for pupil, eye in enumerate((marks.RIGHT_EYE, marks.LEFT_EYE)):
-        shape[pupil] = model.canvas.shape[pupil] + moved[eye].mean(0)
+    shape = shape.copy()
+    shape[marks.PUPILS] = model.canvas.shape[marks.PUPILS] + eye_means(shape - model.canvas.shape)
     return shape

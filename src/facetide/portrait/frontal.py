@@ -47,7 +47,7 @@ class FrontalFace:
     @property
     def gape(self) -> float:
         """The centimetres between the lips."""
-        return float(np.clip(self.shape[101, 1] - self.shape[96, 1], 0, 25) / 10)
+        return float(np.clip(self.shape[marks.LOWER_LIP, 1] - self.shape[marks.UPPER_LIP, 1], 0, 25) / 10)
 
     @property
     def eye_height(self) -> float:

@@ -24,6 +24,7 @@ from facetide.portrait.blemishes import without_moles
 from facetide.portrait.canvas import FACE_BOX, SCALE, SKIN_BOX, to_pixels
 from facetide.portrait.drawing import Portrait, Stage, stages_to
 from facetide.portrait.eyes import draw_irises
+from facetide.portrait.figure import eye_means
 from facetide.portrait.frontal import FrontalFace, lifting_marks
 from facetide.portrait.zones import SkinZones, skin_zones_of
 from facetide.rendering.reduced import reduced
@@ -98,12 +99,13 @@ class Host:
     def _moves(self, subject: Portrait) -> Floats:
         """(189, 2) pixels from the host's marks to the subject's. The hairline belongs to the hair, and stays."""
         moves = subject.shape - self.own.shape
-        moves[marks.HAIRLINE] = moves[[109, 112]].repeat([6, 5], 0) * np.abs(np.linspace(-0.8, 0.8, 11))[:, None] ** 3
-        moves[marks.NECK] = 0.5 * moves[[126, 132]]
+        moves[marks.HAIRLINE] = (
+            moves[marks.TEMPLES].repeat([6, 5], 0) * np.abs(np.linspace(-0.8, 0.8, 11))[:, None] ** 3
+        )
+        moves[marks.NECK] = 0.5 * moves[marks.JAW_BY_NECK]
         for ear, roots in (marks.EARS[:5], [109, 109, 110, 111, 111]), (marks.EARS[5:], [112, 112, 113, 114, 114]):
             moves[ear] = moves[roots] + (moves[ear] - moves[roots]) * (self.frontal.deviations[ear].mean() < _HIDDEN)
-        for pupil, eye in enumerate((marks.RIGHT_EYE, marks.LEFT_EYE)):
-            moves[pupil] = moves[eye].mean(0)
+        moves[marks.PUPILS] = eye_means(moves)
         return self._scale * moves @ bundled().mean.pose(self.face).rotation[:2, :2].T
 
     def _warp(self, moves: Floats, grid: Box) -> tuple[Floats, Floats]:
@@ -136,7 +138,9 @@ class Host:
         difference, expected, plain = (sample(blur(layer, coarser), places) for layer in layers)
         cover, shade = _skin_cover(pixels, skin, millimetre)
         teeth = cv2.fillPoly(np.zeros_like(cover), [np.rint(outlines.mouth(points)[0]).astype(np.int32)], 1)
-        cover *= 1 - blur(teeth, 0.1 + 0.3 * millimetre) * (np.linalg.norm(points[101] - points[96]) > 1.5 * millimetre)
+        cover *= 1 - blur(teeth, 0.1 + 0.3 * millimetre) * (
+            np.linalg.norm(points[marks.LOWER_LIP] - points[marks.UPPER_LIP]) > 1.5 * millimetre
+        )
         clear = without_moles(pixels, plain * ramp(skin, 0.9, 1), millimetre)
         logs = to_log((shade + clear - pixels).clip(0))
         # Dark skin shows the lamp and the room far more than fair skin, so less of that suits another complexion.

@@ -44,34 +44,40 @@ class Likeness:
     """Of each photo."""
 
 
-def likeness_of(model: PortraitModel, faces: Sequence[FrontalFace], ages: Sequence[float], male: float) -> Likeness:
-    """The likeness that best explains photos of one person at these ages. Their accidents cancel."""
-    peers, sexes = [model.peers(age, male) for age in ages], np.array([1 - male, male], np.float32)
-    first, *others = (model.shape.evidence(face, peer) for face, peer in zip(faces, peers, strict=True))
-    evidence, kinds, zones = sum(others, first), model.complexions, zones_of(model.canvas)
-    colourful = [face for face in faces if face.colourfulness > _COLOURFUL]
-    mixture = np.mean(
-        [kinds.mixture(face, most_probable(evidence), zones, min(ages)) for face in colourful or faces], 0
-    )
-    usual = mixture @ kinds.shapes
-    shape = usual + (most_probable(evidence, usual) - usual) * np.interp(max(ages), *_LASTING)
-    tone = np.mean([kinds.tone(face, mixture) for face in colourful or faces], 0)
-    colours = read_colours(colourful or faces, tone, mixture[GROUPS.index("white")], min(ages), grey=not colourful)
-    darkness, expectation = model.studio.darkness(tone), model.relief.expectation
-    residuals = tuple(
-        expectation.residual(face, peer, np.append(moment(face, model.shape.smile), darkness), zones)
-        for face, peer in zip(faces, peers, strict=True)
-    )
+def _pooled_relief(
+    model: PortraitModel, faces: Sequence[FrontalFace], residuals: Sequence[Residual], mixture: Floats
+) -> Floats:
+    """Each photo counts where it shows the face, and by how sharp and how near to rest it is."""
+    relief, zones = model.relief, zones_of(model.canvas)
     trusts = [1 - (1 - _LEAST_TRUST) * float(ramp(face.strain, *_STRAINED)) for face in faces]
     weights = [
         (folded(one.values, one.seen)[1] + 0.02) * (0.5 + min(one.sharpness, 1)) * trust**2
         for one, trust in zip(residuals, trusts, strict=True)
     ]
-    pooled = np.average([cleared(one, expectation, model.relief.network, zones) for one in residuals], 0, weights)
-    relief = model.relief.own(pooled.astype(np.float32), 1 - math.prod(1 - trust for trust in trusts), mixture)
+    pooled = np.average([cleared(one, relief.expectation, relief.network, zones) for one in residuals], 0, weights)
+    return relief.own(pooled.astype(np.float32), 1 - math.prod(1 - trust for trust in trusts), mixture)
+
+
+def likeness_of(model: PortraitModel, faces: Sequence[FrontalFace], ages: Sequence[float], male: float) -> Likeness:
+    """The likeness that best explains photos of one person at these ages. Their accidents cancel."""
+    peers, kinds, zones = [model.peers(age, male) for age in ages], model.complexions, zones_of(model.canvas)
+    first, *others = (model.shape.evidence(face, peer) for face, peer in zip(faces, peers, strict=True))
+    evidence, colourful = sum(others, first), [face for face in faces if face.colourfulness > _COLOURFUL]
+    telling, rough = colourful or faces, most_probable(evidence)
+
+    mixture = np.mean([kinds.mixture(face, rough, zones, min(ages)) for face in telling], 0)
+    usual, tone = mixture @ kinds.shapes, np.mean([kinds.tone(face, mixture) for face in telling], 0)
+    shape = usual + (most_probable(evidence, usual) - usual) * np.interp(max(ages), *_LASTING)
+    colours = read_colours(telling, tone, mixture[GROUPS.index("white")], min(ages), grey=not colourful)
+
+    darkness, sexes = model.studio.darkness(tone), np.array([1 - male, male], np.float32)
+    residuals = tuple(
+        model.relief.expectation.residual(face, peer, np.append(moment(face, model.shape.smile), darkness), zones)
+        for face, peer in zip(faces, peers, strict=True)
+    )
     return Likeness(
         model.shape.lasting @ shape.astype(np.float32) - np.tensordot(sexes, model.studio_shape, 1),
-        relief - np.tensordot(sexes, model.studio_relief, 1),
+        _pooled_relief(model, faces, residuals, mixture) - np.tensordot(sexes, model.studio_relief, 1),
         colours,
         float(np.mean(ages)),
         male,

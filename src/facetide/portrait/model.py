@@ -22,6 +22,8 @@ STUDIO_AGE = 27.0
 
 @dataclass(frozen=True)
 class PortraitModel:
+    """The canvas, the studio's faces on it, and the models that read a photo."""
+
     canvas: Canvas
     studio: Studio
     ages: Floats
@@ -40,4 +42,5 @@ class PortraitModel:
 
 @cache
 def bundled() -> PortraitModel:
+    """The model that comes with the package, read when it is first needed."""
     return read_archive(PortraitModel, BUNDLED, *FORMAT)

@@ -18,6 +18,7 @@ def mirrored(points: Floats) -> Floats:
 
 
 def eyes(shape: Floats) -> list[Floats]:
+    """The openings between the lids. Like the rest, it gives a list of closed (N, 2) curves."""
     return [enclosed(shape, eye[:5], [*eye[4:], eye[0]]) for eye in (marks.RIGHT_EYE, marks.LEFT_EYE)]
 
 

@@ -17,7 +17,6 @@ from facetide.landmarks import marks
 from facetide.portrait.frontal import FrontalFace
 
 MEASURED = sorted({*marks.FEATURES, *marks.LID_CREASES, *marks.NOSE_RIDGE, *marks.JAW, *marks.EARS, *marks.HAIRLINE})
-_UPPER_AND_LOWER_LIDS = [19, 20, 21, 24, 25, 26], [28, 29, 30, 31, 32, 33]
 _NOISE_GAIN, _NOISE_FLOOR = 0.8, 0.2
 """A mark's deviation counts this many times over, plus these millimetres."""
 _STRAIN_NOISE = 1.2
@@ -33,6 +32,8 @@ _FARTHEST, _MOST_UNUSUAL = 3.0, 1.5
 
 @dataclass(frozen=True)
 class ShapeModel:
+    """The terms of that sum."""
+
     smile: Floats
     """(2 * 189 + 1,) from a shape to the strength of its smile: 0 at rest, 1 when broad."""
     trend: Floats
@@ -52,7 +53,7 @@ class ShapeModel:
         """What one photo says of `z`. That of several adds up."""
         expected = self.expected(face, peers)
         noise = _NOISE_GAIN * face.deviations + _NOISE_FLOOR + _STRAIN_NOISE * face.strain**3
-        upper, lower = _UPPER_AND_LOWER_LIDS
+        upper, lower = marks.UPPER_LIDS, marks.LOWER_LIDS
         own, usual = ((shape[lower, 1] - shape[upper, 1]).mean() for shape in (face.shape, expected))
         noise[upper + lower + marks.LID_CREASES + marks.BROWS] += 6 * ramp(own / usual, *_SQUINT) ** 2
         roots = np.repeat(1 / noise[MEASURED], 2)

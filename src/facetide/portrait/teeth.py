@@ -26,25 +26,26 @@ def _edges(points: Floats, columns: Floats) -> tuple[Floats, Floats]:
 
 def draw_teeth(picture: Pixels, points: Floats, model: PortraitModel, age: float, colourful: bool) -> None:
     """Draw between the lips of a picture that has these marks, at the canvas's scale. The teeth hang from the upper."""
-    if points[101, 1] - points[96, 1] < 0.3 * SCALE:
+    if points[marks.LOWER_LIP, 1] - points[marks.UPPER_LIP, 1] < 0.3 * SCALE:
         return
     box = Box.around(points[marks.MOUTH], 3, Box.whole(picture))
     across, down = cv2.split(pixel_grid(box.shape) + np.array([box.left, box.top], np.float32))
     smile = SKIN_BOX.from_photo(to_pixels(model.canvas.shape + model.studio.smile))
-    middle, half, their_half = points[96, 0], np.ptp(points[[87, 93], 0]) / 2, np.ptp(smile[[87, 93], 0]) / 2
+    middle, half, their_half = (
+        points[marks.UPPER_LIP, 0],
+        np.ptp(points[marks.MOUTH_CORNERS, 0]) / 2,
+        np.ptp(smile[marks.MOUTH_CORNERS, 0]) / 2,
+    )
     # The front teeth keep their width however wide the mouth is, and the corners meet.
     share, zoom = (across[0] - middle) / half, half / their_half / np.interp(age, *_TOOTH_WIDTH)
-    columns = smile[96, 0] + their_half * share * (zoom + (1 - zoom) * share**2)
+    columns = smile[marks.UPPER_LIP, 0] + their_half * share * (zoom + (1 - zoom) * share**2)
     (top, bottom), (their_top, their_bottom) = _edges(points, across[0]), _edges(smile, columns)
     below = (down - top) * np.maximum((their_bottom - their_top) / (bottom - top + SCALE), 0.85)
     places = np.stack([np.broadcast_to(columns, down.shape), np.minimum(their_top + below, their_bottom + 2)], -1)
     logs = sample(model.studio.teeth.logs(), places) + np.interp(age, _YELLOWING[0], (0, 1)) * _YELLOWING[1]
     inside = from_log(logs)
-    inside += (
-        (_THROAT - inside)
-        * ramp(their_top + below - their_bottom, 0, 2 * SCALE)[..., None]
-        * (bottom - down > SCALE)[..., None]
-    )
+    beyond_teeth = ramp(their_top + below - their_bottom, 0, 2 * SCALE) * (bottom - down > SCALE)
+    inside += (_THROAT - inside) * beyond_teeth[..., None]
     inside = inside if colourful else np.repeat(inside.mean(2, keepdims=True), 3, 2)
     cover = ramp(down - top, -0.6 * SCALE, 0.2 * SCALE) * ramp(bottom - down, -0.6 * SCALE, 0.2 * SCALE)
     cover *= ramp(bottom - top, 0, 0.8 * SCALE)

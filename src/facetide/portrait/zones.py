@@ -8,7 +8,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.geometry.fields import ramp
 from facetide.portrait import outlines
-from facetide.portrait.canvas import FACE_BOX, SKIN_BOX, Canvas, millimetre_grid, region
+from facetide.portrait.canvas import FACE_BOX, SKIN_BOX, Canvas, millimetre_grid, region, spot
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,6 @@ class FaceZones:
 
     def _region(self, outline: list[Floats], grow: float, feather: float) -> Floats:
         return region(outline, grow, feather, FACE_BOX)
-
-    def spot(self, across: float, down: float, radius: float) -> Floats:
-        """Weights, summing to 1, round a place in millimetres and round its mirror image."""
-        x, y = millimetre_grid(FACE_BOX)
-        weights = np.exp(-((np.abs(x) - across) ** 2 + (y - down) ** 2) / radius**2)
-        return weights / weights.sum()
 
     @cached_property
     def face(self) -> Floats:
@@ -86,13 +80,9 @@ class FaceZones:
         return np.max([eyes, nose, self._region(outlines.brows(self.shape), 2, 2.5)], 0)
 
     @cached_property
-    def cheeks(self) -> Floats:
-        return self.spot(35, 32, 12)
-
-    @cached_property
     def lighting(self) -> Floats:
         """(3, H, W) spots whose brightness tells the light: forehead, chin and the sides."""
-        return np.array([self.spot(*at) for at in ((0, -38, 14), (0, 100, 10), (56, 40, 9))])
+        return np.array([spot(FACE_BOX, *at) for at in ((0, -38, 14), (0, 100, 10), (56, 40, 9))])
 
     @cached_property
     def telling(self) -> Floats:

@@ -128,10 +128,8 @@ def learn_portrait(
     groups = _telling_groups(examples)
     kinds = learn_complexions(packed, shapes, groups, zones)
 
-    everyday, key = (
-        _samples(packed, peers, shape, kinds, studio, zones),
-        (_REVISIONS["faces"], _REVISIONS["expectation"], examples),
-    )
+    everyday = _samples(packed, peers, shape, kinds, studio, zones)
+    key = _REVISIONS["faces"], _REVISIONS["expectation"], examples
     circumstances = np.array([sample.circumstances for sample in everyday])
     expectation = stages.once("Averaging by age", key, lambda: learn_expectation(packed, design, circumstances, zones))
     lit = [

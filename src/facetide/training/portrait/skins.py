@@ -10,7 +10,7 @@ from facetide.arrays import Floats
 from facetide.geometry.fields import blur, fill, per_channel, ramp, warped, weighted_blur
 from facetide.model.colour import luma, to_log
 from facetide.portrait import outlines
-from facetide.portrait.canvas import SCALE, SKIN_BOX, Canvas, millimetre_grid, region
+from facetide.portrait.canvas import CHEEKS, SCALE, SKIN_BOX, Canvas, millimetre_grid, skin_region, spot
 from facetide.training.portrait.photos import StudioPhoto
 
 _FLOW_ROUNDS = 2
@@ -26,10 +26,6 @@ class Skins:
     """(N, H, W, 3) log colour, less each face's tone."""
     tones: Floats
     """(N, 3) the log colour of the cheeks."""
-
-
-def _on_box(outline: list[Floats], grow: float, feather: float) -> Floats:
-    return region(outline, grow, feather, SKIN_BOX)
 
 
 def _even(logs: Floats) -> np.ndarray:
@@ -60,17 +56,17 @@ def _congealed(faces: Floats) -> None:
 
 def lay_out(photos: Sequence[StudioPhoto], canvas: Canvas, shape: Floats) -> Skins:
     """What is not skin in one face is made up from the others."""
-    across, down = millimetre_grid(SKIN_BOX)
-    below = _on_box(outlines.body(shape), -_EDGE, 0.5) * ramp(down, 80, 90)
-    face = _on_box(outlines.face(shape) + outlines.ears(shape), -_EDGE, 0.5)
-    face = np.maximum(face * np.maximum(ramp(down, 0, 12), _on_box(outlines.face(shape), -7, 3)), below)
-    cheeks = np.exp(-((np.abs(across) - 35) ** 2 + (down - 32) ** 2) / 12**2)
-    features = _on_box(outlines.features(shape), 4, 2)
+    down = millimetre_grid(SKIN_BOX)[1]
+    below = skin_region(outlines.body(shape), -_EDGE, 0.5) * ramp(down, 80, 90)
+    face = skin_region(outlines.face(shape) + outlines.ears(shape), -_EDGE, 0.5)
+    face = np.maximum(face * np.maximum(ramp(down, 0, 12), skin_region(outlines.face(shape), -7, 3)), below)
+    cheeks = spot(SKIN_BOX, *CHEEKS)
+    features = skin_region(outlines.features(shape), 4, 2)
     faces, weights, tones = [], [], []
     for photo in photos:
         pixels, skin = (layer[SKIN_BOX.slices()] for layer in photo.laid(canvas, shape))
         logs = to_log(pixels)
-        tones.append(np.tensordot(cheeks / cheeks.sum(), logs, 2))
+        tones.append(np.tensordot(cheeks, logs, 2))
         faces.append(logs - tones[-1])
         redness = blur(faces[-1][..., 0] - faces[-1][..., 2], SCALE) / (tones[-1][0] - tones[-1][2])
         cloth = blur(cv2.dilate(ramp(redness, -0.5, -0.8) * ramp(down, 115, 125), np.ones((13, 13))), SCALE)

@@ -8,9 +8,20 @@ import numpy as np
 from facetide.arrays import Floats, Mask
 from facetide.geometry.fields import LUMA, blur, fill, per_channel, ramp, resize
 from facetide.geometry.raster import sample
+from facetide.landmarks import marks
 from facetide.model.colour import luma
 from facetide.portrait import outlines
-from facetide.portrait.canvas import SCALE, SHAPE, SKIN_BOX, Canvas, millimetre_grid, region, to_pixels
+from facetide.portrait.canvas import (
+    CHEEKS,
+    SCALE,
+    SHAPE,
+    SKIN_BOX,
+    Canvas,
+    millimetre_grid,
+    skin_region,
+    spot,
+    to_pixels,
+)
 from facetide.portrait.studio import Layer, Studio, packed
 from facetide.training.portrait.meshing import build_canvas
 from facetide.training.portrait.photos import StudioPerson, aligned, mean_shape, symmetric
@@ -43,35 +54,25 @@ _SCALP_SHADE = 0.3
 """Log brightness lost from the forehead to the skull's outline."""
 
 
-def _on_box(outline: list[Floats], grow: float, feather: float) -> Floats:
-    return region(outline, grow, feather, SKIN_BOX)
-
-
-def _spot(across: float, down: float, radius: float) -> Floats:
-    x, y = millimetre_grid(SKIN_BOX)
-    weights = np.exp(-((np.abs(x) - across) ** 2 + (y - down) ** 2) / radius**2)
-    return weights / weights.sum()
-
-
 def _with_scalp(face: Floats, shape: Floats) -> Floats:
     """The forehead, continued over a round skull."""
     down = millimetre_grid(SKIN_BOX)[1]
-    scalp = (1 - _on_box(outlines.face(shape), -13, 7)) * ramp(down, 2, -34)
-    forehead = _on_box(outlines.face(shape), -12, 3) * (1 - _on_box(outlines.brows(shape), 4, 2)) * (down < -12)
-    edge = (1 - _on_box(outlines.head(shape), -6, 20)) ** 1.5
+    scalp = (1 - skin_region(outlines.face(shape), -13, 7)) * ramp(down, 2, -34)
+    forehead = skin_region(outlines.face(shape), -12, 3) * (1 - skin_region(outlines.brows(shape), 4, 2)) * (down < -12)
+    edge = (1 - skin_region(outlines.head(shape), -6, 20)) ** 1.5
     bald = blur(fill(face, forehead), 4 * SCALE) - per_channel(_SCALP_SHADE * edge, face)
-    return face + (bald - face) * per_channel(scalp * (1 - _on_box(outlines.brows(shape), 3, 2)), face)
+    return face + (bald - face) * per_channel(scalp * (1 - skin_region(outlines.brows(shape), 3, 2)), face)
 
 
 def _evened(face: Floats, shape: Floats) -> Floats:
     """Without the studio's own hues: grey walls greened the shadows, and white shirts lit the neck from below."""
-    neck = (1 - _on_box(outlines.face(shape), 1, 3)) * ramp(millimetre_grid(SKIN_BOX)[1], 75, 95)
+    neck = (1 - skin_region(outlines.face(shape), 1, 3)) * ramp(millimetre_grid(SKIN_BOX)[1], 75, 95)
     brightness = luma(face)
     hue = face - per_channel(brightness, face)
     brightness -= 0.8 * neck * np.maximum(blur(brightness, 8 * SCALE) - _NECK, 0)
     brightness -= _NECK_ROUND * neck * np.minimum(np.abs(millimetre_grid(SKIN_BOX)[0]) / abs(shape[145, 0]), 1) ** 3
-    eyes = _on_box(outlines.eyes(shape) + outlines.brows(shape), 1, 2)
-    kept = _OWN_HUE * (1 - 0.6 * neck) + (_LIP_HUE - _OWN_HUE) * _on_box(outlines.lips(shape), 1, 2)
+    eyes = skin_region(outlines.eyes(shape) + outlines.brows(shape), 1, 2)
+    kept = _OWN_HUE * (1 - 0.6 * neck) + (_LIP_HUE - _OWN_HUE) * skin_region(outlines.lips(shape), 1, 2)
     kept = per_channel(kept + (1 - kept) * eyes, face)
     shade = np.multiply.outer(brightness.clip(-0.7, 0), _SHADE_HUE)
     return per_channel(brightness, face) + kept * hue + (1 - kept) * shade
@@ -80,14 +81,16 @@ def _evened(face: Floats, shape: Floats) -> Floats:
 def _without_irises(face: Floats, shape: Floats) -> Floats:
     across, down = millimetre_grid(SKIN_BOX)
     eyes, iris = outlines.eyes(shape), ramp(np.hypot(np.abs(across) - shape[1, 0], down), _IRIS + 1, _IRIS)
-    white = fill(face, _on_box(eyes, -1.2, 0.4) * (iris < 0.01) * (np.abs(np.abs(across) - shape[1, 0]) < _IRIS + 3))
-    return face + (white - face) * per_channel(iris * _on_box(eyes, -0.5, 0.7), face)
+    white = fill(
+        face, skin_region(eyes, -1.2, 0.4) * (iris < 0.01) * (np.abs(np.abs(across) - shape[1, 0]) < _IRIS + 3)
+    )
+    return face + (white - face) * per_channel(iris * skin_region(eyes, -0.5, 0.7), face)
 
 
 def _crisp(face: Floats, shape: Floats) -> Floats:
     brightness = luma(face)
     added = np.sum([gain * (brightness - blur(brightness, width * SCALE)) for width, gain in _CRISP], 0)
-    ears = _on_box(outlines.ears(shape), -1, 1)
+    ears = skin_region(outlines.ears(shape), -1, 1)
     added += _EAR_RELIEF * ears * (brightness - blur(brightness, 3 * SCALE))
     return face + per_channel(added, face)
 
@@ -100,8 +103,8 @@ def _grain(residuals: Floats, shape: Floats) -> Floats:
     cheek = mixed[SKIN_BOX.from_photo(to_pixels(np.array([[0, -45.0]])))[0, 1].astype(int) - 40 :][:80, 200:-200]
     tiled = cv2.copyMakeBorder(cheek, 0, len(mixed) - len(cheek), 200, 200, cv2.BORDER_REFLECT)
     down = millimetre_grid(SKIN_BOX)[1]
-    scalp = (1 - _on_box(outlines.face(shape), -10, 4)) * ramp(down, 0, -20)
-    calm = np.maximum(_on_box(outlines.eyes(shape), 1.5, 1.5), _on_box(outlines.mouth(shape), 0.8, 0.8))
+    scalp = (1 - skin_region(outlines.face(shape), -10, 4)) * ramp(down, 0, -20)
+    calm = np.maximum(skin_region(outlines.eyes(shape), 1.5, 1.5), skin_region(outlines.mouth(shape), 0.8, 0.8))
     return (mixed + (tiled - mixed) * scalp) * (1 - 0.85 * calm)
 
 
@@ -127,7 +130,7 @@ def learn_studio(people: Sequence[StudioPerson]) -> tuple[Canvas, Studio]:
         np.array([aligned(photo.refined, neutral) for photo in photos])
         for photos in zip(*((person.neutral, person.smiling) for person in people), strict=True)
     )
-    toothy = smiles[:, 101, 1] - smiles[:, 96, 1] > _TOOTHY
+    toothy = smiles[:, marks.LOWER_LIP, 1] - smiles[:, marks.UPPER_LIP, 1] > _TOOTHY
     smile = neutral + symmetric((smiles - rest)[toothy].mean(0))
     canvas = build_canvas(neutral, smile)
     skins = lay_out([person.neutral for person in people], canvas, neutral)
@@ -144,7 +147,7 @@ def _averages(
     ranked = np.argsort(brightness)
     tones = np.array([neutral.tones[ranked[len(ranked) // 4 :]].mean(0), neutral.tones[ranked[:_DARKEST]].mean(0)])
     darkness = (brightness - tones[0] @ LUMA) / ((tones[1] - tones[0]) @ LUMA)
-    beard = -np.tensordot(neutral.logs @ LUMA, _spot(14, 56, 7) + _spot(22, 100, 12), 2)
+    beard = -np.tensordot(neutral.logs @ LUMA, spot(SKIN_BOX, 14, 56, 7) + spot(SKIN_BOX, 22, 100, 12), 2)
     beard = male * (beard - np.quantile(beard[male], 0.12))
     columns = np.column_stack([np.ones(len(male)), male, darkness, beard])
     effects = np.tensordot(np.linalg.pinv(columns).astype(np.float32), neutral.logs, 1)
@@ -153,14 +156,16 @@ def _averages(
 
     residuals = neutral.logs - np.tensordot(columns.astype(np.float32), effects, 1)
     young = np.array([(person.age or 99) < 31 for person in people]) & (darkness < 0.4)
-    sharp = np.array([np.vdot(_spot(35, 32, 12), np.abs(luma(one - blur(one, 1.2)))) for one in residuals])
+    sharp = np.array([np.vdot(spot(SKIN_BOX, *CHEEKS), np.abs(luma(one - blur(one, 1.2)))) for one in residuals])
     women, men = np.flatnonzero(young & ~male), np.flatnonzero(young & male)
     donors = women[np.argsort(-sharp[women])[:_MIXED]], men[np.argsort(beard[men])[:_MIXED]]
 
     teeth = _crisp(smiling.logs.mean(0), smile)
     change = _closed(smiling.logs.mean(0), canvas, smile) - neutral.logs[toothy].mean(0)
-    change *= per_channel(_on_box(outlines.face(shape), -4, 3) * (1 - _on_box(outlines.eyes(shape), 0.5, 1)), change)
-    jaw = ramp(millimetre_grid(SKIN_BOX)[1], 30, 48) * (1 - _on_box(outlines.lips(shape), 0, 1.5))
+    change *= per_channel(
+        skin_region(outlines.face(shape), -4, 3) * (1 - skin_region(outlines.eyes(shape), 0.5, 1)), change
+    )
+    jaw = ramp(millimetre_grid(SKIN_BOX)[1], 30, 48) * (1 - skin_region(outlines.lips(shape), 0, 1.5))
     shapes = np.array([aligned(person.neutral.points, shape) for person in people])
     return Studio(
         np.array([symmetric(shapes[male == sex].mean(0)) for sex in (0, 1)], np.float32),
