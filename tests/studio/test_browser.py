@@ -158,7 +158,7 @@ def test_from_a_snapshot_to_a_poster_across_a_crash(page, start_studio, folder):
     click(page, "Trajectory")
     expect(page.locator("#plot .mark")).to_have_text(["Photo, 35", "Prediction, 67"])
     click(page, "Wipe")
-    expect(page.locator("#under")).to_be_visible()
+    expect(page.locator("#over")).to_be_visible()
     assert page.locator("#over").evaluate(PIXELS) != aged
 
     click(page, "Correct")

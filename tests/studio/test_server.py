@@ -23,6 +23,7 @@ from pypdf import PdfReader
 import facetide
 from facetide.io.documents.case import read_case
 from facetide.io.meshes.writing import write_scan
+from facetide.landmarks.search import find_faces
 from facetide.studio.routes import create_app
 from facetide.studio.store import CaseStore
 
@@ -178,6 +179,13 @@ def test_a_grey_portrait_says_how_to_give_it_colour(client, folder):
         (note,) = json.loads(window.post("pictures/preview").headers["About"])["notes"]
         assert note.startswith("grey.png: no colour shows")
         assert note.endswith("under Look.")
+
+
+def test_the_wipe_lays_the_photo_on_a_portrait_eye_to_eye(client, folder):
+    window = Window(client, folder / "woman.png")
+    window.change(to=50, look={"portrait": True})
+    photo, portrait = (find_faces(window.picture(f"pictures/{kind}"))[0] for kind in ("aligned", "preview"))
+    assert np.abs(photo.irises - portrait.irises)[:, :2].max() < 0.03 * portrait.size
 
 
 def test_two_impossible_dates_are_put_right_in_turn(client, store, folder):

@@ -27,7 +27,7 @@ from facetide.studio.controls import controls
 from facetide.studio.exports import EXPORTS, ISSUED, exported
 from facetide.studio.guards import guard
 from facetide.studio.merging import ConflictError
-from facetide.studio.pictures import LONGEST_SIDE, encoded, thumbnail
+from facetide.studio.pictures import LONGEST_SIDE, aligned_photo, encoded, thumbnail
 from facetide.studio.shelf import UnavailableError
 from facetide.studio.store import CancelledError, CaseStore, Upload
 from facetide.studio.survey import features, survey
@@ -178,7 +178,7 @@ def list_features(name: str) -> dict[str, Any]:
         return features(case, request.args.get("age", type=float))
 
 
-@api.post("/cases/<name>/pictures/<any(photo, head, original, preview, turned, face, extra):kind>")
+@api.post("/cases/<name>/pictures/<any(photo, head, original, aligned, preview, turned, face, extra):kind>")
 @_in_turn
 def picture(name: str, kind: str) -> Response:
     age, number = request.args.get("age", type=float), request.args.get("face", 1, int)
@@ -190,6 +190,8 @@ def picture(name: str, kind: str) -> Response:
                 pixels = case.sitting.small.observations[0].photo.pixels
             case "original":
                 pixels = case.sitting.original
+            case "aligned":
+                pixels = aligned_photo(case, age or case.age)
             case "preview":
                 pixels = case.preview(age)
             case "turned":

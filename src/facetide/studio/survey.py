@@ -14,11 +14,12 @@ from facetide.io.documents.case import CaseSettings, Extra
 from facetide.io.images.photo import read_photo
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
-from facetide.landmarks.search import covers, find_faces
+from facetide.landmarks.search import covers
 from facetide.pipeline.clips.cast import spoken
 from facetide.portrait.choices import HAIRSTYLES
 from facetide.settings.ages import Day
 from facetide.settings.record import MOST_EDIT
+from facetide.studio.pictures import face_in
 from facetide.studio.shelf import next_due
 from facetide.studio.wording import for_the_page, note_for_the_page
 
@@ -154,9 +155,7 @@ def features(case: Case, age: float | None) -> dict[str, Any]:
     look = case.settings.look
     case.update(look=replace(look, edit={}), retouched=None)  # the detector would see only a part of each move
     pixels = case.preview(age)
-    face = max(find_faces(pixels), key=lambda face: face.size, default=None)
-    if face is None:
-        raise FacetideError("The features of this prediction were not found. Correct the points, or undo.")
+    face = face_in(pixels)
     scene = fit_landmarks(case.model.morphable, face.points).scene
     to_pixels = scene.scale * scene.rotation[:2, :2] * [[1], [-1]] * look.shape
     points = face.points[:, :2] + landmark_moves(look.edit.items())[:, :2] @ to_pixels.T

@@ -108,10 +108,12 @@ async function drawPictures(store) {
   } else if (view === "turn") {
     await picture(one("#before"), fitted, "pictures/turned", { degrees: turn.value });
     await picture(one("#after"), drawing, "pictures/turned", { degrees: turn.value, age });
+  } else if (view === "wipe") {
+    await picture(one("#under"), drawing, "pictures/preview", { age });
+    if (!isMoving()) await picture(one("#over"), drawing, "pictures/aligned", { age });
   } else {
-    const [before, after] = view === "wipe" ? [one("#over"), one("#under")] : [one("#before"), one("#after")];
-    await picture(before, [facts.head, source], "pictures/original");
-    await picture(after, drawing, "pictures/preview", { age });
+    await picture(one("#before"), [facts.head, source], "pictures/original");
+    await picture(one("#after"), drawing, "pictures/preview", { age });
   }
   if (view === "reshape" && !isMoving()) await keep("features", drawing, ["features", { age }], (found) => drawFeatures(found, settings));
   for (const tile of all(".tiles button").filter((tile) => tile.checkVisibility())) {
