@@ -32,7 +32,7 @@ Ramp = tuple[tuple[float, float], tuple[float, float]]
 class SkinTuning:
     """The numbers of the skin's aging that were set by eye."""
 
-    skin_gain: Ramp = (14, 28), (0.8, 1.1)
+    skin_gain: Ramp = (14, 28), (1.1, 1.5)
     """A gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
     lip_fullness: Ramp = (30, 90), (1, 0.72)
     """A factor beyond what the averages show: the landmark network draws every lip near the usual size."""
@@ -55,7 +55,7 @@ class SkinTuning:
 
 
 _TUNING = SkinTuning()
-_LEANER = {"hollow cheek": 0.5, "eye socket": 0.45, "temple": 0.3, "malar groove": 0.25, "chin crease": 0.4}
+_LEANER = {"hollow cheek": 0.6, "eye socket": 0.6, "temple": 0.3, "malar groove": 0.35, "chin crease": 0.4}
 """The hollows that open as a child's fat goes, as shares of their depth in old age."""
 
 
