@@ -222,3 +222,14 @@ def test_it_says_which_colours_it_read_and_which_it_could_not(model):
 
     assert "skin" in told(model.portrait, eye_colour="blue") and "eyes" not in told(model.portrait, eye_colour="blue")
     assert "skin, hair, which stay grey" in told(Image.fromarray(model.portrait).convert("L"), eye_colour="blue")
+
+
+@pytest.mark.parametrize(
+    ("option", "mark", "shift", "lighter"),
+    [({"facial_hair": "beard"}, 175, (0, 0), False), ({"hair_loss": 1}, 139, (0, -45), True)],
+)
+def test_a_man_wears_the_beard_and_the_baldness_that_are_asked_for(option, mark, shift, lighter, model, seen):
+    him = {"from_age": 7, "sex": "male", "hairstyle": "short", "hair_colour": "black"}
+    plain, changed = drawn(model.portrait, 25, **him), drawn(model.portrait, 25, **him, **option)
+    place = seen(plain).refined.marks.points[mark] + shift
+    assert (lab(changed, place, 10) - lab(plain, place, 10))[0] * (1 if lighter else -1) > 15

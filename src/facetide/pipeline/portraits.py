@@ -84,12 +84,6 @@ def grooming_of(subject: Subject, portrait: Portrait, hairstyle: str, settings: 
     male = bool(person.male) == (hairstyle in HAIRSTYLES["male" if person.male else "female"])
     hair = with_colourfulness(person.colours.hair, float("hair" in person.colours.known))
     grey = 0.0 if settings.hair == "keep" else float(GREYING.share(age))
-    return Grooming(
-        hairstyle,
-        male,
-        tuple(from_log(hair).tolist()),
-        grey,
-        usual_hair_loss(age, person.male),
-        "none",
-        settings.glasses,
-    )
+    loss = usual_hair_loss(age, person.male) if settings.hair_loss is None else settings.hair_loss
+    beard = "none" if settings.facial_hair == "keep" else settings.facial_hair
+    return Grooming(hairstyle, male, tuple(from_log(hair).tolist()), grey, loss, beard, settings.glasses)

@@ -70,8 +70,12 @@ class Portrait:
     @cached_property
     def shape(self) -> Floats:
         """(189, 2) the marks, in millimetres."""
-        shape = face_shape(self.model, self.person, self.age) + self.smile * self.model.studio.smile
+        shape = self._at_rest + self.smile * self.model.studio.smile
         return shape if self.alteration.shape is None else shape + self.alteration.shape
+
+    @cached_property
+    def _at_rest(self) -> Floats:
+        return face_shape(self.model, self.person, self.age)
 
     def skin(self, *, detailed: bool = True) -> Floats:
         """(H, W, 3) log colour on the SKIN_BOX."""
@@ -105,7 +109,7 @@ class Portrait:
         picture = cv2.remap(whole, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
         points = FRAME.from_photo(to_pixels(shape))
         if "eyes" in stages:
-            draw_irises(picture, points, iris_radius(shape, self.age) * SCALE, colours.eyes)
+            draw_irises(picture, points, iris_radius(self._at_rest, self.age) * SCALE, colours.eyes)
         if "teeth" in stages:
             draw_teeth(picture, points, self.model, self.age, "skin" in colours.known)
         return picture if colours.known else cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)

@@ -34,9 +34,9 @@ class Proportions:
     """The share by which a man's shoulders are broader than the mean, and a woman's narrower."""
     hairline: tuple[float, float] = (0.6, 6.0)
     """The share of a person's own hairline that is kept, since a haircut hides it, and the most millimetres."""
-    eyes: tuple[float, float] = 0.76, 1.14
+    eyes: tuple[float, float] = 0.73, 1.17
     """The least and the most height, beside the usual. More or less is the moment's."""
-    looks: tuple[float, ...] = (3, 6.2, 9.3, 13, 21, 60, 85)
+    looks: tuple[float, ...] = (3, 6.2, 9.0, 13.5, 21, 60, 85)
     """The age of the trend that is drawn. The photos' teenagers are mostly made-up performers, who look older."""
 
     def at(self, row: tuple[float, ...], age: float) -> float:

@@ -12,7 +12,7 @@ from facetide.portrait.figure import adulthood, peers_at
 from facetide.portrait.likeness import Likeness
 from facetide.portrait.model import STUDIO_AGE, PortraitModel
 from facetide.portrait.relief import HALF, PER_MILLIMETRE, unfolded
-from facetide.portrait.zones import zones_of
+from facetide.portrait.zones import FaceZones, zones_of
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,12 @@ class SkinTuning:
 
     childs_base: float = 0.45
     """How male the studio face is from which a child starts: women wear make-up, and men have stubble."""
-    likeness: float = 1.35
-    """A gain on the person's relief, since clearing it of accidents also flattens it."""
+    likeness: tuple[tuple[float, ...], tuple[float, ...]] = (14, 19), (1.1, 1.5)
+    """Ages, and a gain on the person's relief. Clearing flattens it, but a child's skin shows every smudge."""
+    specks: float = 0.9
+    """Millimetres of blur, under which lashes and the ends of a fringe are lost."""
+    muzzle: float = 0.6
+    """The share that goes of the smaller shadows round the mouth, which are mostly food and pouts."""
     pale_lips: float = 0.7
     """The share that goes of what would lighten the lips, which is mostly a flash on wet ones."""
     shade_hue: tuple[float, float, float] = (0.92, 1.02, 1.1)
@@ -49,13 +53,20 @@ def _own_relief(model: PortraitModel, person: Likeness, age: float) -> Floats:
     return person.relief * (1 - 0.35 * lost) - (person.relief - 0.5 * blur(person.relief, 6 * PER_MILLIMETRE)) * plain
 
 
+def _unblemished(relief: Floats, zones: FaceZones) -> Floats:
+    """The relief without what would be taken for marks on the skin."""
+    relief = blur(relief, _TUNING.specks * PER_MILLIMETRE)
+    small = relief - blur(relief, 9 * PER_MILLIMETRE)
+    return relief - _TUNING.muzzle * small * zones.muzzle[:, : HALF[1]]
+
+
 def smooth_skin(model: PortraitModel, person: Likeness, age: float) -> Floats:
     """(H, W, 3) log colour on the SKIN_BOX, without pores or wrinkles."""
     studio, zones, tuning = model.studio, zones_of(model.canvas), _TUNING
     sex = tuning.childs_base + (person.male - tuning.childs_base) * adulthood(age)
     logs = studio.face(sex, studio.darkness(person.colours.skin))
     aging = model.relief.expectation.trend(peers_at(model, person, age) - model.peers(STUDIO_AGE, sex))
-    relief = tuning.likeness * _own_relief(model, person, age)
+    relief = _unblemished(_own_relief(model, person, age), zones) * np.float32(np.interp(age, *tuning.likeness))
     relief -= tuning.pale_lips * np.maximum(relief, 0) * zones.lips[:, : HALF[1]]
     own = np.multiply.outer(relief, np.array(tuning.shade_hue, np.float32))
     face = unfolded(np.float32(np.interp(age, *tuning.old_relief)) * aging + own.astype(np.float32))

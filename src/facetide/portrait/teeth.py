@@ -15,7 +15,7 @@ from facetide.portrait.model import PortraitModel
 _UPPER, _LOWER = marks.MOUTH[:7], [87, *marks.MOUTH[:6:-1], 93]
 _TOOTH_WIDTH = (3, 6, 8, 12, 18), (0.8, 0.84, 1.1, 1.05, 1)
 """Ages, and the width of the teeth beside the face: milk teeth are small, and the next ones are at first too large."""
-_YELLOWING = (25, 85), np.array([-0.05, -0.09, -0.2], np.float32)
+_YELLOWING = (25, 85), np.array([-0.04, -0.07, -0.13], np.float32)
 _THROAT = np.array([46, 22, 22], np.float32)
 
 

@@ -61,7 +61,7 @@ class Scattering:
     """How it rises in the channels that fair hair absorbs."""
     paling: float = 0.2
     """The share of its saturation that hair loses in full light."""
-    sheen: float = 0.48
+    sheen: float = 0.34
     """The brightest highlight, as a share of white."""
     tint: float = 0.35
     """The share of a highlight on fair hair that has passed through the fibre."""

@@ -73,6 +73,11 @@ class FaceZones:
         return self._region(outlines.features(self.shape), 6, 4)
 
     @cached_property
+    def muzzle(self) -> Floats:
+        """The skin below the nose and the cheekbones."""
+        return ramp(millimetre_grid(FACE_BOX)[1], 38, 50) * (1 - self._region(outlines.lips(self.shape), 1, 2))
+
+    @cached_property
     def close_features(self) -> Floats:
         """The brows, eyes and nostrils, with the lids' folds and no more."""
         eyes = self._region(outlines.eyes(self.shape), 6, 2.5)
