@@ -41,7 +41,7 @@ class Proportion:
     ends: tuple[int, int]
     axis: int
     growth: float
-    """Millimetres, as `benchmarks/proportions.py` measures them on the training photos."""
+    """Millimetres, as `benchmarks/proportions.py` measures them. The mouth's corners, at 0.2, are held level."""
     pull: Pull
 
     def of(self, points: Floats) -> float:

@@ -34,7 +34,9 @@ def _pigment(fit: PhotoFit, skin: Floats) -> Floats:
     # Hair may be dyed, or under a coloured lamp, so only its hue between neutral and the skin's is taken.
     warmth = np.clip(np.log(own[0] / own[2]) / max(np.log(skin[0] / skin[2]), 0.1), _WHISKERS.skin_hue, 1.2)
     (least, most), fair = _WHISKERS.brightness, ramp(warmth, _WHISKERS.skin_hue, 0.9)  # light hair with no gold is grey
-    share = np.clip(_WHISKERS.darker * (own @ LUMA) / (skin @ LUMA), least, least + (most - least) * max(fair, 0.2))
+    share = np.clip(
+        _WHISKERS.darker * (own @ LUMA) / (skin @ LUMA), least, least + (most - least) * max(float(fair), 0.2)
+    )
     natural, seen = (skin / (skin @ LUMA)) ** warmth, own / (own @ LUMA)
     hue = seen + (natural - seen) * fit.face.colourfulness  # in a toned print, all dark things have one hue
     return share * (skin @ LUMA) * hue / (hue @ LUMA)
