@@ -233,3 +233,20 @@ def test_a_man_wears_the_beard_and_the_baldness_that_are_asked_for(option, mark,
     plain, changed = drawn(model.portrait, 25, **him), drawn(model.portrait, 25, **him, **option)
     place = seen(plain).refined.marks.points[mark] + shift
     assert (lab(changed, place, 10) - lab(plain, place, 10))[0] * (1 if lighter else -1) > 15
+
+
+@pytest.mark.parametrize(("sex", "age"), [("male", 40), ("female", 40), ("male", 12)])
+def test_one_option_gives_the_likely_variants(sex, age, model):
+    result = facetide.age(model.portrait, age, from_age=7, sex=sex, variants=True)
+    first, *others = (picture.to_array().astype(int) for picture in result)
+    assert len(result) == result.request.settings.pictures_per_age == 6
+    assert (first == drawn(model.portrait, age, from_age=7, sex=sex)).all()
+    assert all((np.abs(other - first).max(2) > 25).mean() > 0.003 for other in others)
+
+
+def test_without_the_change_of_shape_a_child_keeps_their_proportions(model, seen):
+    child, kept, grown = (
+        seen(drawn(model.portrait, age, hairstyle="tied", shape=amount, **GIRL))
+        for age, amount in ((7, 1), (25, 0), (25, 1))
+    )
+    assert unlike(kept, child) < 0.6 * unlike(grown, child)

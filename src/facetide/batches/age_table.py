@@ -97,7 +97,7 @@ def _plan(today: datetime.date, row: Row) -> Job:
         raise FacetideError("{age} in an output's name needs a target age. Fill in the column 'to'.")
     for name in filter(given.__contains__, _OUTPUTS):
         each = _OUTPUTS[name].per_picture and not is_clip(source)
-        writes += _filled(given[name], settings.to or (0,), settings.variants) if each else [given[name]]
+        writes += _filled(given[name], settings.to or (0,), settings.pictures_per_age) if each else [given[name]]
     return Job({"photo": source} | given, [*writes, *(file for output in writes for file in _beside(output, source))])
 
 

@@ -1,6 +1,7 @@
 """From a subject and their settings to a portrait and what it wears."""
 
 from dataclasses import replace
+from typing import Any
 
 from facetide.appearance.balding import usual_hair_loss
 from facetide.appearance.greying import GREYING
@@ -23,6 +24,8 @@ from facetide.settings.record import ATTRIBUTES, Settings
 _PALETTES = {"skin": SKIN_COLOURS, "eyes": EYE_COLOURS, "hair": HAIR_COLOURS}
 _FIRST_LINES = 28
 """Years."""
+_GROWN, _MORE_LOSS, _WEIGHTS = 20, 0.5, (1.0, -0.8)
+"""The age from which a man's variants are bald and bearded, how much balder, and how much heavier and leaner."""
 _BROADEST = 1.3
 """Smile."""
 WORN = "facial_hair", "hair_loss"
@@ -40,11 +43,13 @@ def coloured(person: Likeness, age: float, settings: Settings) -> Likeness:
     return replace(person, colours=colours)
 
 
-def tell_colours(subject: Subject, settings: Settings) -> None:
-    """Say what was made of each colour that was not given, since the public will take it for a fact."""
+def tell_assumptions(subject: Subject, settings: Settings) -> None:
+    """Say what was made of each colour that was not given, which the public will take for a fact."""
     colours, name = subject.likeness.colours, subject.observations[0].name
     asked = {"skin": settings.skin_colour, "eyes": settings.eye_colour, "hair": settings.hair_colour}
     missing = [part for part, given in asked.items() if not given]
+    if settings.method != "svr":
+        tell("%s: a new face is drawn in its own way, so the method %s does not apply.", name, settings.method)
     if read := [f"{name_of(getattr(colours, p), _PALETTES[p])} {p}" for p in missing if p in colours.known]:
         tell("%s: read as %s. Light can mislead, so give the colours that are known.", name, ", ".join(read))
     if unseen := [part for part in missing if part not in colours.known]:
@@ -75,12 +80,24 @@ def portrait_of(subject: Subject, age: float, request: Request, *, in_host: bool
     if not in_host and emotions.get("happy", 0) >= 0:
         smile = min(settings.smile + emotions.pop("happy", 0), _BROADEST)
     bare = replace(request, settings=settings.updated(emotion=emotions, **dict.fromkeys(WORN)))
-    return Portrait(bundled(), coloured(subject.likeness, age, settings), age, smile, _alteration(subject, age, bare))
+    person, amounts = coloured(subject.likeness, age, settings), (settings.shape, settings.colour)
+    return Portrait(bundled(), person, age, smile, _alteration(subject, age, bare), amounts)
 
 
-def grooming_of(subject: Subject, portrait: Portrait, hairstyle: str, settings: Settings) -> Grooming:
+def likely_variants(subject: Subject, age: float, settings: Settings) -> list[Settings]:
+    """The settings as they are, and then with each thing that an artist would vary for someone long missing."""
+    male, own = subject.likeness.male, settings.hairstyle or subject.hairstyle
+    other, third = [style for style in HAIRSTYLES["male" if male else "female"] if style != own][:2]
+    hair: list[dict[str, Any]] = [{"hairstyle": other}, {"hairstyle": third}]
+    if male and age >= _GROWN:
+        hair = [{"hair_loss": min(usual_hair_loss(age, male) + _MORE_LOSS, 1)}, {"facial_hair": "beard"}]
+    builds = [{"weight": settings.weight + more} for more in _WEIGHTS]
+    return [replace(settings, **change) for change in [{}, *builds, *hair, {"glasses": not settings.glasses}]]
+
+
+def grooming_of(subject: Subject, portrait: Portrait, settings: Settings) -> Grooming:
     """What a portrait wears. With no hairstyle it keeps to the person's own; one of the other sex is drawn too."""
-    person, age, hairstyle = portrait.person, portrait.age, hairstyle or subject.hairstyle
+    person, age, hairstyle = portrait.person, portrait.age, settings.hairstyle or subject.hairstyle
     male = bool(person.male) == (hairstyle in HAIRSTYLES["male" if person.male else "female"])
     hair = with_colourfulness(person.colours.hair, float("hair" in person.colours.known))
     grey = 0.0 if settings.hair == "keep" else float(GREYING.share(age))

@@ -4,6 +4,7 @@ A view is a function `(subjects, ages, request, find_face) -> pictures`, chosen 
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial, reduce
 from statistics import median
 from typing import get_args
@@ -14,7 +15,7 @@ from facetide.io.images.photo import Photo, read_photo
 from facetide.model.change import Step
 from facetide.pipeline.hosts import HostPhoto, chosen_hosts
 from facetide.pipeline.observation import FaceFinder, head_box
-from facetide.pipeline.portraits import grooming_of, portrait_of, tell_colours
+from facetide.pipeline.portraits import grooming_of, likely_variants, portrait_of, tell_assumptions
 from facetide.pipeline.progression import Picture, upright
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
@@ -43,22 +44,24 @@ def in_own_photo(subjects: list[Subject], ages: Sequence[float], request: Reques
 
 
 def as_portraits(subjects: list[Subject], ages: Sequence[float], request: Request, _: FaceFinder) -> list[Picture]:
-    """A new picture of the head and shoulders, with each hairstyle."""
+    """A new picture of the head and shoulders, with each hairstyle or in each likely variant."""
     subject, settings = subjects[0], request.settings
+    ages = ages or [subject.person.age]
 
     @one_blas_thread()
-    def draw(hairstyle: str, age: float, last: Stage = "hair") -> Photo:
-        portrait = portrait_of(subject, age, request)
-        return read_photo(portrait.draw(grooming_of(subject, portrait, hairstyle, settings), last))
+    def draw(look: Settings, age: float, last: Stage = "hair") -> Photo:
+        portrait = portrait_of(subject, age, replace(request, settings=look))
+        return read_photo(portrait.draw(grooming_of(subject, portrait, look), last))
 
-    def picture(number: int, hairstyle: str, age: float) -> Picture:
-        steps = {stage: partial(draw, hairstyle, age, stage) for stage in get_args(Stage)}
-        return Picture(age, number if len(hairstyles) > 1 else None, steps["hair"], None, 0, {**steps})
+    def picture(number: int, look: Settings, age: float) -> Picture:
+        steps = {stage: partial(draw, look, age, stage) for stage in get_args(Stage)}
+        return Picture(age, number if len(looks) > 1 else None, steps["hair"], None, 0, {**steps})
 
-    if settings.portrait or settings.poster:  # otherwise they may never be drawn
-        tell_colours(subject, settings)
-    hairstyles = settings.hairstyle.split(",")
-    return [picture(n, style, age) for n, style in enumerate(hairstyles, 1) for age in ages or [subject.person.age]]
+    if settings.portrait or settings.variants or settings.poster:  # otherwise they may never be drawn
+        tell_assumptions(subject, settings)
+    looks = [replace(settings, hairstyle=style) for style in settings.hairstyle.split(",")]
+    looks = likely_variants(subject, min(ages), looks[0]) if settings.variants else looks
+    return [picture(number, look, age) for number, look in enumerate(looks, 1) for age in ages]
 
 
 def in_hosts(subjects: list[Subject], ages: Sequence[float], request: Request, find_face: FaceFinder) -> list[Picture]:
@@ -70,7 +73,7 @@ def in_hosts(subjects: list[Subject], ages: Sequence[float], request: Request, f
         steps = {"host": lambda: host.face.photo} | {s: partial(draw, s) for s in get_args(Stage) if s != "teeth"}
         return Picture(age, number, draw, head_box([host.face]), host.face.quarter_turns, steps)
 
-    tell_colours(subject, request.settings)
+    tell_assumptions(subject, request.settings)
     hosts = chosen_hosts(subject, median(ages), request.settings, find_face)
     return [picture(number, host, age) for number, host in enumerate(hosts, 1) for age in ages]
 
@@ -87,7 +90,13 @@ def turned(subjects: list[Subject], ages: Sequence[float], request: Request, _: 
     return [Picture(age, None, partial(draw, age), None) for age in ages or [subject.person.age]]
 
 
-VIEWS: dict[str, View] = {"portrait": as_portraits, "own_photo": in_own_photo, "into": in_hosts, "turn": turned}
+VIEWS: dict[str, View] = {
+    "portrait": as_portraits,
+    "variants": as_portraits,
+    "own_photo": in_own_photo,
+    "into": in_hosts,
+    "turn": turned,
+}
 """By the option that asks for each."""
 
 
@@ -100,6 +109,6 @@ def suits_a_portrait(settings: Settings, photo_age: float) -> bool:
 def view_of(settings: Settings) -> View:
     """The view that the settings ask for."""
     asked = settings.given(OPTIONS[name] for name in VIEWS)
-    if len(asked) > 1:
-        raise UsageError(f"--{asked[0].column} and --{asked[1].column} each set the pose. Leave out one of them.")
+    if len({VIEWS[option.name] for option in asked}) > 1:
+        raise UsageError(f"--{asked[0].column} and --{asked[-1].column} each set the pose. Leave out one of them.")
     return VIEWS[asked[0].name] if asked else in_own_photo

@@ -1,5 +1,6 @@
 """Drawing a portrait: skin on the canvas, then hair and clothes, one warp, and last the eyes and teeth."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal, get_args
@@ -66,6 +67,8 @@ class Portrait:
     age: float
     smile: float = 0.0
     alteration: Alteration = Alteration()
+    amounts: tuple[float, float] = 1.0, 1.0
+    """Of the aging of the shape and of the colours."""
 
     @cached_property
     def shape(self) -> Floats:
@@ -75,11 +78,18 @@ class Portrait:
 
     @cached_property
     def _at_rest(self) -> Floats:
-        return face_shape(self.model, self.person, self.age)
+        return self._aged(face_shape, self.amounts[0])
+
+    def _aged(self, at_age: Callable[[PortraitModel, Likeness, float], Floats], amount: float) -> Floats:
+        """The shape or the skin at the person's own age, with this amount of its change to the portrait's."""
+        later = at_age(self.model, self.person, self.age)
+        return (
+            later if amount == 1 else later + (1 - amount) * (at_age(self.model, self.person, self.person.age) - later)
+        )
 
     def skin(self, *, detailed: bool = True) -> Floats:
         """(H, W, 3) log colour on the SKIN_BOX."""
-        logs, added = smooth_skin(self.model, self.person, self.age), self.alteration
+        logs, added = self._aged(smooth_skin, self.amounts[1]), self.alteration
         if self.smile:
             logs += self.model.studio.smiling.detail(self.smile)
         if added.colour is not None:

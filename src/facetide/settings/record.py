@@ -44,7 +44,7 @@ if TYPE_CHECKING:
 
 Method = Literal["svr", "linear"]
 MOST_AMOUNT = 3
-HOSTS_FROM_A_FOLDER = 3
+HOSTS_FROM_A_FOLDER, VARIANTS = 3, 6
 MOST_EDIT = 15
 """Millimetres."""
 EMOTION_NAMES = "happy", "sad", "angry", "surprised", "fearful", "disgusted"
@@ -102,6 +102,8 @@ class Settings:
     # Each of these has its function in pipeline/views.py.
     into: tuple["PhotoSource", ...] = VIEW((), Faces("PHOTO[#N]|DIR"),
         "Draw the face into this photo; #2 takes its second face. Several give a sheet, and a folder its best three.")
+    variants: bool = VIEW(False, Flag(),
+        "Draw a sheet of portraits: as is, heavier, leaner, with other hair or balder and bearded, and with glasses.")
     turn: float | None = VIEW(None, Number(-90, 90, metavar="DEGREES"),
         "Show the head alone, turned to its left (or right, if negative).")
 
@@ -226,12 +228,12 @@ class Settings:
         return None if self.sex is None else float(self.sex == "male")
 
     @property
-    def variants(self) -> int:
-        """The most pictures that each age can give: one for each host, or for each of a portrait's hairstyles."""
+    def pictures_per_age(self) -> int:
+        """The most pictures that each age can give: one for each host, hairstyle or variant."""
         hosts = sum(
             HOSTS_FROM_A_FOLDER if isinstance(one, str | Path) and Path(one).is_dir() else 1 for one in self.into
         )
-        return hosts or 1 + self.portrait * self.hairstyle.count(",")
+        return hosts or VARIANTS * self.variants or 1 + self.portrait * self.hairstyle.count(",")
 
     @property
     def age_last_seen(self) -> float | None:
