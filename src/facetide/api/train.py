@@ -53,7 +53,7 @@ def train(
         learned = extend_model(load_model(model), *read_labelled_faces(several(tables)), stages)
     else:
         examples = [example for table in several(tables) for example in read_labels(table)]
-        learned = learn_model(examples, statistics, statistics.with_name("growth-norms.csv"), stages)
+        learned = learn_model(examples, statistics.parent, stages)
     if output is not None:
         learned.save(output)
     return learned

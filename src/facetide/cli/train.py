@@ -15,7 +15,7 @@ from facetide.errors import UsageError
 @verb
 @argument("tables", metavar="LABELS.csv...", nargs=-1, required=True)
 @output_option("MODEL.npz", "The model file to write.")
-@option("--heads", "DIR", "Learn anew from photos, with this folder of ict-facekit.npz and growth-norms.csv.")
+@option("--heads", "DIR", "Learn anew from photos, with this folder of head statistics and growth norms.")
 @option("--model", "FILE", "The model to extend, instead of the bundled one.")
 @option("--cache", "DIR", "Where finished stages are kept. Default: facetide in your cache folder.")
 @option("--group", "COLUMN", "Clips: the column that holds the groups. Default group, or else sex.")

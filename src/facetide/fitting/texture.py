@@ -21,7 +21,7 @@ from facetide.segmentation.mattes import Mattes
 
 FULL_VIEW, NO_VIEW = 40.0, 80.0
 """Degrees between normal and view, up to which a texel counts fully and from which it does not count."""
-_DEEPEST_SHADE = 0.8
+DEEPEST_SHADE = 0.8
 """The most log shading that is divided out; the light is only fitted to the front of the face."""
 _SHADING_BLUR = 2.5
 """Millimetres. A fit's nostrils and lids are not exact enough for their shading to be divided out."""
@@ -48,7 +48,7 @@ class View:
     def of(template: Template, vertices: Floats, scene: Scene) -> "View":
         points, normals = scene.project(vertices), vertex_normals(vertices, template.triangles)
         facing = np.maximum(scene.facing(vertices, normals), 0) * unhidden(points, template.triangles, 4 * scene.scale)
-        return View(points, facing, scene.shading(normals).clip(-_DEEPEST_SHADE, _DEEPEST_SHADE), scene.scale)
+        return View(points, facing, scene.shading(normals).clip(-DEEPEST_SHADE, DEEPEST_SHADE), scene.scale)
 
     def shading_atlas(self, template: Template) -> Floats:
         return blur(template.to_atlas(self.shading, 128), _SHADING_BLUR * 128 / ATLAS_MILLIMETRES)
@@ -101,11 +101,12 @@ def known_skin(texture: FaceTexture) -> Floats:
 def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Floats:
     """The face's log albedo everywhere: as seen, else from the other side, else the model's estimate.
 
-    With `bare`, hair and whatever else covers the skin count as unseen.
+    Hair counts as unseen where it hangs over the ears and neck. With `bare`, so does all that covers any skin.
     """
     texture, size = face.texture, len(face.texture.logs)
     zones, coarse = zones_of(model.template, 256), (256, 256)
-    weight: Floats = np.minimum(4 * texture.seen, 1) * (texture.skin if bare else 1)
+    covers = 0 if bare else resize(np.minimum(zones.face_and_forehead + zones.scalp, 1), texture.skin.shape)
+    weight: Floats = np.minimum(4 * texture.seen, 1) * np.maximum(texture.skin if bare else texture.skin**4, covers)
     weight = blur(cv2.erode(weight, np.ones((3, 3)), iterations=size // 256), size / 400)
     estimate = resize(model.template.to_atlas(face.modelled_albedo(model), 256, face.tone.mean()), weight.shape)
     own = texture.logs - estimate

@@ -14,6 +14,7 @@ from facetide.io.files import AnyPath
 from facetide.io.images.photo import PhotoSource
 from facetide.io.meshes.writing import write_mesh
 from facetide.model.colour import to_pixels
+from facetide.model.skull import whole_head
 from facetide.pipeline.observation import FaceChoice, find, pooled
 from facetide.registration.conform import without_nostrils
 from facetide.settings.record import Settings
@@ -23,7 +24,7 @@ _TEXTURE_SIZE = 1024
 
 @dataclass(frozen=True)
 class Head:
-    """What `fit` returns for photos: a textured mesh, open at the back.
+    """What `fit` returns for photos: a closed, textured mesh. The back of the head is a guess.
 
     Attributes:
         vertices: (V, 3) millimetres: x to the person's left, y up, z forward. The first 468 are the landmarks.
@@ -70,6 +71,9 @@ def fit_head(
     texture = merge(template, [each.fit.with_texture(morphable, _TEXTURE_SIZE).texture for each in faces])
     person = replace(pooled(faces, agings).face, texture=texture)
     size = np.exp(trend.at(trend.log_size, first.age, first.male))
-    vertices, skin = without_nostrils(morphable, person.vertices(morphable)) * size, completed(morphable, person)
+    head, skin = (
+        whole_head(morphable, without_nostrils(morphable, person.vertices(morphable))),
+        completed(morphable, person),
+    )
     description = f"A 3D head fitted to {len(photos)} photo(s) by facetide {__version__}, model {model.card['id']}."
-    return Head(vertices, template.triangles, template.uv, to_pixels(skin), description, inputs)
+    return Head(head.vertices * size, head.triangles, head.uv, to_pixels(skin), description, inputs)

@@ -6,18 +6,21 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.fitting.texture import View, completed
+from facetide.fitting.texture import DEEPEST_SHADE, View, completed
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, per_channel, ramp, resize
+from facetide.geometry.fields import blur, per_channel, resize
 from facetide.geometry.raster import rasterise, sample
+from facetide.geometry.surface import vertex_normals
 from facetide.model.colour import from_log
 from facetide.model.face import Face
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene, rotation
+from facetide.model.skull import whole_head
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 
 _TURNED_MILLIMETRES, _TURNED_PIXELS = 320, 1024
 """The side of the picture of a turned head, and the most pixels that its texture can fill."""
+_TURNED_MIDDLE = np.array([[0, 0, 25]])
 _GROUND = np.float32(205)
 
 
@@ -34,13 +37,15 @@ def from_atlas(atlas: Floats, places: Floats) -> Floats:
     return sample(atlas, places * np.float32(len(atlas)) - np.float32(0.5), cv2.BORDER_CONSTANT)
 
 
+def _prefiltered(atlas: Floats, millimetres_per_pixel: float) -> Floats:
+    texels_per_pixel = millimetres_per_pixel * len(atlas) / ATLAS_MILLIMETRES
+    return blur(atlas, 0.4 * texels_per_pixel) if texels_per_pixel > 1.3 else atlas
+
+
 def draw_head(template: Template, view: View, albedo: Floats, box: Box) -> tuple[Floats, Floats]:
     """The log colour of a head with this atlas of log albedo, and where it covers the box."""
     places, _ = atlas_places(template, view, box)
-    texels_per_pixel = float(box.cell[0]) / view.scale * len(albedo) / ATLAS_MILLIMETRES
-    if texels_per_pixel > 1.3:
-        albedo = blur(albedo, 0.4 * texels_per_pixel)
-    logs = from_atlas(albedo, places)
+    logs = from_atlas(_prefiltered(albedo, float(box.cell[0]) / view.scale), places)
     logs += per_channel(from_atlas(view.shading_atlas(template), places), logs)
     return logs, (places[..., 0] >= 0).astype(np.float32)
 
@@ -49,14 +54,14 @@ def draw_turned(model: MorphableModel, face: Face, scene: Scene, degrees: float)
     """The head alone on a plain ground, turned to its left from where `scene` has it. The light stays."""
     from facetide.registration.conform import without_nostrils  # it loads SciPy, which aging a photo does not need
 
-    vertices, template = without_nostrils(model, face.vertices(model)), model.template
+    head = whole_head(model, without_nostrils(model, face.vertices(model)))
     scale = min(scene.scale, _TURNED_PIXELS / _TURNED_MILLIMETRES)
     side = round(_TURNED_MILLIMETRES * scale)
     camera = replace(scene, rotation=scene.rotation @ rotation(degrees), scale=2 * scale, centre=np.zeros(2))
-    middle = camera.project(np.array([[0, 5, 45]]))[0, :2]
-    view = View.of(template, vertices, replace(camera, centre=side - middle))
-    box = Box(0, 0, 2 * side, 2 * side, (2 * side, 2 * side))  # twice the size, for a smooth outline
-    logs, covered = draw_head(template, view, completed(model, face), box)
-    inside = ramp(blur(template.to_atlas(np.ones(len(vertices)), 128), 2.5), 0.6, 0.98)
-    cover = per_channel(covered * from_atlas(inside, atlas_places(template, view, box)[0]), logs)
-    return resize(_GROUND + (from_log(logs).clip(0, 255) - _GROUND) * cover, (side, side)).round().astype(np.uint8)
+    camera = replace(camera, centre=side - camera.project(_TURNED_MIDDLE)[0, :2])
+    shading = camera.shading(vertex_normals(head.vertices, head.triangles)).clip(-DEEPEST_SHADE, DEEPEST_SHADE)
+    # It is drawn at twice the size, for a smooth outline.
+    drawn, covered = rasterise(camera.project(head.vertices), head.triangles, np.c_[head.uv, shading], (2 * side,) * 2)
+    logs = from_atlas(_prefiltered(completed(model, face), 1 / camera.scale), drawn[..., :2]) + drawn[..., 2:]
+    picture = np.where(covered[..., None], from_log(logs).clip(0, 255), _GROUND)
+    return resize(picture, (side, side)).round().astype(np.uint8)

@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.fitting.landmarks import misses
 from facetide.fitting.photo import PhotoFit, fit_photo
 from facetide.geometry.fields import resize
 from facetide.geometry.frames import Pyramid
 from facetide.io.images.photo import read_photo
+from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
@@ -46,6 +46,11 @@ class Example:
     def pixels(self) -> Pixels:
         return read_photo(self.path).pixels
 
+    def deviation(self, of: list[int]) -> float:
+        """The mean deviation of some marks, in millimetres: how clearly the photo shows them."""
+        assert self.landmarks.marks is not None, "the landmarks have been refined"
+        return float(self.landmarks.marks.deviations[of].mean())
+
     def mattes(self) -> Mattes:
         return _each_matte(self.packed_mattes, lambda matte: matte / np.float32(255))
 
@@ -65,7 +70,7 @@ class Fitted:
 
     coefficients: Floats
     misses: Floats
-    """(468, 3) millimetres, on the template's axes, from the fit to the detected landmarks."""
+    """(468, 3) millimetres, on the template's axes, from the bases' head to the landmarks."""
     scene: Scene
     tone: Floats
     albedo: Floats
@@ -109,11 +114,10 @@ def _fitted(example: Example, model: MorphableModel) -> Fitted:
     fit = example.fit(model)
     face, texture = fit.face, fit.face.texture
     coefficients = np.concatenate([face.shape, face.expression])
-    offsets = misses(model, example.landmarks.points, model.landmark_geometry(coefficients), fit.scene)
     levels = np.clip((texture.logs - face.tone) * _LOG_LEVELS + _LOG_ZERO + 0.5, 0, 255).astype(np.uint8)
     return Fitted(
         coefficients,
-        (offsets @ fit.scene.unroll * (1, -1, 0) @ fit.scene.rotation).astype(np.float32),
+        face.fine[: topology.COUNT].copy(),
         fit.scene,
         face.tone,
         face.albedo,

@@ -1,64 +1,33 @@
 """The stages of training, in order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from facetide.arrays import Floats
 from facetide.attributes.aging import AgingModel
 from facetide.bundle import PORTRAIT_AGE, Model
 from facetide.errors import FacetideError
 from facetide.estimation.descriptors import portrait
 from facetide.estimation.estimator import Estimator
 from facetide.model.colour import to_log
-from facetide.model.morphable import MorphableModel
 from facetide.notes import tell
-from facetide.training.aging.design import Design, build_design
-from facetide.training.aging.regression import balanced, learn_linear, learn_radial
+from facetide.training.aging.growth import read_norms
+from facetide.training.aging.regression import learn_linear, learn_radial
 from facetide.training.aging.trend import learn_trend
 from facetide.training.card import write_card
 from facetide.training.corpus import REVISIONS, Example, Fitted, fit_all, survey, with_mattes
 from facetide.training.demo_portrait import average_portrait
 from facetide.training.estimation.estimator import HeldOut, train_estimator
-from facetide.training.growth import read_norms
-from facetide.training.morphable.albedo import learn_albedo
-from facetide.training.morphable.calibration import measure_landmark_errors
-from facetide.training.morphable.heads import read_heads
-from facetide.training.morphable.prior import build_prior
-from facetide.training.morphable.shape import learn_shape
+from facetide.training.fitted_corpus import fit_corpus, read_scans
 from facetide.training.stages import Stages
 
 FEWEST_PHOTOS = 40
 _STORED_BITS = 9
-_MOST_FITTED = 8000
-"""More photos, mostly of young adults, no longer change the averages."""
-_BOOTSTRAP_PHOTOS, _CALIBRATION_RENDERS = 1000, 600
-_MOST_TURNED = 35
-"""Degrees; further round, a photo says too little of the face."""
 _PORTRAIT_TONE = 212, 166, 140
-
-
-@dataclass(frozen=True)
-class Corpus:
-    """The fitted photos, each in the neutral pose and expression."""
-
-    examples: list[Example]
-    fits: list[Fitted]
-    male: Floats
-    """Labelled, or else estimated."""
-    prior: MorphableModel
-    design: Design
-    model: MorphableModel
-    shapes: Floats
-    albedos: Floats
-
-    @property
-    def ages(self) -> Floats:
-        return np.array([example.age for example in self.examples])
 
 
 def _learn_estimator(examples: Sequence[Example], stages: Stages) -> tuple[Estimator, HeldOut]:
@@ -67,35 +36,6 @@ def _learn_estimator(examples: Sequence[Example], stages: Stages) -> tuple[Estim
     landmarks = [example.landmarks for example in examples]
     progress = partial(stages.report, "Learning to estimate age")
     return train_estimator(portraits, landmarks, ages, male, progress, stages.workers.local_threads)
-
-
-def _bootstrap(examples: Sequence[Example], heads: Path, stages: Stages) -> MorphableModel:
-    """A prior that can fit pixels. Albedo is learned from landmark fits, and again from the sharper fits it allows."""
-    prior = build_prior(read_heads(heads))
-    fits = fit_all("Fitting landmarks", examples, prior, stages)
-    errors = measure_landmark_errors(prior, fits, min(_CALIBRATION_RENDERS, 2 * len(fits)))
-    prior = replace(prior, albedo=learn_albedo(prior.template, fits), landmark_errors=errors)
-    return replace(prior, albedo=learn_albedo(prior.template, fit_all("Fitting pixels", examples, prior, stages)))
-
-
-def fit_corpus(examples: Sequence[Example], held_out: HeldOut, heads: Path, stages: Stages) -> Corpus:
-    """The corpus fitted, and the morphable model that is learned from it."""
-    chosen = balanced(np.array([example.age for example in examples]), _MOST_FITTED)
-    matted = with_mattes([examples[index] for index in chosen], stages)
-    first = matted[:_BOOTSTRAP_PHOTOS]
-    key = REVISIONS, first, heads.stat().st_size
-    prior = stages.once("Building the template", key, partial(_bootstrap, first, heads, stages))
-    fits = fit_all("Fitting the corpus", matted, prior, stages)
-    kept = [index for index, fit in enumerate(fits) if abs(fit.scene.yaw_and_pitch[0]) < _MOST_TURNED]
-    matted, fits = [matted[index] for index in kept], [fits[index] for index in kept]
-    labelled = np.array([example.male for example in matted])
-    male = np.where(np.isnan(labelled), held_out.male[chosen[kept]], labelled)
-    design = build_design(prior, matted, fits, male)
-    shapes = design.unposed(np.array([fit.coefficients[: prior.shape_size] for fit in fits]))
-    model, shapes = learn_shape(prior, matted, shapes)
-    return Corpus(
-        matted, fits, male, prior, design, model, shapes, design.unposed(np.array([fit.albedo for fit in fits]))
-    )
 
 
 def estimate_corpus(examples: Sequence[Example], stages: Stages) -> tuple[list[Example], Estimator, HeldOut]:
@@ -119,21 +59,20 @@ def _rounded(record: Any) -> Any:
     return record
 
 
-def learn_model(examples: Sequence[Example], heads: Path, growth: Path, stages: Stages) -> Model:
-    """A whole model, from photos, head statistics and growth norms."""
-    norms = read_norms(growth)
-    read_heads(heads)  # fail now, not after the photos
+def learn_model(examples: Sequence[Example], heads: Path, stages: Stages) -> Model:
+    """A whole model, from photos, and the folder of head statistics and growth norms."""
+    norms, scans = read_norms(heads / "growth-norms.csv"), read_scans(heads)
     found, estimator, held_out = estimate_corpus(examples, stages)
-    corpus = fit_corpus(found, held_out, heads, stages)
+    corpus = fit_corpus(found, held_out.male, scans, stages)
     model, ages = corpus.model, corpus.ages
     with stages.step("Learning trajectories"):
         shape, albedo = (learn_radial(faces, ages, corpus.male) for faces in (corpus.shapes, corpus.albedos))
         lines = learn_linear(corpus.shapes, ages, corpus.male), learn_linear(corpus.albedos, ages, corpus.male)
     with stages.step("Averaging faces"):
-        trend = learn_trend(corpus.prior, model, corpus.fits, corpus.shapes, corpus.design, norms)
+        trend = learn_trend(corpus, norms)
         aging = AgingModel(shape, albedo, *lines, trend)
         nearness = np.abs(ages - PORTRAIT_AGE) + 10 * corpus.male
         girls = [corpus.examples[index] for index in np.argsort(nearness)[: max(len(ages) // 12, FEWEST_PHOTOS)]]
         head = model.geometry.mean + trend.at(trend.offsets, PORTRAIT_AGE, 0)
         girl = average_portrait(model, girls, head, to_log(np.array(_PORTRAIT_TONE)))
-    return Model(_rounded(model), _rounded(aging), estimator, girl, write_card(found, held_out, trend, len(ages)))
+    return Model(_rounded(model), _rounded(aging), _rounded(estimator), girl, write_card(found, held_out, trend, len(ages)))

@@ -15,6 +15,8 @@ from facetide.model.morphable import MorphableModel
 from facetide.training.corpus import Example, Fitted
 
 KNOTS = np.array([1, 3, 6, 10, 14, 19, 26, 35, 45, 55, 66, 78, 90], np.float32)
+GROWN = 19.0
+"""The age from which a face counts as an adult's."""
 _STIFFNESS = 25.0
 """A bend in the trend costs as much as this many photos that disagree with it."""
 _SEXES_ALIKE = np.interp(KNOTS, [1, 10, 19], [150, 30, 1])
@@ -31,9 +33,10 @@ class Design:
     posing: slice
     """The columns that describe the moment and not the person: four of the expression, then the turn."""
 
-    def solve(self, values: Floats) -> Floats:
-        """(P, ...) effects on (N, ...) values."""
-        effects = np.linalg.solve(self.columns.T @ self.columns + self.penalty, self.columns.T).astype(np.float32)
+    def solve(self, values: Floats, weights: Floats | float = 1.0) -> Floats:
+        """(P, ...) effects on (N, ...) values, with a weight for each photo."""
+        weighted = self.columns.T * weights
+        effects = np.linalg.solve(weighted @ self.columns + self.penalty, weighted).astype(np.float32)
         return np.tensordot(effects, values, 1)
 
     def broad_smile(self, effects: Floats) -> Floats:
@@ -41,6 +44,11 @@ class Design:
         posing = self.columns[:, self.posing]
         broadest = posing[posing[:, 0] >= np.quantile(posing[:, 0], 0.9)].mean(0)
         return np.tensordot(broadest[:4], effects[self.posing][:4], 1)
+
+    def per_smile(self, values: Floats) -> Floats:
+        """What a smile of unit strength adds to (N, K) values, as one straight line through no smile."""
+        posing = self.columns[:, self.posing][:, :4]
+        return posing[:, 0] @ posing @ self.solve(values)[self.posing][:4] / (posing[:, 0] @ posing[:, 0] + 1)
 
     def unposed(self, values: Floats) -> Floats:
         """The values as they would be with a neutral face seen from the front."""
@@ -52,13 +60,12 @@ def by_sex_and_age(effects: Floats) -> Floats:
     return effects[: 2 * len(KNOTS)].reshape(2, len(KNOTS), *effects.shape[1:])
 
 
-def smile_and_gape(model: MorphableModel, fits: Sequence[Fitted]) -> Floats:
-    """(N, 2) the strengths of the smile and the open jaw that best explain each expression."""
+def smile_and_gape(model: MorphableModel) -> Floats:
+    """(2, E) weights on an expression, which give the strengths of the smile and open jaw that best explain it."""
     named = dict(zip(model.expression_names, model.named_expressions, strict=True))
     movements = [named["mouthSmile_L"] + named["mouthSmile_R"], named["jawOpen"]]
     modes = model.landmark_geometry.modes[..., model.shape_size :].reshape(-1, model.expression_size)
-    expressions = np.array([fit.coefficients[model.shape_size :] for fit in fits])
-    return np.linalg.lstsq(modes @ np.transpose(movements), modes @ expressions.T)[0].T
+    return np.linalg.lstsq(modes @ np.transpose(movements), modes)[0]
 
 
 def _indicators(labels: list[str]) -> Floats:
@@ -70,7 +77,7 @@ def _indicators(labels: list[str]) -> Floats:
 def build_design(model: MorphableModel, examples: Sequence[Example], fits: Sequence[Fitted], male: Floats) -> Design:
     """The design for a fitted corpus."""
     yaw = np.array([fit.scene.yaw_and_pitch[0] / 30 for fit in fits])
-    smile, gape = smile_and_gape(model, fits).T
+    smile, gape = smile_and_gape(model) @ np.transpose([fit.coefficients[model.shape_size :] for fit in fits])
     return design_with(examples, male, np.column_stack([smile, smile**2, gape, smile * gape, yaw**2]))
 
 

@@ -8,33 +8,35 @@ from scipy.spatial import procrustes
 
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
-from facetide.geometry.fields import blur
-from facetide.landmarks import topology
+from facetide.geometry.fields import blur, ramp
+from facetide.geometry.frames import similarity
+from facetide.geometry.raster import sample
+from facetide.landmarks import marks, topology
 from facetide.model.change import COLOUR_SIZE
-from facetide.model.morphable import Basis, MorphableModel
+from facetide.model.morphable import MorphableModel
 from facetide.model.scene import rotation
 from facetide.model.template import Template
 from facetide.model.zones import zones_of
-from facetide.training.aging.design import KNOTS, Design, by_sex_and_age
+from facetide.training.aging.design import GROWN, KNOTS, Design, by_sex_and_age
+from facetide.training.aging.growth import Norms, grown_back, log_sizes
 from facetide.training.corpus import WEIGHT_SIZE, Fitted
-from facetide.training.growth import GROWN, Norms, follow_norms
-from facetide.training.morphable.prior import SYMMETRIC_MODES, mirrored
+from facetide.training.fitted_corpus import Corpus
+from facetide.training.morphable.children import Growth
+from facetide.training.morphable.prior import importance, mirrored
+from facetide.training.morphable.shape import unknown_shape
 
-_NETWORK_SEES = 0.82, 0.56
-"""The shares of growth, and of later aging, that the landmark network sees: it leans toward an average face.
-Measured by warping training photos by the trend and detecting them again."""
-_PIXELS_RECOVER = 0.3
-"""The share of the rest that the pixel term is taken to have found."""
+_FROM_PHOTOS = 0.5
+"""The photos' share in the front view of a face, beside the scanned children's. Lids, brows and lips are all theirs."""
 _USUAL_PITCH = -7.0
 """Degrees of the template in a level portrait."""
 _BATCH = 256
 _BLOCK = COLOUR_SIZE // WEIGHT_SIZE
 
 
-def _mean_heads(prior: MorphableModel, fits: Sequence[Fitted], design: Design) -> Floats:
+def _mean_heads(prior: MorphableModel, fits: Sequence[Fitted], design: Design, weights: Floats) -> Floats:
     """(2, A, V, 3), of all that was measured: a thin lip may have gone into shape, expression or the misses."""
-    coefficients = by_sex_and_age(design.solve(np.array([fit.coefficients for fit in fits])))
-    misses = by_sex_and_age(design.solve(np.array([fit.misses for fit in fits])))
+    coefficients = by_sex_and_age(design.solve(np.array([fit.coefficients for fit in fits]), weights))
+    misses = by_sex_and_age(design.solve(np.array([fit.misses for fit in fits]), weights))
     misses -= misses.mean((0, 1))
     heads = np.array(
         [
@@ -42,10 +44,44 @@ def _mean_heads(prior: MorphableModel, fits: Sequence[Fitted], design: Design) -
             for sex in zip(coefficients, misses, strict=True)
         ]
     )
-    heads = (heads + mirrored(prior.template, heads)) / 2
-    grown = heads[:, [np.searchsorted(KNOTS, GROWN)]]
-    seen = 1 - (1 - _PIXELS_RECOVER) * (1 - np.where(KNOTS < GROWN, *_NETWORK_SEES))
-    return grown + (heads - grown) / seen[:, None, None]
+    return (heads + mirrored(prior.template, heads)) / 2
+
+
+def _photographed_heads(corpus: Corpus) -> Floats:
+    """(2, A, V, 3). The face, the ears and the neck each count most in the photos that show them clearly."""
+    prior, parts = corpus.prior, []
+    for part, power in ((marks.FEATURES + marks.JAW, 2), (marks.EARS, 4), (marks.NECK, 4)):
+        weights = np.array([example.deviation(part) + 0.1 for example in corpus.examples]) ** -power
+        parts.append(_mean_heads(prior, corpus.fits, corpus.design, weights / weights.mean()))
+    face, ears, neck = (_in_line(heads, parts[0], prior.template) for heads in parts)
+    beyond = (1 - prior.template.near_weights.sum(1)).clip(0)[:, None]
+    return face + beyond * (ears + _on_neck(prior)[:, None] * (neck - ears) - face)
+
+
+def _in_line(heads: Floats, others: Floats, template: Template) -> Floats:
+    """Each head turned, shifted and scaled onto its counterpart's face."""
+    pairs = zip(np.concatenate(heads), np.concatenate(np.broadcast_to(others, heads.shape)), strict=True)
+    return np.reshape([similarity(head, other, template.face)(head) for head, other in pairs], heads.shape)
+
+
+def _on_neck(model: MorphableModel) -> Floats:
+    return ramp(model.geometry.mean[:, 1], -45, -80) * (1 - model.template.near_weights.sum(1)).clip(0)
+
+
+def _with_growth(heads: Floats, model: MorphableModel, growth: Growth) -> Floats:
+    """The photographed heads with the depth, skull and ears of the scanned children, and half their front view."""
+    template, zones = model.template, zones_of(model.template, COLOUR_SIZE)
+    heads = _in_line(heads, model.geometry.mean, template)
+    scanned = grown_back(heads, KNOTS, (growth.offsets + mirrored(template, growth.offsets)) / 2, growth)
+    for index in np.ndindex(heads.shape[:2]):  # a photo cannot tell a child's face from a nod
+        heads[index] = _levelled(heads[index], scanned[index])
+        front = similarity(heads[index][:, :2], scanned[index][:, :2], template.face)
+        heads[index][:, :2] = front(heads[index][:, :2])
+    painted = zones.blurred(np.maximum.reduce([zones.eyes, zones.brows, zones.lips]), 6)
+    share = np.maximum(_FROM_PHOTOS * zones.blurred(zones.face, 6), ramp(painted, 0, 0.6))
+    shares = np.outer(sample(share, template.texels(COLOUR_SIZE)), (1, 1, 0))
+    shares[:, 0] = np.maximum(shares[:, 0], _on_neck(model))
+    return scanned + shares * (heads - scanned)
 
 
 def _mean_colours(fits: Sequence[Fitted], design: Design) -> Floats:
@@ -82,7 +118,7 @@ def _covariances(values: Floats, design: Design) -> Floats:
 
 
 def _levelled(head: Floats, adult: Floats) -> Floats:
-    """Tilted to look most like the adult from the front, so that aging never reads as a nod."""
+    """Tilted to look most like the `adult` from the front, so that aging never reads as a nod."""
 
     def front(vertices: Floats, degrees: float) -> Floats:
         return (vertices[: topology.COUNT] @ rotation(pitch=_USUAL_PITCH + degrees).T)[:, :2]
@@ -96,33 +132,48 @@ def _centre_and_size(head: Floats, template: Template) -> tuple[Floats, float]:
     return centre, float(np.sqrt(np.average(((head - centre) ** 2).sum(1), weights=template.face)))
 
 
-def learn_trend(
-    prior: MorphableModel, model: MorphableModel, fits: Sequence[Fitted], shapes: Floats, design: Design, norms: Norms
-) -> Trend:
-    """The average face of each age and sex.
+def _coefficients(model: MorphableModel, heads: Floats) -> Floats:
+    """(2, A, K) the most probable shapes of these heads, whatever their place, tilt and size."""
+    roots, (_, y, z) = np.sqrt(importance(model.template))[:, None], model.geometry.mean.T
+    nod, shifts = np.column_stack([0 * y, -z, y]), np.broadcast_to(np.eye(3), (len(y), 3, 3))
+    free = 100 * np.dstack([model.geometry.mean / 100, nod / 100, shifts])
+    modes = np.dstack([model.geometry.modes[..., : model.shape_size], free]) * roots[..., None]
+    modes, targets = modes.reshape(-1, modes.shape[2]), (heads - model.geometry.mean) * roots
+    normal = modes.T @ modes + np.eye(modes.shape[1])
+    return (targets.reshape(*heads.shape[:2], -1) @ modes @ np.linalg.inv(normal))[..., : model.shape_size]
 
-    `fits` are in the basis of `prior`, and their `shapes` in that of `model`.
-    """
-    symmetric = Basis(prior.geometry.mean, np.ascontiguousarray(prior.geometry.modes[..., :SYMMETRIC_MODES]))
-    heads, log_sizes = follow_norms(_mean_heads(prior, fits, design), KNOTS, symmetric, norms)
+
+def _usual_heads(corpus: Corpus) -> Floats:
+    """(2, A, V, 3), all level and of one size."""
+    model, heads = corpus.model, _photographed_heads(corpus)
+    if corpus.growth is not None:
+        heads = _with_growth(heads, model, corpus.growth)
     adults = heads[:, np.searchsorted(KNOTS, GROWN)].copy()
     centre, size = _centre_and_size(model.geometry.mean, model.template)
-    for index in np.ndindex(log_sizes.shape):
+    for index in np.ndindex(heads.shape[:2]):
         heads[index] = _levelled(heads[index], adults[index[0]])
         own_centre, own_size = _centre_and_size(heads[index], model.template)
         heads[index] = centre + (heads[index] - own_centre) * (size / own_size)
-        log_sizes[index] += np.log(own_size / size)
-    log_sizes -= log_sizes[:, np.searchsorted(KNOTS, 30)].mean()
-    colours = _calmed(_mean_colours(fits, design), model.template)
-    albedos = np.array([fit.albedo for fit in fits])
+    return heads
+
+
+def learn_trend(corpus: Corpus, norms: Norms) -> Trend:
+    """The average face of each age and sex."""
+    model, design, growth, heads = corpus.model, corpus.design, corpus.growth, _usual_heads(corpus)
+    sizes = log_sizes(norms, KNOTS)
+    if growth is not None:
+        sizes = grown_back(sizes, KNOTS, growth.log_sizes, growth)
+    colours = _calmed(_mean_colours(corpus.fits, design), model.template)
+    albedos = np.array([fit.albedo for fit in corpus.fits])
+    unseen = _coefficients(model, heads) @ unknown_shape(model, corpus.examples)
     return Trend(
         KNOTS,
-        by_sex_and_age(design.solve(shapes)),
+        (by_sex_and_age(design.solve(corpus.shapes)) + unseen).astype(np.float32),
         by_sex_and_age(design.solve(albedos)),
         (heads - model.geometry.mean).astype(np.float32),
-        log_sizes,
+        sizes - sizes[:, np.searchsorted(KNOTS, 30)].mean(),
         by_sex_and_age(colours),
         design.broad_smile(colours),
-        _covariances(shapes, design),
+        _covariances(corpus.shapes, design),
         _covariances(albedos, design),
     )

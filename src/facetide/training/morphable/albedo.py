@@ -15,6 +15,8 @@ from facetide.training.morphable.prior import importance
 ALBEDO_MODES = 80
 _ROUNDS = 3
 """Of filling what a photo hid with the components so far."""
+_SYMMETRY = 0.45
+"""The share of its mirror image that a face gains as the components are ranked. What differs is mostly light."""
 
 
 def learn_albedo(template: Template, fits: Sequence[Fitted]) -> Basis:
@@ -29,7 +31,8 @@ def learn_albedo(template: Template, fits: Sequence[Fitted]) -> Basis:
     count = min(ALBEDO_MODES, len(logs) - 1)
     for _ in range(_ROUNDS):
         filled = known + (1 - seen) * explained
-        scores = randomized_svd((filled * roots).reshape(len(logs), -1), count, n_iter=2, random_state=0)[0]
+        even = filled + _SYMMETRY * np.roll(filled, len(fits), 0)
+        scores = randomized_svd((even * roots).reshape(len(logs), -1), count, n_iter=2, random_state=0)[0]
         modes = np.tensordot(scores.T, filled, 1)
         explained = np.tensordot(scores, modes, 1)
     return Basis(mean, np.ascontiguousarray(np.moveaxis(modes, 0, 2) / np.float32(np.sqrt(len(logs)))))

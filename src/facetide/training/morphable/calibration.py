@@ -1,4 +1,4 @@
-"""Measuring how the landmark network errs, on rendered heads whose true shape is known."""
+"""Measuring how the refined landmarks err, on rendered heads whose true shape is known."""
 
 from collections.abc import Sequence
 
@@ -14,10 +14,12 @@ from facetide.geometry.frames import Window
 from facetide.landmarks import topology
 from facetide.landmarks.detector import MESH_SIZE
 from facetide.landmarks.mesh import locate
+from facetide.landmarks.refinement import refine
 from facetide.model.colour import from_log
 from facetide.model.morphable import LandmarkErrors, MorphableModel
 from facetide.model.scene import Scene, rotation
 from facetide.rendering.model import draw_head
+from facetide.segmentation.mattes import segment
 from facetide.training.corpus import Fitted
 
 _MODES = 30
@@ -55,11 +57,13 @@ def measure_landmark_errors(model: MorphableModel, fits: Sequence[Fitted], count
         pixels, vertices, scene = _random_portrait(model, fits, random)
         found = locate(pixels, Window(scene.project(vertices)[:, :2].mean(0), 250, 0, MESH_SIZE))
         if found.presence > 0:
+            found = refine(pixels, found, segment(pixels, found))
             terms.append(LandmarkErrors.pose_terms(scene))
             errors.append(misses(model, found.points, vertices, scene).ravel())
     design, observed = np.array(terms), np.array(errors)
     bias = np.linalg.solve(design.T @ design + np.eye(design.shape[1]), design.T @ observed)
     _, spread, modes = np.linalg.svd(observed - design @ bias, full_matrices=False)
+    bias[0].reshape(-1, 3)[:, :2] = 0  # seen from the front, the landmarks say where their vertices are
     modes = modes[:_MODES] * spread[:_MODES, None] / np.sqrt(len(observed))
     return LandmarkErrors(
         *(np.ascontiguousarray(rows.T, np.float32).reshape(topology.COUNT, 3, -1) for rows in (bias, modes))

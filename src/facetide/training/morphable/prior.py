@@ -1,4 +1,6 @@
-"""A wide prior on shape and expression: the scans' statistics, plus smooth freedom to be a child or old."""
+"""A wide prior on shape and expression: the statistics of scanned adults and children, plus smooth freedom."""
+
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import eigh
@@ -11,11 +13,12 @@ from facetide.geometry.surface import unit, vertex_normals
 from facetide.landmarks import topology
 from facetide.model.morphable import Basis, LandmarkErrors, MorphableModel
 from facetide.model.template import ATLAS_MILLIMETRES, OPENINGS, Template
+from facetide.training.morphable.children import Growth
 from facetide.training.morphable.heads import Heads
 from facetide.training.morphable.template import build_template
 
-SYMMETRIC_MODES, ASYMMETRIC_MODES, EXPRESSION_MODES = 120, 16, 24
-_FREEDOM = ((55, 2.2), (22, 0.8), (9, 0.45))
+SYMMETRIC_MODES, ASYMMETRIC_MODES, EXPRESSION_MODES = 150, 20, 24
+_FREEDOM = ((55, 1.4), (22, 0.7), (9, 0.45))
 """Width and standard deviation, in millimetres, of the smooth deformations that are added to the scans' own."""
 _USUAL_STRENGTH = {
     "mouthSmile": 0.5, "jawOpen": 0.3, "eyeBlink": 0.25, "mouthUpperUp": 0.2, "mouthLowerDown": 0.2,
@@ -23,6 +26,9 @@ _USUAL_STRENGTH = {
     "mouthPucker": 0.12, "mouthStretch": 0.15, "eyeWide": 0.12, "jawForward": 0.01,
 }  # fmt: skip
 """Standard deviations in portraits. Other movements are rare, and would otherwise pass for the shape of a face."""
+_LASTING = "eyeBlink", "eyeSquint", "eyeWide", "browDown", "browInnerUp", "browOuterUp", "mouthFrown", "mouthRoll"
+_LASTING_STRENGTH = 0.15
+"""Movements that some faces have at rest, and by how much. The scans' registration evened out lids, brows and lips."""
 _RARE_STRENGTH = 0.05
 _ONE_SIDED = 0.25
 """How strong a movement of one side is, beside the same movement of both."""
@@ -43,6 +49,14 @@ def principal_axes(fields: Floats, weights: Floats, count: int) -> Floats:
 def importance(template: Template) -> Floats:
     """Vertex weights under which principal components describe the face before the skull and neck."""
     return template.face + 0.03
+
+
+def shape_importance(model: MorphableModel) -> Floats:
+    """Likewise for shape, with more weight on what a photo measures: the landmarks, ears and neck."""
+    weights = importance(model.template)
+    weights[: topology.COUNT] += 4
+    weights[model.outline] += 0.1
+    return weights
 
 
 def _principal(fields: Floats, weights: Floats, count: int) -> Floats:
@@ -90,31 +104,22 @@ def _samples(template: Template, mean: Floats) -> Indices:
     return np.union1d(usable[::2], template.mirror[usable[::2]]).astype(np.int32)
 
 
-def build_prior(heads: Heads) -> MorphableModel:
-    """A model with no albedo yet. Its shape modes are the symmetric ones, then the asymmetric."""
+def adult_prior(heads: Heads) -> MorphableModel:
+    """The scanned adults' own shapes and expressions on our template, with no albedo yet."""
     template, resample = build_template(heads)
-    mean, weights = (resample @ heads.mean).astype(np.float32), importance(template)
+    mean = (resample @ heads.mean).astype(np.float32)
     identity, movements = (
         np.array([resample @ f for f in fields], np.float32) for fields in (heads.identity, heads.expression)
     )
-    fields = np.concatenate([identity, _smooth_fields(template)])
-    symmetric = (fields + mirrored(template, fields)) / 2
-    lopsided = np.concatenate([identity - symmetric[: len(identity)], 0.3 * (fields - symmetric)[len(identity) :]])
-    expression = _principal(
-        np.tensordot(_expression_mixes(heads.expression_names), movements, 1), weights, EXPRESSION_MODES
-    )
-    modes = [
-        _principal(symmetric, weights, SYMMETRIC_MODES),
-        _principal(lopsided, weights, ASYMMETRIC_MODES),
-        expression,
-    ]
-    geometry = Basis(mean, np.ascontiguousarray(np.moveaxis(np.concatenate(modes), 0, 2), np.float32))
+    mixes = np.tensordot(_expression_mixes(heads.expression_names), movements, 1)
+    expression = _principal(mixes, importance(template), EXPRESSION_MODES)
+    geometry = Basis(mean, np.ascontiguousarray(np.moveaxis(np.concatenate([identity, expression]), 0, 2), np.float32))
     named = np.linalg.lstsq(expression.reshape(len(expression), -1).T, movements.reshape(len(movements), -1).T)[0].T
     samples = _samples(template, mean)
     return MorphableModel(
         template,
         geometry,
-        SYMMETRIC_MODES + ASYMMETRIC_MODES,
+        len(identity),
         Basis(np.zeros_like(mean), np.zeros((*mean.shape, 0), np.float32)),
         LandmarkErrors(np.zeros((topology.COUNT, 3, 7), np.float32), np.zeros((topology.COUNT, 3, 0), np.float32)),
         samples,
@@ -122,3 +127,20 @@ def build_prior(heads: Heads) -> MorphableModel:
         tuple(heads.expression_names),
         named.astype(np.float32),
     )
+
+
+def widened(adults: MorphableModel, growth: Growth | None) -> MorphableModel:
+    """The prior that can fit anybody. Its shape modes are the symmetric ones, then the asymmetric."""
+    template, weights = adults.template, shape_importance(adults)
+    identity, expression = np.split(np.moveaxis(adults.geometry.modes, 2, 0), [adults.shape_size])
+    resting = adults.named_expressions[[name.startswith(_LASTING) for name in adults.expression_names]]
+    added = [_smooth_fields(template), np.sqrt(2) * _LASTING_STRENGTH * np.tensordot(resting, expression, 1)]
+    if growth is not None:
+        added.append(np.concatenate(growth.offsets) / np.sqrt(growth.log_sizes.size))
+    fields = np.concatenate([identity, *added], dtype=np.float32)
+    symmetric = (fields + mirrored(template, fields)) / 2
+    lopsided = np.concatenate([identity - symmetric[: len(identity)], 0.3 * (fields - symmetric)[len(identity) :]])
+    modes = _principal(symmetric, weights, SYMMETRIC_MODES), _principal(lopsided, weights, ASYMMETRIC_MODES), expression
+    geometry = Basis(adults.geometry.mean, np.ascontiguousarray(np.moveaxis(np.concatenate(modes), 0, 2), np.float32))
+    normals = normal_basis(geometry, template, adults.samples)
+    return replace(adults, geometry=geometry, shape_size=SYMMETRIC_MODES + ASYMMETRIC_MODES, sample_normals=normals)

@@ -8,8 +8,10 @@ from scipy.spatial import KDTree
 
 from facetide.arrays import Floats, Indices, Mask
 from facetide.geometry.fields import ramp
+from facetide.geometry.raster import unhidden
 from facetide.geometry.surface import area_normals, triangle_areas
 from facetide.landmarks import topology
+from facetide.model.scene import Scene, rotation
 from facetide.model.template import ATLAS_MILLIMETRES, OPENINGS, Template, on_ears
 from facetide.training.morphable.correspondence import locate_landmarks
 from facetide.training.morphable.heads import Heads, interpolation
@@ -21,7 +23,19 @@ _FACE_SPACING, _OUTER_SPACING = 2.3, 4.2
 """Least millimetres between vertices."""
 _RELAXATION = 3.0
 """Millimetres over which the atlas is smoothed, which unfolds nostrils and lids."""
+_NOSE_BASE = 2
 _FLIP = np.array([-1, 1, 1])
+
+
+def _in_nostrils(vertices: Floats, triangles: Indices, marks: Floats) -> Mask:
+    """The vertices of the nose that cannot be seen from the front or the sides."""
+    views = [Scene(rotation(yaw), np.zeros(2), 1.0, 0).project(vertices) for yaw in (-70, -35, 0, 35, 70)]
+    seen = np.any([unhidden(points, triangles, 0.5, 1024) for points in views], axis=0)
+    return (
+        ~seen
+        & (np.linalg.norm(vertices - marks[_NOSE_BASE], axis=1) < 30)
+        & (vertices[:, 1] > marks[_NOSE_BASE, 1] - 4)
+    )
 
 
 def _unwrap(vertices: Floats, triangles: Indices, marks: Floats) -> Floats:
@@ -34,9 +48,13 @@ def _unwrap(vertices: Floats, triangles: Indices, marks: Floats) -> Floats:
     flat = 170 * np.tanh(flat / 170)
     normals = area_normals(vertices, triangles)
     outward = np.einsum("nc,nc->n", normals, rays) / np.linalg.norm(rays, axis=1)
-    # Ears and the insides of lips and lids overlap the skin around them, so they are left to follow it.
+    # Ears and the insides of lips, lids and nostrils overlap the skin around them, so they are left to follow it.
     inside_lips = (_inside(marks[topology.OUTER_LIPS, :2], vertices[:, :2]) > 0) & (outward < 0)
-    hold = np.clip(outward, 0, None) * ~(on_ears(vertices) | inside_lips) / _RELAXATION**2
+    hold = (
+        np.clip(outward, 0, None)
+        * ~(on_ears(vertices) | inside_lips | _in_nostrils(vertices, triangles, marks))
+        / _RELAXATION**2
+    )
     return spsolve((laplacian(vertices, triangles) + sparse.diags_array(hold)).tocsc(), hold[:, None] * flat)
 
 
@@ -78,6 +96,7 @@ def _fill_in(heads: Heads, posed: Floats, flat: Floats, seeds: Floats, marks_fla
     half = (corners[..., 0] > -0.01).all(1) & _in_template(corners.reshape(-1, 3)).reshape(-1, 3).any(1)
     area, flat_area = triangle_areas(corners), triangle_areas(np.pad(flat, ((0, 0), (0, 1)))[heads.triangles])
     in_nostril = (flat_area < 0.03 * area) & ~on_ears(corners.mean(1))
+    in_nostril |= _in_nostrils(posed, heads.triangles, seeds)[heads.triangles].any(1)
     area *= half & ~in_nostril
     chosen = heads.triangles[random.choice(len(area), 60_000, p=area / area.sum())]
     weights = random.dirichlet(np.ones(3), len(chosen))

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from facetide.training.growth import ANTHROPOMETRIC, GROWN, follow_norms
 
 from facetide.model.morphable import Basis
 from facetide.training.aging.design import KNOTS
-from facetide.training.growth import ANTHROPOMETRIC, GROWN, follow_norms
 
 
 def test_heads_that_do_not_grow_are_made_to_follow_the_norms(model):
