@@ -1,6 +1,8 @@
-"""How the model's mean boy and girl grow, beside anthropometric norms and beside MakeHuman's heads.
+"""How near aging brings the real mean child to the real mean teenager, and one of MakeHuman's heads to another.
 
-uv run python benchmarks/scans_growth.py DATA/heads/growth-norms.csv [ANNY.whl]
+uv run python benchmarks/scans_growth.py DATA/heads/child-heads.npz [ANNY.whl]
+
+The model was trained on the children's heads, so they check the way from a scan to its result, not the growth itself.
 """
 
 import gzip
@@ -17,35 +19,14 @@ from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.frames import similarity
 from facetide.io.meshes.scan import Scan, fans
 from facetide.registration.register import register
-from facetide.training.growth import ANTHROPOMETRIC, read_norms
+from facetide.training.morphable.children import ChildHeads, read_children
 
 SEXES = "female", "male"
 TARGETS = "anny/data/mpfb2/targets/macrodetails/{}-{}-{}.target.gz"
 
 
-def mean_head(model: Model, age: float, male: int) -> Scan:
-    trend, morphable = model.aging.trend, model.morphable
-    head = morphable.geometry.mean + trend.at(trend.offsets, age, male)
-    return Scan(head * np.exp(trend.at(trend.log_size, age, male)), morphable.template.triangles)
-
-
 def aged(model: Model, scan: Scan, start: float, end: float, male: int) -> Floats:
     return facetide.age(scan, end, from_age=start, sex=SEXES[male], model=model)[0].vertices()
-
-
-def ratios(model: Model, path: Path) -> None:
-    """Each mean head of 4 is registered and aged like anybody's scan."""
-    norms, young = read_norms(path), [mean_head(model, 4, male) for male in (0, 1)]
-    heads = [(scan.vertices, aged(model, scan, 4, 18, male)) for male, scan in enumerate(young)]
-    print("| Distance | Girls, norm | Ours | Off | Boys, norm | Ours | Off |\n|---|---|---|---|---|---|---|")
-    for name in sorted({name for name, _ in norms}):
-        first, second = (ANTHROPOMETRIC[end] for end in name.split())
-        cells = []
-        for male in (0, 1):
-            norm = np.divide(*np.interp((18, 4), *norms[name, male].T))
-            before, after = (np.linalg.norm(head[first] - head[second]) for head in heads[male])
-            cells += [f"{norm:.2f}", f"{after / before:.2f}", f"{after / before / norm - 1:+.1%}"]
-        print(f"| {name} |", " | ".join(cells), "|")
 
 
 def makehuman(wheel: Path, male: int) -> tuple[Scan, Scan]:
@@ -73,21 +54,26 @@ def gaps(points: Floats, target: Floats) -> Floats:
     return np.array([np.linalg.norm(offsets[:, axes], axis=1).mean() for axes in ([0, 1, 2], [0, 1], [2])])
 
 
-def against_makehuman(model: Model, wheel: Path) -> None:
-    print("\n| Head | Distance from 4 to 16, mm | Removed | From the front | In depth |\n|---|---|---|---|---|")
-    for male in (0, 1):
-        young, old = makehuman(wheel, male)
-        registration = register(model.morphable, [old])
-        face = registration.scans[0].placement.inverse(registration.vertices[model.morphable.template.face > 0.5])
-        places = Closest.of(old.vertices, old.triangles)(face, 8)
-        before, after, target = (
-            mixed(v, *places) for v in (young.vertices, aged(model, young, 4, 16, male), old.vertices)
-        )
-        removed = 1 - gaps(after, target) / gaps(before, target)
-        print(f"| {SEXES[male]} | {gaps(before, target)[0]:.1f} |", *(f"{share:.0%} |" for share in removed))
+def compare(model: Model, name: str, young: Scan, old: Scan, ages: tuple[float, float], male: int) -> None:
+    """Print a row for two heads that share their triangles."""
+    registration = register(model.morphable, [old])
+    face = registration.scans[0].placement.inverse(registration.vertices[model.morphable.template.face > 0.5])
+    places = Closest.of(old.vertices, old.triangles)(face, 8)
+    before, after, target = (mixed(v, *places) for v in (young.vertices, aged(model, young, *ages, male), old.vertices))
+    removed = 1 - gaps(after, target) / gaps(before, target)
+    label = f"{name}, {SEXES[male]}, {ages[0]:g} to {ages[1]:g}"
+    print(f"| {label} | {gaps(before, target)[0]:.1f} |", *(f"{share:.0%} |" for share in removed))
+
+
+def measure(model: Model, children: ChildHeads, wheel: Path | None) -> None:
+    print("| Head | Distance, mm | Removed | From the front | In depth |\n|---|---|---|---|---|")
+    for male, heads in enumerate(children.vertices):
+        for start in np.searchsorted(children.ages, (3, 7)):
+            young, old = (Scan(heads[index], children.triangles) for index in (start, -1))
+            compare(model, "Mean child", young, old, (children.ages[start], children.ages[-1]), male)
+        if wheel is not None:
+            compare(model, "MakeHuman", *makehuman(wheel, male), (4, 16), male)
 
 
 if __name__ == "__main__":
-    ratios(facetide.load_model(), Path(sys.argv[1]))
-    if len(sys.argv) > 2:
-        against_makehuman(facetide.load_model(), Path(sys.argv[2]))
+    measure(facetide.load_model(), read_children(Path(sys.argv[1])), Path(sys.argv[2]) if len(sys.argv) > 2 else None)

@@ -25,8 +25,9 @@ from facetide.cli.progress import stage_progress
 from facetide.geometry.surface import unit
 from facetide.io.images.sheets import labelled_strip
 from facetide.training.aging.regression import balanced
+from facetide.training.fitted_corpus import fit_corpus, read_scans
 from facetide.training.labels import read_labels
-from facetide.training.pipeline import estimate_corpus, fit_corpus
+from facetide.training.pipeline import estimate_corpus
 from facetide.training.stages import Stages, default_cache
 
 YOUNGEST, OLDEST = 8, 30
@@ -159,5 +160,5 @@ if __name__ == "__main__":
     with stage_progress() as progress:
         stages = Stages(given.cache, progress)
         found, _, held_out = estimate_corpus([row for table in given.tables for row in read_labels(table)], stages)
-        corpus = fit_corpus(found, held_out, given.heads / "ict-facekit.npz", stages)
+        corpus = fit_corpus(found, held_out.male, read_scans(given.heads), stages)
     report(corpus.shapes, corpus.albedos, corpus.ages, given.images)

@@ -10,7 +10,6 @@ from skimage.data import astronaut
 import facetide
 from facetide.landmarks import topology
 from facetide.model.scene import Scene, rotation
-from facetide.training.growth import ANTHROPOMETRIC
 from facetide.training.pipeline import FEWEST_PHOTOS
 
 PHOTOS = FEWEST_PHOTOS + 4
@@ -29,14 +28,19 @@ def write_heads(model, folder):
         expression_names=morphable.expression_names,
         landmarks68=topology.IBUG,
     )
-    rows = ["landmarks,sex,age,mean_mm"]
+    rows, heads = ["landmarks,sex,age,mean_mm"], np.zeros((2, 20, *morphable.geometry.mean.shape))
     for male, age in np.ndindex(2, 20):
         head = morphable.geometry.mean + trend.at(trend.offsets, age, male)
         head *= np.exp(trend.at(trend.log_size, age, male))
-        for pair in ("Lex Rex", "n gn", "n sn", "Lzy Rzy"):
-            length = np.linalg.norm(np.subtract(*head[[ANTHROPOMETRIC[end] for end in pair.split()]]))
+        heads[male, age] = head
+        for pair, ends in {"Lex Rex": [263, 33], "n gn": [168, 152]}.items():
+            length = np.linalg.norm(np.subtract(*head[ends]))
             rows.append(f"{pair},{'FM'[male]},{age},{length}")
     (folder / "growth-norms.csv").write_text("\n".join(rows))
+    ages, triangles = [1, 7, 15], morphable.template.triangles
+    np.savez(
+        folder / "child-heads.npz", ages=ages, sexes=["female", "male"], vertices=heads[:, ages], triangles=triangles
+    )
 
 
 def write_photos(model, photograph, folder):

@@ -78,11 +78,15 @@ class Aging:
         """The Change that takes them to an age."""
         if age == self.age:
             return Change.none(len(self.face.fine))
-        return {"svr": self._individual, "linear": self._linear}[method](age)
+        if method == "linear":
+            return self._along(self.model.linear_shape, self.model.linear_albedo, age)
+        if method == "trajectory":
+            return self._along(self.model.shape, self.model.albedo, age)
+        return self._individual(age)
 
-    def _linear(self, to: float) -> Change:
-        """The paper's baseline, and nothing more: no trend, wrinkles or hair."""
-        pairs = (self.model.linear_shape, self.face.shape), (self.model.linear_albedo, self.face.albedo)
+    def _along(self, of_shape: AgeFunction, of_albedo: AgeFunction, to: float) -> Change:
+        """The paper's method and nothing else: the gradients of two age functions, with no trend, wrinkles or hair."""
+        pairs = (of_shape, self.face.shape), (of_albedo, self.face.albedo)
         shape, albedo = (self._moves(function, own[None], to)[0] for function, own in pairs)
         change = Change.none(len(self.face.fine))
         return replace(change, displacement=self.morphable.geometry.offset(shape), colour=self.albedo_change(albedo))
@@ -99,7 +103,7 @@ class Aging:
             skin,
             displacement=skin.displacement
             + self._drift(trend.offsets, to)
-            + self.morphable.geometry.offset(self._departure(to)),
+            + self.morphable.geometry.offset(self.departure(to)),
             colour=skin.colour + own_colour,
             growth=float(self._drift(trend.log_size, to)),
         )
@@ -120,7 +124,7 @@ class Aging:
     def _drift(self, table: Floats, to: float) -> Floats:
         return self.model.trend.at(table, to, self.male) - self.model.trend.at(table, self.age, self.male)
 
-    def _departure(self, to: float) -> Floats:
+    def departure(self, to: float) -> Floats:
         """How the shape's trajectory differs from the peers', in the measure in which the peers' is true."""
         function, averages, own = self.model.shape, self.model.trend.shape, self.face.shape
         average = self.model.trend.at(averages, self.age, self.male)

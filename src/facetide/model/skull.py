@@ -68,7 +68,7 @@ def whole_head(model: MorphableModel, vertices: Floats) -> WholeHead:
     template, count, edge = model.template, len(vertices), _edge(model.template)
     rest, angles = model.geometry.mean[edge], np.linspace(0, np.pi / 2, _RINGS + 1)[1:, None, None]
     twins = np.linalg.norm(rest[:, None] * (-1, 1, 1) - rest, axis=2).argmin(1)
-    rim = sum(np.roll(vertices[edge], shift, 0) for shift in range(-2, 3)) / 5
+    rim = np.mean([np.roll(vertices[edge], shift, 0) for shift in range(-2, 3)], 0)
     middle = (rim + rim[twins]) / 2
     backward = np.outer(np.linalg.norm(rim - middle, axis=1) * np.interp(rest[:, 1], _HEIGHTS, _DEPTHS), (0, 0, -1))
     rings = middle + (rim - middle) * np.cos(angles) + backward * np.sin(angles)

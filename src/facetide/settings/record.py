@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from facetide.motion.model import MotionModel
     from facetide.tracking.track import Track
 
-Method = Literal["svr", "linear"]
+Method = Literal["svr", "trajectory", "linear"]
 MOST_AMOUNT = 3
 HOSTS_FROM_A_FOLDER, VARIANTS = 3, 6
 MOST_EDIT = 15
@@ -139,8 +139,9 @@ class Settings:
     colour: float = LOOK(1, _amount((0, 1.5)), "The amount of the change in colour.")
     texture: float = LOOK(1, _amount((0, 2)), "The amount of wrinkles, stubble and smoothing.")
     hair: str = LOOK("age", Choice(age="Turns grey with age", keep="Keeps its colour"), "Whether hair turns grey.")
-    method: Method = LOOK("svr", Choice(svr="This face's own path", linear="Linear baseline"),
-        "How the face is aged; linear is the plain baseline.")
+    method: Method = LOOK("svr",
+        Choice(svr="This face's own path", trajectory="The paper's trajectory alone", linear="Linear baseline"),
+        "How the face is aged; trajectory is the paper's method alone, and linear its baseline.")
     mapping: "Mapping" = LOOK("mean", Choice(mean="The sexes' averages", covariance="Their spread too"),
         "What is mapped between the sexes, or between groups.")
     grooming: bool = LOOK(False, Flag(), "With --masculine, also add or remove a beard's shadow and make-up.")

@@ -93,6 +93,7 @@ def fit_corpus(examples: Sequence[Example], estimated_male: Floats, scans: Scans
     design = build_design(prior, matted, fits, male)
     shapes = np.array([fit.coefficients[: prior.shape_size] for fit in fits])
     smiling = np.outer(design.per_smile(shapes), smile_and_gape(prior)[0])
-    model, shapes = learn_shape(prior, matted, design.unposed(shapes), smiling)
+    missed = np.mean([fit.misses for fit in fits], 0)
+    model, shapes = learn_shape(prior, matted, design.unposed(shapes), smiling, missed)
     albedos = design.unposed(np.array([fit.albedo for fit in fits]))
     return Corpus(matted, fits, male, prior, growth, design, model, shapes, albedos)

@@ -1,30 +1,37 @@
 import numpy as np
 import pytest
-from facetide.training.growth import ANTHROPOMETRIC, GROWN, follow_norms
 
-from facetide.model.morphable import Basis
+from facetide.geometry.frames import similarity
+from facetide.model.scene import rotation
 from facetide.training.aging.design import KNOTS
+from facetide.training.aging.growth import grown_back, log_sizes
+from facetide.training.morphable.children import ChildHeads, Growth, measure_growth
 
 
-def test_heads_that_do_not_grow_are_made_to_follow_the_norms(model):
-    geometry, grown = model.morphable.geometry, KNOTS >= GROWN
-    basis = Basis(geometry.mean, np.ascontiguousarray(geometry.modes[..., : model.morphable.shape_size]))
-    shares_at_3 = {"Lex Rex": 0.83, "n gn": 0.81, "Lac prn": 0.74}
-    norms = {
-        (pair, male): np.array([[3, share], [GROWN, 1]]) * (1, 100 + 5 * male)
-        for pair, share in shares_at_3.items()
-        for male in (0, 1)
-    }
-    alike = np.tile(geometry.mean, (2, len(KNOTS), 1, 1))
-    heads, log_sizes = follow_norms(alike, KNOTS, basis, norms)
+def test_sizes_follow_the_norms_and_fall_on_below_them():
+    norms = {(pair, male): np.array([[3, 80], [19, 100 + 5 * male]]) for pair in ("n gn", "Lex Rex") for male in (0, 1)}
+    sizes = np.exp(log_sizes(norms, np.array([1, 3, 11, 19, 60]))) / 2
+    assert sizes[:, 1:] == pytest.approx(np.array([[80, 90, 100, 100], [80, 92.5, 105, 105]]))
+    assert ((sizes[:, 0] > 70) & (sizes[:, 0] < 79)).all()
 
-    # The front view is held to what the photos show, so only the nose, which grows in depth, can change its share.
-    for pair, share in shares_at_3.items():
-        first, second = (heads[:, :, ANTHROPOMETRIC[end]] for end in pair.split())
-        lengths = np.linalg.norm(first - second, axis=2) * np.exp(log_sizes)
-        expected = np.interp(KNOTS, (3, GROWN), (share, 1)) * np.array([[1], [1.05]])
-        assert (lengths / lengths[0, -1])[:, 1:] == pytest.approx(expected[:, 1:], rel=0.05)
-    chin_before_brow = heads[..., ANTHROPOMETRIC["pg"], 2] - heads[..., ANTHROPOMETRIC["fh"], 2]
-    assert (chin_before_brow[:, 1] < chin_before_brow[:, -1] - 3).all()
-    assert (heads[:, grown] == alike[:, grown]).all()
-    assert (np.diff(log_sizes[:, ~grown]) > 0).all()
+
+def test_childhood_is_the_scans_and_later_life_the_photos():
+    photos = np.array([KNOTS, KNOTS + 1.0])
+    growth = Growth(KNOTS[:5], np.zeros(0), np.array([[-9.0, -7, -5, -3, -2], [-9, -7, -5, -1, 2]]))
+    joined = grown_back(photos, KNOTS, growth.log_sizes, growth)
+    assert joined[:, :5] == pytest.approx(growth.log_sizes + 14.5)
+    assert np.diff(joined[:, 4:]) == pytest.approx(np.diff(photos[:, 4:]))
+
+
+def test_the_growth_of_mean_heads_is_measured_on_the_template(model):
+    morphable, trend, ages = model.morphable, model.aging.trend, np.array([3, 15])
+    heads = morphable.geometry.mean + np.array(
+        [[trend.at(trend.offsets, age, male) for age in ages] for male in (0, 1)]
+    )
+    scanned = heads * np.array([0.8, 1])[:, None, None] @ rotation(10, 20).T + 40
+    growth = measure_growth(morphable, ChildHeads(ages, scanned, morphable.template.triangles))
+    assert np.exp(growth.log_sizes[:, 0] - growth.log_sizes[:, 1]) == pytest.approx(0.8, abs=0.02)
+    face, child, adult = morphable.template.face, heads[0, 0], heads[:, 1].mean(0)
+    found = adult + growth.offsets[0, 0]
+    left, whole = (face @ np.linalg.norm(similarity(child, v, face)(child) - v, axis=1) for v in (found, adult))
+    assert left < 0.25 * whole

@@ -37,7 +37,6 @@ def _mean_heads(prior: MorphableModel, fits: Sequence[Fitted], design: Design, w
     """(2, A, V, 3), of all that was measured: a thin lip may have gone into shape, expression or the misses."""
     coefficients = by_sex_and_age(design.solve(np.array([fit.coefficients for fit in fits]), weights))
     misses = by_sex_and_age(design.solve(np.array([fit.misses for fit in fits]), weights))
-    misses -= misses.mean((0, 1))
     heads = np.array(
         [
             [prior.geometry(known) + prior.template.spread(missed) for known, missed in zip(*sex, strict=True)]

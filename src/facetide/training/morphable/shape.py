@@ -10,7 +10,7 @@ from facetide.fitting.landmarks import fit_landmarks
 from facetide.fitting.photo import shape_precision
 from facetide.model.morphable import Basis, MorphableModel
 from facetide.training.corpus import Example
-from facetide.training.morphable.prior import SYMMETRIC_MODES, normal_basis, principal_axes, shape_importance
+from facetide.training.morphable.prior import SYMMETRIC_MODES, mirrored, normal_basis, principal_axes, shape_importance
 
 SHAPE_MODES = 120
 _UNCERTAINTY_PHOTOS = 40
@@ -24,13 +24,14 @@ def unknown_shape(model: MorphableModel, examples: Sequence[Example]) -> Floats:
 
 
 def learn_shape(
-    prior: MorphableModel, examples: Sequence[Example], shapes: Floats, by_expression: Floats
+    prior: MorphableModel, examples: Sequence[Example], shapes: Floats, by_expression: Floats, missed: Floats
 ) -> tuple[MorphableModel, Floats]:
     """The new model, and the (N, K) neutral `shapes` in its basis.
 
     One step of expectation-maximisation: the covariance is that of the fits plus what each photo left unknown,
     without which the model would forget all variation in depth. `by_expression` is the (K, E) change of shape that
-    came with each expression, as narrowed eyes do with a smile. It becomes part of that expression.
+    came with each expression, as narrowed eyes do with a smile. It becomes part of that expression. `missed` is
+    the (468, 3) mean of what the fits missed, which becomes part of the mean.
     """
     unknown = unknown_shape(prior, examples)
     symmetric = np.arange(prior.shape_size) < SYMMETRIC_MODES  # each face's mirror image is as likely as itself
@@ -41,7 +42,8 @@ def learn_shape(
     axes = principal_axes(np.moveaxis(shape_modes @ root, 2, 0), shape_importance(prior), SHAPE_MODES)
     expression_modes = expression_modes + shape_modes @ by_expression
     modes = np.concatenate([shape_modes @ (root @ axes.T), expression_modes], axis=2).astype(np.float32)
-    geometry = Basis(prior.geometry(mean), modes)
+    usual = prior.template.spread(missed)
+    geometry = Basis(prior.geometry(mean) + (usual + mirrored(prior.template, usual)) / 2, modes)
     normals = normal_basis(geometry, prior.template, prior.samples)
     model = replace(prior, geometry=geometry, shape_size=SHAPE_MODES, sample_normals=normals)
     return model, (axes @ np.linalg.solve(root, (shapes - mean).T)).T
