@@ -21,6 +21,9 @@ from facetide.segmentation.mattes import Mattes
 
 TEXTURE_SIZE = 256
 """Enough to read a face by. Whatever draws the texture itself lifts a larger one."""
+AHEAD = np.array([0, 0, 1], np.float32)
+_GRAZING = 0.35
+"""The cosine between normal and view below which skin forms an outline, and has to move with its landmark."""
 _EDGES = topology.RIGHT_EYE + topology.LEFT_EYE + topology.RIGHT_BROW + topology.LEFT_BROW
 _EDGES += topology.INNER_LIPS + topology.OUTER_LIPS
 """Landmarks that stay on their own piece of skin as the head turns. The others slide over it."""
@@ -45,8 +48,14 @@ class PhotoFit:
         return replace(self.face, texture=lift(model.template, self.pixels, self.mattes, self.view, size))
 
 
+def along_skin(model: MorphableModel, offsets: Floats, rays: Floats = AHEAD) -> Floats:
+    """The landmarks' offsets, with as much added along the rays of sight as keeps them from denting the skin."""
+    facing, denting = ((model.landmark_normals * vectors).sum(-1, keepdims=True) for vectors in (rays, offsets))
+    return (offsets - rays * denting * facing / (facing**2 + _GRAZING**2)).astype(np.float32)
+
+
 def landmark_offsets(model: MorphableModel, points: Floats, solution: Solution, *, exact: bool = False) -> Floats:
-    """(468, 3) moves, across the line of sight, that put the landmarks' vertices on these points.
+    """(468, 3) moves that put the landmarks' vertices on these points.
 
     Unless the points are `exact`, those that have turned away or slid over the skin are allowed for.
     """
@@ -57,8 +66,8 @@ def landmark_offsets(model: MorphableModel, points: Floats, solution: Solution, 
         slide = errors.bias @ errors.pose_terms(scene) @ scene.unroll
         slide[_EDGES] = 0
         misses = (misses - slide) * trust(model, scene)[:, None]
-    nearer = 1 - scene.nearness * scene.turned(vertices)[:, 2:]
-    return (misses * nearer * (1, -1, 0) @ scene.rotation).astype(np.float32)
+    rays = AHEAD - scene.nearness * scene.turned(vertices)
+    return along_skin(model, misses * rays[:, 2:] * (1, -1, 0) @ scene.rotation, rays @ scene.rotation)
 
 
 def fine_shape(model: MorphableModel, landmarks: Landmarks, solution: Solution) -> Floats:

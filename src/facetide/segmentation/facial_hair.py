@@ -10,7 +10,7 @@ from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
 from facetide.segmentation.colours import roughness_of
 from facetide.segmentation.filters import blur, local_mean, polygon
-from facetide.segmentation.logistic import classify
+from facetide.segmentation.logistic import classifiers
 
 _MOUSTACHE = [2, 326, 423, 426, 436, 410, 270, 269, 267, 0, 37, 39, 40, 186, 216, 206, 203, 97]
 _CHIN = [18, 406, 424, 430, 379, 400, 152, 176, 150, 210, 204, 182]
@@ -35,8 +35,8 @@ class _FacialHair:
 _TUNED = _FacialHair()
 
 
-def _bearded(tones: Floats, rough: Floats, points: Floats, size: float) -> float:
-    """1 if there is a beard, and 0 if not.
+def beard_cues(tones: Floats, points: Floats, size: float) -> Floats | None:
+    """What tells whether there is a beard, or None if the picture misses the chin or the cheeks.
 
     A beard is rougher and less red than the cheeks, and darker than they or the lips; a shadow is only darker.
     """
@@ -47,23 +47,25 @@ def _bearded(tones: Floats, rough: Floats, points: Floats, size: float) -> float
     )
     lips = mouth & ~teeth
     if not all(zone.any() for zone in (moustache, chin, jowls, cheeks, lips)):
-        return 0
-    return classify(
-        11.7 + 2 * np.log(size / 90),  # skin is rougher per pixel on a smaller face
-        (2.98, np.log(np.median(rough[chin]) + 0.003)),
-        (0.94, np.log((rough[jowls].mean() + 0.003) / (rough[cheeks].mean() + 0.003))),
-        (1.4, np.log(light[jowls].std() + 0.01)),
-        (-8.43, np.median(red[chin]) - np.median(red[cheeks])),
-        (-2.49, np.median(red[cheeks])),
-        (-3.17, np.median(light[moustache]) - np.median(light[lips])),
-        (-3.56, np.percentile(light[moustache], 80) - np.median(light[cheeks])),
+        return None
+    rough = roughness_of(light)
+    cues = (
+        np.log(size / 90),  # skin is rougher per pixel on a smaller face
+        np.log(np.median(rough[chin]) + 0.003),
+        np.log((rough[jowls].mean() + 0.003) / (rough[cheeks].mean() + 0.003)),
+        np.log(light[jowls].std() + 0.01),
+        np.median(red[chin]) - np.median(red[cheeks]),
+        np.median(red[cheeks]),
+        np.median(light[moustache]) - np.median(light[lips]),
+        np.percentile(light[moustache], 80) - np.median(light[cheeks]),
     )
+    return np.array(cues)
 
 
 def find_beard(tones: Floats, points: Floats, size: float) -> Floats:
     """How densely a beard covers each pixel. `size` is the face's in pixels, and should be at most about 90."""
-    light, rough = tones[0], roughness_of(tones[0])
-    bearded = _bearded(tones, rough, points, size)
+    light, cues = tones[0], beard_cues(tones, points, size)
+    bearded = 0 if cues is None else classifiers().beard(cues)
     if not bearded:
         return np.zeros_like(light)
     below = points[_JAW] + _TUNED.hang * (points[_JAW] - points[topology.NOSE_TIP])
@@ -71,7 +73,7 @@ def find_beard(tones: Floats, points: Floats, size: float) -> Floats:
     lips = ramp(blur(polygon(light.shape, points[topology.OUTER_LIPS]), 0.012 * size), 0.1, 0.5)
     bare = local_mean(tones, polygon(light.shape, *points[_CHEEKS]), 0.15 * size)
     dark = ramp(blur(bare[0] - light + _TUNED.redness_weight * (bare[1] - tones[1]), 0.01 * size), *_TUNED.dark_beard)
-    bristly = ramp(blur(cv2.medianBlur(rough, 5), 0.04 * size), *_TUNED.bristly)
+    bristly = ramp(blur(cv2.medianBlur(roughness_of(light), 5), 0.04 * size), *_TUNED.bristly)
     return bearded * ramp(blur(zone, 0.025 * size), 0.3, 1) * (1 - lips) * dark * bristly
 
 

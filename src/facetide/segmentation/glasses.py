@@ -11,7 +11,7 @@ from facetide.geometry.fields import ramp
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
 from facetide.segmentation.filters import blur, polygon, weighted_mean
-from facetide.segmentation.logistic import classify
+from facetide.segmentation.logistic import classifiers
 
 _ANGLES = np.linspace(-np.pi / 2, 3 * np.pi / 2, 40, endpoint=False)
 """Round a lens, starting from its top and going toward the nose."""
@@ -70,8 +70,26 @@ def _rims(gain: Floats, fans: list[Floats]) -> tuple[Floats, Floats]:
     return np.array(rims), np.array([own[path] for own, path in zip(gains, paths, strict=True)])
 
 
-def find_glasses(light: Floats, points: Floats, size: float) -> tuple[Floats, Floats]:
-    """The frames and the dark lenses in an upright picture's log lightness, given the landmarks in its pixels."""
+@dataclass(frozen=True)
+class Tracing:
+    """The likeliest spectacles on a face, whether or not it wears any."""
+
+    cues: Floats
+    """What tells whether it does."""
+    dimming: float
+    """By how much the lenses are darker than the cheeks."""
+    frames: Floats
+    lenses: Floats
+
+    def mattes(self) -> tuple[Floats, Floats]:
+        """The frames and the dark lenses, as far as they are really there."""
+        worn = classifiers().glasses(self.cues)
+        tinted = float(ramp(self.dimming + 0.2 * worn, *_TUNED.tinted))
+        return max(worn, tinted) * self.frames, tinted * self.lenses
+
+
+def trace_glasses(light: Floats, points: Floats, size: float) -> Tracing:
+    """The spectacles in an upright picture's log lightness, given the landmarks in its pixels."""
     eyes = np.array([points[eye].mean(0) for eye in (topology.RIGHT_EYE, topology.LEFT_EYE)])
     unit = np.array([eyes[1, 0] - eyes[0, 0], _TUNED.eyes_apart * size])
     # Lenses stand in front of the eyes, about as far as the ridge of the nose.
@@ -92,21 +110,14 @@ def find_glasses(light: Floats, points: Floats, size: float) -> tuple[Floats, Fl
     bridge = np.median(abs(sample(down, nose)), 1)
     cheeks = centres[:, None] + _grid([-0.15, 0, 0.15], [0.55, 0.62, 0.7]).reshape(-1, 2) * unit[1]
     # A rim and a bridge are sharp for this face: wrinkles and noise sharpen the eyes and the cheeks as well.
-    worn = classify(
-        -0.25,
-        (1.75, _log_median(sample(dark, rims[:, _LOWER]))),
-        (2.06, _log_median(gains[:, _BY_NOSE])),
-        (1.85, _log_median(bridge.max())),
-        (-4.13, _log_median(weighted_mean(edges, lids))),
-        (-1.44, _log_median(sample(edges, cheeks))),
-    )
+    sharp = sample(dark, rims[:, _LOWER]), gains[:, _BY_NOSE], bridge.max()
+    cues = np.array([*map(_log_median, (*sharp, weighted_mean(edges, lids), sample(edges, cheeks)))])
     under_eyes = centres[:, None] + 0.7 * (rims[:, _LOWER] - centres[:, None])
     dimming = np.median(sample(light, cheeks)) - np.median(sample(light, under_eyes), 1).max()
-    tinted = float(ramp(dimming + 0.2 * worn, *_TUNED.tinted))
 
     crossbar = nose[bridge.argmax(), 2] + np.array([[-0.15, 0], [0.15, 0]]) * unit
     lines = [*np.concatenate([rims, rims[:, :1]], 1), crossbar, *np.stack([rims[:, _HINGE], points[_TEMPLES]], 1)]
     band = cv2.polylines(np.zeros_like(light), [np.rint(line).astype(np.int32) for line in lines], False, 1, 6)
     thin = np.maximum(dark, 0.6 * cv2.morphologyEx(light, cv2.MORPH_TOPHAT, disc))
     frames = blur(band, 1) * ramp(thin, *_TUNED.frame) * off_eyes
-    return max(worn, tinted) * frames, tinted * blur(polygon(light.shape, *rims), 1)
+    return Tracing(cues, float(dimming), frames, blur(polygon(light.shape, *rims), 1))

@@ -13,7 +13,7 @@ from facetide.geometry.frames import Cuttable, Window
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.colours import tones_of
 from facetide.segmentation.filters import resized
-from facetide.segmentation.glasses import find_glasses
+from facetide.segmentation.glasses import Tracing, trace_glasses
 from facetide.segmentation.head import features
 from facetide.segmentation.parts import HeadPart, part_chances
 from facetide.segmentation.scalp import settle
@@ -52,19 +52,25 @@ def _distance(window: Window, face: Landmarks) -> Floats:
     return cv2.magnitude(columns - float(x), rows - float(y)) * float(window.step / face.size)
 
 
-def _glasses(pixels: Cuttable, landmarks: Landmarks, window: Window) -> Floats:
-    """The frames and the dark lenses."""
+def glasses_of(pixels: Cuttable, landmarks: Landmarks) -> Tracing:
+    """The likeliest spectacles, in the part of the head's window where they can lie."""
+    window = head_window(landmarks, _SIZE)
     light = tones_of(np.array(cv2.split(window.cut(pixels)[_EYES]), np.float32))[0]
     points = window.from_photo(landmarks.points[:, :2]) - [_EYES[1].start, _EYES[0].start]
+    return trace_glasses(light, points, _SIZE / SIDE)
+
+
+def _glasses(pixels: Cuttable, landmarks: Landmarks) -> Floats:
+    """The frames and the dark lenses."""
     mattes = np.zeros((2, _SIZE, _SIZE), np.float32)
-    mattes[:, *_EYES] = find_glasses(light, points, _SIZE / SIDE)
+    mattes[:, *_EYES] = glasses_of(pixels, landmarks).mattes()
     return mattes
 
 
 def segment(pixels: Cuttable, landmarks: Landmarks, others: Iterable[Landmarks] = ()) -> Mattes:
     """The mattes of the person whose face has these landmarks. `others` are faces whose heads to keep off."""
     window = head_window(landmarks, _SIZE)
-    view, spectacles = both(lambda: view_head(pixels, landmarks), lambda: _glasses(pixels, landmarks, window))
+    view, spectacles = both(lambda: view_head(pixels, landmarks), lambda: _glasses(pixels, landmarks))
     frames, lenses = spectacles
     chances, free, coarse = part_chances(view), view.seen, replace(window, size=SIZE)
     for other in others:

@@ -70,7 +70,7 @@ class Fitted:
 
     coefficients: Floats
     misses: Floats
-    """(468, 3) millimetres, on the template's axes, from the bases' head to the landmarks."""
+    """(468, 3) millimetres, on the template's axes, from the bases' head to the landmarks, across the line of sight."""
     scene: Scene
     tone: Floats
     albedo: Floats
@@ -117,7 +117,7 @@ def _fitted(example: Example, model: MorphableModel) -> Fitted:
     levels = np.clip((texture.logs - face.tone) * _LOG_LEVELS + _LOG_ZERO + 0.5, 0, 255).astype(np.uint8)
     return Fitted(
         coefficients,
-        face.fine[: topology.COUNT].copy(),
+        (face.fine[: topology.COUNT] @ fit.scene.rotation.T * (1, 1, 0) @ fit.scene.rotation).astype(np.float32),
         fit.scene,
         face.tone,
         face.albedo,

@@ -19,7 +19,7 @@ from facetide.training.aging.growth import read_norms
 from facetide.training.aging.regression import learn_linear, learn_radial
 from facetide.training.aging.trend import learn_trend
 from facetide.training.card import write_card
-from facetide.training.corpus import REVISIONS, Example, Fitted, fit_all, survey, with_mattes
+from facetide.training.corpus import REVISIONS, Example, survey
 from facetide.training.demo_portrait import average_portrait
 from facetide.training.estimation.estimator import HeldOut, train_estimator
 from facetide.training.fitted_corpus import fit_corpus, read_scans
@@ -75,4 +75,6 @@ def learn_model(examples: Sequence[Example], heads: Path, stages: Stages) -> Mod
         girls = [corpus.examples[index] for index in np.argsort(nearness)[: max(len(ages) // 12, FEWEST_PHOTOS)]]
         head = model.geometry.mean + trend.at(trend.offsets, PORTRAIT_AGE, 0)
         girl = average_portrait(model, girls, head, to_log(np.array(_PORTRAIT_TONE)))
-    return Model(_rounded(model), _rounded(aging), _rounded(estimator), girl, write_card(found, held_out, trend, len(ages)))
+    return Model(
+        _rounded(model), _rounded(aging), _rounded(estimator), girl, write_card(found, held_out, trend, len(ages))
+    )

@@ -8,6 +8,7 @@ from scipy.spatial import procrustes
 
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
+from facetide.fitting.photo import along_skin
 from facetide.geometry.fields import blur, ramp
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import sample
@@ -37,6 +38,7 @@ def _mean_heads(prior: MorphableModel, fits: Sequence[Fitted], design: Design, w
     """(2, A, V, 3), of all that was measured: a thin lip may have gone into shape, expression or the misses."""
     coefficients = by_sex_and_age(design.solve(np.array([fit.coefficients for fit in fits]), weights))
     misses = by_sex_and_age(design.solve(np.array([fit.misses for fit in fits]), weights))
+    misses = along_skin(prior, misses)
     heads = np.array(
         [
             [prior.geometry(known) + prior.template.spread(missed) for known, missed in zip(*sex, strict=True)]

@@ -20,7 +20,7 @@ from facetide.training.estimation.snapshots import snapshots
 
 _VIEWS = 4
 """Of each photo: itself, then degraded copies."""
-_FOLDS = 4
+_FOLDS = 2
 _DESCRIBER_FACES = 1000
 _DESCRIBING_SHARE = 0.75
 """Of the training time."""

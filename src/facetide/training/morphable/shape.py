@@ -7,7 +7,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.fitting.landmarks import fit_landmarks
-from facetide.fitting.photo import shape_precision
+from facetide.fitting.photo import along_skin, shape_precision
 from facetide.model.morphable import Basis, MorphableModel
 from facetide.training.corpus import Example
 from facetide.training.morphable.prior import SYMMETRIC_MODES, mirrored, normal_basis, principal_axes, shape_importance
@@ -42,7 +42,7 @@ def learn_shape(
     axes = principal_axes(np.moveaxis(shape_modes @ root, 2, 0), shape_importance(prior), SHAPE_MODES)
     expression_modes = expression_modes + shape_modes @ by_expression
     modes = np.concatenate([shape_modes @ (root @ axes.T), expression_modes], axis=2).astype(np.float32)
-    usual = prior.template.spread(missed)
+    usual = prior.template.spread(along_skin(prior, missed))
     geometry = Basis(prior.geometry(mean) + (usual + mirrored(prior.template, usual)) / 2, modes)
     normals = normal_basis(geometry, prior.template, prior.samples)
     model = replace(prior, geometry=geometry, shape_size=SHAPE_MODES, sample_normals=normals)

@@ -1,16 +1,17 @@
-"""Trains the network that sorts a head's pixels into parts. docs/hair.md tells what it needs."""
+"""Learning the network that sorts a head's pixels into parts."""
 
-import argparse
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from facetide.io.archive import read_archive, write_archive
+from facetide.errors import FacetideError
+from facetide.geometry.unet import Network
+from facetide.io.archive import read_archive
 from facetide.io.images.photo import read_photo
 from facetide.landmarks.search import find_faces
-from facetide.segmentation.parts import FORMAT, WEIGHTS
+from facetide.notes import tell
 from facetide.segmentation.view import view_head
 from facetide.training.segmentation.augment import HeadSet, packed
 from facetide.training.segmentation.features import patch_tokens, useful_patches
@@ -41,23 +42,14 @@ def _heads(seeds: Seeds, folders: Iterable[Path]) -> Iterable[tuple[PatchTokens,
             yield PatchTokens(view, patches, patch_tokens(pixels, face, patches)), parts[patches]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m facetide.training.segmentation", description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path, help="those that hold APPA-REAL and All-Age-Faces")
-    parser.add_argument("--steps", type=int, default=_STEPS)
-    parser.add_argument("--output", type=Path, default=WEIGHTS)
-    arguments = parser.parse_args()
+def learn_parts(folders: Iterable[Path]) -> Network:
+    """The network, from the folders that hold APPA-REAL and All-Age-Faces."""
     seeds = read_archive(Seeds, _SEEDS, *_SEEDS_FORMAT)
-    found = list(_heads(seeds, arguments.folders))
+    found = list(_heads(seeds, folders))
     if not found:
-        parser.error(f"these folders hold none of the training photos, such as {seeds.names[0]}")
-    print(f"Found {len(found)} of {len(seeds.names)} photos", flush=True)
+        raise FacetideError(f"these folders hold none of the training photos, such as {seeds.names[0]}.")
+    tell("Found %d of the hair network's %d photos.", len(found), len(seeds.names))
     tokens, quarters = np.vstack([head.tokens for head, _ in found]), np.vstack([parts for _, parts in found])
     seeded = (quarters != UNKNOWN).any(1)
     probe = fit_probe(tokens[seeded], quarters[seeded])
-    pool = HeadSet.of([packed(head.view, label(probe, head)) for head, _ in found])
-    write_archive(train(pool, arguments.steps), arguments.output, *FORMAT)
-
-
-if __name__ == "__main__":
-    main()
+    return train(HeadSet.of([packed(head.view, label(probe, head)) for head, _ in found]), _STEPS)

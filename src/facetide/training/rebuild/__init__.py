@@ -1,0 +1,1 @@
+"""Rebuilding every learned file that the package ships."""

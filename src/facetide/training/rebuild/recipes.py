@@ -1,0 +1,52 @@
+"""How each shipped file is made. Some need PyTorch, so each imports its own code."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from facetide.io.archive import write_archive
+from facetide.training.rebuild.data import Data
+from facetide.training.stages import Stages
+
+
+def _classifiers(data: Data, _: Stages, file: Path) -> None:
+    from facetide.segmentation.logistic import FORMAT
+    from facetide.training.segmentation.classifiers import learn_classifiers
+
+    write_archive(learn_classifiers(data.home("appa-train")), file, *FORMAT)
+
+
+def _parts(data: Data, _: Stages, file: Path) -> None:
+    from facetide.segmentation.parts import FORMAT
+    from facetide.training.segmentation.learning import learn_parts
+
+    write_archive(learn_parts(map(data.home, ("appa-train", "appa-val", "all-age-faces"))), file, *FORMAT)
+
+
+def _refiner(data: Data, _: Stages, file: Path) -> None:
+    from facetide.landmarks.refinement import FORMAT
+    from facetide.training.refiner.learning import learn_refiner
+
+    marked = [path.with_suffix(".jpg") for path in data.files("london-marks")]
+    write_archive(learn_refiner(marked, data.files("appa-train")), file, *FORMAT)
+
+
+def _model(data: Data, stages: Stages, file: Path) -> None:
+    from facetide.training.pipeline import learn_model
+
+    learn_model(data.everyday_photos(), data.home("heads"), stages).save(file)
+
+
+def _motion(data: Data, stages: Stages, file: Path) -> None:
+    from facetide.api.train_motion import train_motion
+
+    train_motion(data.home("grid") / "labels.csv", file, progress=stages.report)
+
+
+RECIPES: dict[str, Callable[[Data, Stages, Path], None]] = {
+    "segmentation/parts.npz": _parts,
+    "segmentation/classifiers.npz": _classifiers,
+    "landmarks/refiner.npz": _refiner,
+    "model.npz": _model,
+    "motion.npz": _motion,
+}
+"""By the file's place in the package. Each may use those before it."""
