@@ -32,8 +32,8 @@ from facetide.training.stages import Stages, default_cache
 
 YOUNGEST, OLDEST = 8, 30
 COMPONENTS = 20, 40, 80
-MOST_FACES = 1200
-"""Three times the paper's. The cost of a support vector machine grows with the square."""
+MOST_FACES = 1600
+"""Four times the paper's. The cost of a support vector machine grows with the square."""
 SPLITS = ShuffleSplit(11, test_size=0.1, random_state=0)
 FOLLOWED, PLOTTED, STEPS = 200, 12, 44
 ARRIVED = 0.1
@@ -144,6 +144,8 @@ def report(shapes: Floats, albedos: Floats, ages: Floats, images: Path) -> None:
         for kind, faces in kinds.items()
         for count in COMPONENTS
     }
+    both = np.hstack([faces[chosen, : COMPONENTS[-1]] for faces in kinds.values()])
+    studies["Both", both.shape[1]] = study(both.astype(float), ages[chosen])
     print_tables(studies)
     images.mkdir(parents=True, exist_ok=True)
     plot({kind: studies[kind, COMPONENTS[1]] for kind in kinds}, images / "trajectories.png")
@@ -161,4 +163,5 @@ if __name__ == "__main__":
         stages = Stages(given.cache, progress)
         found, _, held_out = estimate_corpus([row for table in given.tables for row in read_labels(table)], stages)
         corpus = fit_corpus(found, held_out.male, read_scans(given.heads), stages)
-    report(corpus.shapes, corpus.albedos, corpus.ages, given.images)
+    clear = corpus.clear
+    report(corpus.shapes[clear], corpus.albedos[clear], corpus.ages[clear], given.images)

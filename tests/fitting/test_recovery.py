@@ -16,7 +16,7 @@ from facetide.landmarks import marks, topology
 from facetide.landmarks.marks import Marks
 from facetide.model.colour import to_log
 from facetide.model.scene import Scene, rotation
-from facetide.pipeline.observation import find
+from facetide.pipeline.observation import find, pooled
 
 LIGHT = np.array([0.25, 0.15, 0.2, 0, 0, 0, 0, 0])
 
@@ -100,6 +100,7 @@ def test_the_vertices_lie_on_the_refined_landmarks(model):
     features = topology.RIGHT_EYE + topology.LEFT_BROW + topology.OUTER_LIPS
     gaps = np.linalg.norm((face.fit.view.points[: topology.COUNT] - face.refined.points)[:, :2], axis=1)
     assert gaps[features].max() < 0.1 * face.fit.scene.scale
+    assert np.median(gaps) < 0.3 * face.fit.scene.scale
     assert np.abs(face.refined.points - face.landmarks.points).max() > face.fit.scene.scale
 
 
@@ -119,3 +120,25 @@ def test_a_persons_own_marks_are_exact_and_guessed_ones_do_nothing(model):
 
     assert np.subtract(*width(6, 0.0)) == pytest.approx(0, abs=2)
     assert width(6, 6.0)[0] == pytest.approx(width(0, 6.0)[0], abs=0.1)
+
+
+@pytest.mark.parametrize(("blink", "lasting"), [(0.15, (0.6, 1.1)), (1.0, (0, 0.35))])
+def test_narrow_lids_are_the_persons_shape_and_closed_ones_an_expression(heads, blink, lasting):
+    movement = heads.named_expressions[[name.startswith("eyeBlink") for name in heads.expression_names]].sum(0)
+    truth = heads.geometry(np.append(np.zeros(heads.shape_size), blink * movement))
+    sure = Marks(np.zeros((marks.COUNT, 2)), np.where(np.isin(range(marks.COUNT), marks.EARS + marks.NECK), 9, 0.4))
+    found = fit_landmarks(heads, scene_at(0).project(truth[: topology.COUNT]), sure)
+    own, seen = heads.geometry.offset(found.coefficients[: heads.shape_size]), truth - heads.geometry.mean
+    assert lasting[0] < (own[159] - own[145])[1] / (seen[159] - seen[145])[1] < lasting[1]
+
+
+def test_several_photos_give_a_better_head_than_one(model, photograph):
+    morphable, errors = model.morphable, []
+    for seed in range(4):
+        truth = any_head(morphable, seed)
+        faces = [find(model, photograph(truth, scene_at(yaw, -5)))[0] for yaw in (0, 30, -30)]
+        people = [face.aging(20, 0.5) for face in faces]
+        heads = [person.face.vertices(morphable) for person in (*people, pooled(faces, people))]
+        errors.append([millimetres(morphable, head, truth) for head in heads])
+    *alone, together = np.mean(errors, 0)
+    assert together < min(alone)

@@ -34,9 +34,9 @@ class SkinTuning:
 
     skin_gain: Ramp = (14, 28), (1.1, 1.5)
     """A gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
-    lip_fullness: Ramp = (30, 90), (1, 0.72)
-    """A factor beyond what the averages show: the landmark network draws every lip near the usual size."""
-    lip_fading: float = 1.6
+    lip_fullness: Ramp = (30, 90), (1, 0.85)
+    """A factor beyond the thinning that the average faces show."""
+    lip_fading: float = 3.0
     """The share of their colour that lips lose, for each share of their fullness."""
     darkest_lips: float = -0.5
     """The most contrast with the skin that can fade, in log colour."""

@@ -30,7 +30,7 @@ class _Outline:
     outlier: float = 8.0
     unseen: tuple[float, float] = 4.8, 2.4
     """Deviations between which a mark goes from a guess, as under hair, to a measurement."""
-    turned: tuple[float, float] = 35.0, 15.0
+    turned: tuple[float, float] = 24.0, 12.0
     """Degrees of yaw within which the refiner's search reaches an ear."""
     reach: float = 16.0
     """Over which the skin follows a mark."""

@@ -10,7 +10,8 @@ from facetide.fitting.outline import outline_offsets
 from facetide.fitting.pixels import Evidence, fit_appearance
 from facetide.fitting.solver import Solution
 from facetide.fitting.texture import View, lift
-from facetide.geometry.frames import Cuttable, Pyramid
+from facetide.geometry.fields import ramp
+from facetide.geometry.frames import Cuttable, Pyramid, similarity
 from facetide.geometry.raster import sample
 from facetide.landmarks import marks, topology
 from facetide.landmarks.mesh import Landmarks
@@ -21,6 +22,10 @@ from facetide.segmentation.mattes import Mattes
 
 TEXTURE_SIZE = 256
 """Enough to read a face by. Whatever draws the texture itself lifts a larger one."""
+SCANNED = 1e6
+"""The precision of a shape that was measured in 3D."""
+_CROWN = 85.0, 120.0
+"""Heights on the template, in millimetres, between which the landmarks lose all hold on the skull."""
 AHEAD = np.array([0, 0, 1], np.float32)
 _GRAZING = 0.35
 """The cosine between normal and view below which skin forms an outline, and has to move with its landmark."""
@@ -40,9 +45,18 @@ class PhotoFit:
     shape_precision: Floats
     """The inverse covariance of the shape coefficients: how much this photo says of each."""
 
-    def face_among(self, usual: Floats) -> Face:
-        """The face, with what the photo cannot show, such as its depth, taken from people of the `usual` shape."""
-        return replace(self.face, shape=self.face.shape + np.linalg.solve(self.shape_precision, usual))
+    def face_among(self, model: MorphableModel, usual: Floats, head: Floats) -> Face:
+        """The face, with what the photo cannot show taken from the person's peers.
+
+        `usual` is the mean of their shapes as fitted, and `head` their true mean head, for depth and the crown.
+        """
+        if self.shape_precision[0, 0] >= SCANNED:
+            return self.face
+        fitted = model.geometry(usual)
+        unseen = np.maximum(AHEAD, ramp(fitted[:, 1:2], *_CROWN))
+        truer = (similarity(head, fitted, model.template.face)(head) - fitted) * unseen
+        shape = self.face.shape + np.linalg.solve(self.shape_precision, usual)
+        return replace(self.face, shape=shape, fine=(self.face.fine + truer).astype(np.float32))
 
     def with_texture(self, model: MorphableModel, size: int) -> Face:
         return replace(self.face, texture=lift(model.template, self.pixels, self.mattes, self.view, size))

@@ -108,7 +108,8 @@ def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Float
     covers = 0 if bare else resize(np.minimum(zones.face_and_forehead + zones.scalp, 1), texture.skin.shape)
     weight: Floats = np.minimum(4 * texture.seen, 1) * np.maximum(texture.skin if bare else texture.skin**4, covers)
     weight = blur(cv2.erode(weight, np.ones((3, 3)), iterations=size // 256), size / 400)
-    estimate = resize(model.template.to_atlas(face.modelled_albedo(model), 256, face.tone.mean()), weight.shape)
+    on_head = model.template.to_atlas(np.ones(len(face.fine)), 256)
+    estimate = resize(fill(model.template.to_atlas(face.modelled_albedo(model), 256), on_head), weight.shape)
     own = texture.logs - estimate
     # What the model misses continues into the gaps, so that they have no edge: hair on the scalp, skin elsewhere.
     known, skin, small = resize(weight, coarse), resize(texture.skin, coarse), resize(own, coarse)

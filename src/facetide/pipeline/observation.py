@@ -116,9 +116,10 @@ class FaceObservation:
         return self._person(start, sex, age is not None, seed)
 
     def _person(self, age: float, male: float, age_is_known: bool, seed: int) -> Aging:
-        trend = self.model.aging.trend
-        face = self.fit.face_among(trend.at(trend.shape, age, male))
-        return Aging(self.model.morphable, self.model.aging, face, age, male, age_is_known, seed)
+        morphable, trend = self.model.morphable, self.model.aging.trend
+        usual, offsets = (trend.at(table, age, male) for table in (trend.shape, trend.offsets))
+        face = self.fit.face_among(morphable, usual, morphable.geometry.mean + offsets)
+        return Aging(morphable, self.model.aging, face, age, male, age_is_known, seed)
 
 
 FaceFinder = Callable[[PhotoSource], FaceObservation]

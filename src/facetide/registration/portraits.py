@@ -3,7 +3,7 @@
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.fitting.photo import PhotoFit, fit_colours
+from facetide.fitting.photo import SCANNED, PhotoFit, fit_colours
 from facetide.fitting.pixels import Evidence
 from facetide.fitting.solver import Solution
 from facetide.fitting.texture import View, lift, merge
@@ -24,8 +24,6 @@ _FRAME = 420.0
 """Millimetres across a portrait: room for the hair."""
 _IRIS_RADIUS = 5.9
 """Millimetres."""
-_CERTAIN = 1e6
-"""The precision of a shape that was scanned."""
 _TEXTURE_VIEWS = (0, 0), (60, 0), (-60, 0), (0, 45), (0, -45)
 """Yaw and pitch in degrees."""
 
@@ -59,7 +57,7 @@ def fit_portrait(model: MorphableModel, registration: Registration, render: Scan
     usable: Floats = sample(mattes.bare, mattes.window.from_photo(view.points[model.samples, :2]))
     solution = Solution(render.camera, coefficients, np.zeros(0))
     evidence, fine = Evidence.of(pixels, landmarks, usable), registration.vertices - model.geometry(coefficients)
-    return fit_colours(model, pixels, landmarks, mattes, evidence, solution, fine, _CERTAIN * np.eye(model.shape_size))
+    return fit_colours(model, pixels, landmarks, mattes, evidence, solution, fine, SCANNED * np.eye(model.shape_size))
 
 
 def scan_texture(model: MorphableModel, registration: Registration, size: int) -> FaceTexture | None:

@@ -7,23 +7,26 @@ from pathlib import Path
 
 import numpy as np
 
-from facetide.arrays import Floats, Indices
+from facetide.arrays import Floats, Indices, Mask
+from facetide.landmarks import marks
 from facetide.model.morphable import MorphableModel
 from facetide.notes import tell
-from facetide.training.aging.design import Design, build_design, smile_and_gape
-from facetide.training.aging.regression import balanced
+from facetide.training.aging.design import KNOTS, Design, build_design, by_sex_and_age, smile_and_gape
+from facetide.training.aging.regression import age_bands, balanced
 from facetide.training.corpus import REVISIONS, Example, Fitted, fit_all, with_mattes
 from facetide.training.morphable.albedo import learn_albedo
 from facetide.training.morphable.calibration import measure_landmark_errors
 from facetide.training.morphable.children import ChildHeads, Growth, measure_growth, read_children
 from facetide.training.morphable.heads import Heads, read_heads
 from facetide.training.morphable.prior import adult_prior, widened
-from facetide.training.morphable.shape import learn_shape
+from facetide.training.morphable.shape import at_true_depth, learn_shape
 from facetide.training.stages import Stages
 
-_MOST_FITTED = 14000
+_MOST_FITTED = 9000
 """More photos, mostly of young adults, no longer change the averages."""
 _BOOTSTRAP_PHOTOS, _CALIBRATION_RENDERS = 1400, 500
+_SCANNED_AGE = 35
+"""The age for which the scanned adults' mean is taken to stand."""
 _MOST_TURNED = 35
 """Degrees; further round, a photo says too little of the face."""
 
@@ -54,6 +57,14 @@ class Corpus:
     @property
     def ages(self) -> Floats:
         return np.array([example.age for example in self.examples])
+
+    @property
+    def clear(self) -> Mask:
+        """The half of the photos of each age in which the features were measured most surely."""
+        deviations = np.array([example.deviation(marks.FEATURES + marks.JAW) for example in self.examples])
+        bands = age_bands(self.ages)
+        medians = {band: np.median(deviations[bands == band]) for band in set(bands)}
+        return deviations <= np.array([medians[band] for band in bands])
 
 
 def read_scans(folder: Path) -> Scans:
@@ -92,6 +103,7 @@ def fit_corpus(examples: Sequence[Example], estimated_male: Floats, scans: Scans
     male = np.where(np.isnan(labelled), estimated_male[chosen[kept]], labelled)
     design = build_design(prior, matted, fits, male)
     shapes = np.array([fit.coefficients[: prior.shape_size] for fit in fits])
+    prior = at_true_depth(prior, by_sex_and_age(design.solve(shapes))[:, np.searchsorted(KNOTS, _SCANNED_AGE)].mean(0))
     smiling = np.outer(design.per_smile(shapes), smile_and_gape(prior)[0])
     missed = np.mean([fit.misses for fit in fits], 0)
     model, shapes = learn_shape(prior, matted, design.unposed(shapes), smiling, missed)

@@ -66,8 +66,10 @@ def learn_model(examples: Sequence[Example], heads: Path, stages: Stages) -> Mod
     corpus = fit_corpus(found, held_out.male, scans, stages)
     model, ages = corpus.model, corpus.ages
     with stages.step("Learning trajectories"):
-        shape, albedo = (learn_radial(faces, ages, corpus.male) for faces in (corpus.shapes, corpus.albedos))
-        lines = learn_linear(corpus.shapes, ages, corpus.male), learn_linear(corpus.albedos, ages, corpus.male)
+        clear = corpus.clear
+        lessons = [(faces[clear], ages[clear], corpus.male[clear]) for faces in (corpus.shapes, corpus.albedos)]
+        shape, albedo = (learn_radial(*lesson) for lesson in lessons)
+        lines = learn_linear(*lessons[0]), learn_linear(*lessons[1])
     with stages.step("Averaging faces"):
         trend = learn_trend(corpus, norms)
         aging = AgingModel(shape, albedo, *lines, trend)

@@ -20,9 +20,14 @@ _SEX_GAP = 3.0
 """Standard deviations between the sexes, along an extra axis: they share evidence, yet may age differently."""
 
 
+def age_bands(ages: Floats) -> Indices:
+    """The number of each age's band. The bands are equally wide in maturity."""
+    return (maturity(ages) / 0.15).astype(int)
+
+
 def balanced(ages: Floats, count: int) -> Indices:
     """At most `count` faces in random order, spread over maturity as evenly as the corpus allows."""
-    bands = (maturity(ages) / 0.15).astype(int)
+    bands = age_bands(ages)
     keys = np.random.default_rng(0).exponential(size=len(ages)) * np.bincount(bands)[bands]
     return np.argsort(keys)[:count]
 

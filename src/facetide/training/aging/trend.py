@@ -28,6 +28,8 @@ from facetide.training.morphable.shape import unknown_shape
 
 _FROM_PHOTOS = 0.5
 """The photos' share in the front view of a face, beside the scanned children's. Lids, brows and lips are all theirs."""
+_FRONTAL = 18.0, 10.0
+"""Degrees of yaw within which both ears, and both sides of the neck, come into view."""
 _USUAL_PITCH = -7.0
 """Degrees of the template in a level portrait."""
 _BATCH = 256
@@ -51,8 +53,9 @@ def _mean_heads(prior: MorphableModel, fits: Sequence[Fitted], design: Design, w
 def _photographed_heads(corpus: Corpus) -> Floats:
     """(2, A, V, 3). The face, the ears and the neck each count most in the photos that show them clearly."""
     prior, parts = corpus.prior, []
-    for part, power in ((marks.FEATURES + marks.JAW, 2), (marks.EARS, 4), (marks.NECK, 4)):
-        weights = np.array([example.deviation(part) + 0.1 for example in corpus.examples]) ** -power
+    frontal = ramp(np.abs([fit.scene.yaw_and_pitch[0] for fit in corpus.fits]), *_FRONTAL) + 0.01
+    for part, power, shown in ((marks.FEATURES + marks.JAW, 2, 1), (marks.EARS, 4, frontal), (marks.NECK, 4, frontal)):
+        weights = shown * np.array([example.deviation(part) + 0.1 for example in corpus.examples]) ** -power
         parts.append(_mean_heads(prior, corpus.fits, corpus.design, weights / weights.mean()))
     face, ears, neck = (_in_line(heads, parts[0], prior.template) for heads in parts)
     beyond = (1 - prior.template.near_weights.sum(1)).clip(0)[:, None]

@@ -8,6 +8,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.fitting.landmarks import fit_landmarks
 from facetide.fitting.photo import along_skin, shape_precision
+from facetide.geometry.frames import similarity
 from facetide.model.morphable import Basis, MorphableModel
 from facetide.training.corpus import Example
 from facetide.training.morphable.prior import SYMMETRIC_MODES, mirrored, normal_basis, principal_axes, shape_importance
@@ -21,6 +22,17 @@ def unknown_shape(model: MorphableModel, examples: Sequence[Example]) -> Floats:
     faces = [example.landmarks for example in examples[:_UNCERTAINTY_PHOTOS]]
     solutions = [fit_landmarks(model, face.points, face.marks) for face in faces]
     return np.mean([np.linalg.inv(shape_precision(model, solution)) for solution in solutions], axis=0)
+
+
+def at_true_depth(prior: MorphableModel, adult: Floats) -> MorphableModel:
+    """The prior, moved so that the mean `adult` shape of the fits is as deep as the scanned adults' mean.
+
+    Where the landmarks' conventions differ from the template's, the fits guess a depth to go with that difference.
+    """
+    scanned, fitted = prior.geometry.mean, prior.geometry(adult)
+    excess = (similarity(fitted, scanned, prior.template.face)(fitted) - scanned) * (0, 0, 1)
+    excess = (excess + mirrored(prior.template, excess)) / 2
+    return replace(prior, geometry=Basis((scanned - excess).astype(np.float32), prior.geometry.modes))
 
 
 def learn_shape(

@@ -41,7 +41,7 @@ class Data:
         if digest(files) != row.text("digest"):
             raise FacetideError(
                 f"{self.folder / pattern}: these {len(files)} files are not the {row.text('files')} of {name} that the "
-                f"shipped files were learned from. Get the whole set, or put their digest, {digest(files)}, in {MANIFEST}."
+                f"package was learned from. Get the whole set, or put their digest, {digest(files)}, in {MANIFEST}."
             )
         return files
 
