@@ -1,22 +1,17 @@
-"""Learning the average smile and teeth from the Face Research Lab London Set (DeBruine and Jones 2017, CC BY 4.0).
+"""Learning the average smile and teeth from the Face Research Lab London Set (DeBruine and Jones 2017, CC BY 4.0)."""
 
-Run `python -m facetide.training.smile FOLDER`, where the folder holds `neutral` and `smiling`, with like names in each.
-"""
-
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from facetide.appearance.smile import FILE, FORMAT, TEETH_PER_MILLIMETRE, TEETH_SHAPE, Smile
+from facetide.appearance.smile import TEETH_PER_MILLIMETRE, TEETH_SHAPE, Smile
 from facetide.arrays import Floats
 from facetide.bundle import load_model
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.fields import blur, fill, ramp, resize, warped, weighted_blur
 from facetide.geometry.frames import Window, similarity
-from facetide.io.archive import write_archive
 from facetide.landmarks import topology
 from facetide.model.change import COLOUR_SIZE
 from facetide.model.colour import luma
@@ -115,16 +110,10 @@ def learn_smile(model: MorphableModel, pairs: Sequence[tuple[PhotoFit, PhotoFit]
     return Smile(*(part.astype(np.float16).astype(np.float32) for part in parts))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m facetide.training.smile", description=__doc__)
-    parser.add_argument("folder", type=Path)
-    folder, model = parser.parse_args().folder, load_model()
-    names = sorted(path.name for path in (folder / "smiling").glob("*.jpg"))
+def smile_in(folder: Path) -> Smile:
+    """The smile of a folder that holds `neutral` and `smiling`, with like names in each."""
+    model, names = load_model(), sorted(path.name for path in (folder / "smiling").glob("*.jpg"))
     pairs = [
         (find(model, folder / "neutral" / name)[0].fit, find(model, folder / "smiling" / name)[0].fit) for name in names
     ]
-    write_archive(learn_smile(model.morphable, pairs), FILE, *FORMAT)
-
-
-if __name__ == "__main__":
-    main()
+    return learn_smile(model.morphable, pairs)

@@ -42,11 +42,28 @@ def _motion(data: Data, stages: Stages, file: Path) -> None:
     train_motion(data.home("grid") / "labels.csv", file, progress=stages.report)
 
 
+def _smile(data: Data, _: Stages, file: Path) -> None:
+    from facetide.appearance.smile import FORMAT
+    from facetide.training.smile import smile_in
+
+    write_archive(smile_in(data.home("london-smiling").parent), file, *FORMAT)
+
+
+def _descriptor(data: Data, _: Stages, file: Path) -> None:
+    from facetide.tracking.descriptor import FORMAT
+    from facetide.training.recognition.learning import learn_descriptor
+
+    *folders, one, other = map(data.home, ("appa-train", "all-age-faces", "london-neutral", "london-smiling"))
+    write_archive(learn_descriptor(folders, one, other), file, *FORMAT)
+
+
 RECIPES: dict[str, Callable[[Data, Stages, Path], None]] = {
     "segmentation/parts.npz": _parts,
     "segmentation/classifiers.npz": _classifiers,
     "landmarks/refiner.npz": _refiner,
     "model.npz": _model,
+    "appearance/smile.npz": _smile,
+    "tracking/descriptor.npz": _descriptor,
     "motion.npz": _motion,
 }
 """By the file's place in the package. Each may use those before it."""

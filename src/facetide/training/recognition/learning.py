@@ -1,16 +1,14 @@
-"""Trains the descriptor that tells the people of a clip apart. docs/video.md tells what it needs."""
+"""Learning the descriptor that tells the people of a clip apart."""
 
-import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from facetide.bundle import load_model
-from facetide.io.archive import write_archive
 from facetide.io.images.photo import read_photo
 from facetide.landmarks.search import find_faces
-from facetide.tracking.descriptor import FORMAT, WEIGHTS
+from facetide.tracking.descriptor import Describer
 from facetide.training.recognition.discriminant import learn_describer
 from facetide.training.recognition.views import views_of
 
@@ -31,19 +29,11 @@ def _spread_over(folder: Path) -> list[Path]:
     return [paths[index] for index in np.unique(np.linspace(0, len(paths) - 1, _MOST_IN_FOLDER).astype(int))]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser("python -m facetide.training.recognition", description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path, help="photos of whole heads, each of another person")
-    parser.add_argument("--pairs", nargs=2, type=Path, required=True, help="folders in which a name is one person")
-    parser.add_argument("--output", type=Path, default=WEIGHTS)
-    arguments = parser.parse_args()
-    records = _records(path for folder in [*arguments.folders, *arguments.pairs] for path in _spread_over(folder))
-    rows, (one, other) = {path: row for row, path in enumerate(records)}, arguments.pairs
+def learn_descriptor(folders: Iterable[Path], one: Path, other: Path) -> Describer:
+    """`folders` hold whole heads, each of another person. In `one` and `other`, a name is one person."""
+    records = _records(path for folder in [*folders, one, other] for path in _spread_over(folder))
+    rows = {path: row for row, path in enumerate(records)}
     pairs = [
         (row, rows[other / path.name]) for path, row in rows.items() if path.parent == one and other / path.name in rows
     ]
-    write_archive(learn_describer(list(records.values()), pairs), arguments.output, *FORMAT)
-
-
-if __name__ == "__main__":
-    main()
+    return learn_describer(list(records.values()), pairs)
