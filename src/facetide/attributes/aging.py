@@ -34,6 +34,8 @@ class AgingTuning:
 
     peers: int = 8
     """Pairs of made-up people, as far from the average as a person is, whose trajectories calibrate a person's."""
+    own_share: float = 0.4
+    """The share of its departure from theirs that best predicted real later photos."""
     most_individual: float = 1.0
     """Standard deviations by which a person's path may leave that of their peers."""
     albedo_gain: Ramp = (12, 28), (0.6, 1.6)
@@ -134,7 +136,7 @@ class Aging:
         moves = self._moves(function, np.vstack([own, average + scatter, average - scatter]), to)
         true = self._drift(averages, to)[: function.size]
         longest = min(_TUNING.most_individual, MOST_INDIVIDUAL_SHARE * float(np.linalg.norm(true)))
-        return at_most(individual_part(moves[0], moves[1:].mean(0), true, moves[1:]), longest)
+        return _TUNING.own_share * at_most(individual_part(moves[0], moves[1:].mean(0), true, moves[1:]), longest)
 
     def albedo_change(self, coefficients: Floats) -> Floats:
         """The change of log colour in the atlas that these albedo coefficients make, with the skin's tone held."""
