@@ -87,9 +87,7 @@ def predictions(model: Model, photos: list[Seen]) -> None:
             own[~others] * np.vdot(own[others], misses["average"][others]) / np.vdot(own[others], own[others])
         )
     gain = np.vdot(own, misses["average"]) / np.vdot(own, own)
-    print(
-        f"{len(names)} pairs of {len(set(names))} people. The own part is best taken {gain:.2f} times as large as it is."
-    )
+    print(f"{len(names)} pairs of {len(set(names))} people. The best factor on the own part is {gain:.2f}.")
     for method, missed in (misses | {"own part scaled, each person left out": scaled}).items():
         print(
             f"{method}: {np.linalg.norm(missed, axis=1).mean() / np.linalg.norm(misses['nothing'], axis=1).mean():.3f}"

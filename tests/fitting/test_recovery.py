@@ -19,6 +19,8 @@ from facetide.model.scene import Scene, rotation
 from facetide.pipeline.observation import find, pooled
 
 LIGHT = np.array([0.25, 0.15, 0.2, 0, 0, 0, 0, 0])
+SURE = Marks(np.zeros((marks.COUNT, 2)), np.where(np.isin(range(marks.COUNT), marks.EARS + marks.NECK), 9, 0.4))
+"""Marks that call the landmarks as sure as a sharp photo's, and the ears and neck unseen."""
 
 
 @pytest.fixture(scope="module")
@@ -51,11 +53,12 @@ def fitted(model, pixels):
 @pytest.mark.parametrize("pose", [(0, 0, 0), (30, -10, 20), (-45, 10, -100)])
 def test_true_landmarks_give_the_head_closely(heads, pose):
     truth, scene = any_head(heads, 0), scene_at(*pose)
-    found = fit_landmarks(heads, scene.project(truth[: topology.COUNT]))
+    found = fit_landmarks(heads, scene.project(truth[: topology.COUNT]), SURE)
     error = millimetres(heads, heads.geometry(found.coefficients), truth)
     assert error < min(1.0, 0.45 * millimetres(heads, heads.geometry.mean, truth))
     assert found.scene.yaw_and_pitch == pytest.approx(pose[:2], abs=2)
-    assert found.scene.scale == pytest.approx(scene.scale, rel=0.04)
+    size = similarity(truth, heads.geometry(found.coefficients), heads.template.face).scale  # a photo cannot tell it
+    assert found.scene.scale * size == pytest.approx(scene.scale, rel=0.01)
 
 
 def test_a_few_wild_landmarks_are_ignored(heads):
@@ -126,8 +129,7 @@ def test_a_persons_own_marks_are_exact_and_guessed_ones_do_nothing(model):
 def test_narrow_lids_are_the_persons_shape_and_closed_ones_an_expression(heads, blink, lasting):
     movement = heads.named_expressions[[name.startswith("eyeBlink") for name in heads.expression_names]].sum(0)
     truth = heads.geometry(np.append(np.zeros(heads.shape_size), blink * movement))
-    sure = Marks(np.zeros((marks.COUNT, 2)), np.where(np.isin(range(marks.COUNT), marks.EARS + marks.NECK), 9, 0.4))
-    found = fit_landmarks(heads, scene_at(0).project(truth[: topology.COUNT]), sure)
+    found = fit_landmarks(heads, scene_at(0).project(truth[: topology.COUNT]), SURE)
     own, seen = heads.geometry.offset(found.coefficients[: heads.shape_size]), truth - heads.geometry.mean
     assert lasting[0] < (own[159] - own[145])[1] / (seen[159] - seen[145])[1] < lasting[1]
 

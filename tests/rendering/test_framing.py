@@ -10,4 +10,5 @@ def test_a_crown_at_the_top_of_the_photo_stays_round(model):
     top = np.flatnonzero(hair(model.portrait).any(1))[0]
     tight = np.ascontiguousarray(model.portrait[top - 2 :])
     grown = facetide.age(tight, 25, from_age=3, sex="male", hair="keep")[0].to_array()
-    assert hair(grown)[:40].sum() >= hair(tight)[:40].sum()
+    before, after = (hair(pixels)[:40].sum() / hair(pixels)[80].sum() for pixels in (tight, grown))
+    assert after >= before  # beside the width of the head, which narrows as it grows up
