@@ -46,7 +46,7 @@ EMOTIONS = {
         {"frown line": 1.6, "glabella": 0.7, "nose root": 0.8, "lid crease": 0.6, "chin": 0.4}),
     "surprised": Emotion(
         {"browInnerUp": 0.75, "browOuterUp": 0.75, "eyeWide": 0.9},
-        {"forehead": 0.6}, {"jawOpen": 0.45, "mouthFunnel": 0.15, "mouthPucker": 0.15}),
+        {"forehead": 0.6}, {"jawOpen": 0.52, "mouthFunnel": 0.15, "mouthPucker": 0.15}),
     "fearful": Emotion(
         {"browInnerUp": 1.3, "browDown": 0.5, "browOuterUp": 0.3, "eyeWide": 1.35, "mouthStretch": 0.75,
             "mouthFrown": 0.75},
