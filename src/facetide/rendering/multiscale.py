@@ -70,7 +70,8 @@ def flow_between(start: Delineation, end: Delineation, box: Box) -> Floats:
 
 def moved(image: np.ndarray, start: Delineation, end: Delineation) -> np.ndarray:
     """An image of up to four channels, warped from one shape to another."""
-    return warped(image, resize(flow_between(start, end, Box.whole(image)), image.shape))
+    flow = resize(flow_between(start, end, Box.whole(image)), image.shape)
+    return warped(image, flow, cv2.INTER_LANCZOS4)  # a cubic warp takes a fifth of the finest grain
 
 
 def moved_photo(photo: Photo, start: Delineation, end: Delineation) -> Photo:
