@@ -23,7 +23,7 @@ class _Backdrop:
     """Tuned values. Lengths are in cells of the warp's grid, which are about 2 mm."""
 
     least_matte: float = 0.3
-    margins: Span = 0.7, 9.0  # round the matte, which move with it: before a pattern, and before a plain wall
+    margins: Span = 0.4, 9.0  # round the matte, which move with it: before a pattern, and before a plain wall
     feather: float = 0.7
     spare: float = 3.5  # the most that is erased beyond an outline that retreats
     painted: Span = 2.5, 1.0  # beyond the margin, as a change of colour comes to stay
