@@ -86,6 +86,13 @@ def test_a_child_in_a_tight_frame_grows_as_in_a_photo(tmp_path, film, woman):
     assert np.abs(frame - photo)[compared].mean() < 0.3 * np.abs(tight - photo)[compared].mean()
 
 
+def test_a_face_that_walks_in_is_aged_on_both_sides_at_once(tmp_path, film, woman):
+    frames = [woman(step)[:, :200] for step in range(80, -1, -10)]
+    aged = pictures(facetide.transform(film(tmp_path / "a.mkv", frames), to=80, shape=0, **KNOWN))
+    changes = np.abs(aged - frames)
+    assert changes[5, 40:165, 170:195].mean() > 0.8 * changes[8, 40:165, 140:165].mean() > 3
+
+
 def test_a_small_patch_that_stays_changed_is_drawn_again(tmp_path, film, woman):
     shaded = woman()
     shaded[125:140, 100:115] //= 2

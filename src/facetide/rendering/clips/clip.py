@@ -111,6 +111,8 @@ class ClipRenderer:
         key, fit = self._key, frame.fit
         mood = self._mood = self._mood or Mood(frame.vertices, time)
         mood.add(frame.vertices, time)
+        if key is not None and _in_frame(fit) > _in_frame(key.fit) + KEYFRAMES.most_new:
+            key = None  # it has nothing for the part that has come in, and so nothing to fade from
         if key is not None:
             propagated = key.propagated(self._model, fit, time, key.box_in(fit), company.clutter)
             self._last_clear = time if propagated.hidden is None else self._last_clear
@@ -158,6 +160,13 @@ def _behind(key: PropagatedKeyframe, faces: list[Floats]) -> PropagatedKeyframe:
     theirs = blur(cv2.dilate(theirs, None), 0.6)
     hidden = theirs if key.hidden is None else np.maximum(theirs, key.hidden)
     return replace(key, agreement=key.agreement * (1 - theirs), hidden=hidden)
+
+
+def _in_frame(fit: PhotoFit) -> float:
+    """The share of the head's extent, with room for hair, that lies within the frame."""
+    face = fit.landmarks.window
+    ends = np.clip(face.centre + np.array([[-0.5], [0.5]]) * face.side, 0, fit.pixels.shape[1::-1])
+    return float(np.prod(np.diff(ends, axis=0) / face.side))
 
 
 def _wear(key: Keyframe, fit: PhotoFit, stale: float) -> float:

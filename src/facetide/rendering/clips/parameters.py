@@ -16,6 +16,8 @@ class KeyframeParameters:
     """Degrees after which a new key frame is due."""
     most_zoom: float = 0.15
     """The log of the zoom after which one is due."""
+    most_new: float = 0.06
+    """One is drawn at once when this share of the head has come into the frame."""
     most_mood: float = 1.5
     mood_seconds: float = 0.4
     """One is due when the landmarks, averaged over so many seconds, have moved by `most_mood` millimetres."""
