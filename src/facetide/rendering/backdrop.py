@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels, Span
-from facetide.cores import both, each
+from facetide.cores import each
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
-from facetide.geometry.fields import bands, blur, ramp, resize, warped, weighted_blur
+from facetide.geometry.fields import blur, per_channel, ramp, resize, warped, weighted_blur
 from facetide.geometry.frames import Similarity
 from facetide.io.images.photo import Photo
 from facetide.landmarks import topology
@@ -37,10 +37,13 @@ class _Backdrop:
     context: int = 5  # round a tile, which must match too
     search: int = 26  # how far away a match may lie
     least_band: float = 16  # uncovered cells in a tile, below which no match is sought
+    stretch: float = 6  # times the outline's retreat, over which a background that cannot be patched is stretched
     better: float = 0.4  # the most error of a match, as a share of the error without it
 
 
 _TUNED = _Backdrop()
+_BLOCK = 256
+"""Pixels. Only the squares that the outline crosses need blending."""
 
 
 @dataclass(frozen=True)
@@ -108,22 +111,32 @@ class Silhouette:
         )
         return np.maximum(before, after), (before > after) * (1 - after)
 
-    def patches(self, flow: Floats) -> list[Patch]:
-        """Where the background that a flow uncovers continues a pattern or a line, which can be copied along."""
+    def patches(self, flow: Floats) -> tuple[list[Patch], int]:
+        """The patches that continue patterns and lines into what a flow uncovers, and how many tiles still lack one."""
         cover, band = self._layers(flow)
         taken = (cover > 0.05).astype(np.float32)
         errors, side = (self._moved(self.grey, flow) - self.grey) ** 2 * (1 - taken), _TUNED.tile
-        corner, patches = np.array([self.grid.left, self.grid.top]), []
+        corner, patches, wanted = np.array([self.grid.left, self.grid.top]), [], 0
         for top in range(0, len(band), side):
             for left in range(0, band.shape[1], side):
                 if band[top : top + side, left : left + side].sum() > _TUNED.least_band:
                     tile = Box.around(
                         np.array([[left, top], [left + side, top + side]]), _TUNED.context, Box.whole(band)
                     )
-                    if (shift := _best_shift(self.grey, taken, band, errors, tile)) is not None:
+                    most = _TUNED.better * float(errors[tile.slices()].sum())
+                    if most <= (1 - taken[tile.slices()]).sum() * _TUNED.pattern[1] ** 2:
+                        continue  # the background that the flow draws in fits well enough
+                    wanted += 1
+                    if (shift := _best_shift(self.grey, taken, band, most, tile)) is not None:
                         centre = corner + (np.array([left, top]) + side / 2) * self.grid.cell
                         patches.append(Patch(centre, side * float(self.grid.cell[0]), shift * self.grid.cell))
-        return patches
+        return patches, wanted - len(patches)
+
+    def near(self, flow: Floats) -> Floats:
+        """A flow on the grid, faded out beside the person over a few times as far as it moves their outline."""
+        retreat = (self._moved(self.outside, flow) - self.outside)[abs(self.outside) < 1]
+        reach = _TUNED.stretch * float(retreat.max(initial=1))
+        return flow * per_channel(resize(ramp(blur(self.outside, 2), reach, 0), flow.shape), flow)
 
     def behind(self, flow: Floats, patches: list[Patch], in_front: Floats | None = None) -> "Backdrop":
         """What stays when a flow over the grid's box moves the person. So does whatever is `in_front`, on the grid."""
@@ -153,11 +166,9 @@ def regridded(values: Floats, grid: Box, onto: Box, move: Similarity | None = No
     return cv2.warpAffine(values, matrix, onto.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
-def _best_shift(grey: Floats, taken: Floats, band: Floats, errors: Floats, tile: Box) -> Floats | None:
-    """The offset in cells to the free background that is most like a tile's, if that beats the flow's `errors`."""
+def _best_shift(grey: Floats, taken: Floats, band: Floats, most: float, tile: Box) -> Floats | None:
+    """The offset in cells to the free background that is most like a tile's, if its error is below `most`."""
     own, known = grey[tile.slices()], 1 - taken[tile.slices()]
-    if not (most := _TUNED.better * float(errors[tile.slices()].sum())) > known.sum() * _TUNED.pattern[1] ** 2:
-        return None
     corners = np.array([[tile.left, tile.top], [tile.left + tile.width, tile.top + tile.height]])
     area = Box.around(corners, _TUNED.search, Box.whole(grey))
     near, mean = grey[area.slices()], np.float32(own.mean())
@@ -171,6 +182,11 @@ def _best_shift(grey: Floats, taken: Floats, band: Floats, errors: Floats, tile:
     before, after = np.array([[around[1, 0], around[0, 1]], [around[1, 2], around[2, 1]]]) - around[1, 1]
     fraction = ((before - after) / (2 * abs(before + after) + 1e-6)).clip(-0.5, 0.5)  # the bottom of a parabola
     return np.array([area.left + x - tile.left, area.top + y - tile.top]) + fraction
+
+
+def _enlarged(values: Floats, whole: Box, part: Box) -> Floats:
+    """A part of a field that is stretched over a whole picture."""
+    return regridded(values, replace(whole, shape=values.shape[:2]), part)
 
 
 def _blend(picture: np.ndarray, other: np.ndarray, own: Floats) -> None:
@@ -193,14 +209,22 @@ class Backdrop:
 
     def restore(self, moved: np.ndarray, still: np.ndarray) -> None:
         """Put the background back into the box's warped pixels, in place. They may be those of a smaller plane."""
-        if self.patches:
-            uncovered = cv2.resize(self.uncovered, moved.shape[1::-1])
-            for patch in self.patches:
-                self._lay(patch, moved, still, uncovered)
-        cover = cv2.resize(self.cover, moved.shape[1::-1])
-        each(lambda rows: _blend(moved[rows], still[rows], cover[rows]), bands(moved))
+        for patch in self.patches:
+            self._lay(patch, moved, still)
+        whole = Box.whole(moved)
+        corners = [(left, top) for top in range(0, whole.height, _BLOCK) for left in range(0, whole.width, _BLOCK)]
 
-    def _lay(self, patch: Patch, moved: np.ndarray, still: np.ndarray, uncovered: Floats) -> None:
+        def restore_block(corner: tuple[int, int]) -> None:
+            box = Box.around(np.array([corner, np.add(corner, _BLOCK)]), 0, whole)
+            coarse = _enlarged(self.cover, whole, box.with_cells(max(whole.width / self.cover.shape[1] / 2, 1)))
+            if not coarse.any():
+                moved[box.slices()] = still[box.slices()]
+            elif coarse.min() < 1 - 1e-4:
+                _blend(moved[box.slices()], still[box.slices()], _enlarged(self.cover, whole, box))
+
+        each(restore_block, corners)
+
+    def _lay(self, patch: Patch, moved: np.ndarray, still: np.ndarray) -> None:
         (height, width), scale = moved.shape[:2], moved.shape[1] / self.grid.width
         centre, reach = (
             (patch.centre - (self.grid.left, self.grid.top)) * scale,
@@ -217,19 +241,22 @@ class Backdrop:
                 )
                 for span, middle in zip(box.slices(), centre[::-1], strict=True)
             )
+            uncovered = _enlarged(self.uncovered, Box.whole(moved), box)
             source = still[replace(box, left=box.left + x, top=box.top + y).slices()]
-            _blend(moved[box.slices()], source, 1 - uncovered[box.slices()] * np.outer(down, across))
+            _blend(moved[box.slices()], source, 1 - uncovered * np.outer(down, across))
 
 
 def person_warped(photo: Photo, fit: PhotoFit, flow: Floats) -> Photo:
     """The photo with only the fitted person warped, by a flow over the box that a change may reach."""
-    box = reach_of(fit).with_cells(CELL * fit.scene.scale)
-    moved, silhouette = both(
-        lambda: photo.warped(box, flow, interpolation_at(fit.scene.scale)), lambda: Silhouette.of(fit, box)
-    )
-    if silhouette.is_needed:
-        backdrop = silhouette.behind(flow, silhouette.patches(flow))
-        for new, old in (moved.raster.colour, photo.raster.colour), (moved.raster.alpha, photo.raster.alpha):
-            if new is not None and old is not None:
-                backdrop.restore(new[box.slices()], old[box.slices()])
+    box, interpolation = reach_of(fit).with_cells(CELL * fit.scene.scale), interpolation_at(fit.scene.scale)
+    silhouette = Silhouette.of(fit, box)
+    if not silhouette.is_needed:
+        return photo.warped(box, flow, interpolation)
+    patches, lacking = silhouette.patches(flow)
+    if lacking > len(patches):  # clutter cannot be continued, and in a still picture a stretch shows less than a seam
+        return photo.warped(box, silhouette.near(flow), interpolation)
+    moved, backdrop = photo.warped(box, flow, interpolation), silhouette.behind(flow, patches)
+    for new, old in (moved.raster.colour, photo.raster.colour), (moved.raster.alpha, photo.raster.alpha):
+        if new is not None and old is not None:
+            backdrop.restore(new[box.slices()], old[box.slices()])
     return moved

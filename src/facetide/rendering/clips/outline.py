@@ -26,7 +26,7 @@ class Outline:
     @staticmethod
     def of(key: Keyframe, warp: Warp) -> "Outline":
         silhouette = Silhouette.of(key.fit, warp.grid.with_cells(CELL * key.fit.scene.scale))
-        return Outline(key, silhouette, silhouette.patches(warp.flow) if silhouette.is_needed else [])
+        return Outline(key, silhouette, silhouette.patches(warp.flow)[0] if silhouette.is_needed else [])
 
     def backdrop(self, fit: PhotoFit, warp: Warp, propagated: PropagatedKeyframe) -> Backdrop | None:
         """What stays still in a frame, or None if nothing would show that it moved."""
