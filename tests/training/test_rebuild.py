@@ -21,7 +21,7 @@ PHOTOS = {
 def test_every_learned_file_has_a_recipe():
     package = Path(facetide.__file__).parent
     shipped = {path.relative_to(package).as_posix() for path in package.rglob("*.npz")}
-    assert {file for file in shipped if not file.startswith(("training/", "portrait/"))} <= set(RECIPES)
+    assert {file for file in shipped if not file.startswith("training/")} <= set(RECIPES)
 
 
 def test_the_labels_follow_from_the_published_sets(tmp_path, monkeypatch):

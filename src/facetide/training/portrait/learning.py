@@ -8,6 +8,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.attributes.trend import age_weights
+from facetide.bundle import load_model
 from facetide.geometry.frames import Pyramid
 from facetide.geometry.unet import Network
 from facetide.portrait.canvas import Canvas
@@ -19,7 +20,8 @@ from facetide.portrait.shape import ShapeModel, moment, most_probable
 from facetide.portrait.studio import Studio
 from facetide.portrait.zones import FaceZones, zones_of
 from facetide.training.aging.design import KNOTS, design_with
-from facetide.training.corpus import REVISIONS, Example
+from facetide.training.aging.regression import balanced
+from facetide.training.corpus import REVISIONS, Example, survey, with_mattes
 from facetide.training.portrait.complexions import learn_complexions
 from facetide.training.portrait.expectation import PackedFace, learn_expectation
 from facetide.training.portrait.photos import StudioPerson
@@ -28,8 +30,9 @@ from facetide.training.portrait.shape import Pair, learn_shape, learn_smile
 from facetide.training.portrait.studio import learn_studio
 from facetide.training.stages import Stages
 
-_REVISIONS = {"studio": 5, "faces": 2, "expectation": 2, "network": 2}
+_REVISIONS = {"studio": 6, "faces": 2, "expectation": 2, "network": 2}
 """Raise one when its stage would now give another result."""
+_PHOTOS = 14_000
 _PER_GROUP, _CREDIBLE = 200, 0.96
 """The faces in each group's mean relief, and the quantile of strength beyond which a relief is doubted."""
 _MOST_TURNED, _LEAST_SEEN = 0.45, 0.55
@@ -99,6 +102,14 @@ def _relief(
         strengths += [strength(relief - usual[-1]) for relief in reliefs]
     limit = np.quantile(strengths, _CREDIBLE, axis=0) + 0.005
     return ReliefModel(expectation, network, np.array(usual, np.float32), limit.astype(np.float32))
+
+
+def everyday_sample(examples: Sequence[Example], stages: Stages) -> tuple[list[Example], Floats]:
+    """Refined photos that are spread evenly over age, and how male each is by its label or else by estimate."""
+    found, estimator = survey(examples, stages)[0], load_model().estimator
+    sample = with_mattes([found[n] for n in balanced(np.array([one.age for one in found]), _PHOTOS)], stages)
+    male = (estimator.estimate(one.pixels(), one.landmarks).male if np.isnan(one.male) else one.male for one in sample)
+    return sample, np.fromiter(male, float)
 
 
 def learn_portrait(

@@ -57,6 +57,22 @@ def _descriptor(data: Data, _: Stages, file: Path) -> None:
     write_archive(learn_descriptor(folders, one, other), file, *FORMAT)
 
 
+def _portrait(data: Data, stages: Stages, file: Path) -> None:
+    from facetide.portrait.model import FORMAT
+    from facetide.training.portrait.learning import everyday_sample, learn_portrait
+    from facetide.training.portrait.photos import read_studio
+
+    people = read_studio(data.home("london-neutral").parent)
+    write_archive(learn_portrait(people, *everyday_sample(data.everyday_photos(), stages), stages), file, *FORMAT)
+
+
+def _wardrobe(_data: Data, _: Stages, file: Path) -> None:
+    from facetide.portrait.model import bundled
+    from facetide.training.wardrobe.build import build_wardrobe
+
+    build_wardrobe(bundled().canvas.shape, file)
+
+
 RECIPES: dict[str, Callable[[Data, Stages, Path], None]] = {
     "segmentation/parts.npz": _parts,
     "segmentation/classifiers.npz": _classifiers,
@@ -65,5 +81,7 @@ RECIPES: dict[str, Callable[[Data, Stages, Path], None]] = {
     "appearance/smile.npz": _smile,
     "tracking/descriptor.npz": _descriptor,
     "motion.npz": _motion,
+    "portrait/portrait.npz": _portrait,
+    "portrait/wardrobe.npz": _wardrobe,
 }
 """By the file's place in the package. Each may use those before it."""
