@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from facetide.appearance.creases import Creases, depths_at
+from facetide.appearance.pigment import mottling
 from facetide.appearance.relief import aged_detail, shaded
 from facetide.appearance.sagging import PROPORTIONS, eyes_kept_open, sagged
 from facetide.model.template import ATLAS_MILLIMETRES
@@ -32,8 +33,8 @@ def test_the_template_lies_where_the_anatomy_expects_it(template):
 
 
 def test_skin_is_smooth_when_young_and_creases_without_a_jump(template):
-    assert not aged_detail(template, None, 28, 1).any()
     creases = Creases(template, 0)
+    assert not aged_detail(creases, mottling(template, None, 0), 28, 1).any()
     depths = np.array([np.abs(creases.relief(depths_at(age, 1))).mean() for age in range(28, 91, 2)])
     assert 0 < np.diff(depths).min() <= np.diff(depths).max() < 0.07 * depths[-1]
 

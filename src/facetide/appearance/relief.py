@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 
 from facetide.appearance.creases import Creases, depths_at
-from facetide.appearance.pigment import mottled, mottling
+from facetide.appearance.pigment import mottled
 from facetide.arrays import Floats
 from facetide.geometry.fields import blur, resize
 from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE
-from facetide.model.face import Face
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 from facetide.model.zones import zones_of
 
@@ -63,10 +62,10 @@ def shaded(heights: Floats, right: Floats | float = 0.0, up: Floats | float = FR
     return light / (1 + np.maximum(light * (1 / gained), light * (-0.5 / lost)) * 0.7)
 
 
-def aged_detail(template: Template, face: Face | None, age: float, male: float, seed: int = 0) -> Floats:
+def aged_detail(creases: Creases, mottling: Floats, age: float, male: float) -> Floats:
     """The (768, 768) log brightness of the folds, wrinkles and spots of an age, for skin that has none yet.
 
-    The light is soft, frontal and a little from above. The face and the seed decide the pattern.
+    The light is soft, frontal and a little from above.
     """
-    light = shaded(Creases(template, seed, face).relief(depths_at(age, male))) * creasable(template)
-    return light + resize(mottled(age) * mottling(template, face, seed), light.shape)
+    light = shaded(creases.relief(depths_at(age, male))) * creasable(creases.template)
+    return light + resize(mottled(age) * mottling, light.shape)

@@ -134,7 +134,7 @@ class SkinAging:
         before, after = (self.trend.at(self.trend.offsets, age, self.male) for age in (start, end))
         template = self.morphable.template
         sagging = sagged(template, end - start, after - before)
-        return sagging + eyes_kept_open(template, self.face.vertices(self.morphable), sagging + after - before)
+        return sagging + eyes_kept_open(template, self._vertices, sagging + after - before)
 
     def _relief(self, to: float) -> Floats:
         now = depths_at(self.age, self.male)
@@ -145,7 +145,7 @@ class SkinAging:
 
     def _detail(self, to: float) -> Floats:
         pigment = mottled(to) - mottled(self.age)
-        return pigment * self._mottling if pigment > 0 else np.zeros((DETAIL_SIZE, DETAIL_SIZE), np.float32)
+        return pigment * self.mottling if pigment > 0 else np.zeros((DETAIL_SIZE, DETAIL_SIZE), np.float32)
 
     def _smoothing(self, to: float) -> Floats:
         """Skin keeps the share of its grain and creases that is usual at the new age."""
@@ -170,7 +170,11 @@ class SkinAging:
 
     @cached_property
     def _lips(self) -> Floats:
-        return rolled_in(self.morphable.template, self.face.vertices(self.morphable))
+        return rolled_in(self.morphable.template, self._vertices)
+
+    @cached_property
+    def _vertices(self) -> Floats:
+        return self.face.vertices(self.morphable)
 
     @cached_property
     def _beard(self) -> OwnBeard:
@@ -181,7 +185,8 @@ class SkinAging:
         return dulling(self.face, self._zones, self.seed)
 
     @cached_property
-    def _mottling(self) -> Floats:
+    def mottling(self) -> Floats:
+        """This person's pigment at its fullest."""
         return mottling(self.morphable.template, self.face, self.seed)
 
     @cached_property

@@ -18,7 +18,7 @@ _MOST_HEIGHT = 520
 """Pixels: what a laptop's screen shows of each of two pictures."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Miniature(FaceObservation):
     """An observation whose photo is the head alone, made small."""
 

@@ -1,8 +1,8 @@
 """One face, fitted once and redrawn quickly: what a slider needs."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ from facetide.settings.ages import Ages, target_ages
 from facetide.settings.options import taking
 from facetide.settings.record import OPTIONS, PERSON, PHOTOS, Method, Settings, options_in, options_kept_in
 
-_TEXTURE_SIZE = 512
+_TEXTURE_SIZE, _HOSTS_KEPT = 512, 4
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,8 @@ class Sitting:
     subject: Subject
     small: Subject
     """The subject in miniature, from which previews are drawn."""
+    small_host: Callable[[FaceObservation], FaceObservation]
+    """The same of a host. The last few are kept, with all that was worked out of them."""
     _faces: dict[float, Face] = field(default_factory=dict, init=False)
 
     @staticmethod
@@ -50,7 +52,7 @@ class Sitting:
         """The sitting of a face that has been found."""
         with noting(request.notes):
             subject = subject_of(face, request.settings, find_face)
-        return Sitting(request, find_face, subject, miniature_subject(subject))
+        return Sitting(request, find_face, subject, miniature_subject(subject), lru_cache(_HOSTS_KEPT)(miniature))
 
     @taking(options_kept_in("look"))
     def styled(self, **options: Any) -> "Sitting":
@@ -85,8 +87,8 @@ class Sitting:
     def preview(self, age: float, into: PhotoSource | None = None) -> Pixels:
         """The face at an age, in a host if one is given."""
         request = self._with(to=[age], into=into)
-        view = view_of(request.settings)
-        picture = view([self.small], request.settings.to, request, lambda host: miniature(self.find_face(host)))[0]
+        view, ages = view_of(request.settings), request.settings.to
+        picture = view([self.small], ages, request, lambda host: self.small_host(self.find_face(host)))[0]
         return upright(picture.to_array(), picture.quarter_turns)
 
     def turned(self, age: float | None, degrees: float) -> Pixels:

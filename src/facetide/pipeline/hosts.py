@@ -1,7 +1,6 @@
 """Host photos: choosing those that suit a person, and drawing the person into one."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +18,10 @@ from facetide.pipeline.observation import FaceFinder, FaceObservation
 from facetide.pipeline.portraits import WORN, coloured, portrait_of
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
-from facetide.portrait.drawing import Portrait, Stage
-from facetide.portrait.host import Host
-from facetide.portrait.likeness import Likeness, likeness_of
+from facetide.portrait.drawing import Stage
+from facetide.portrait.likeness import Likeness
 from facetide.portrait.model import bundled
 from facetide.portrait.zones import zones_of
-from facetide.rendering.photo import PhotoRenderer
 from facetide.settings.record import HOSTS_FROM_A_FOLDER, Settings
 
 
@@ -50,19 +47,9 @@ class HostPhoto:
 
     face: FaceObservation
 
-    @cached_property
-    def host(self) -> Host:
-        face, model = self.face, bundled()
-        person = likeness_of(model, [face.frontal], [face.estimate.age], face.estimate.male)
-        return Host(face.refined, face.mattes, face.frontal, Portrait(model, person, person.age))
-
-    @cached_property
-    def _renderer(self) -> PhotoRenderer:
-        return PhotoRenderer(self.face.model.morphable, self.face.fit, self.face.estimate.age, self.face.estimate.male)
-
     def mismatch(self, other: Likeness, age: float) -> float:
         """How badly this host suits a person at an age."""
-        own, frontal, unit = self.host.own.person, self.face.frontal, _SUITING
+        own, frontal, unit = self.face.host.own.person, self.face.frontal, _SUITING
         differences = [
             (own.male - other.male) / unit.sex,
             (maturity(own.age) - maturity(age)) / unit.maturity,
@@ -78,18 +65,18 @@ class HostPhoto:
         """The photo with the subject's face at an age, and with its hair as grey as that age makes it."""
         photo = self._groomed(age, request) if last == "hair" else self.face.photo
         portrait = portrait_of(subject, age, request, in_host=True)
-        photo = self.host.render(photo, portrait, last)
+        photo = self.face.host.render(photo, portrait, last)
         return photo if "skin" in portrait.person.colours.known else photo.greyed()
 
     def _groomed(self, age: float, request: Request) -> Photo:
         face, settings = self.face, request.settings
         worn = Settings().updated(**{name: getattr(settings, name) for name in WORN})
         years = max(age - face.estimate.age, 0) * (settings.hair != "keep") * (age > GREYING.first_grey)
-        if not years and not worn.given():
-            return face.photo
+        if not worn.given():
+            return face.renderer.with_older_hair(face.photo, years) if years else face.photo
         host = face.aging(face.estimate.age, face.estimate.male)
         change = whole_change(host, host.age, Request(face.photo, worn))
-        return self._renderer.render(face.photo, replace(change, hair_years=years))
+        return face.renderer.render(face.photo, replace(change, hair_years=years))
 
 
 def chosen_hosts(subject: Subject, age: float, settings: Settings, find_face: FaceFinder) -> list[HostPhoto]:
@@ -111,7 +98,7 @@ def chosen_hosts(subject: Subject, age: float, settings: Settings, find_face: Fa
         tell("%s: chose %s.", source, ", ".join(map(str, best)))
         hosts += [HostPhoto(find_face(file)) for file in best]
     for host in hosts:
-        hair = host.host.own.person.colours.hair
+        hair = host.face.host.own.person.colours.hair
         if settings.hair_colour and abs((hair - person.colours.hair) @ LUMA) > _SUITING.hair:
             tell(
                 "%s: the hair stays this host's, which is not %s. Choose another host.",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -29,13 +30,17 @@ from facetide.settings.ages import OLDEST, YOUNGEST
 from facetide.settings.kinds import NumberedFace, number_between
 from facetide.settings.record import Settings
 
+if TYPE_CHECKING:  # most verbs need neither
+    from facetide.portrait.host import Host
+    from facetide.rendering.photo import PhotoRenderer
+
 FaceChoice = int | str | None
 """A face's number from the left, from 1; "all"; or None for the largest."""
 _HEAD_MARGIN = 0.33
 """The room round a head in a strip or a preview, in sizes of the face."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FaceObservation:
     """One face in one photo, with its estimate and its fit, which are each worked out when first asked for."""
 
@@ -76,6 +81,20 @@ class FaceObservation:
     def frontal(self) -> FrontalFace:
         """The face turned to the front and laid on the portrait's canvas."""
         return frontal_face(bundled().canvas, self.photo.pyramid, self.refined, self.mattes)
+
+    @cached_property
+    def host(self) -> "Host":
+        """The photo, ready to take another face."""
+        from facetide.portrait.host import Host
+
+        return Host.of(self.refined, self.mattes, self.frontal, self.estimate.age, self.estimate.male)
+
+    @cached_property
+    def renderer(self) -> "PhotoRenderer":
+        """What draws changes into the photo of somebody of whom only the estimate is known."""
+        from facetide.rendering.photo import PhotoRenderer
+
+        return PhotoRenderer(self.model.morphable, self.fit, self.estimate.age, self.estimate.male)
 
     @property
     def quarter_turns(self) -> int:

@@ -63,7 +63,8 @@ def _alteration(subject: Subject, age: float, request: Request) -> Alteration:
     if not changed and age <= _FIRST_LINES:
         return Alteration(colour=subject.marks)
     view = atlas_view(bundled().canvas, person.morphable)
-    detail = settings.texture * view.picture(aged_detail(template, person.face, age, person.male, person.seed))
+    skin = subject.person.skin
+    detail = settings.texture * view.picture(aged_detail(skin.creases, skin.mottling, age, person.male))
     if not changed:
         return Alteration(None, subject.marks, detail)
     change = whole_change(person, age, request)

@@ -19,6 +19,7 @@ from facetide.landmarks import marks
 from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.refinement import bundled
 from facetide.model.colour import from_log, to_log, with_colourfulness
+from facetide.portrait import model as portrait_model
 from facetide.portrait import outlines
 from facetide.portrait.blemishes import without_moles
 from facetide.portrait.canvas import FACE_BOX, SCALE, SKIN_BOX, to_pixels
@@ -26,6 +27,7 @@ from facetide.portrait.drawing import Portrait, Stage, stages_to
 from facetide.portrait.eyes import draw_irises
 from facetide.portrait.figure import eye_means
 from facetide.portrait.frontal import FrontalFace, lifting_marks
+from facetide.portrait.likeness import likeness_of
 from facetide.portrait.zones import SkinZones, skin_zones_of
 from facetide.rendering.reduced import reduced
 from facetide.segmentation.mattes import Mattes
@@ -59,6 +61,13 @@ class Host:
     frontal: FrontalFace
     own: Portrait
     """The host as they are."""
+
+    @staticmethod
+    def of(face: Landmarks, mattes: Mattes, frontal: FrontalFace, age: float, male: float) -> "Host":
+        """The host who has this face, and looks this old and this male."""
+        model = portrait_model.bundled()
+        person = likeness_of(model, [frontal], [age], male)
+        return Host(face, mattes, frontal, Portrait(model, person, person.age))
 
     def render(self, photo: Photo, subject: Portrait, last: Stage = "hair") -> Photo:
         """The host's photo, in which the hair may have been changed since, with the subject's face."""

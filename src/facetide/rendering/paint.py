@@ -45,13 +45,9 @@ class Painter:
 
         With `irises`, those keep their size under the warp that is to follow.
         """
-        later = self.age + change.hair_years
         if change.relief.any():
             change = replace(change, relief=change.relief * self._deepening)
-        skin, difference = both(
-            lambda: self.skin.difference(pixels, change),
-            lambda: hair_difference(self.hair_for(later), self.age, later, pixels.shape),
-        )
+        skin, difference = both(lambda: self.skin.difference(pixels, change), lambda: self.aged_hair(change.hair_years))
         difference[self.skin.box.slices()] += skin
         if change.whiskers.any() and self.lighting:
             box, cover = self.skin.box.slices(), self.skin.cover(change.whiskers.clip(0))
@@ -64,6 +60,10 @@ class Painter:
         if self.protected is not None:
             difference *= per_channel(1 - self.protected / np.float32(255), difference)
         return difference
+
+    def aged_hair(self, years: float) -> Floats:
+        """The sRGB levels that so many years add to the hair."""
+        return hair_difference(self.hair_for(self.age + years), self.age, self.age + years, self.fit.pixels.shape)
 
     def hair_for(self, later: float) -> HairLayers | None:
         """The hair layers, which are costly, or None where the hair would not change by that age."""

@@ -69,6 +69,10 @@ class PhotoRenderer:
             return with_mouth(photo, fit, moved, lighting, self.painter.skin.quality.softness, share)
         return photo
 
+    def with_older_hair(self, photo: Photo, years: float) -> Photo:
+        """The fitted photo with its hair aged, and nothing else changed or protected."""
+        return photo.recoloured(self._box, self.painter.fit.pixels, self.painter.aged_hair(years))
+
     def displacement(self, change: Change) -> Floats:
         """The change's (V, 3) displacement, with its hairline as far as this head has hair to give way."""
         return change.displacement + change.hairline * self._hair_room
