@@ -24,7 +24,7 @@ def from_log(logs: Floats) -> Floats:
 
 def to_pixels(logs: Floats) -> Pixels:
     """An 8-bit picture from log colours."""
-    return from_log(logs).clip(0, 255).round().astype(np.uint8)
+    return cv2.addWeighted(light := np.exp(logs), 255 + FLARE, light, 0, -FLARE, dtype=cv2.CV_8U)
 
 
 def luma(image: np.ndarray) -> Floats:

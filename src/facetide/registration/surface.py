@@ -181,8 +181,8 @@ class PlacedSurface:
                 shade = _SHADING.colour_ambient + (1 - _SHADING.colour_ambient) * light
                 colours = colours * per_channel(shade, colours)
         pinhole = 2 * round(_SHADING.pinhole_radius * camera.scale) + 1
-        closed = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((pinhole, pinhole)))
-        if (closed - seen).sum() > _SHADING.least_pinholes * seen.sum():
-            colours, seen = fill(colours, seen), closed
-        pixels = blur(_BACKGROUND + (colours - _BACKGROUND) * per_channel(seen, colours), _SHADING.blur)
+        closed = cv2.morphologyEx(mask := covered.view(np.uint8), cv2.MORPH_CLOSE, np.ones((pinhole, pinhole)))
+        if cv2.countNonZero(closed) > (1 + _SHADING.least_pinholes) * cv2.countNonZero(mask):
+            colours, mask = fill(colours, seen), closed
+        pixels = blur(cv2.copyTo(colours, mask, np.tile(_BACKGROUND, (side, side, 1))), _SHADING.blur)
         return ScanRender(cv2.convertScaleAbs(pixels), depth, covered, camera)

@@ -6,12 +6,13 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
+from facetide.cores import both
 from facetide.fitting.texture import DEEPEST_SHADE, View, completed
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, resize
 from facetide.geometry.raster import rasterise, sample
 from facetide.geometry.surface import vertex_normals
-from facetide.model.colour import from_log
+from facetide.model.colour import to_pixels
 from facetide.model.face import Face
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene, rotation
@@ -21,7 +22,7 @@ from facetide.model.template import ATLAS_MILLIMETRES, Template
 _TURNED_MILLIMETRES, _TURNED_PIXELS = 320, 1024
 """The side of the picture of a turned head, and the most pixels that its texture can fill."""
 _TURNED_MIDDLE = np.array([[0, 0, 25]])
-_GROUND = np.float32(205)
+_GROUND = 205
 
 
 def atlas_places(template: Template, view: View, box: Box) -> tuple[Floats, Floats]:
@@ -29,7 +30,8 @@ def atlas_places(template: Template, view: View, box: Box) -> tuple[Floats, Floa
     drawn, covered = rasterise(
         box.from_photo(view.points), template.triangles, np.c_[template.uv, view.facing], box.shape, fill=-1
     )
-    return np.ascontiguousarray(drawn[..., :2]), drawn[..., 2] * covered
+    *places, facing = cv2.split(drawn)
+    return cv2.merge(places), facing * covered
 
 
 def from_atlas(atlas: Floats, places: Floats) -> Floats:
@@ -61,7 +63,12 @@ def draw_turned(model: MorphableModel, face: Face, scene: Scene, degrees: float)
     camera = replace(camera, centre=side - camera.project(_TURNED_MIDDLE)[0, :2])
     shading = camera.shading(vertex_normals(head.vertices, head.triangles)).clip(-DEEPEST_SHADE, DEEPEST_SHADE)
     # It is drawn at twice the size, for a smooth outline.
-    drawn, covered = rasterise(camera.project(head.vertices), head.triangles, np.c_[head.uv, shading], (2 * side,) * 2)
-    logs = from_atlas(_prefiltered(completed(model, face), 1 / camera.scale), drawn[..., :2]) + drawn[..., 2:]
-    picture = np.where(covered[..., None], from_log(logs).clip(0, 255), _GROUND)
-    return resize(picture, (side, side)).round().astype(np.uint8)
+    raster, albedo = both(
+        lambda: rasterise(camera.project(head.vertices), head.triangles, np.c_[head.uv, shading], (2 * side,) * 2),
+        lambda: _prefiltered(completed(model, face), 1 / camera.scale),
+    )
+    drawn, covered = raster
+    *places, shade = cv2.split(drawn)
+    logs = from_atlas(albedo, cv2.merge(places))
+    picture = to_pixels(logs + per_channel(shade, logs))
+    return resize(cv2.copyTo(picture, covered.view(np.uint8), np.full_like(picture, _GROUND)), (side, side))

@@ -11,7 +11,7 @@ from scipy.ndimage import gaussian_filter
 
 from facetide.appearance.relief import creasable
 from facetide.arrays import Floats, Indices, Pixels
-from facetide.cores import both
+from facetide.cores import both, each
 from facetide.fitting.texture import view_weight
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.cloud import clusters
@@ -32,6 +32,7 @@ _MIDDLE, _THROAT = np.array([0, 20, 10]), np.array([0, -100, 20])
 _VIEWS = {0: 3.0, 50: 1.0, -50: 1.0}
 """The yaw of each portrait in degrees, and its weight."""
 _PIXELS_PER_MILLIMETRE, _MOST_TEXELS, _ROW = 2.6, 2048, 1024
+_LOGS = to_log(np.arange(256))
 
 
 @dataclass(frozen=True)
@@ -141,10 +142,12 @@ class ScanRenderer:
 
     @cached_property
     def _portraits(self) -> list[tuple[ScanRender, PhotoRenderer]]:
-        renders = [render_portrait(self.registration.scans[0], _PIXELS_PER_MILLIMETRE, yaw) for yaw in _VIEWS]
-        fits = [fit_portrait(self.model, self.registration, render) for render in renders]
-        renderers = [PhotoRenderer(self.model, fit, self.age, self.male, self.seed) for fit in fits]
-        return list(zip(renders, renderers, strict=True))
+        def portrait(yaw: float) -> tuple[ScanRender, PhotoRenderer]:
+            render = render_portrait(self.registration.scans[0], _PIXELS_PER_MILLIMETRE, yaw)
+            fit = fit_portrait(self.model, self.registration, render)
+            return render, PhotoRenderer(self.model, fit, self.age, self.male, self.seed)
+
+        return each(portrait, _VIEWS)
 
     @cached_property
     def _texels(self) -> _Texels:
@@ -169,11 +172,13 @@ class ScanRenderer:
         projections = []
         for (render, _), weight in zip(self._portraits, _VIEWS.values(), strict=True):
             camera = render.camera
-            seen = camera.project(points.reshape(-1, 3)).reshape(points.shape)
-            behind = np.abs(seen[..., 2] - sample(render.depth, seen[..., :2], cv2.BORDER_CONSTANT)) / camera.scale
-            facing = view_weight(np.abs(normals @ camera.rotation[2].astype(np.float32))) if normals.any() else 1
+            origin, *axes = camera.project(np.eye(4, 3, -1))  # it is orthographic, and so a matrix
+            matrix = np.column_stack([*(axes - origin), origin])
+            pixels, depth = cv2.transform(points, matrix[:2]), cv2.transform(points, matrix[2:])
+            behind = cv2.absdiff(depth, sample(render.depth, pixels, cv2.BORDER_CONSTANT)) / np.float32(camera.scale)
+            facing = view_weight(np.abs(cv2.transform(normals, camera.rotation[2:]))) if normals.any() else 1
             weights = weight * used * (facing + _RECOLOURING.grazing_weight) * ramp(behind, *_RECOLOURING.depth_gaps)
-            projections.append((seen[..., :2], weights.astype(np.float32)))
+            projections.append((pixels, weights.astype(np.float32, copy=False)))
         return projections
 
     def _normal_map(self, change: Change) -> Pixels:
@@ -186,36 +191,44 @@ class ScanRenderer:
             total += weight
         inside = cv2.erode(used, None)  # at the edge of a chart, the next texel is somewhere else
         heights /= total
-        down, across = (
-            np.gradient(heights, axis=axis) * inside / (np.linalg.norm(np.gradient(points, axis=axis), axis=2) + 1e-3)
-            for axis in (0, 1)
-        )
-        return np.rint(127.5 + 127.5 * unit(cv2.merge([-across, down, np.ones_like(down)]))).astype(np.uint8)
+        across, down = (_steps(heights, axis) * inside / (_lengths(_steps(points, axis)) + 1e-3) for axis in (0, 1))
+        up = 1 / np.sqrt(across**2 + down**2 + 1)
+        return cv2.merge([cv2.convertScaleAbs(part, None, 127.5, 127.5) for part in (-across * up, down * up, up)])
 
     def _gain(self, change: Change) -> Floats:
         """The log ratio by which each texel's colour changes: as in the portraits that show it."""
         points, _, _, colours = self._texels
         gain, total = np.zeros_like(points), np.zeros(points.shape[:2], np.float32)
         for (render, renderer), (pixels, weight) in zip(self._portraits, self._projections, strict=True):
-            ratio = to_log(renderer.unmoved(change)) - to_log(render.pixels)
+            ratio = cv2.LUT(renderer.unmoved(change), _LOGS) - cv2.LUT(render.pixels, _LOGS)
             gain += sample(ratio, pixels, cv2.BORDER_CONSTANT) * per_channel(weight, gain)
             total += weight
         gain /= per_channel(total + 1e-6, gain)
         seen = ramp(total, *_RECOLOURING.seen_weights)
         scalp = ramp(points[..., 1], *_RECOLOURING.scalp_y) * ramp(points[..., 2], *_RECOLOURING.scalp_z)
-        scalp *= np.linalg.norm(points - _MIDDLE, axis=2) < min(_DEFORMATION.shape_radii)
+        scalp *= _lengths(cv2.subtract(points, (*_MIDDLE.tolist(), 0))) < min(_DEFORMATION.shape_radii)
         unseen = _by_colour(gain, seen * scalp, colours) * per_channel(scalp, gain)
-        return unseen + (gain - unseen) * per_channel(seen, gain)
+        return cv2.blendLinear(unseen, gain, 1 - seen, seen)
+
+
+def _lengths(vectors: Floats) -> Floats:
+    """The (H, W) lengths of an image of vectors. NumPy is slow over a short last axis."""
+    return np.sqrt(cv2.transform(vectors * vectors, np.ones((1, 3))))
+
+
+def _steps(image: Floats, axis: int) -> Floats:
+    """The central differences along x, which is axis 0, or along y."""
+    return cv2.Sobel(image, -1, 1 - axis, axis, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
 
 
 def _by_colour(gain: Floats, known: Floats, colours: Pixels) -> Floats:
     """The usual gain of each colour, so that hair which no portrait shows turns grey with the rest."""
     side = _RECOLOURING.colour_bins
-    levels = (np.sqrt(colours / np.float32(256)) * side).astype(np.int32)
-    bins = levels @ np.array([side**2, side, 1], np.int32)
+    levels = cv2.LUT(colours, np.floor(np.sqrt(np.arange(256, dtype=np.float32) / 256) * side))
+    bins = cv2.transform(levels, np.array([[side**2, side, 1]], float)).astype(np.intp)
     sums = [np.bincount(bins.ravel(), (known * part).ravel(), side**3) for part in (*cv2.split(gain), 1)]
     *table, counts = (gaussian_filter(part.reshape((side,) * 3), _RECOLOURING.bin_blur).ravel() for part in sums)
-    return (np.column_stack(table) / (counts[:, None] + 1e-5 * counts.sum() + 1e-6)).astype(np.float32)[bins]
+    return (np.column_stack(table) / (counts[:, None] + 1e-5 * counts.sum() + 1e-6)).astype(np.float32).take(bins, 0)
 
 
 def _recoloured(colours: np.ndarray, gain: Floats) -> np.ndarray:
