@@ -1,9 +1,10 @@
 """Time every verb through the API, the command line and the studio, on made-up inputs of three sizes.
 
 uv run python benchmarks/speed.py [aims] [photo] [photos] [clip] [scan] [--repeats N]
+uv run python benchmarks/speed.py --beside VENV
 
 A ratio is to the plain copy of the same input in the same run. For a command, the imports of NumPy, OpenCV and Pillow
-are added to that.
+are added to that. With `--beside`, the commonest jobs are timed here and in another install, such as the last release.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from timing.aims import aims
+from timing.comparison import comparison
 from timing.inputs import SIZES, copy_clip, copy_photo, copy_scan, write_inputs
 from timing.jobs import JOBS
 from timing.measures import IMPORTS, cold, launched, warm
@@ -59,10 +61,14 @@ def print_table(header: list[str], rows: Iterable[Iterable[str]]) -> None:
     print()
 
 
-def main(parts: list[str], repeats: int) -> None:
+def main(parts: list[str], repeats: int, beside: Path | None) -> None:
+    parts = parts or ([] if beside else ["aims", *JOBS])
     os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled
     with TemporaryDirectory() as root:
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(root, "compiled"))  # and neither install is written to
+        if beside:
+            print_table(["Milliseconds", "Here", "Beside", "Ratio"], comparison(beside, Path(root), repeats))
         if "aims" in parts:
             print_table(["Aims", "Measured", "At most"], aims(Path(root), repeats))
         media, folders = [part for part in parts if part != "aims"], {name: Path(root, name) for name in SIZES}
@@ -78,6 +84,7 @@ def main(parts: list[str], repeats: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=["aims", *JOBS], help="which tables; all if left out")
+    parser.add_argument("parts", nargs="*", help="which tables; all if left out")
     parser.add_argument("--repeats", type=int, default=3, help="runs of which each figure is the median")
+    parser.add_argument("--beside", type=Path, help="the virtual environment of another install")
     main(**vars(parser.parse_args()))

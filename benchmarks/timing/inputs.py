@@ -80,9 +80,14 @@ def _write_scan(path: Path, subdivisions: int) -> None:
     write_scan(path, Scan(points[:, :3], triangles, points[:, 3:].clip(0, 255).astype(np.uint8)), "")
 
 
-def write_inputs(folder: Path, size: Size) -> None:
+def write_still_inputs(folder: Path, size: Size) -> None:
     write_portrait(folder / "photo.jpg", size.megapixels)
     write_portrait(folder / "other.jpg", size.megapixels, 1, 0.8)
+    _write_scan(folder / "scan.ply", size.subdivisions)
+
+
+def write_inputs(folder: Path, size: Size) -> None:
+    write_still_inputs(folder, size)
     (folder / "photos").mkdir()
     for number in range(size.photos):
         write_portrait(folder / f"photos/{number}.jpg", 0.25, number, 1 - number % 7 / 30)
@@ -91,7 +96,6 @@ def write_inputs(folder: Path, size: Size) -> None:
     jobs = [f"{row},out/{number}.jpg,75" for number, row in enumerate(rows)]
     (folder / "jobs.csv").write_text("\n".join(["input,from,sex,output,to", *jobs]))
     _write_clip(folder / "clip.mp4", size.frames)
-    _write_scan(folder / "scan.ply", size.subdivisions)
     with facetide.new_case(folder / "photo.jpg") as case:
         case.update(from_age=7, sex="female", to=70)
         case.save(folder / "case.facetide")

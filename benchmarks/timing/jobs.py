@@ -10,8 +10,8 @@ from typing import Any
 import facetide
 from timing.measures import PROGRAM, warm
 
-_KNOWN = {"from_age": 7, "sex": "female"}
-_ADULT = _KNOWN | {"from_age": 30}
+KNOWN = {"from_age": 7, "sex": "female"}
+_ADULT = KNOWN | {"from_age": 30}
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,13 @@ class Job:
 JOBS = {
     "photo": {
         "estimate": Job("estimate", "photo.jpg"),
-        "age": Job("age", "photo.jpg", "out.jpg", _KNOWN | {"to": 70}),
-        "age --into": Job("age", "photo.jpg", "out.jpg", _KNOWN | {"to": 70, "into": "other.jpg"}),
-        "age --poster": Job("age", "photo.jpg", None, _KNOWN | {"to": 70, "poster": "out.pdf"}),
-        "age --layers": Job("age", "photo.jpg", None, _KNOWN | {"to": 70, "layers": "out.psd"}),
+        "age": Job("age", "photo.jpg", "out.jpg", KNOWN | {"to": 70}),
+        "age --portrait": Job("age", "photo.jpg", "out.jpg", KNOWN | {"to": 70, "portrait": True}),
+        "age --into": Job("age", "photo.jpg", "out.jpg", KNOWN | {"to": 70, "into": "other.jpg"}),
+        "age --poster": Job("age", "photo.jpg", None, KNOWN | {"to": 70, "poster": "out.pdf"}),
+        "age --layers": Job("age", "photo.jpg", None, KNOWN | {"to": 70, "layers": "out.psd"}),
         "transform": Job("transform", "photo.jpg", "out.jpg", _ADULT | {"masculine": 1, "emotion": "happy"}),
-        "fit": Job("fit", "photo.jpg", "out.glb", _KNOWN),
+        "fit": Job("fit", "photo.jpg", "out.glb", KNOWN),
         "render": Job("render", "case.facetide", "out.jpg"),
         "morph, 11 steps": Job("morph", "photo.jpg other.jpg", "out/{n}.jpg"),
         "continuum, 11 steps": Job(

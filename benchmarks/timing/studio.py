@@ -68,5 +68,8 @@ def _steps(page: _Page, medium: str, folder: Path, repeats: int) -> Iterator[tup
         yield f"export {file}", warm(lambda file=file: page.post(f"exports/{file}"), repeats)
     if medium == "photo":
         yield "slider, 3D head", warm(lambda: page.post(f"pictures/turned?age={next(ages)}&degrees=30"), repeats)
+        page.settings |= {"own_photo": False, "portrait": True}
+        yield "slider, portrait", warm(lambda: page.post(f"pictures/preview?age={next(ages)}"), repeats)
+        page.settings |= {"portrait": False}
         page.add_host(folder / "other.jpg")
         yield "slider, in a host", warm(lambda: page.post(f"pictures/preview?age={next(ages)}"), repeats)
