@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -63,8 +63,8 @@ def _region(low: Floats, high: Floats, side: int, cell: float) -> tuple[_Where, 
     ends = (edges / _TEXEL).clip(0, RELIEF_SIZE).astype(int)
     counts = np.rint((ends[:, 1] - ends[:, 0]) / max(cell / _TEXEL, 1)).astype(int)
     x, y = (
-        np.linspace(span[0] * _TEXEL, span[1] * _TEXEL, 2 * count + 1, dtype=np.float32)[1::2]
-        for span, count in zip(ends, counts, strict=True)
+        ((start + (np.arange(count) + 0.5) * ((stop - start) / count)) * _TEXEL).astype(np.float32)
+        for (start, stop), count in zip(ends.tolist(), counts.tolist(), strict=True)
     )
     return (slice(*ends[1]), slice(*ends[0])), side * (x[None] - _MIDLINE), y[:, None]
 
@@ -108,6 +108,7 @@ def _fold(fold: Fold, path: Floats, side: int, chance: Chance) -> _Patch:
     return where, fold.depth * taper * (2 - taper) * (fold.roll * roll - np.maximum(furrow - floor, 0))
 
 
+@cache
 def _ellipse(part: Lines | Pad, side: int, cell: float) -> tuple[_Where, Floats, Floats, Floats]:
     """The region of a part, and a bell over it that is about a half at its radii."""
     centre, radii = np.array(part.centre), np.array(part.radii)

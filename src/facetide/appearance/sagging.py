@@ -1,6 +1,7 @@
 """How the soft parts of an adult's face sag and lengthen, beyond what the average faces of a model show."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -79,11 +80,17 @@ def eyes_kept_open(template: Template, vertices: Floats, displacement: Floats) -
     return pull * np.float32(lacking / _EYE.of(pull))
 
 
+@lru_cache(2)
+def _pulls(template: Template) -> tuple[Floats, Floats]:
+    """The sum of the unmeasured pulls, and the pull of each proportion."""
+    measured = [proportion.pull.on(template) for proportion in PROPORTIONS.values()]
+    return np.sum([pull.on(template) for pull in _UNMEASURED], 0), np.array(measured)
+
+
 def sagged(template: Template, years: float, averages: Floats) -> Floats:
     """The (V, 3) displacement of so many adult years, beside which the average faces change by `averages`."""
-    share, known = years / YEARS, PROPORTIONS.values()
-    displacement = share * np.sum([pull.on(template) for pull in _UNMEASURED], 0)
-    pulls = np.array([proportion.pull.on(template) for proportion in known])
+    share, known, (unmeasured, pulls) = years / YEARS, PROPORTIONS.values(), _pulls(template)
+    displacement = share * unmeasured
     effects = [[proportion.of(pull) for pull in pulls] for proportion in known]
     lacking = [share * proportion.growth - proportion.of(averages + displacement) for proportion in known]
     return (displacement + np.tensordot(np.linalg.solve(effects, lacking), pulls, 1)).astype(np.float32)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Indices, Pixels
+from facetide.cores import each
 from facetide.geometry.frames import Cuttable, Window
 from facetide.geometry.raster import sample
 from facetide.io.images.webmorph import WEBMORPH_LINES
@@ -55,6 +56,8 @@ def _table() -> tuple[Indices, Floats]:
 
 
 (MARKS, _FROM, _TO, KINDS, _CROSSES, _HAND), STEPS = _table()
+_BATCHES = [slice(start, start + 48) for start in range(0, len(MARKS), 48)]
+"""Probes that are scored together: few enough to stay in a core's cache, and to be shared between cores."""
 
 
 def axes(points: Floats) -> tuple[Floats, Floats]:
@@ -141,7 +144,8 @@ class ProbeNetwork:
 
     def measure(self, view: FaceView, points: Floats) -> tuple[Floats, Floats]:
         """How far down each strip its curve lies, and the variance of that, in millimetres."""
-        scores = self.scores(view.strips(points))
+        strips = view.strips(points)
+        scores = np.vstack(each(lambda part: self.scores(strips[part], KINDS[part]), _BATCHES))
         chances = np.exp(scores - scores.max(1, keepdims=True))
         chances /= chances.sum(1, keepdims=True)
         mean = chances @ PLACES

@@ -46,8 +46,13 @@ class Template:
         inside = np.zeros((size, size), np.uint8)
         for outline in outlines:
             cv2.fillPoly(inside, [np.round(self.texels(size)[outline] * 16).astype(np.int32)], 1, shift=4)
-        distance = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 5) - cv2.distanceTransform(inside, cv2.DIST_L2, 5)
-        return np.clip(0.5 + (grow - distance * (ATLAS_MILLIMETRES / size)) / feather, 0, 1)
+        left, top, width, height = cv2.boundingRect(inside)
+        reach = round(1.1 * max(grow + feather / 2, 0) * size / ATLAS_MILLIMETRES) + 3
+        near = np.s_[max(top - reach, 0) : top + height + reach, max(left - reach, 0) : left + width + reach]
+        outward, inward = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (1 - inside[near], inside[near]))
+        mask = np.zeros((size, size), np.float32)
+        mask[near] = np.clip(0.5 + (grow - (outward - inward) * (ATLAS_MILLIMETRES / size)) / feather, 0, 1)
+        return mask
 
     def spread(self, offsets: Floats) -> Floats:
         """Carry (468, 3) offsets of the landmarks to all vertices."""
