@@ -1,12 +1,11 @@
-"""Run as a program in a folder of inputs, it times the commonest calls and prints their seconds as JSON.
+"""The commonest calls. Run as a program in a folder of inputs, it prints the seconds of one.
 
 It keeps to the public names, so that it also runs in an install of an earlier release.
 """
 
-import inspect
-import json
 import logging
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
@@ -16,30 +15,41 @@ import facetide
 from timing.jobs import JOBS, KNOWN
 from timing.measures import warm
 
+Call = Callable[[], object]
 
-def calls() -> Iterator[tuple[str, Callable[[], object]]]:
-    """Each call that this install can make."""
-    photo, ages = JOBS["photo"], count(50, 0.25)
-    has_portraits = "portrait" in inspect.signature(facetide.age).parameters
-    yield "age", photo["age"].call
+
+def _further_age() -> Call:
     pictures = iter(facetide.age("photo.jpg", "50..85", **KNOWN))
-    yield "age, each further age", lambda: next(pictures).to_array()
-    if has_portraits:
-        yield "age --portrait", photo["age --portrait"].call
-    for name in "age --into", "fit", "age --layers":
-        yield name, photo[name].call
-    yield "age, a scan", JOBS["scan"]["age"].call
-    yield "age, 48 megapixels", replace(photo["age"], inputs="large.jpg").call
-    yield "Pillow's copy, 48 megapixels", lambda: Image.open("large.jpg").save("out.jpg", quality=95, subsampling=0)
-    sitting = facetide.sitting("photo.jpg", **KNOWN)
-    yield "preview", lambda: sitting.preview(next(ages))
-    if has_portraits:
-        portraits = sitting.styled(portrait=True)
-        yield "preview, portrait", lambda: portraits.preview(next(ages))
-    yield "preview, in a host", lambda: sitting.preview(next(ages), "other.jpg")
-    yield "preview, 3D head", lambda: sitting.turned(next(ages), 30)
+    return lambda: next(pictures).to_array()
 
+
+def _preview(method: str, *more: object, **look: object) -> Call:
+    draw, ages = getattr(facetide.sitting("photo.jpg", **KNOWN).styled(**look), method), count(50)
+    return lambda: draw(next(ages), *more)
+
+
+def _copy() -> None:
+    Image.open("large.jpg").save("out.jpg", quality=95, subsampling=0)
+
+
+CALLS: dict[str, Callable[[], Call]] = {
+    "age": lambda: JOBS["photo"]["age"].call,
+    "age --portrait": lambda: JOBS["photo"]["age --portrait"].call,
+    "age, each further age": _further_age,
+    "age --into": lambda: JOBS["photo"]["age --into"].call,
+    "age --layers": lambda: JOBS["photo"]["age --layers"].call,
+    "fit": lambda: JOBS["photo"]["fit"].call,
+    "age, a scan": lambda: JOBS["scan"]["age"].call,
+    "age, 48 megapixels": lambda: replace(JOBS["photo"]["age"], inputs="large.jpg").call,
+    "Pillow's copy, 48 megapixels": lambda: _copy,
+    "preview": lambda: _preview("preview"),
+    "preview, portrait": lambda: _preview("preview", portrait=True),
+    "preview, in a host": lambda: _preview("preview", "other.jpg"),
+    "preview, 3D head": lambda: _preview("turned", 30),
+}
+"""What prepares each."""
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    print(json.dumps({name: warm(call, 9) for name, call in calls()}))
+    name, repeats = sys.argv[1:]
+    print(warm(CALLS[name](), int(repeats)))
