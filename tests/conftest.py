@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sysconfig
 from fractions import Fraction
@@ -16,6 +17,11 @@ from facetide.geometry.box import Box
 from facetide.io.meshes.scan import Scan, UVTexture
 from facetide.model.colour import from_log, to_log
 from facetide.rendering.model import draw_head
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would every command that a test means to interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_addoption(parser):
