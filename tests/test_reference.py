@@ -1,18 +1,35 @@
-import inspect
 import re
+import runpy
+import shlex
 from pathlib import Path
 
+import click
 import pytest
 
 import facetide
+from facetide.cli.verbs import app
 
-PAGE = (Path(__file__).parents[1] / "docs/python.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[1]
+PAGES = {path: path.read_text(encoding="utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
+each_page = pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("name", [name for name in facetide.__all__ if name.islower()])
-def test_each_function_is_listed_with_its_true_arguments(name):
-    listed = re.search(rf"`{name}\(([\w\s,*]+)\)`", PAGE)[1]
-    assert re.findall(r"\w+", listed) == list(inspect.signature(getattr(facetide, name)).parameters)
+def examples(page, language):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL))
+
+
+def links(page):
+    return [link for link in re.findall(r"\]\((.+?)\)", PAGES[page]) if "://" not in link]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", re.sub(r"```.*?```", "", PAGES[page], flags=re.DOTALL), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_the_reference_is_current():
+    for page, text in runpy.run_path(str(ROOT / "docs/make_reference.py"))["pages"]().items():
+        assert PAGES[page] == text, "Run `uv run python docs/make_reference.py`."
 
 
 @pytest.mark.parametrize("name", facetide.__all__)
@@ -20,9 +37,37 @@ def test_each_public_name_has_a_docstring_of_its_own(name):
     assert not getattr(facetide, name).__doc__.startswith(f"{name}(")  # as a dataclass makes up
 
 
-def test_the_examples_run(tmp_path, monkeypatch):
+@each_page
+def test_links_lead_to_files_and_headings(page):
+    for link in links(page):
+        name, _, anchor = link.partition("#")
+        target = (page.parent / name).resolve() if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
+
+
+def test_every_page_and_picture_is_linked():
+    linked = {(page.parent / link.partition("#")[0]).resolve() for page in PAGES for link in links(page)}
+    assert {*ROOT.glob("docs/*.md"), *ROOT.glob("docs/images/*")} <= linked
+
+
+def test_the_code_names_only_pages_that_exist():
+    for source in [*ROOT.glob("src/**/*.py"), *ROOT.glob("benchmarks/**/*.py")]:
+        for name in re.findall(r"docs/[\w-]+\.md", source.read_text(encoding="utf-8")):
+            assert ROOT / name in PAGES, source
+
+
+def test_the_commands_in_examples_have_known_verbs_and_options():
+    lines = "".join(examples(page, "sh") for page in PAGES).replace("\\\n", "").splitlines()
+    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("facetide ")]
+    assert commands
+    for verb, *arguments in commands:
+        app.commands[verb].parse_args(click.Context(app.commands[verb]), arguments)
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), names)
+    exec(examples(ROOT / "docs/scripting.md", "python"), names)
     assert list(names["arrays"]) == ["0", "50", "100"]
     assert {"at-70.png", "head.glb", "poster.pdf", "forty.png"} <= {path.name for path in tmp_path.iterdir()}

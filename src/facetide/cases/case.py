@@ -69,7 +69,7 @@ class Case:
     Close it, or use it in a `with` block, to remove its working copies.
 
     Attributes:
-        settings: Its settings, which `update` changes. docs/studio.md lists them.
+        settings: Its settings, which `update` changes. docs/files.md lists them.
         saved_with: The id of the model with which it was last saved.
     """
 

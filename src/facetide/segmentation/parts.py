@@ -1,4 +1,4 @@
-"""Sorting the pixels of a head into parts, with a small U-Net. docs/hair.md tells how it is trained."""
+"""Sorting the pixels of a head into parts, with a small U-Net. docs/training.md tells how it is trained."""
 
 from enum import IntEnum
 from functools import cache

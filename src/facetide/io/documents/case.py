@@ -1,4 +1,4 @@
-"""The case file: a ZIP of `case.json` and the untouched inputs. It holds no pickles. See docs/studio.md."""
+"""The case file: a ZIP of `case.json` and the untouched inputs. It holds no pickles. See docs/files.md."""
 
 import hashlib
 import os
@@ -97,7 +97,7 @@ def options_in_look(look: Look) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class CaseSettings:
-    """What a case holds besides its files. docs/studio.md describes each field."""
+    """What a case holds besides its files. docs/files.md describes each field."""
 
     source: Input
     companions: tuple[Input, ...] = ()
