@@ -16,8 +16,6 @@ from facetide.pipeline.request import Request
 from facetide.settings.ages import Ages
 from facetide.settings.options import taking
 from facetide.settings.record import ATTRIBUTES, Settings, options_of
-from facetide.stimuli.difference import difference_of, with_difference
-from facetide.stimuli.marked_photos import points_beside
 
 _CHANGES = "to", "on", "away_from", "toward", "amount", "groups", *(attribute.name for attribute in ATTRIBUTES)
 """The options that ask for a change. The others only say how, or to whom."""
@@ -79,11 +77,14 @@ def carry_out(source: PhotoSource, settings: Settings, progress: Progress = sile
     with noting() as notes:
         request = Request(source, settings, None, progress, notes)
         if settings.away_from or settings.toward:
+            from facetide.stimuli.difference import difference_of, with_difference
+            from facetide.stimuli.marked_photos import points_beside
+
             if medium == "photo" and settings.points is None and settings.face is None and not settings.detect:
                 settings = replace(settings, points=points_beside(source))
             difference = difference_of(settings, medium)
             request = replace(request, settings=settings, difference=difference)
         check_handouts(settings, request.inputs())
-        result = with_difference(changed(request, medium), request)
-        result = write_outputs(result, settings)
+        result = changed(request, medium)
+        result = write_outputs(with_difference(result, request) if request.difference else result, settings)
     return result

@@ -198,8 +198,7 @@ class SkinAging:
 def shaven_average(trend: Trend, age: float, male: float, zones: Zones) -> Complexion:
     """The average skin of an age and sex, with the women's where men wear beards, which average to a smear."""
     own, women = trend.colour(age, male), trend.colour(age, 0)
-    bearded = np.minimum(2 * zones.blurred(zones.beard + zones.lips, 3), 1)
-    return Complexion.of(own + (women - own) * per_channel(bearded, own), zones)
+    return Complexion.of(own + (women - own) * per_channel(zones.around_beard, own), zones)
 
 
 def _second_teeth(age: float) -> float:

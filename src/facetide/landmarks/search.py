@@ -71,7 +71,7 @@ def _rounds(pixels: Cuttable, angle: float) -> Iterator[tuple[list[Search], floa
         searches = []
 
 
-def _proposals(pixels: Cuttable, searches: list[Search]) -> list[tuple[float, Window]]:
+def proposals(pixels: Cuttable, searches: list[Search]) -> list[tuple[float, Window]]:
     """The detectors' logits and crops, the likeliest first."""
     found = each(lambda search: propose(pixels, *search), searches)
     return sorted(chain(*found), key=lambda proposal: -proposal[0])
@@ -98,7 +98,7 @@ def _best_turn(pixels: Cuttable, face: Landmarks) -> Landmarks:
     own = face.window
     crops = [replace(own, angle=own.angle + turn) for turn in _OTHER_TURNS]
     searches = [(NEAR, replace(crop, side=_TURN_ZOOM * crop.side, size=NEAR.size)) for crop in crops]
-    crops += [crop for _, crop in _proposals(pixels, searches) if covers(own, crop, _TURNED_SHIFT)]
+    crops += [crop for _, crop in proposals(pixels, searches) if covers(own, crop, _TURNED_SHIFT)]
     best = locate(pixels, max(crops, key=lambda crop: mesh_points(pixels, crop)[1]))
     is_other = np.cos(best.window.angle - own.angle) < np.cos(_SAME_TURN)
     return _best_turn(pixels, best) if is_other and best.presence > face.presence + _TURN_MARGIN else face
@@ -106,7 +106,7 @@ def _best_turn(pixels: Cuttable, face: Landmarks) -> Landmarks:
 
 def _extend(faces: list[Landmarks], pixels: Cuttable, searches: list[Search], known: Sequence[Window]) -> None:
     """Add the faces that the searches find, unless they are known or listed already."""
-    for logit, crop in _proposals(pixels, searches):
+    for logit, crop in proposals(pixels, searches):
         taken = [*known, *(face.window for face in faces)]
         if any(covers(window, crop) for window in taken):
             continue

@@ -82,6 +82,11 @@ class Zones:
         return np.maximum(self._region(_BEARD, grow=3, feather=12), chin_and_throat) * (1 - self.lips)
 
     @cached_property
+    def around_beard(self) -> Floats:
+        """The beard with the lips, and a soft margin."""
+        return np.minimum(2 * self.blurred(self.beard + self.lips, 3), 1)
+
+    @cached_property
     def face(self) -> Floats:
         return self._region(topology.OVAL, grow=4, feather=20)
 

@@ -12,8 +12,9 @@ from facetide.geometry.cloud import pieces, weld
 from facetide.geometry.frames import Similarity, Window, similarity
 from facetide.geometry.raster import sample
 from facetide.io.meshes.scan import Scan
-from facetide.landmarks.detector import FAR, NEAR, propose
+from facetide.landmarks.detector import FAR, NEAR
 from facetide.landmarks.mesh import locate, mesh_points
+from facetide.landmarks.search import proposals
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import PIVOT, Scene, rotation
 from facetide.registration.depth import ScanLandmarks, face_score, fit_depth, pose_step
@@ -128,14 +129,9 @@ def _detections(model: MorphableModel, placed: PlacedSurface) -> Iterator[tuple[
     """The likeliest face from each direction that shows one, with the mesh network's logit."""
     for yaw, pitch in _DIRECTIONS:
         render = placed.draw(front_camera(_SEARCH_SIDE, _FRAME, yaw, pitch), _SEARCH_SIDE)
-        proposals = [
-            proposal
-            for detector, roll in product((NEAR, FAR), _ROLLS)
-            for proposal in propose(
-                render.pixels, detector, Window(render.camera.centre, _SEARCH_SIDE, roll, detector.size)
-            )
-        ]
-        crops = [crop for _, crop in sorted(proposals, key=lambda found: -found[0])[: _SEARCH.crops]]
+        centre = render.camera.centre
+        searches = [(net, Window(centre, _SEARCH_SIDE, roll, net.size)) for net, roll in product((NEAR, FAR), _ROLLS)]
+        crops = [crop for _, crop in proposals(render.pixels, searches)[: _SEARCH.crops]]
         if crops:
             points, presence = max((mesh_points(render.pixels, crop) for crop in crops), key=lambda found: found[1])
             if (move := _onto_template(model, render, points)) is not None:

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.cores import both
+from facetide.cores import both, each
 from facetide.fitting.texture import DEEPEST_SHADE, View, completed
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, per_channel, resize
+from facetide.geometry.fields import bands, blur, per_channel, resize
 from facetide.geometry.raster import rasterise, sample
 from facetide.geometry.surface import vertex_normals
 from facetide.model.colour import to_pixels
@@ -68,7 +68,12 @@ def draw_turned(model: MorphableModel, face: Face, scene: Scene, degrees: float)
         lambda: _prefiltered(completed(model, face), 1 / camera.scale),
     )
     drawn, covered = raster
-    *places, shade = cv2.split(drawn)
-    logs = from_atlas(albedo, cv2.merge(places))
-    picture = to_pixels(logs + per_channel(shade, logs))
-    return resize(cv2.copyTo(picture, covered.view(np.uint8), np.full_like(picture, _GROUND)), (side, side))
+    picture = np.full(drawn.shape, _GROUND, np.uint8)
+
+    def draw_band(rows: slice) -> None:
+        *places, shade = cv2.split(drawn[rows])
+        logs = from_atlas(albedo, cv2.merge(places))
+        cv2.copyTo(to_pixels(logs + per_channel(shade, logs)), covered[rows].view(np.uint8), picture[rows])
+
+    each(draw_band, [rows for rows in bands(picture) if covered[rows].any()])
+    return resize(picture, (side, side))
