@@ -117,11 +117,11 @@ class Subject:
         keeps_hair = settings.hair == "keep" or settings.method == "linear" or settings.colour <= 0
         painter = renderer.painter  # or each thread might make its own
 
-        def change() -> Change:
+        def prepare() -> None:
             painter.skin.prepare()
-            return whole_change(aging, age, request, self._toward_kin)
+            painter.hair_for(aging.age if keeps_hair else age)
 
-        return both(change, lambda: painter.hair_for(aging.age if keeps_hair else age))[0]
+        return both(lambda: whole_change(aging, age, request, self._toward_kin), prepare)[0]
 
     @cached_property
     def _toward_kin(self) -> Change | None:
