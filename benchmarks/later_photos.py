@@ -75,12 +75,13 @@ def predictions(model: Model, photos: list[Seen]) -> None:
             start, truth = (geometry(seen.person.face.shape) for seen in (first, later))
             average = trend.at(trend.offsets, age, person.male) - trend.at(trend.offsets, person.age, person.male)
             moves = {method: person.to(age, method).displacement for method in ("linear", "trajectory")}
-            moves |= {"nothing": 0, "average": average, "default": average + geometry.offset(person.departure(age))}
+            moves |= {"nothing": 0, "average": average, "own": average + geometry.offset(person.departure(age))}
+            moves["default"] = moves["own"] + person.outgrowing.to(age)
             for method, move in moves.items():
                 rows[method].append(front(model, truth) - front(model, start + move))
             names.append(first.name)
     misses, people = {method: np.array(row) for method, row in rows.items()}, np.array(names)
-    own, scaled = misses["average"] - misses["default"], misses["average"].copy()
+    own, scaled = misses["average"] - misses["own"], misses["average"].copy()
     for name in set(names):
         others = people != name
         scaled[~others] -= (

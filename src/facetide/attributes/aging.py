@@ -7,6 +7,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.attributes.attribute import Attribute
+from facetide.attributes.outgrowing import Outgrowing
 from facetide.attributes.skin import Ramp, SkinAging
 from facetide.attributes.trajectory import (
     MOST_INDIVIDUAL_SHARE,
@@ -105,7 +106,8 @@ class Aging:
             skin,
             displacement=skin.displacement
             + self._drift(trend.offsets, to)
-            + self.morphable.geometry.offset(self.departure(to)),
+            + self.morphable.geometry.offset(self.departure(to))
+            + self.outgrowing.to(to),
             colour=skin.colour + own_colour,
             growth=float(self._drift(trend.log_size, to)),
         )
@@ -150,6 +152,11 @@ class Aging:
     @property
     def _zones(self) -> Zones:
         return zones_of(self.morphable.template, COLOUR_SIZE)
+
+    @property
+    def outgrowing(self) -> Outgrowing:
+        """What of their own shape does not last."""
+        return Outgrowing(self.morphable, self.model.trend, self.face, self.age, self.male)
 
     @cached_property
     def skin(self) -> SkinAging:

@@ -106,10 +106,10 @@ class Subject:
         textures = [
             renderer.changed_texture(change, size) for renderer, change in zip(self._renderers, changes, strict=True)
         ]
-        face = self.person.face
-        return replace(
-            face, fine=face.fine + changes[0].displacement, texture=merge(self.person.morphable.template, textures)
-        )
+        face, displacement = self.person.face, changes[0].displacement
+        if request.settings.method == "svr":
+            displacement = displacement + request.settings.shape * self.person.outgrowing.in_profile(age)
+        return replace(face, fine=face.fine + displacement, texture=merge(self.person.morphable.template, textures))
 
     def _prepared(self, renderer: PhotoRenderer, aging: Aging, age: float, request: Request) -> Change:
         """The change to an age. Meanwhile another core gets the renderer ready for it."""

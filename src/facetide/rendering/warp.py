@@ -34,6 +34,8 @@ class _Warp:
     fading: tuple[float, float] = 0.8, 12  # the flow ends at this share of its reach, and is whole this near the head
     border: float = 45.0  # from the photo's edge, within which the flow turns to run along it
     head_shrink: float = 0.35  # the share of its growth by which a head shrinks in the picture, as the body grows more
+    adult_growth: float = 0.06  # a head that grows by no more than this log is not a child's
+    neck_growth: float = 60.0  # by which the head rises on its neck, for each unit of growth beyond that
     cramped: Span = 85.0, 35.0  # above the head: ample room, and so little that the hair reaches the photo's top
     oversampled: float = 8.0  # pixels per millimetre at which a linear warp, three times as quick, is sharp enough
 
@@ -107,8 +109,10 @@ def _resized_head(model: MorphableModel, vertices: Floats, excess: float, rise: 
 
 
 def reframed(model: MorphableModel, vertices: Floats, growth: float) -> Floats:
-    """A grown head as a photo of the same framing shows it: a little smaller."""
-    return _resized_head(model, vertices, np.expm1(-_TUNED.head_shrink * growth))
+    """A grown head as a photo of the same framing shows it: a little smaller, and on a longer neck."""
+    in_childhood = max(growth - _TUNED.adult_growth, 0)
+    excess = np.expm1(-_TUNED.head_shrink * growth)
+    return _resized_head(model, vertices, excess, _TUNED.neck_growth * in_childhood)
 
 
 def _held_in_place(model: MorphableModel, before: Floats, after: Floats) -> Floats:
