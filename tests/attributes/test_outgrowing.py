@@ -6,6 +6,7 @@ import pytest
 from facetide.attributes.outgrowing import Outgrowing
 from facetide.landmarks import topology
 from facetide.model.face import Face
+from facetide.pipeline.observation import find
 from facetide.rendering.warp import reframed
 
 
@@ -66,6 +67,13 @@ def test_a_nose_that_a_photo_made_too_deep_comes_near_the_average_in_profile(mod
     move = replace(person, face=replace(person.face, fine=person.face.fine + bump)).in_profile(24)
     assert 0 < (bump + move)[4, 2] < 3
     assert not move[:, :2].any()
+
+
+def test_aging_outgrows_what_a_photo_shows_and_leaves_a_scans_shape(model, woman):
+    person = find(model, woman())[0].aging(3, 0.0)
+    gap = person.to(20).displacement - replace(person, is_scanned=True).to(20).displacement
+    assert abs(gap).max() > 0.5
+    assert np.allclose(gap, person.outgrowing.to(20), atol=1e-3)
 
 
 def test_a_grown_childs_head_stands_on_a_longer_neck(model):

@@ -76,6 +76,8 @@ class Aging:
     male: float
     age_is_known: bool = True
     seed: int = 0
+    is_scanned: bool = False
+    """If so, nothing is outgrown: that is measured from the average of photos, in which depth and lips differ."""
 
     def to(self, age: float, method: Method = "svr") -> Change:
         """The Change that takes them to an age."""
@@ -107,7 +109,7 @@ class Aging:
             displacement=skin.displacement
             + self._drift(trend.offsets, to)
             + self.morphable.geometry.offset(self.departure(to))
-            + self.outgrowing.to(to),
+            + (0 if self.is_scanned else self.outgrowing.to(to)),
             colour=skin.colour + own_colour,
             growth=float(self._drift(trend.log_size, to)),
         )

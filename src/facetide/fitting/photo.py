@@ -45,12 +45,17 @@ class PhotoFit:
     shape_precision: Floats
     """The inverse covariance of the shape coefficients: how much this photo says of each."""
 
+    @property
+    def is_scanned(self) -> bool:
+        """Whether the shape was measured in 3D."""
+        return bool(self.shape_precision[0, 0] >= SCANNED)
+
     def face_among(self, model: MorphableModel, usual: Floats, head: Floats) -> Face:
         """The face, with what the photo cannot show taken from the person's peers.
 
         `usual` is the mean of their shapes as fitted, and `head` their true mean head, for depth and the crown.
         """
-        if self.shape_precision[0, 0] >= SCANNED:
+        if self.is_scanned:
             return self.face
         fitted = model.geometry(usual)
         unseen = np.maximum(AHEAD, ramp(fitted[:, 1:2], *_CROWN))

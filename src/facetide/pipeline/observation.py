@@ -138,7 +138,7 @@ class FaceObservation:
         morphable, trend = self.model.morphable, self.model.aging.trend
         usual, offsets = (trend.at(table, age, male) for table in (trend.shape, trend.offsets))
         face = self.fit.face_among(morphable, usual, morphable.geometry.mean + offsets)
-        return Aging(morphable, self.model.aging, face, age, male, age_is_known, seed)
+        return Aging(morphable, self.model.aging, face, age, male, age_is_known, seed, self.fit.is_scanned)
 
 
 FaceFinder = Callable[[PhotoSource], FaceObservation]
