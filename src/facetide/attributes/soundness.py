@@ -50,7 +50,6 @@ def _aging_claims(model: MorphableModel, aging: AgingModel) -> Iterator[Claim]:
     for name, shape in (tables | {"half_colour": half}).items():
         yield f"trend of {name}", getattr(trend, name), (2, knots, *shape), None
     yield "ages", trend.ages, (max(knots, 2),), None
-    yield "smile", trend.half_smile, half, None
     yield "covariance", trend.shape_covariance, (2, shapes, shapes), None
     yield "covariance", trend.albedo_covariance, (2, albedos, albedos), None
     for line, most in ((aging.linear_shape, shapes), (aging.linear_albedo, albedos)):

@@ -22,8 +22,6 @@ class Trend:
     """Of the head, beside an adult's."""
     half_colour: Floats
     """The left half of the symmetric atlas of log albedo."""
-    half_smile: Floats
-    """What a broad smile adds to that half atlas, at any age."""
     shape_covariance: Floats
     albedo_covariance: Floats
     """(2, K, K) of the coefficients of women and of men, about the average of their age."""

@@ -39,12 +39,6 @@ class Design:
         effects = np.linalg.solve(weighted @ self.columns + self.penalty, weighted).astype(np.float32)
         return np.tensordot(effects, values, 1)
 
-    def broad_smile(self, effects: Floats) -> Floats:
-        """The effect of the smiles in the top tenth of the corpus."""
-        posing = self.columns[:, self.posing]
-        broadest = posing[posing[:, 0] >= np.quantile(posing[:, 0], 0.9)].mean(0)
-        return np.tensordot(broadest[:4], effects[self.posing][:4], 1)
-
     def per_smile(self, values: Floats) -> Floats:
         """What a smile of unit strength adds to (N, K) values, as one straight line through no smile."""
         posing = self.columns[:, self.posing][:, :4]

@@ -177,7 +177,6 @@ def learn_trend(corpus: Corpus, norms: Norms) -> Trend:
         (heads - model.geometry.mean).astype(np.float32),
         sizes - sizes[:, np.searchsorted(KNOTS, 30)].mean(),
         by_sex_and_age(colours),
-        design.broad_smile(colours),
         _covariances(corpus.shapes, design),
         _covariances(albedos, design),
     )
