@@ -338,3 +338,17 @@ def test_a_folder_stands_for_every_photo_that_can_be_read(tmp_path):
     photo.save(tmp_path / "morph.gif", append_images=[photo.rotate(90)])
     (tmp_path / "notes.txt").write_text("no photo")
     assert [member.source.name for member in marked_photos(tmp_path, detect=True)] == names
+
+
+def test_teeth_that_a_transform_uncovers_keep_their_colour(tmp_path, shapes):
+    def mouth(name, colour, gap):
+        points, pixels = shapes[0].copy(), WOMAN.copy()
+        cv2.fillPoly(pixels, [np.rint(points[marks.LIPS]).astype(np.int32)], colour)
+        level = points[marks.MOUTH, 1].mean()
+        points[marks.MOUTH, 1] = level + gap * (points[marks.MOUTH, 1] - level)
+        return dotted(tmp_path, name, points, pixels)
+
+    pale, red, toothy = mouth("a", (140, 110, 100), 0.1), mouth("b", (180, 70, 80), 0.1), mouth("c", (210, 200, 185), 1)
+    result = facetide.transform(pale, away_from=red, toward=toothy, from_age=40, sex="f")[0].to_array()
+    x, y = np.rint(2 * shapes[0][marks.MOUTH].mean(0)).astype(int)
+    np.testing.assert_allclose(result[y, x - 5 : x + 6].mean(0), (210, 200, 185), atol=8)

@@ -7,16 +7,17 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, fill, per_channel, ramp, resize, warped
 from facetide.geometry.frames import Similarity, similarity
 from facetide.io.images.photo import Photo
+from facetide.landmarks import marks
 from facetide.landmarks.delineation import Delineation, check_one_template, combined, mean_of
 from facetide.model.colour import from_log, to_log
 from facetide.rendering.blend import restoration, texture_bands
 from facetide.rendering.frame import Alignment, Delineated
-from facetide.rendering.masks import head_cover, skin_cover
+from facetide.rendering.masks import Mask, head_cover, skin_cover
 from facetide.rendering.multiscale import flow_between, moved, moved_photo
 from facetide.rendering.reduced import reduced
 
@@ -26,6 +27,8 @@ _MARGIN = 50
 """Millimetres beyond the points, over which a change of colour fades down the neck."""
 _WISPS, _BARE = 5.0, (0.85, 0.99)
 """Millimetres by which a matte of skin is blurred, and its values between which no wisp of hair is left."""
+_SHUT = 2.5, 1.0
+"""Millimetres of the mean gap between the lips, as a mouth comes to count as shut."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,14 @@ class _Prototype:
     def moved_to(self, shape: Delineation) -> tuple[Floats, Floats]:
         flow = resize(flow_between(self.shape, shape, Box.whole(self.colour)), self.colour.shape)
         return warped(self.colour, flow), warped(self.strengths, flow, cv2.INTER_LINEAR)
+
+    def unseen(self, shape: Delineation, pixels: Pixels) -> Floats:
+        """Where, in another shape, it has nothing to show: inside the mouth, if its own is shut."""
+        if shape.custom:
+            return np.zeros(pixels.shape[:2], np.float32)
+        mouth = self.shape.marks[marks.MOUTH].astype(np.float32) / self.shape.scale
+        gap = 2 * cv2.contourArea(mouth) / max(cv2.arcLength(mouth, closed=True), 1)
+        return Mask.parse("teeth").cover(shape, pixels) * np.float32(ramp(gap, *_SHUT))
 
 
 @dataclass(frozen=True)
@@ -67,6 +78,9 @@ class Transform:
         # Beyond the points and under hair the ends do not show the same thing, so there the skin takes only their tone.
         known = np.minimum(start[..., 3], end[..., 3]).clip(0, 1) * head_cover(shape, before.shape)
         start, end = (cv2.cvtColor(image, cv2.COLOR_RGBA2RGB).clip(0) for image in (start, end))
+        # A shut mouth's line, stretched over teeth, would tint them, so there the subject stands in for that end.
+        for image, prototype in zip((start, end), self._prototypes, strict=True):
+            image += (before - image) * per_channel(prototype.unseen(shape, before), image)
         toned = from_log(to_log(before) + fill(to_log(end) - to_log(start), known)) - before
         difference = cv2.blendLinear(end - start, toned, known, 1 - known)
         own, fine = (
