@@ -5,11 +5,13 @@ import numpy as np
 import pytest
 
 import facetide
+from facetide.appearance.complexion import Complexion
 from facetide.appearance.lips import shows_inside
 from facetide.attributes.emotion import EMOTIONS, emotional, with_lip_gap_kept
 from facetide.attributes.sex import masculinised
 from facetide.errors import UsageError
 from facetide.landmarks import topology
+from facetide.model.colour import luma
 from facetide.model.scene import Scene, rotation
 from facetide.model.zones import zones_of
 from facetide.pipeline.changes import whole_change
@@ -117,6 +119,24 @@ def test_a_beards_shadow_and_lipstick_come_only_with_grooming(model, person):
     assert groomed.whiskers.any()
     for zone in (zones.lips, zones.moustache):
         assert np.abs(plain.colour[zone > 0.9]).max() < 0.1 * np.abs(groomed.colour[zone > 0.9]).max()
+
+
+@pytest.mark.parametrize("amount", [1, -1])
+def test_brows_and_sockets_change_whole_without_grooming_and_lashes_stay(model, person, amount):
+    zones = zones_of(model.morphable.template, 256)
+    plain, groomed = (amount * luma(masculinised(person, 40, amount, grooming=flag).colour) for flag in (False, True))
+    for zone in (zones.brows * (1 - zones.eyes), zones.around_eyes * (1 - zones.brows) * (1 - zones.eyes)):
+        kept, whole = (np.average(np.minimum(change, 0), weights=zone) for change in (plain, groomed))
+        assert kept < 0.85 * whole < 0
+    assert not plain[zones.eyes == 1].any()
+
+
+def test_masculine_one_darkens_the_brows_by_no_less_than_the_means_differ(model, person):
+    zones = zones_of(model.morphable.template, 256)
+    women, men = (Complexion.of(model.aging.trend.colour(40, male), zones).features for male in (0, 1))
+    drawn = masculinised(person, 40, 1).colour
+    drawn, between = (np.average(luma(change), weights=zones.brows) for change in (drawn, men - women))
+    assert 1 < drawn / between < 2.5
 
 
 def changed(person, **options):

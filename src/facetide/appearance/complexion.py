@@ -17,7 +17,7 @@ from facetide.model.zones import Zones
 
 
 @dataclass(frozen=True)
-class _Transfer:
+class TransferTuning:
     """Tuned values of the transfer. Widths are millimetres, and contrasts are in log brightness."""
 
     feature_width: float = 4  # over which the factor on brows and lips is found
@@ -28,11 +28,12 @@ class _Transfer:
     fringe: float = 0.8  # on the forehead, the share of the change that is only the shadow of a fringe
     make_up: float = 0.5  # round the eyes and lips, the share of any lightening that is make-up going out of use
     palest: float = 0.04  # the most lightening; more looks like powder
+    darkest: float = 10.0  # the most darkening
     hue: float = 0.5  # the share of the change's hue that is kept, since much of it is the light of the photos
     broad: float = 18.0  # broader differences between a person and the average are mostly light
 
 
-_TUNED = _Transfer()
+_TUNED = TransferTuning()
 
 
 @dataclass(frozen=True)
@@ -58,39 +59,50 @@ class Complexion:
         return Complexion.of(resize(texture.logs, shape) - face.tone, zones, known)
 
 
-def _feature_change(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:
+def _feature_change(
+    own: Complexion, start: Complexion, end: Complexion, zones: Zones, tuning: TransferTuning
+) -> Floats:
     """The factor that best takes one average's features to the other's, channel by channel, on the person's own."""
-    overlap = zones.blurred(start.features * end.features, _TUNED.feature_width)
-    factor = (overlap + 3e-4) / (zones.blurred(start.features**2, _TUNED.feature_width) + 3e-4)
-    factor = np.clip(factor, *_TUNED.feature_factors)
+    overlap = zones.blurred(start.features * end.features, tuning.feature_width)
+    factor = (overlap + 3e-4) / (zones.blurred(start.features**2, tuning.feature_width) + 3e-4)
+    factor = np.clip(factor, *tuning.feature_factors)
     # A child's brows can be too faint for any factor, so what it leaves of their darkening is drawn in.
     rest = np.minimum(zones.blurred(end.features - factor * start.features, 1), 0) * per_channel(zones.brows, factor)
-    return (factor - 1) * np.clip(own.features, _TUNED.darkest_feature, 0) + rest
+    return (factor - 1) * np.clip(own.features, tuning.darkest_feature, 0) + rest
 
 
-def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zones) -> Floats:
+def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zones, tuning: TransferTuning) -> Floats:
     """The change of log albedo between the averages' skin, less what is only light, hair or make-up."""
     change = end.skin - start.skin
     change -= np.tensordot(zones.cheeks / zones.cheeks.sum(), change, 2)  # the skin tone stays
     # But for the beard's shadow, broad differences come from fringes and hats that were taken for skin.
-    width = _TUNED.broad * zones.size / ATLAS_MILLIMETRES
+    width = tuning.broad * zones.size / ATLAS_MILLIMETRES
     change -= weighted_blur(change, zones.inner_face * (1 - zones.beard), width)
-    folds = change - zones.blurred(change, _TUNED.fold_width)
-    change += (_TUNED.fold_gain - 1) * folds * per_channel(1 - zones.eyes, change)
-    change -= _TUNED.fringe * zones.blurred(change, 3) * per_channel(zones.bands[0] * (1 - zones.around_eyes), change)
+    folds = change - zones.blurred(change, tuning.fold_width)
+    change += (tuning.fold_gain - 1) * folds * per_channel(1 - zones.eyes, change)
+    change -= tuning.fringe * zones.blurred(change, 3) * per_channel(zones.bands[0] * (1 - zones.around_eyes), change)
     excess = luma(own.skin - start.skin)
-    excess = zones.blurred(excess, 1) - zones.blurred(excess, _TUNED.broad)
+    excess = zones.blurred(excess, 1) - zones.blurred(excess, tuning.broad)
     lightening = np.maximum(luma(change), 0)
-    unwanted = np.maximum(np.minimum(lightening, excess), _TUNED.make_up * lightening * zones.features)
+    unwanted = np.maximum(np.minimum(lightening, excess), tuning.make_up * lightening * zones.features)
     paler = lightening - unwanted
-    unwanted += paler - _TUNED.palest * np.tanh(paler / _TUNED.palest)
-    return with_colourfulness(change - per_channel(unwanted, change), _TUNED.hue)
+    unwanted += paler - tuning.palest * np.tanh(paler / tuning.palest)
+    darkening = np.minimum(luma(change), 0)
+    unwanted += darkening - tuning.darkest * np.tanh(darkening / tuning.darkest)
+    return with_colourfulness(change - per_channel(unwanted, change), tuning.hue)
 
 
-def transfer(own: Complexion, start: Complexion, end: Complexion, zones: Zones, depth: float = 1.0) -> Floats:
+def transfer(
+    own: Complexion,
+    start: Complexion,
+    end: Complexion,
+    zones: Zones,
+    depth: float = 1.0,
+    tuning: TransferTuning = _TUNED,
+) -> Floats:
     """The change of log albedo that does to this person what takes the `start` average to the `end` one.
 
     `depth` scales the change of the skin, and leaves that of the features.
     """
-    skin = _skin_change(own, start, end, zones) * per_channel(depth * zones.face, own.skin)
-    return (skin + _feature_change(own, start, end, zones)) * per_channel(1 - zones.openings, skin)
+    skin = _skin_change(own, start, end, zones, tuning) * per_channel(depth * zones.face, own.skin)
+    return (skin + _feature_change(own, start, end, zones, tuning)) * per_channel(1 - zones.openings, skin)

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from facetide.appearance.complexion import Complexion, transfer
+from facetide.appearance.complexion import Complexion, TransferTuning, transfer
 from facetide.appearance.whiskers import whiskers
+from facetide.arrays import Floats
 from facetide.attributes.aging import Aging
 from facetide.attributes.gaussian import Mapping, covariance_move
 from facetide.attributes.skin import beardedness
 from facetide.geometry.fields import per_channel, ramp
 from facetide.model.change import COLOUR_SIZE, Change
-from facetide.model.colour import with_colourfulness
-from facetide.model.zones import zones_of
+from facetide.model.colour import luma, with_colourfulness
+from facetide.model.zones import Zones, zones_of
 from facetide.settings.record import Settings
 
 
@@ -23,6 +24,8 @@ class SexTuning:
 
     skin_gain: float = 1.6
     """A gain on the difference of the average skins, since beards and hollows differ and so average out."""
+    brow_gain: float = 1.8
+    """A gain on the darkening that thickens a brow, since the edges of brows differ and so average out."""
     coarser: float = 0.3
     """The share by which a man's skin has more grain and creases than a woman's."""
     smoother: float = 0.3
@@ -30,6 +33,8 @@ class SexTuning:
 
 
 _TUNING = SexTuning()
+_TRANSFER = TransferTuning(fold_gain=1.35, palest=0.2, hue=1)
+"""Women and men of one age are photographed alike, so highlights and hues are theirs, and not the light's."""
 
 
 def masculinity(person: Aging, age: float, settings: Settings) -> Change:
@@ -42,22 +47,23 @@ def masculinised(
 ) -> Change:
     """`amount` times the difference between the average man and woman of this age; negative feminises.
 
-    Without `grooming`, the colour of the lips, of the lids and of the place of a beard stays, as does its grain.
+    Without `grooming`, make-up stays, and so do the colour and the grain of the place of a beard.
     """
     source, target = (0, 1) if amount > 0 else (1, 0)
     trend, zones = person.model.trend, zones_of(person.morphable.template, COLOUR_SIZE)
     start, end = (Complexion.of(trend.colour(age, sex), zones) for sex in (source, target))
     own = Complexion.of_face(person.face, zones)
-    colour = transfer(own, start, end, zones, _TUNING.skin_gain)
+    colour = transfer(own, start, end, zones, _TUNING.skin_gain, _TRANSFER)
+    if target:
+        colour += per_channel((_TUNING.brow_gain - 1) * np.minimum(luma(colour), 0) * zones.brows, colour)
     if not grooming:
-        groomed = np.maximum.reduce([zones.beard, zones.lips, zones.around_eyes * (1 - zones.brows)])
-        colour *= per_channel(ramp(zones.blurred(groomed, 2), 0.6, 0), colour)
-    roughening = zones.plain_skin * (-_TUNING.coarser if target else _TUNING.smoother) * (1 - zones.beard)
+        colour = _ungroomed(colour, zones, target)
+    roughening = zones.plain_skin * (-_TUNING.coarser if target else _TUNING.smoother) * beardedness(age)
     change = replace(
         Change.none(len(person.face.fine)),
         displacement=trend.at(trend.offsets, age, target) - trend.at(trend.offsets, age, source),
         colour=with_colourfulness(colour, person.face.colourfulness),
-        smoothing=cv2.merge([roughening * beardedness(age)] * 2),
+        smoothing=cv2.merge([roughening * (1 - zones.beard), roughening]),
         growth=float(trend.at(trend.log_size, age, target) - trend.at(trend.log_size, age, source)),
     )
     if grooming and target:
@@ -69,6 +75,17 @@ def masculinised(
     if mapping == "covariance":
         change += _individual(person, source, target) * beardedness(age)  # the covariances are those of adults
     return change * abs(amount)
+
+
+def _ungroomed(colour: Floats, zones: Zones, target: int) -> Floats:
+    """A change of colour without the beard's shadow, lipstick and the make-up of the eyes.
+
+    Round the eyes, what is darker in women is make-up. What is darker in men is a low brow over a deep socket.
+    """
+    darker_in_women = ramp(luma(colour) * (1 if target else -1), -0.01, 0.01)
+    make_up = np.maximum(zones.eyes, darker_in_women * zones.around_eyes * (1 - zones.brows))
+    groomed = np.maximum(make_up, ramp(zones.blurred(zones.beard + zones.lips, 2), 0.1, 0.8))
+    return colour * per_channel(1 - groomed, colour)
 
 
 def _individual(person: Aging, source: int, target: int) -> Change:
