@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from facetide.appearance.creases import Creases, depths_at
+from facetide.appearance.lips import fullness_of, rolled_in
 from facetide.appearance.pigment import mottling
 from facetide.appearance.relief import aged_detail, shaded
-from facetide.appearance.sagging import PROPORTIONS, eyes_kept_open, sagged
+from facetide.appearance.sagging import PROPORTIONS, eyes_kept_open, sagged, stopped_at_usual
 from facetide.model.template import ATLAS_MILLIMETRES
 from facetide.pipeline.observation import find
 
@@ -84,3 +85,27 @@ def test_narrow_eyes_are_not_shut(model, template):
     head[159, 1] = head[145, 1] + 4
     head += droop + eyes_kept_open(template, head, droop)
     assert head[159, 1] - head[145, 1] == pytest.approx(2.8, abs=0.01)
+
+
+@pytest.mark.parametrize(("years", "taken_back"), [(-30, 0), (0, 0), (20, 20), (90, 50)])
+def test_going_younger_stops_at_the_usual_shape(model, template, years, taken_back):
+    usual = model.morphable.geometry.mean
+    fifty = sagged(template, 50, 0 * usual) + 0.15 * rolled_in(template, usual)
+    own = usual + fifty * years / 50
+    change = stopped_at_usual(template, own, usual, -fifty) - fifty
+    for measure in (PROPORTIONS["nose width"].of, PROPORTIONS["jowl width"].of, fullness_of):
+        assert measure(change) == pytest.approx(-measure(fifty) * taken_back / 50, abs=0.01)
+
+
+def test_going_younger_does_not_stretch_a_squint_open(model, template):
+    usual = model.morphable.geometry.mean
+    squint, younger = usual.copy(), sagged(template, -50, 0 * usual)
+    squint[159, 1] = squint[145, 1] + 2
+    squint += younger + stopped_at_usual(template, squint, usual, younger)
+    assert squint[159, 1] - squint[145, 1] == pytest.approx(2.6, abs=0.01)
+
+
+def test_the_neck_has_no_fine_hatching(template):
+    light = shaded(Creases(template, 0).relief(depths_at(75, 1)))
+    cheek, neck = (np.abs(np.diff(light[rows, 250:330], 2)).mean() for rows in (np.s_[380:460], np.s_[630:700]))
+    assert neck < 0.5 * cheek

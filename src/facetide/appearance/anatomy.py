@@ -90,7 +90,7 @@ ANATOMY: dict[str, Fold | Lines | Pad] = {
     "upper lip": Lines((10, 171), (15, 6), (0, 225), True, 3.6, 30, 0.45, 45, male=0.35),
     "chin": Lines((16, 204), (18, 11), (0, 165), True, 5, 22, 0.34, 49, male=0.6),
     "neck rings": Lines((35, 258), (65, 20), (0, 60), False, 11, 150, 0.9, 33),
-    "throat": Lines((22, 255), (45, 24), (0, 330), True, 5, 44, 0.28, 49),
+    "throat": Lines((22, 255), (45, 24), (0, 330), True, 13, 60, 0.4, 49),
     "temple": Pad((84, 98), (13, 18), 2.4, 45),
     "eye socket": Pad((19, 110), (7, 10), 1.8, 38),
     "hollow cheek": Pad((68, 172), (17, 20), 3.4, 40),

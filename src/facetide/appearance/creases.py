@@ -22,6 +22,8 @@ from facetide.model.zones import zones_of
 _TEXEL = ATLAS_MILLIMETRES / RELIEF_SIZE
 _MIDLINE = ATLAS_MILLIMETRES / 2
 _FULL_AGE = 80
+_OFF_NECK = 240, 222
+"""Millimetres down the atlas. It is stretched over the neck, where a fine pattern would turn to streaks."""
 _Where = tuple[slice, slice]
 _Patch = tuple[_Where, Floats]
 
@@ -182,7 +184,8 @@ class Creases:
         (depth, wave, _), chance = _VARIETY.crepe, Chance.of(self.face, self.seed, "crepe")
         where, x, y = _region(np.array([-115, 35]), np.array([115, 285]), 1, _TEXEL)
         lumps = _VARIETY.lumps[0] * chance.noise(x / _VARIETY.lumps[1], y / _VARIETY.lumps[1])
-        return [(where, depth * np.abs(chance.noise(x / wave / 2, y / wave / 1.5)) + lumps)]
+        quilting = depth * np.abs(chance.noise(x / wave / 2, y / wave / 1.5))
+        return [(where, quilting * ramp(y, *_OFF_NECK) + lumps)]
 
     def _on_own_line(self, path: Floats, play: float, side: int) -> Floats:
         """The path, moved sideways onto the darkest line that the face shows near it."""

@@ -37,6 +37,11 @@ def gap_of(vertices: Floats) -> float:
     return max(float(vertices[13, 1] - vertices[14, 1]), 0.0)
 
 
+def fullness_of(vertices: Floats) -> float:
+    """Millimetres of the height of both lips of a head, or what a displacement adds to it."""
+    return float(vertices[[0, 14], 1].sum() - vertices[[13, 17], 1].sum())
+
+
 def shows_inside(template: Template, face: Face) -> bool:
     """Whether teeth or darkness lie between a face's lips. Landmarks can take a full lip's pink part for a gap."""
     logs, size = face.texture.logs, len(face.texture.logs)

@@ -9,12 +9,14 @@ import numpy as np
 from facetide.appearance.creases import Creases, depths_at
 from facetide.appearance.pigment import mottled
 from facetide.arrays import Floats
-from facetide.geometry.fields import blur, resize
+from facetide.geometry.fields import blur, ramp, resize
 from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 from facetide.model.zones import zones_of
 
 _TEXEL = ATLAS_MILLIMETRES / RELIEF_SIZE
+_NECK_END = 282, 268
+"""Millimetres down the atlas, over which relief fades before the edge of the head."""
 SHADOW_COLOUR = np.array([0.87, 1.04, 1.13], np.float32)
 """Red light travels furthest under the skin, so a crease is warmer than the skin round it."""
 FROM_ABOVE = 0.4
@@ -46,7 +48,8 @@ def creasable(template: Template) -> Floats:
     """Where relief may show: not on the eyes, lips and nostrils, and little under the brows."""
     zones = zones_of(template, COLOUR_SIZE)
     skin = (1 - zones.openings) * (1 - zones.lips) * (1 - zones.nostrils) * (1 - 0.6 * zones.brows)
-    return resize(skin, (RELIEF_SIZE, RELIEF_SIZE))
+    down = np.linspace(0, ATLAS_MILLIMETRES, COLOUR_SIZE, dtype=np.float32)[:, None]
+    return resize(skin * ramp(down, *_NECK_END), (RELIEF_SIZE, RELIEF_SIZE))
 
 
 def shaded(heights: Floats, right: Floats | float = 0.0, up: Floats | float = FROM_ABOVE) -> Floats:

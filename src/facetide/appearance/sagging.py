@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from facetide.appearance.anatomy import Place
+from facetide.appearance.lips import fullness_of, rolled_in
 from facetide.arrays import Floats
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 
@@ -57,8 +58,8 @@ PROPORTIONS = {
     "mouth corners": Proportion((13, 291), 1, 0, Pull((27, 187), (13, 15), (0, -1, 0))),
 }
 _EYE = Proportion((159, 145), 1, -1.4, Pull((37, 105), (16, 8), (0, 1, 0)))
-_MOST_CLOSED = 0.3
-"""The share of its opening that an eye may lose."""
+_EYE_PLAY = 0.3
+"""The share of its opening that an eye may lose or gain."""
 _UNMEASURED = (
     Pull((51, 103), (13, 7), (0, -2.3, 0.8)),  # the hood of the upper lid
     Pull((36, 105), (13, 6), (0, -1.3, 0.3)),  # the lid itself
@@ -76,7 +77,7 @@ def eyes_kept_open(template: Template, vertices: Floats, displacement: Floats) -
     """What to add to a displacement of these vertices, so that what narrows a round eye does not shut a narrow one."""
     pull = _EYE.pull.on(template)
     opening = max(_EYE.of(vertices), 0)
-    lacking = max(-_EYE.of(displacement) - _MOST_CLOSED * opening, 0)
+    lacking = max(-_EYE.of(displacement) - _EYE_PLAY * opening, 0)
     return pull * np.float32(lacking / _EYE.of(pull))
 
 
@@ -85,6 +86,21 @@ def _pulls(template: Template) -> tuple[Floats, Floats]:
     """The sum of the unmeasured pulls, and the pull of each proportion."""
     measured = [proportion.pull.on(template) for proportion in PROPORTIONS.values()]
     return np.sum([pull.on(template) for pull in _UNMEASURED], 0), np.array(measured)
+
+
+def stopped_at_usual(template: Template, vertices: Floats, usual: Floats, displacement: Floats) -> Floats:
+    """What to add to a displacement of these vertices, so that it takes no soft part past the `usual` head's.
+
+    Not everybody's nose has spread, or lips have thinned, and what never came cannot be taken back.
+    """
+    parts = [*(PROPORTIONS[name] for name in ("nose length", "nose width", "jowl width")), _EYE]
+    measures = [*(part.of for part in parts), fullness_of]
+    pulls = np.array([*(part.pull.on(template) for part in parts), rolled_in(template, vertices)])
+    change, room = (np.array([of(move) for of in measures]) for move in (displacement, usual - vertices))
+    room[parts.index(_EYE)] = min(_EYE.of(usual - vertices), _EYE_PLAY * _EYE.of(vertices))  # a squint stays one
+    excess = change - change.clip(np.minimum(room, 0), np.maximum(room, 0))
+    effects = [[of(pull) for pull in pulls] for of in measures]
+    return np.tensordot(np.linalg.lstsq(effects, -excess)[0], pulls, 1).astype(np.float32)
 
 
 def sagged(template: Template, years: float, averages: Floats) -> Floats:

@@ -8,12 +8,12 @@ import numpy as np
 
 from facetide.appearance.balding import receded, usual_hair_loss
 from facetide.appearance.beard import OwnBeard
-from facetide.appearance.complexion import Complexion, transfer
+from facetide.appearance.complexion import Complexion, TransferTuning, transfer
 from facetide.appearance.creases import Creases, depths_at
 from facetide.appearance.greying import GREYING
 from facetide.appearance.lips import rolled_in
 from facetide.appearance.pigment import dulling, mottled, mottling
-from facetide.appearance.sagging import ADULT, eyes_kept_open, sagged
+from facetide.appearance.sagging import ADULT, eyes_kept_open, sagged, stopped_at_usual
 from facetide.appearance.whiskers import whiskers
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
@@ -55,6 +55,8 @@ class SkinTuning:
 
 
 _TUNING = SkinTuning()
+_OLDER, _YOUNGER = TransferTuning(), TransferTuning(darkest=0.025, hue=0.25)
+"""What is darker in a younger average is make-up and the shade of its lips, which would show as smears."""
 _LEANER = {"hollow cheek": 0.6, "eye socket": 0.6, "temple": 0.3, "malar groove": 0.35, "chin crease": 0.4}
 """The hollows that open as a child's fat goes, as shares of their depth in old age."""
 
@@ -75,7 +77,7 @@ class SkinAging:
         colour = with_colourfulness(self._average_colour(age), self.face.colourfulness)
         hairline = receded(self.morphable, *(usual_hair_loss(then, self.male) for then in (self.age, age)))
         change = Change(
-            self._lips * self._thinning(age) + self._sagging(age),
+            self._sagging(age),
             colour,
             self._detail(age),
             self._smoothing(age),
@@ -118,9 +120,8 @@ class SkinAging:
     def _average_colour(self, to: float) -> Floats:
         zones, own = self._zones, self._complexion
         later = shaven_average(self.trend, to, self.male, zones)
-        change = transfer(
-            own, self._peers_complexion, later, zones, float(np.interp(max(to, self.age), *_TUNING.skin_gain))
-        )
+        gain = float(np.interp(max(to, self.age), *_TUNING.skin_gain))
+        change = transfer(own, self._peers_complexion, later, zones, gain, _OLDER if to > self.age else _YOUNGER)
         lips = per_channel(zones.lips * (1 - zones.openings), change)
         change -= _TUNING.lip_fading * self._thinning(to) * own.features.clip(_TUNING.darkest_lips, 0) * lips
         change += (mottled(to) - mottled(self.age)) * self._dulling
@@ -132,9 +133,11 @@ class SkinAging:
     def _sagging(self, to: float) -> Floats:
         start, end = max(self.age, ADULT), max(to, ADULT)
         before, after = (self.trend.at(self.trend.offsets, age, self.male) for age in (start, end))
-        template = self.morphable.template
-        sagging = sagged(template, end - start, after - before)
-        return sagging + eyes_kept_open(template, self._vertices, sagging + after - before)
+        template, own, averages = self.morphable.template, self._vertices, after - before
+        sagging = sagged(template, end - start, averages) + self._lips * self._thinning(to)
+        if end < start:
+            sagging += stopped_at_usual(template, own, self.morphable.geometry.mean + after, sagging + averages)
+        return sagging + eyes_kept_open(template, own, sagging + averages)
 
     def _relief(self, to: float) -> Floats:
         now = depths_at(self.age, self.male)
