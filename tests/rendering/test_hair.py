@@ -8,6 +8,7 @@ from skimage.data import astronaut
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
 from facetide.rendering.hair import hair_difference, prepare_hair
+from facetide.segmentation.logistic import Classifiers, Logistic
 from facetide.segmentation.mattes import segment
 
 HAIR, CHEEK, WALL = np.s_[35:55, 195:250], np.s_[118:135, 195:210], np.s_[20:150, 320:350]
@@ -103,3 +104,18 @@ def test_eyes_are_kept_even_if_the_matte_covers_them(head):
     for eye in topology.RIGHT_EYE, topology.LEFT_EYE:
         x, y = np.rint(face.points[eye, :2].mean(0)).astype(int)
         assert abs(old - photo)[y, x].max() < 3
+
+
+@pytest.mark.parametrize(
+    ("log_odds", "in_colour", "greys"), [(-1.5, True, True), (-1.5, False, False), (-4, True, False)]
+)
+def test_a_doubtful_beard_greys_where_colour_tells_it_from_a_shadow(head, monkeypatch, log_odds, in_colour, greys):
+    photo, mattes, face = head
+    doubtful = Logistic(np.zeros(8), log_odds)
+    monkeypatch.setattr("facetide.segmentation.facial_hair.classifiers", lambda: Classifiers(doubtful, doubtful))
+    x, y = face.points[199, :2].round().astype(int)
+    photo, chin = photo.copy(), np.s_[y - 5 : y + 6, x - 14 : x + 15]
+    photo[chin] = np.random.default_rng(0).uniform(20, 70, (11, 29, 1))
+    photo = photo if in_colour else photo.mean(2, keepdims=True).repeat(3, 2)
+    lighter = (grey_hair(photo, mattes, face, 30, 75, seed=0) - photo)[chin].mean()
+    assert lighter > 25 if greys else abs(lighter) < 1

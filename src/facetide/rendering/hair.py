@@ -57,13 +57,13 @@ class _Strands:
     noise_steps: tuple[float, ...] = 1, 2.7, 7, 12
     clumps: tuple[float, float] = 0.8, 0.5  # the weight of coarse noise, and its fall where the photo shows locks
     grain_kept: float = 0.2  # the share of the photo's detail where it shows no locks
-    glint: tuple[float, float] = 0.1, 0.2  # the most contrast in frizz, and what straight hair adds to it
+    glint: tuple[float, float] = 0.07, 0.13  # the most contrast in frizz, and what straight hair adds to it
     softness: float = 0.002  # the blur of strands in the least sharp photo
     limit_and_gain: tuple[float, float] = 0.8, 0.85  # of the photo's detail
     blank: Span = 0.25, 0.05  # contrast at which made-up strands are weakest, and strongest
     least_noise: float = 0.5  # their share at the weakest
     straight: Span = 0.3, 0.9  # the length of the direction, in frizz and in straight hair
-    years: tuple[float, float, float] = 3.5, 6, 12  # of lead, per unit of noise, of noise on the face, and of detail
+    years: tuple[float, float, float] = 3.5, 6, 8  # of lead, per unit of noise, of noise on the face, and of detail
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class _GreyShading:
     least_light: float = 0.3  # a share, in that gloom
     shading: tuple[float, float] = 1.0, 1.35  # log lightness: the most that is kept, and the photo's that nears it
     noise: float = 0.1  # log lightness of made-up strands
-    levels: tuple[float, float] = -0.03, 0.25  # log lightness of scalp hair, and what facial hair adds
+    levels: tuple[float, float] = -0.03, 0.32  # log lightness of scalp hair, and what facial hair adds
     white: float = 240  # the grey level that highlights roll off to
     fair: Span = 0.45, 0.85  # the hair's luma, over that of white hair
     thin: tuple[float, float, float] = 0.035, -0.05, 0.7  # a width, and the ramp of skin blurred by it
@@ -193,7 +193,7 @@ def prepare_hair(
     # How much of each pixel is scalp hair or facial hair, and that hair's colour.
     cover = unmix(closeup, hair, skin, person)
     uncovered = skin * ramp(blur(glasses, where.edge * size), *where.far_from_frames)
-    beard = np.zeros_like(skin) if beardless else find_beard(tones, points, size) * uncovered
+    beard = np.zeros_like(skin) if beardless else find_beard(tones, points, size, lighting.colourful) * uncovered
     brows = find_brows(tones[0], points, size) * uncovered
     eyes = blur(polygon(skin.shape, points[topology.RIGHT_EYE], points[topology.LEFT_EYE]), where.margin * size)
     allowed = mattes.trust * ramp(glasses, *where.off_frames) * ramp(eyes, *where.off_eyes)

@@ -1,6 +1,6 @@
 """The hair of the face: brows, and a beard if there is one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -24,10 +24,11 @@ _JAW = topology.OVAL[9:28]
 class _FacialHair:
     """Tuned values of the mattes of beard and brows. Widths are face sizes, and contrasts are in log lightness."""
 
-    hang: float = 0.16  # how far a beard reaches past the jaw, over the jaw's distance from the nose
+    in_men: float = 2.3  # log odds added to the classifier's, which learned from women and children too
+    hang: float = 0.24  # how far a beard reaches past the jaw, over the jaw's distance from the nose
     redness_weight: float = 1.5  # a beard lacks the skin's red, which a shadow keeps
-    dark_beard: Span = 0.2, 0.95  # its contrast with the cheeks
-    bristly: Span = 0.003, 0.016  # its roughness
+    dark_beard: Span = 0.2, 0.8  # its contrast with the cheeks
+    bristly: Span = 0.006, 0.019  # its roughness
     brow_height: float = 0.06  # the most, from its middle
     dark_brow: Span = 0.1, 0.8  # its contrast with the skin above and below
 
@@ -62,10 +63,14 @@ def beard_cues(tones: Floats, points: Floats, size: float) -> Floats | None:
     return np.array(cues)
 
 
-def find_beard(tones: Floats, points: Floats, size: float) -> Floats:
-    """How densely a beard covers each pixel. `size` is the face's in pixels, and should be at most about 90."""
+def find_beard(tones: Floats, points: Floats, size: float, colourful: float) -> Floats:
+    """How densely a man's beard covers each pixel. `size` is the face's in pixels, and should be at most about 90.
+
+    A doubtful beard counts only in a `colourful` photo, since in a grey print a shadow passes for one.
+    """
     light, cues = tones[0], beard_cues(tones, points, size)
-    bearded = 0 if cues is None else classifiers().beard(cues)
+    classifier = classifiers().beard
+    bearded = 0 if cues is None else replace(classifier, bias=classifier.bias + colourful * _TUNED.in_men)(cues)
     if not bearded:
         return np.zeros_like(light)
     below = points[_JAW] + _TUNED.hang * (points[_JAW] - points[topology.NOSE_TIP])
