@@ -33,8 +33,8 @@ class SexTuning:
 
 
 _TUNING = SexTuning()
-_TRANSFER = TransferTuning(fold_gain=1.35, palest=0.2, hue=1)
-"""Women and men of one age are photographed alike, so highlights and hues are theirs, and not the light's."""
+_TRANSFER = TransferTuning(fold_gain=1.35, palest=0.2, hue=0.35)
+"""Women and men of one age are photographed alike, so highlights are theirs. Hues are largely make-up."""
 
 
 def masculinity(person: Aging, age: float, settings: Settings) -> Change:
