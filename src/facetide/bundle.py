@@ -16,7 +16,7 @@ from facetide.model.morphable import MorphableModel
 
 BUNDLED = Path(__file__).with_name("model.npz")
 PORTRAIT_AGE = 7
-_LABEL, _VERSION = "facetide model", 1
+_LABEL, _VERSION = "facetide model", 2
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from facetide.geometry.frames import Pyramid
 from facetide.io.documents.typesetting import isolated
 from facetide.io.provenance import SOURCE_TYPE
 from facetide.landmarks.search import find_faces
+from facetide.notes import Estimated
 from facetide.pipeline.observation import quarter_turns
 
 WOMAN = astronaut()[:256, 96:352]
@@ -139,7 +140,7 @@ def test_a_photo_is_never_taken_to_be_older_than_the_person_when_last_seen(tmp_p
     dates = {"born": "2009-03-28", "missing_since": "2019-01-14"}
     aged = facetide.age(WOMAN, **dates, on="2027-01-02", also=WOMAN, poster=tmp_path / "p.pdf")
     assert "Age about 9" in words(tmp_path / "p.pdf") and "Age-progressed to 17" in words(tmp_path / "p.pdf")
-    assert [round(note.age) for note in aged.notes] == [9, 9]
+    assert [round(note.age) for note in aged.notes if isinstance(note, Estimated)] == [9, 9]
     with pytest.raises(facetide.UsageError, match="was 9 when last seen"):
         facetide.poster(facetide.age(WOMAN, 17), tmp_path / "q.pdf", **dates)
 

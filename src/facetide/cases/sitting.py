@@ -35,7 +35,7 @@ _TEXTURE_SIZE, _HOSTS_KEPT = 512, 4
 class Sitting:
     """One face that has been fitted, to be drawn many times. `facetide.sitting` makes one.
 
-    Its previews are arrays of the head alone, upright and about 520 pixels high at most.
+    Its previews are upright arrays: a whole portrait, or the head alone, about 520 pixels high at most.
     """
 
     request: Request

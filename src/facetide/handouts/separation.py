@@ -77,7 +77,7 @@ def separated(stages: dict[str, Pixels], mattes: Mattes) -> list[PixelLayer | La
         elif name == "detail":
             layers.append(_tones(name, before, after))
         else:
-            layers.append(_cover(name, before, after, mattes.get(name)))
+            layers.append(_cover(name, before, after, _core(name, mattes)))
     return [*layers, *_cut_up(picture, uncut)]
 
 
@@ -119,6 +119,13 @@ def _tones(name: str, before: Pixels, after: Pixels) -> LayerGroup:
     return LayerGroup(name, [layer("darker", darker, "subtract"), layer("lighter", lighter, "add")])
 
 
+def _core(name: str, mattes: Mattes) -> Pixels | None:
+    """Where a part is solid however little it changes. An opening is too small to give up its edge."""
+    if name not in mattes or name in _OPENINGS:
+        return mattes.get(name)
+    return cv2.erode(mattes[name], np.ones((_EDGE_WIDTH,) * 2))
+
+
 def _cover(name: str, before: Pixels, after: Pixels, matte: Pixels | None) -> PixelLayer:
     """The layer that a stage lays over the picture. At its soft edges, what lay behind is taken out of its colour."""
     change = reduce(cv2.max, cv2.split(cv2.absdiff(before, after)))
@@ -127,7 +134,7 @@ def _cover(name: str, before: Pixels, after: Pixels, matte: Pixels | None) -> Pi
     nearby = cv2.convertScaleAbs(cv2.dilate(change, np.ones((_EDGE_WIDTH,) * 2)), alpha=_SOLID_SHARE)
     mask = cv2.divide(change, cv2.max(nearby, _SOLID_LEVELS), scale=255)
     if matte is not None:
-        mask = cv2.max(mask, cv2.erode(matte[box.slices()], np.ones((_EDGE_WIDTH,) * 2)))
+        mask = cv2.max(mask, matte[box.slices()])
     soft = np.nonzero((mask < 255) & (change > 0))
     behind = before[soft].astype(np.float32)
     own = behind + (pixels[soft] - behind) * (np.float32(255) / mask[soft][:, None])
