@@ -59,7 +59,8 @@ def test_a_closed_pipe(folder):
 
 def test_a_full_temporary_folder(folder):
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))"
-    process = start(*AGE, "--to", "30", "--poster", "poster.pdf", cwd=folder, before=full)
+    known = "--skin-colour", "fair", "--eye-colour", "hazel", "--hair-colour", "light-brown"
+    process = start(*AGE, *known, "--to", "30", "--poster", "poster.pdf", cwd=folder, before=full)
     assert "temporary folder" in last_words(process, 1)
     assert not (folder / "poster.pdf").exists()
 

@@ -76,6 +76,7 @@ class ClipRenderer:
         rest = self._model.geometry.mean
         moves = np.linalg.norm(reframed(self._model, rest + self._displacement, change.growth) - rest, axis=1)
         self._reach = float(np.clip(_REACH_PER_MOVE * np.quantile(moves, _FAR_MOVE), _LEAST_REACH, REACH))
+        self._cell = CELL if self._reach > _LEAST_REACH else _WARP_CELL  # a far move needs a photo's finer grid
 
     def forget(self) -> None:
         """Start afresh, since the next frame does not follow the last."""
@@ -101,8 +102,8 @@ class ClipRenderer:
         self._warp_age += 1
         if self._warp is not None and (warp := self._warp.passed_on(fit, points, self._warp_age)):
             return warp
-        grid = reach_of(fit, self._reach).even(Box.whole(fit.pixels)).with_cells(_WARP_CELL * fit.scene.scale)
-        flow = flow_to(self._model, fit, points, grid, _WARP_CELL, self._reach)
+        grid = reach_of(fit, self._reach).even(Box.whole(fit.pixels)).with_cells(self._cell * fit.scene.scale)
+        flow = flow_to(self._model, fit, points, grid, self._cell, self._reach)
         self._warp, self._warp_age = Warp.of(fit, points, grid, flow), 0
         return self._warp
 
