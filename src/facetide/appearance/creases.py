@@ -99,7 +99,7 @@ def _fold(fold: Fold, path: Floats, side: int, chance: Chance) -> _Patch:
     curve = np.linalg.lstsq(np.vander(knots[:, 0], 4), knots[:, 1])[0]
     x, y = x - float(path[0, 0]), y - float(path[0, 1])
     along = ((x * cos + y * sin) / length).clip(0, 1)
-    slope = _cubic(np.append(0, curve[:3] * (3, 2, 1)), along) / length
+    slope = _cubic(np.append(np.zeros(1), curve[:3] * (3, 2, 1)), along) / length
     beside = (x * sin - y * cos - _cubic(curve, along)) / np.sqrt(1 + slope**2) + _unsteady(x / 2, y / 2, chance)
     taper, (share, wave) = np.sin(np.float32(np.pi) * along) ** 2, _VARIETY.unevenness
     uneven = 1 + share * chance.noise(x / wave, y / wave)

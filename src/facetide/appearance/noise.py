@@ -38,7 +38,7 @@ class Chance:
     @staticmethod
     def of(face: Face | None, seed: int, purpose: str) -> "Chance":
         """A person's stream for one purpose."""
-        traits = np.ones(1) if face is None else unit(np.append(face.shape[:_TRAITS], 0.7))
+        traits = np.ones(1) if face is None else unit(np.append(face.shape[:_TRAITS], np.float64(0.7)))
         return Chance(np.random.default_rng([seed, crc32(purpose.encode())]), traits)
 
     def normal(self, *shape: int) -> Floats:

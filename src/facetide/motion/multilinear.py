@@ -46,7 +46,7 @@ class Multilinear:
         """The identity and pose of one frame by itself, by alternating least squares."""
         pose: Floats = np.zeros(len(self.fibre_means) - 1)
         for _ in range(_ROUNDS):
-            weights = np.append(1, pose)
+            weights = np.append(np.ones(1), pose)
             identity = _most_probable(weights @ self.pose_axes @ self.core, code - weights @ self.fibre_means)
             slices = self.slices(identity)
             pose = _most_probable(slices[1:], code - slices[0])

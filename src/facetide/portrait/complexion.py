@@ -84,8 +84,8 @@ class Complexions:
     def mixture(self, face: FrontalFace, shape: Floats, zones: FaceZones, age: float = _UNDYED) -> Floats:
         """(G,) weights that sum to 1."""
         samples = np.array(astuple(face.colours))
-        inputs = np.append(cues(samples, shape, np.append(thumbnail(face, zones), 1) @ self.axes), 1)
-        scores = np.append(np.maximum(inputs @ self.hidden, 0), 1) @ self.output
+        inputs = np.append(cues(samples, shape, np.append(thumbnail(face, zones), np.ones(1)) @ self.axes), np.ones(1))
+        scores = np.append(np.maximum(inputs @ self.hidden, 0), np.ones(1)) @ self.output
         if age < _UNDYED and (hair := samples[_HAIR]) @ (1, 0, -1) > 0.1:
             brightness = min(float(hair @ LUMA - exposure(samples)), float((hair - samples[_BLACK]) @ LUMA) + _INK)
             scores[GROUPS.index("white")] += _FAIR_ODDS * ramp(brightness, *_FAIR_HAIR)

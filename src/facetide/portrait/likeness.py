@@ -72,7 +72,9 @@ def likeness_of(model: PortraitModel, faces: Sequence[FrontalFace], ages: Sequen
 
     darkness, sexes = model.studio.darkness(tone), np.array([1 - male, male], np.float32)
     residuals = tuple(
-        model.relief.expectation.residual(face, peer, np.append(moment(face, model.shape.smile), darkness), zones)
+        model.relief.expectation.residual(
+            face, peer, np.append(moment(face, model.shape.smile), np.float64(darkness)), zones
+        )
         for face, peer in zip(faces, peers, strict=True)
     )
     return Likeness(

@@ -119,7 +119,7 @@ class Track:
 
     def stretched(self, factors: Floats, source: str) -> "Track":
         """The track of the same frames, made larger by these factors across and down."""
-        scale, marks = np.append(factors, 1), Spool(MARKS)
+        scale, marks = np.append(factors, np.ones(1)), Spool(MARKS)
         shift = (scale - 1) / 2
 
         def larger(person: Person) -> Person:

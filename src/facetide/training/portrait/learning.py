@@ -74,7 +74,7 @@ def _samples(
 ) -> list[_Sample]:
     def sample(face: FrontalFace, peer: Floats) -> Floats:
         mixture = kinds.mixture(face, most_probable(shape.evidence(face, peer)), zones)
-        return np.append(moment(face, shape.smile), studio.darkness(kinds.tone(face, mixture)))
+        return np.append(moment(face, shape.smile), np.float64(studio.darkness(kinds.tone(face, mixture))))
 
     return [_Sample(one, peer, sample(one.unpacked(), peer)) for one, peer in zip(faces, peers, strict=True)]
 
