@@ -42,8 +42,9 @@ def measure_cues(folder: Path) -> tuple[Samples, Samples]:
 def fit_logistic(samples: Samples, miss_cost: float) -> Logistic:
     """The regression, with its bias moved to suit the cost of a miss."""
     cues, answers = map(np.array, zip(*samples, strict=True))
-    fit = LogisticRegression(C=1 / _RIDGE, max_iter=1000).fit(cues, answers)
-    return Logistic(fit.coef_[0], float(fit.intercept_[0] + np.log(miss_cost)))
+    gain = _RIDGE**-0.5  # sets the penalty, whose parameter has another name from scikit-learn 1.10 on
+    fit = LogisticRegression(max_iter=1000).fit(gain * cues, answers)
+    return Logistic(gain * fit.coef_[0], float(fit.intercept_[0] + np.log(miss_cost)))
 
 
 def learn_classifiers(folder: Path) -> Classifiers:
