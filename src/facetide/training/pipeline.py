@@ -35,7 +35,8 @@ def _learn_estimator(examples: Sequence[Example], stages: Stages) -> tuple[Estim
     portraits = [portrait(example.pixels(), example.landmarks) for example in examples]
     landmarks = [example.landmarks for example in examples]
     progress = partial(stages.report, "Learning to estimate age")
-    return train_estimator(portraits, landmarks, ages, male, progress, stages.workers.local_threads)
+    sources = [example.source or "" for example in examples]
+    return train_estimator(portraits, landmarks, ages, male, progress, stages.workers.local_threads, sources)
 
 
 def estimate_corpus(examples: Sequence[Example], stages: Stages) -> tuple[list[Example], Estimator, HeldOut]:

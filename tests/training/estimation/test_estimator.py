@@ -8,7 +8,7 @@ from skimage.data import astronaut
 from facetide.attributes.maturity import maturity
 from facetide.estimation.descriptors import portrait
 from facetide.landmarks.search import find_faces
-from facetide.training.estimation.estimator import calibrate, train_estimator
+from facetide.training.estimation.estimator import balance, calibrate, train_estimator
 
 PHOTO = astronaut()[:256, 100:356].copy()
 AGES = np.linspace(2, 80, 32)
@@ -96,3 +96,10 @@ def test_calibration_recovers_known_errors_and_odds():
     assert calibration.male_slope == pytest.approx(0.5, abs=0.03)
     _, low, high, _ = calibration(said, logits)
     assert np.mean((low <= ages) & (ages <= high)) == pytest.approx(0.8, abs=0.01)
+
+
+def test_large_sets_count_equally_and_a_tiny_one_does_not_take_over():
+    sources = np.repeat(["large", "small", "tiny"], [800, 198, 2])
+    weights = balance(np.full(len(sources), 30.0), sources)
+    large, small, tiny = (weights[sources == name].sum() for name in ("large", "small", "tiny"))
+    assert large == pytest.approx(small) and tiny < 0.02 and large + small + tiny == pytest.approx(1)

@@ -27,6 +27,8 @@ _DESCRIBING_SHARE = 0.75
 _COVERAGE = 0.8
 _FACES_PER_GROUP, _MOST_GROUPS = 200, 16
 """For the interval's quantiles, which are taken in groups of like estimated age."""
+_SMALLEST_SET = 0.1
+"""A set with less than this share of the photos counts for less than the others."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,13 @@ def calibrate(answers: Floats, ages: Floats, male: Floats, weights: Floats) -> C
     return Calibration(np.array([said[g].mean() for g in groups]), np.maximum(-low, 0), np.maximum(high, 0), slope)
 
 
+def balance(ages: Floats, sources: Sequence[str]) -> Floats:
+    """Weights that sum to 1 and even out ages and sets, so that the quirks of the largest set's labels do not rule."""
+    _, sets, sizes = np.unique(sources, return_inverse=True, return_counts=True)
+    weights = age_balance(ages) / np.maximum(sizes, _SMALLEST_SET * len(ages))[sets]
+    return weights / weights.sum()
+
+
 def train_estimator(
     portraits: Sequence[Portrait],
     landmarks: Sequence[Landmarks],
@@ -68,10 +77,12 @@ def train_estimator(
     male: Floats,
     progress: Callable[[float], None],
     threads: int,
+    sources: Sequence[str] = ("",),
 ) -> tuple[Estimator, HeldOut]:
     """The estimator, and its answers on held-out faces.
 
     `male` is 1, 0 or NaN where it is unknown. `progress` is told the share that is done, up to 1.
+    `sources` names each photo's set.
     """
     ages, male, count = np.asarray(ages, float), np.asarray(male, float), len(portraits)
     random = np.random.default_rng(0)
@@ -91,7 +102,7 @@ def train_estimator(
             progress(_DESCRIBING_SHARE * (face + 1) / count)
 
         # No face belongs to the first of these folds, so its network learns from all.
-        weights, folds = age_balance(ages), 1 + random.permutation(count) % _FOLDS
+        weights, folds = balance(ages, sources), 1 + random.permutation(count) % _FOLDS
         networks = pool.map(
             lambda n: fit_perceptron(features, ages, male, weights * (folds != n), n), range(_FOLDS + 1)
         )
