@@ -80,3 +80,12 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(file, monkeypatch):
 def test_another_archive_is_not_taken_for_a_model(file):
     with pytest.raises(FacetideError, match="not a facetide model"):
         load_model(file)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_every_half_precision_number_comes_back_exactly_and_in_its_order(tmp_path, order):
+    halves = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    values = np.array(halves[~np.isnan(halves)].reshape(2, -1), np.float32, order=order)
+    write_archive(Inner(values, values[:, :2]), tmp_path / "record.npz", "record", 1)
+    read = read_archive(Inner, tmp_path / "record.npz", "record", 1).exact
+    assert (read.tobytes(), read.strides) == (values.tobytes(), values.strides)

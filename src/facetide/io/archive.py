@@ -6,13 +6,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
+import cv2
 import numpy as np
 
 from facetide.errors import FacetideError, explaining_damage
 from facetide.io.files import AnyPath, check_input, writing
 
 MOST_MEGABYTES = 1000
-"""Unpacked."""
+"""The largest archive that is read, once it is unpacked."""
+_FEWEST_FOR_OPENCV = 1000
 Record = TypeVar("Record")
 
 
@@ -49,7 +51,16 @@ def _built(kind: Any, arrays: Mapping[str, np.ndarray], name: str) -> Any:
         return tuple(_built(item, arrays, f"{name}.{n}") for n in range(len(json.loads(array.tobytes()))))
     if origin in (int, float, str, bool, tuple, dict):
         return origin(json.loads(array.tobytes()))
-    return array.astype(np.float32) if array.dtype == np.float16 else array
+    return _widened(array) if array.dtype == np.float16 else array
+
+
+def _widened(halves: np.ndarray) -> np.ndarray:
+    """Half-precision floats in single precision. OpenCV is quicker at it, but takes a short array for a scalar."""
+    if halves.size < _FEWEST_FOR_OPENCV:
+        return halves.astype(np.float32)
+    widened = np.empty_like(halves, np.float32)  # in the same order, on which the rounding of products depends
+    cv2.multiply(halves.ravel("K")[None], 1.0, widened.ravel("K")[None], dtype=cv2.CV_32F)
+    return widened
 
 
 def write_archive(record: Any, path: AnyPath, label: str, version: int) -> None:
