@@ -120,3 +120,9 @@ def test_a_bad_edit_names_its_cell(run):
     for outcome, name in zip(outcomes, cells, strict=True):
         assert f"column {name!r}" in outcome.error
     assert "a side of the result" in run(EDITS, edit(resize="9000%"))[0].error
+
+
+def test_a_spreadsheets_decimal_comma_and_total_change_nothing(run):
+    row = "/woman.png /woman.png /girl.png {} 0 0 /out.png"
+    assert [outcome.error for outcome in run(TRANSFORMS, row.format("12.5"))] == [None]
+    assert [outcome.skipped for outcome in run(TRANSFORMS, row.format("12,5"), "Total _ _ 12,5 0 0")] == [True]

@@ -89,7 +89,7 @@ def test_a_failed_save_leaves_the_last_one_whole(saved, monkeypatch):
         (lambda document, _: document.update(version=3, settings=None), "newer facetide"),
         (lambda document, _: document.update(format="other"), "not a facetide case"),
         (lambda document, _: document["settings"].update(source="../../woman.png"), "damaged"),
-        (lambda document, _: document["settings"].update(to="old"), "damaged"),
+        (lambda document, _: document["settings"].update(to="old"), r"damaged .*got `str`.*settings\.to"),
         (lambda _, members: members.clear(), "damaged"),
         (lambda _, members: members.update(dict.fromkeys(members, b"another picture")), "damaged"),
     ],

@@ -11,7 +11,7 @@ def test_numbers(text, number):
     assert parse_number(text) == number
 
 
-@pytest.mark.parametrize("text", ["", "nan", "inf", "1e999", "1_0", "7,5", "12 years", "50%"])
+@pytest.mark.parametrize("text", ["", "nan", "inf", "1e999", "1_0", "7,5", "12 years", "7\N{SUPERSCRIPT TWO}", "50%"])
 def test_what_is_not_a_number(text):
     with pytest.raises(UsageError, match="not a number"):
         parse_number(text)

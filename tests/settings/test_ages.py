@@ -12,7 +12,9 @@ TODAY = datetime.date.today()
 TOMORROW = TODAY + datetime.timedelta(1)
 
 
-@pytest.mark.parametrize("ages", ["8,12.5", " 8; 12.5 ", "8 12.5", (8, 12.5), np.float32([8, 12.5]), iter([8, "12.5"])])
+@pytest.mark.parametrize(
+    "ages", ["8,12.5", "8\uff0c12\uff0e5", " 8; 12.5 ", "8 12.5", (8, 12.5), np.float32([8, 12.5]), iter([8, "12.5"])]
+)
 def test_several_ages_are_read_in_any_form(ages):
     assert target_ages(ages) == [8, 12.5]
 
@@ -93,3 +95,9 @@ def test_a_photo_may_carry_its_age(given, expected):
 def test_only_a_photo_and_its_age_are_a_pair():
     assert several(("a.jpg", 7)) == [("a.jpg", 7)] and several(("a.jpg", None)) == [("a.jpg", None)]
     assert several((0, 1)) == [0, 1] and several(("a.jpg", "b.jpg")) == ["a.jpg", "b.jpg"]
+
+
+def test_a_file_whose_name_ends_like_an_age_is_that_file(tmp_path):
+    (photo := tmp_path / "scan@2").touch()
+    assert with_age(photo) == (photo, None)
+    assert with_age(f"{photo}@7") == (str(photo), 7)

@@ -1,6 +1,5 @@
 """WebMorph's three tables: of transforms, of averages and of edits. A row may name what an earlier one makes."""
 
-import csv
 import mmap
 import re
 from collections.abc import Callable
@@ -23,7 +22,7 @@ from facetide.io.files import AnyPath, as_spelt_on_disk, check_output, read_text
 from facetide.io.images.decoding import READ_SUFFIXES
 from facetide.io.images.photo import PHOTO_SUFFIXES, write_photo
 from facetide.io.provenance import MAKER
-from facetide.io.tables.reading import MOST_MEGABYTES, Row, RowError, read_table
+from facetide.io.tables.reading import MOST_MEGABYTES, Row, RowError, read_table, records
 from facetide.io.values import parse_number
 from facetide.landmarks.export import write_delineation
 from facetide.notes import noting
@@ -172,7 +171,7 @@ def _perform(maker: Maker, arguments: dict[str, Any]) -> Made:
 
 def _amounts(row: Row) -> list[float]:
     def parse(text: str) -> float:
-        number = parse_number(text.removesuffix("%"), decimal_comma=row.decimal_comma)
+        number = parse_number(text.removesuffix("%").replace(",", "."))  # no amount is large enough to mark thousands
         return number_between(number, -100 * MOST_AMOUNT, 100 * MOST_AMOUNT, "the percentage") / 100
 
     return [row.parsed(column, parse) or 0.0 for column in _AMOUNTS]
@@ -229,13 +228,7 @@ def _averages_start(text: str) -> tuple[int, str] | None:
 def _read_averages(skipped: int, delimiter: str, table: AnyPath, model: Model) -> JobTable:
     """Each column names an average, and then its photos."""
     text, columns = read_text(table, MOST_MEGABYTES), dict[int, list[str]]()
-    try:
-        lines = csv.reader(
-            islice(StringIO(text), skipped, None), delimiter=delimiter, skipinitialspace=True, strict=True
-        )
-        head, *body = (cells for line in lines if any(cells := [cell.strip() for cell in line]))
-    except csv.Error as error:
-        raise FacetideError(f"{table}: cannot be read ({error}). Check its quotation marks.") from error
+    head, *body = (cells for _, cells in records(table, text, skipped, delimiter))
     names = {number: name for number, name in enumerate(head, 1) if name}
     for number, cell in ((number, cell) for cells in body for number, cell in enumerate(cells, 1) if cell):
         columns.setdefault(number, []).append(cell)

@@ -14,11 +14,18 @@ _SEXES: dict[Sex, tuple[str, ...]] = {"female": ("f", "female", "woman", "girl")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _TIME_OF_DAY = re.compile(r"[T ]\d{1,2}:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d| ?[AP]M)?$")
 _DATE_ORDERS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_AS_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("\N{MINUS SIGN}"): ord("-")}
+"""The full-width forms that East Asian keyboards type, and the minus sign. NFKC would also turn 7² into 72."""
+
+
+def in_ascii(text: str) -> str:
+    """The text without surrounding spaces, and with ASCII in place of its full-width letters, digits and signs."""
+    return text.strip().translate(_AS_ASCII)
 
 
 def parse_number(text: str, *, decimal_comma: bool = False) -> float:
     """The number that some text spells. With `decimal_comma`, one that could be read in two ways is refused."""
-    plain = text.strip().replace("\N{MINUS SIGN}", "-")
+    plain = in_ascii(text)
     if decimal_comma and re.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", plain):
         raise UsageError(
             f"{text!r} could be {plain.replace('.', '')} or {plain.replace('.', ',')}. Write one of those."
@@ -32,14 +39,14 @@ def parse_number(text: str, *, decimal_comma: bool = False) -> float:
 def parse_sex(text: str) -> Sex:
     """The sex that a word or letter names."""
     for sex, spellings in _SEXES.items():
-        if text.strip().lower() in spellings:
+        if in_ascii(text).lower() in spellings:
             return sex
     raise UsageError(f"{text!r} is not a sex that the model knows. Write female or male, or leave it out.")
 
 
 def parse_date(text: str) -> date:
     """A date with a four-digit year that can be read in only one way. A time of day is dropped."""
-    fields = re.sub(r"[-/.,:\s]+", " ", _TIME_OF_DAY.sub("", text.strip()))
+    fields = re.sub(r"[-/.,:\s]+", " ", _TIME_OF_DAY.sub("", in_ascii(text)))
     readings = set()
     for order in _DATE_ORDERS:
         with suppress(ValueError):

@@ -1,6 +1,7 @@
 """Ages and dates: reading them, turning one into the other, and printing them."""
 
 import math
+import os
 import re
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
 from facetide.errors import UsageError
-from facetide.io.values import parse_date
+from facetide.io.values import in_ascii, parse_date
 from facetide.settings.kinds import Input, Kind, number_between, several, with_face
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ def target_ages(ages: Ages) -> list[float]:
 
     from facetide.attributes.maturity import maturity, years
 
+    ages = in_ascii(ages) if isinstance(ages, str) else ages
     if isinstance(ages, str) and ".." in ages:
         first, last = (maturity(_target(end)) for end in ages.split("..", 1))
         return years(np.linspace(first, last, _SWEEP_FRAMES)).round(2).tolist()
@@ -53,10 +55,10 @@ def photo_age(age: float | str | None) -> float | None:
 
 
 def with_age(photo: AgedPhoto) -> tuple["PhotoSource", float | None]:
-    """The photo and its age, from `(photo, age)`, `photo.jpg@7`, or a photo alone."""
+    """The photo and its age, from `(photo, age)`, `photo.jpg@7`, or a photo alone. A file that is so named wins."""
     if isinstance(photo, tuple):
         return photo[0], photo_age(photo[1])
-    if isinstance(photo, str | Path) and (match := NAME_AND_AGE.fullmatch(str(photo))):
+    if isinstance(photo, str | Path) and (match := NAME_AND_AGE.fullmatch(str(photo))) and not os.path.lexists(photo):
         return match[1], photo_age(match[2])
     return photo, None
 

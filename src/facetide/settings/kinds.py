@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from facetide.errors import UsageError
-from facetide.io.values import parse_number, parse_sex
+from facetide.io.values import in_ascii, parse_number, parse_sex
 
 Name = TypeVar("Name", bound=str)
 Amount = float | str
@@ -28,7 +28,7 @@ def number_between(value: Amount, low: float, high: float, name: str) -> float:
 def one_of(value: str, choices: Collection[Name], name: str) -> Name:
     """The choice that the value spells, in any letter case. `name` is for the error."""
     for choice in choices:
-        if str(value).strip().lower() == choice:
+        if in_ascii(str(value)).lower() == choice:
             return choice
     raise UsageError(f"{name} cannot be {value!r}. Choose from: {', '.join(choices)}.")
 

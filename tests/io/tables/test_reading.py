@@ -21,6 +21,9 @@ def read(folder, text, encoding="utf-8"):
         CLEAN,
         CLEAN.replace(",", "\t"),
         CLEAN.replace("\n", "\r"),
+        CLEAN + "Total,37.5,,\n",
+        CLEAN.replace("7.5,female,2015-03-28", "\uff17\uff0e\uff15,\uff26,2015\uff0f03\uff0f28"),  # typed at full width
+        '"","input","to","sex","born-on"\n"1","in/zoë.jpg",7.5,"female",2015-03-28\n"2","b.jpg",30,NA,NA\n',  # by R
         "\ufeffsep=;\r\nInput;TO;Sex;Born On;\r\nin\\zoë.jpg;7,5;F;28.03.2015;\r\n;;;;\r\nb.jpg;30;;;\r\n",
         'My jobs, March\n\n --to , input, sex, born_on\n7.5, "in/zoë.jpg", Woman, 2015-03-28\n\n30, "b.jpg" \n',
     ],
@@ -94,3 +97,13 @@ def test_an_accent_may_be_spelt_either_way(tmp_path):
     joined, apart = read(tmp_path, "input,to\nzo\u00eb.jpg,\u00eb\nzoe\u0308.jpg,e\u0308")
     assert joined.path("input").samefile(apart.path("input"))
     assert joined.text("to") == apart.text("to")
+
+
+def test_what_only_resembles_a_total_or_an_unknown_is_kept(tmp_path):
+    rows = read(tmp_path, "input,to,name\na.jpg,7,Nan\ntotal.jpg,8,Na\ntotal,9,Ann\nNA,10,N/A")
+    assert [(row.text("input"), row.text("name")) for row in rows] == [
+        ("a.jpg", "Nan"),
+        ("total.jpg", "Na"),
+        ("total", "Ann"),
+        ("NA", None),
+    ]

@@ -6,7 +6,7 @@ import re
 import zipfile
 from dataclasses import asdict, dataclass, field, make_dataclass
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import IO, Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -27,6 +27,7 @@ Input = Annotated[str, Meta(pattern=rf"^[0-9a-f]{{16}}/[^.{_UNSAFE}][^{_UNSAFE}]
 Text = Annotated[str, Meta(max_length=2000)]
 Pixel = Annotated[float, Meta(ge=-1e5, le=1e5)]
 FrameNumber = Annotated[int, Meta(ge=0)]
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -193,6 +194,13 @@ def _unpack(archive: zipfile.ZipFile, inputs: list[str], folder: Path) -> None:
                 raise ValueError("an input was altered")
 
 
+def _decoded(text: bytes, kind: type[Part], path: AnyPath) -> Part:
+    try:
+        return msgspec.json.decode(text, type=kind)
+    except msgspec.DecodeError as error:
+        raise FacetideError(f"{path}: its {_DOCUMENT} is damaged ({error}). Correct it, or copy it again.") from error
+
+
 def read_case(path: AnyPath, folder: Path | None = None) -> Document:
     """The document in a case file. With a folder, its inputs are unpacked there and checked against their hashes."""
     damaged = f"this is not a {_FORMAT}, or it is damaged. Copy it again."
@@ -201,12 +209,12 @@ def read_case(path: AnyPath, folder: Path | None = None) -> Document:
             raise FacetideError(f"{path}: unpacks to more than {_MOST_MEGABYTES} MB, so it is not a case.")
         with archive.open(_DOCUMENT) as member:
             text = member.read(MOST_SETTINGS_MEGABYTES * 10**6)
-        header = msgspec.json.decode(text, type=_Header)
+        header = _decoded(text, _Header, path)
         if header.format != _FORMAT:
             raise FacetideError(f"{path}: this is not a {_FORMAT}. Check that it is the right file.")
         if header.version > _VERSION:
             raise FacetideError(f"{path}: this case was saved by a newer facetide. Upgrade to open it.")
-        document = msgspec.json.decode(text, type=Document)
+        document = _decoded(text, Document, path)
         if folder is not None:
             _unpack(archive, document.settings.inputs, folder)
         return document

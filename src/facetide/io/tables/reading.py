@@ -18,6 +18,10 @@ from facetide.io.values import Sex, parse_number, parse_sex
 MOST_MEGABYTES = 50
 _HEADER_WITHIN = 20
 """Lines; a title or notes may stand above the header."""
+_UNKNOWN = "NA", "N/A", "n/a", "#N/A", "NaN"
+"""How R, spreadsheets and people write an empty cell. Letter case counts, since Na and Nan are names."""
+_TOTAL = re.compile(r"(?i)((grand |sub-?)?tota(ls?|le|al)|sum(me)?|gesamt|ergebnis|average|mean):? [-+\d\s.,%]*")
+"""The filled cells of the row of sums that a spreadsheet puts below a table, joined by spaces."""
 
 Value = TypeVar("Value")
 
@@ -40,9 +44,11 @@ class Row:
     delimiter: str = ","
 
     def error(self, cause: str, column: str | None = None) -> RowError:
+        """The error for a cause, which names this row and any column."""
         return RowError(f"{self.table}, row {self.line}" + (f", column {column!r}" if column else "") + f": {cause}")
 
     def texts(self, column: str) -> tuple[str, ...]:
+        """The cells of a column that may be repeated."""
         if self.fault:
             raise self.error(self.fault)
         return self.cells.get(column, ())
@@ -58,18 +64,23 @@ class Row:
             raise self.error(str(error), column) from error
 
     def text(self, column: str) -> str | None:
+        """A column's text, with its accents composed."""
         return self.parsed(column, partial(normalize, "NFC"))
 
     def number(self, column: str) -> float | None:
+        """A column's number, with the table's decimal mark."""
         return self.parsed(column, partial(parse_number, decimal_comma=self.decimal_comma))
 
     def sex(self, column: str) -> Sex | None:
+        """The sex that a column names."""
         return self.parsed(column, parse_sex)
 
     def path(self, column: str) -> Path | None:
+        """A column's path, which starts at the table's folder."""
         return self.parsed(column, self._from_table_folder)
 
     def paths(self, column: str) -> list[Path]:
+        """The paths of a column that may be repeated."""
         return [self._from_table_folder(text) for text in self.texts(column)]
 
     def _from_table_folder(self, text: str) -> Path:
@@ -98,15 +109,16 @@ def _header(
     raise FacetideError(f"{path}: no column is headed {names}. Start the table with a row such as {','.join(required)}")
 
 
-def _records(path: AnyPath, text: str, header_line: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """The first line and the cells of each record below the header."""
-    lines = (line.rstrip(" \n") + "\n" for line in islice(StringIO(text), header_line, None))
+def records(path: AnyPath, text: str, skipped: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the cells of each record that is not blank, after skipping some lines."""
+    lines = (line.rstrip(" \n") + "\n" for line in islice(StringIO(text), skipped, None))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = header_line + 1
+    line = skipped + 1
     try:
         for cells in reader:
-            yield line, [cell.strip() for cell in cells]
-            line = header_line + reader.line_num + 1
+            if any(cells := [cell.strip() for cell in cells]):
+                yield line, cells
+            line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise FacetideError(f"{path}, row {line}: cannot be read ({error}). Check its quotation marks.") from error
 
@@ -117,16 +129,16 @@ def _has_decimal_points(text: str) -> bool:
 
 
 def read_table(path: AnyPath, required: Collection[str], aliases: Mapping[str, str] | None = None) -> list[Row]:
-    """The rows that are not blank. `required` columns must be in the header, and filled in every sound row."""
+    """The rows, without blank ones and totals. `required` columns must be in the header, and filled in a sound row."""
     text, table = read_text(path, MOST_MEGABYTES), Path(path)
     header_line, delimiter, columns = _header(path, text, required, aliases or {})
-    rows, decimal_comma = [], delimiter == ";" and not _has_decimal_points(text)
-    for line, texts in _records(path, text, header_line, delimiter):
-        if not any(texts):
+    rows, decimal_comma = list[Row](), delimiter == ";" and not _has_decimal_points(text)
+    for line, texts in records(path, text, header_line, delimiter):
+        if rows and _TOTAL.fullmatch(" ".join(filter(None, texts))):
             continue
         cells: dict[str, tuple[str, ...]] = {}
         for column, cell in zip(columns, texts, strict=False):
-            if column and cell:
+            if column and cell and (column in required or cell not in _UNKNOWN):
                 cells[column] = (*cells.get(column, ()), cell)
         fault = next((f"column {name!r} is empty. Fill it in." for name in required if name not in cells), None)
         if len(texts) > len(columns) or (texts[-1] and not columns[len(texts) - 1]):
