@@ -48,7 +48,7 @@ class LargestFace(Note):
     """None of several faces was chosen, so the largest was taken.
 
     Attributes:
-        number: Its place from the left, from 1.
+        number: Its number, as the option `face` takes it.
         count: How many faces there are.
     """
 

@@ -31,7 +31,7 @@ def estimate(
 
     Args:
         photo: The path of a photo, a clip or a scan. A photo may also be bytes, a Pillow image or an RGB array.
-        face: Which face, counted from the left, from 1. None takes the largest.
+        face: Which face, from 1: from the left, or in a clip in order of appearance. None takes the largest.
         points: A file of landmarks that pick, find or correct the face.
         model: A `Model` or its file. None is the bundled one.
 
@@ -52,6 +52,6 @@ def estimate_all(photo: PhotoSource, *, model: Model | AnyPath | None = None) ->
         model: A `Model` or its file. None is the bundled one.
 
     Returns:
-        An `Estimate` for each face, from left to right.
+        An `Estimate` for each face, from left to right, or in a clip in order of appearance.
     """
     return _estimates(load_model(model), photo, "all")

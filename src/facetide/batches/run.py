@@ -1,4 +1,4 @@
-"""Running a table of jobs, or one of WebMorph's transforms."""
+"""Running a table of jobs, or one of WebMorph's tables."""
 
 import hashlib
 from collections.abc import Callable, Generator
@@ -46,7 +46,8 @@ def batch(
     """Check a table of jobs, and run its rows while the result is iterated. A bad row does not stop the others.
 
     Args:
-        table: A CSV file with the columns input, output and any options, or WebMorph's table of transforms.
+        table: A CSV file with the columns input, output and any options, or WebMorph's table of transforms,
+            averages or edits.
         model: The model for rows that name none.
         jobs: How many items run at once. None is one for each core.
         scheduler: The address of a Dask scheduler, to run on its cluster.

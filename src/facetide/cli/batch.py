@@ -25,7 +25,7 @@ def batch(**arguments: Any) -> int:
 
     Finished rows are skipped when it is run again. JOBS.results.csv says what came of each.
 
-    A table of transforms from WebMorph (trans-img, from-img, to-img, shape, color, texture, outname) runs too.
+    WebMorph's tables of transforms, averages and edits run too, as they are.
     """
     failed = False
     with stage_progress() as progress:

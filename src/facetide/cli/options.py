@@ -46,6 +46,6 @@ def require_an_output(arguments: dict[str, Any]) -> None:
 
 
 MODEL_FILE, POINTS, DETECT = settings("model"), settings("points"), settings("detect")
-ONE_FACE = option("--face", "N", OPTIONS["face"].help)
+ONE_FACE = option("--face", "N", "Which face, counted from the left; the largest if left out.")
 JOBS = option("--jobs", "N", "How many to work on at once. Default one for each core.")
 SCHEDULER = option("--scheduler", "ADDRESS", "Work on the Dask cluster with this scheduler, like tcp://HOST:8786.")

@@ -85,7 +85,9 @@ class Settings:
         "Date of birth, as 2015-03-28. Without --to, the age is today's.", label="The date of birth")
     taken: date | None = PERSON(None, Day(),
         "When the photo was taken, instead of --from.", label="The date of the photo", needs=("born",))
-    face: int | str | None = PERSON(None, Word("N|all"), "Which face, counted from the left; the largest if left out.")
+    face: int | str | None = PERSON(None, Word("N|all"),
+        "Which face, counted from the left; the largest if left out. A clip's people count in the order in which they "
+        "appear, as `track` shows.")
     points: "AnyPath | None" = PERSON(None, Input(),
         "Landmarks (.pts, .tem, .json) that correct the detector's; x,y,z rows for a scan.")
     track: "Track | AnyPath | None" = PERSON(None, Input(), "The clip's track, from `track`.", media=("clip",))
