@@ -1,8 +1,10 @@
+import pickle
 import subprocess
 import sys
 import threading
 import time
-from contextlib import nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
 
 import cv2
 import numpy as np
@@ -11,7 +13,8 @@ from skimage.data import astronaut
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import facetide
-from facetide.cores import both, each, one_blas_thread, one_opencv_thread
+from facetide.cores import both, each, one_blas_thread, one_opencv_thread, shared_property, streamed
+from facetide.notes import noting, tell
 from facetide.rendering import photo
 
 
@@ -27,8 +30,8 @@ def test_an_error_on_another_core_reaches_the_caller():
 def test_one_core_gives_the_same_pixels_as_several():
     threads, pictures = cv2.getNumThreads(), []
     try:
-        for count in 1, 4:
-            cv2.setNumThreads(count)
+        for cores in 1, 4:
+            cv2.setNumThreads(cores)
             pictures.append(facetide.age(astronaut(), 70, from_age=40, sex="female")[0].to_array())
     finally:
         cv2.setNumThreads(threads)
@@ -79,7 +82,6 @@ def test_two_threads_share_one_painter(monkeypatch):
         return reduced_fit(*arguments)
 
     monkeypatch.setattr(photo, "reduced_fit", slowly)
-    monkeypatch.setattr(photo.PhotoRenderer.painter, "lock", nullcontext(), raising=False)  # as from Python 3.12
     facetide.age(astronaut(), 70, from_age=40, sex="female")[0].to_array()
     assert len(made) == 1
 
@@ -90,3 +92,48 @@ def test_hair_is_prepared_only_if_it_changes(options, times, monkeypatch):
     monkeypatch.setattr("facetide.rendering.paint.prepare_hair", lambda *given, **named: calls.append(given))
     facetide.transform(astronaut(), to=70, from_age=40, sex="female", **options)[0].to_array()
     assert len(calls) == times
+
+
+def test_the_first_error_is_the_one_raised():
+    with pytest.raises(KeyError, match="1"):
+        each(lambda key: {0: 0}[key], range(9))
+
+
+def test_notes_told_on_another_core_are_collected():
+    with noting() as notes:
+        each(lambda number: (time.sleep(0.01), tell("note %d", number)), range(4))
+    assert sorted(note.text for note in notes) == [f"note {number}" for number in range(4)]
+
+
+class Meeting:
+    barrier, calls = threading.Barrier(2, timeout=30), 0
+
+    @shared_property
+    def value(self):
+        self.calls += 1
+        self.barrier.wait()  # for the other object's turn
+        return self.calls
+
+
+def test_a_shared_property_is_computed_once_and_objects_do_not_wait_for_each_other():
+    first, second = Meeting(), Meeting()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda one: one.value, [first, first, second, second])) == [1] * 4
+    assert pickle.loads(pickle.dumps(first)).value == 1
+
+
+def test_a_stream_keeps_its_order_and_takes_only_a_few_items_ahead():
+    numbers = count()
+    assert list(islice(streamed(lambda number: -number, numbers), 5)) == [0, -1, -2, -3, -4]
+    assert next(numbers) <= 8
+
+
+def test_aging_a_photo_loads_nothing_of_portraits_handouts_or_scipy():
+    script = """
+import sys, facetide
+facetide.age(facetide.load_model().portrait, 70, from_age=7, sex="female")[0].to_array()
+print(*sys.modules)
+"""
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "facetide.rendering.photo" in loaded
+    assert not loaded & {"facetide.portrait.model", "facetide.handouts.poster", "facetide.handouts.layers", "scipy"}

@@ -7,9 +7,11 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextvars import copy_context
+from functools import cache, cached_property
+from itertools import islice
 from operator import call
 from typing import Any, TypeVar
 
@@ -20,7 +22,7 @@ Item = TypeVar("Item")
 First = TypeVar("First")
 Second = TypeVar("Second")
 _MOST_THREADS = 4
-"""More would mostly wait for the interpreter."""
+"""The most threads that share a job. More would mostly wait for the interpreter."""
 
 
 @cache
@@ -29,23 +31,56 @@ def _helpers(process: int, count: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, "facetide")
 
 
+def _threads() -> int:
+    return max(min(cv2.getNumThreads(), _MOST_THREADS), 1)
+
+
 def each(function: Callable[[Item], First], items: Iterable[Item]) -> list[First]:
-    """`map`, on several cores. The caller takes what no helper has begun, so calls can nest."""
-    helpers = min(cv2.getNumThreads(), _MOST_THREADS) - 1
-    if helpers < 1:
-        return [function(item) for item in items]
-    tasks = [(item, _helpers(os.getpid(), helpers).submit(function, item)) for item in items]
+    """`map`, on several cores. The first error is the one that `map` would raise.
+
+    Helpers start from the end, and the caller takes what none has begun, so calls can nest.
+    """
+    todo = list(items)
+    if len(todo) < 2 or _threads() < 2:
+        return [function(item) for item in todo]
+    pool = _helpers(os.getpid(), _threads() - 1)
+    tasks = [(item, pool.submit(copy_context().run, function, item)) for item in todo[:0:-1]][::-1]
     try:
-        return [function(item) if task.cancel() else task.result() for item, task in reversed(tasks)][::-1]
+        return [function(todo[0]), *(function(item) if task.cancel() else task.result() for item, task in tasks)]
     finally:
-        for _, task in tasks:
-            task.cancel()
+        wait([task for _, task in tasks if not task.cancel()])
+
+
+def streamed(function: Callable[[Item], First], items: Iterable[Item]) -> Iterator[First]:
+    """`each` as an iterator, which holds only one result for each core."""
+    rest = iter(items)
+    while batch := list(islice(rest, _threads())):
+        yield from each(function, batch)
 
 
 def both(first: Callable[[], First], second: Callable[[], Second]) -> tuple[First, Second]:
-    """The results of two calls, made on two cores if one is free."""
+    """The results of two calls, made on two cores if one is free. Put the longer first, as it can get help."""
     results: list[Any] = each(call, (first, second))
     return results[0], results[1]
+
+
+class shared_property(cached_property[First]):
+    """A `cached_property` that is computed once however many threads ask, while other objects compute theirs.
+
+    The standard one makes all objects take turns in Python 3.11, and later lets each thread compute its own.
+    """
+
+    def __get__(self, instance: Any, owner: Any = None) -> Any:
+        if instance is None:
+            return self
+        values, lock = vars(instance), f"{self.attrname} lock"
+        with values.setdefault(lock, threading.Lock()):
+            try:
+                if self.attrname not in values:
+                    values[self.attrname] = self.func(instance)
+                return values[self.attrname]
+            finally:
+                values.pop(lock, None)  # or the object could not be pickled
 
 
 def one_ahead(items: Iterable[Item]) -> Iterator[Item]:

@@ -82,7 +82,7 @@ def test_a_portrait_stands_on_a_base_that_shows_nothing_of_the_figure(model, tmp
 
 def test_a_photo_on_its_side_and_a_picture_with_no_face_still_give_layers(aged, tmp_path):
     sideways = facetide.age(np.rot90(WOMAN), 70, from_age=40, sex="female")
-    blank = replace(aged, pictures=[replace(aged[0], steps={"base": lambda: read_photo(WOMAN[:1, :131])})])
+    blank = replace(aged, pictures=[replace(aged[0], steps=lambda: {"base": lambda: read_photo(WOMAN[:1, :131])})])
     for progression, result in ((sideways, sideways[0].to_array()), (blank, WOMAN[:1, :131])):
         assert_flattens_to(PSDImage.open(facetide.layers(progression, tmp_path / "l.psd")[0]), result)
 

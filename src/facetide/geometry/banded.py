@@ -7,10 +7,28 @@ from facetide.arrays import Floats
 from facetide.cores import each
 from facetide.geometry.fields import bands, per_channel, warped
 
+_COPIED_AT_ONCE = 2**22
+"""Pixels."""
 
-def _tall(field: Floats, picture: np.ndarray) -> Floats:
-    """The field stretched to the picture's height."""
-    return field if len(field) == len(picture) else cv2.resize(field, (field.shape[1], len(picture)))
+
+def _stretched(field: Floats, picture: np.ndarray, rows: slice) -> Floats:
+    """Some rows of the field, when it is stretched to the picture's height."""
+    if len(field) == len(picture):
+        return field[rows]
+    places = ((np.arange(len(picture))[rows] + 0.5) * len(field) / len(picture) - 0.5).clip(0, len(field) - 1)
+    near = np.arange(int(places[0]), int(np.ceil(places[-1])) + 1)
+    weights = np.maximum(1 - abs(places[:, None] - near), 0).astype(np.float32)
+    return (weights @ field[near].reshape(len(near), -1)).reshape(-1, *field.shape[1:])
+
+
+def _in_use(band: Floats, picture: np.ndarray) -> tuple[slice, Floats]:
+    """The picture's columns beyond which a band of a field is 0, and the band stretched over them."""
+    count, width = band.shape[1], picture.shape[1]
+    used = np.flatnonzero(band.any(0)) // (band.size // len(band) // count)
+    if not len(used):
+        return slice(0), band[:, :0]
+    columns = slice(max(used[0] - 1, 0) * width // count, -(-(used[-1] + 2) * width // count))
+    return columns, _wide(band, picture)[:, columns]
 
 
 def _wide(band: Floats, picture: np.ndarray) -> Floats:
@@ -18,33 +36,48 @@ def _wide(band: Floats, picture: np.ndarray) -> Floats:
     return band if band.shape[1] == picture.shape[1] else cv2.resize(band, (picture.shape[1], len(band)))
 
 
+def copied(picture: np.ndarray) -> np.ndarray:
+    """A copy of the picture."""
+    copy = np.empty(picture.shape, picture.dtype)
+    each(lambda rows: np.copyto(copy[rows], picture[rows]), bands(picture, _COPIED_AT_ONCE))
+    return copy
+
+
 def add_to(picture: np.ndarray, difference: Floats) -> None:
     """Add a field to a picture in place, rounded and kept within the range of its integers."""
-    difference, depth = _tall(difference, picture), cv2.CV_8U if picture.itemsize == 1 else cv2.CV_16U
+    depth = cv2.CV_8U if picture.itemsize == 1 else cv2.CV_16U
 
     def add(rows: slice) -> None:
-        cv2.add(picture[rows], _wide(difference[rows], picture), picture[rows], dtype=depth)
+        columns, levels = _in_use(_stretched(difference, picture, rows), picture)
+        if levels.size:
+            cv2.add(picture[rows, columns], levels, picture[rows, columns], dtype=depth)
 
     each(add, bands(picture))
 
 
 def lay_over(picture: np.ndarray, colour: Floats, cover: Floats) -> None:
     """Blend a colour field over a picture in place. `cover` is its opacity."""
-    colour, cover = _tall(colour, picture), _tall(per_channel(cover, colour), picture)
+    fields = colour, per_channel(cover, colour)
 
     def lay(rows: slice) -> None:
-        new, share = (np.atleast_3d(_wide(field[rows], picture)) for field in (colour, cover))
+        new, share = (np.atleast_3d(_wide(_stretched(field, picture, rows), picture)) for field in fields)
         picture[rows] = np.rint(picture[rows] + (new - picture[rows]) * share)
 
     each(lay, bands(picture))
 
 
-def warp_into(picture: np.ndarray, source: np.ndarray, flow: Floats, interpolation: int) -> None:
-    """Fill a picture from a source of its size. `flow` holds the offsets to the source, in that size's pixels."""
-    flow = _tall(flow, picture)
+def warp_into(copy: np.ndarray, source: np.ndarray, flow: Floats, interpolation: int) -> None:
+    """Warp a copy of a picture in place, by offsets to the source in pixels; parts where it is 0 are skipped."""
 
     def warp(rows: slice) -> None:
-        offsets = _wide(cv2.add(flow[rows], (0, rows.start)), picture)
-        picture[rows] = warped(source, offsets, interpolation).reshape(picture[rows].shape)
+        columns, offsets = _in_use(_stretched(flow, copy, rows), copy)
+        if offsets.size:
+            part = copy[rows, columns]
+            part[:] = warped(source, _shifted(offsets, columns.start, rows.start), interpolation).reshape(part.shape)
 
-    each(warp, bands(picture))
+    each(warp, bands(copy))
+
+
+def _shifted(offsets: Floats, across: int, down: int) -> Floats:
+    """The offsets plus a vector. As complex numbers, NumPy adds them many times as fast."""
+    return (offsets.view(np.complex64) + np.complex64(complex(across, down))).view(np.float32)

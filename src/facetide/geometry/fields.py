@@ -25,9 +25,9 @@ def resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(image, (shape[1], shape[0]), interpolation=interpolation)
 
 
-def bands(picture: np.ndarray) -> list[slice]:
+def bands(picture: np.ndarray, pixels: int = _BAND) -> list[slice]:
     """Slices that cover a picture's rows, a few at a time."""
-    rows = max(_BAND // picture.shape[1], 1)
+    rows = max(pixels // picture.shape[1], 1)
     return [slice(top, top + rows) for top in range(0, len(picture), rows)]
 
 
@@ -67,4 +67,5 @@ def fill(image: Floats, weight: Floats) -> Floats:
 
 def pixel_grid(shape: tuple[int, ...]) -> Floats:
     """Each pixel's own (x, y)."""
-    return cv2.merge(np.meshgrid(np.arange(shape[1], dtype=np.float32), np.arange(shape[0], dtype=np.float32)))
+    across, down = (np.arange(side, dtype=np.complex64) for side in shape[1::-1])
+    return (across + 1j * down[:, None])[..., None].view(np.float32)

@@ -1,6 +1,7 @@
 """Square windows on a photo, and the similarity transforms between point sets."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Lock
@@ -9,6 +10,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.geometry.fields import pixel_grid
 
 LONGEST_STEP = 1.6
 """Pixels between samples, beyond which a picture is first halved so that it does not alias."""
@@ -78,12 +80,22 @@ class Window:
         return cv2.invertAffineTransform(other.matrix) @ np.vstack([self.matrix, [0, 0, 1]])
 
     def cut(
-        self, photo: Cuttable, border: int = cv2.BORDER_REPLICATE, interpolation: int = cv2.INTER_LINEAR
+        self,
+        photo: Cuttable,
+        border: int = cv2.BORDER_REPLICATE,
+        interpolation: int = cv2.INTER_LINEAR,
+        *,
+        ground: Sequence[float] = (0,),
+        flow: Floats | None = None,
     ) -> np.ndarray:
-        """The window's pixels, without aliasing, in time that follows the window and not the photo."""
+        """The window's pixels, without aliasing, in time that follows the window and not the photo.
+
+        `ground` is the colour of a constant border. A `flow` warps the part that it covers, in the same resampling.
+        """
         halvings = max(math.ceil(math.log2(self.step / LONGEST_STEP + 1e-12) - 1e-9), 0)
         if isinstance(photo, Pyramid):
-            return self.scaled(0.5**halvings).cut(photo.halved(halvings), border, interpolation)
+            halved = self.scaled(0.5**halvings)
+            return halved.cut(photo.halved(halvings), border, interpolation, ground=ground, flow=flow)
         corners = self.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.size + 3.0) - 2)
         limit = np.array(photo.shape[1::-1])
         low = np.clip(np.floor(corners.min(0)) - 1, 0, limit - 1).astype(int)
@@ -93,8 +105,11 @@ class Window:
         matrix[:, 2] -= low
         for _ in range(halvings):
             part, matrix = cv2.pyrDown(part), matrix / 2
+        if flow is not None:
+            places = cv2.transform(pixel_grid(flow.shape) + flow, matrix)
+            return cv2.remap(part, places, None, interpolation, None, border, ground)
         flags = interpolation | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(part, matrix, (self.size, self.size), flags=flags, borderMode=border)
+        return cv2.warpAffine(part, matrix, (self.size, self.size), None, flags, border, ground)
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,28 @@ import numpy as np
 
 from facetide.cores import one_blas_thread
 from facetide.geometry.box import Box
+from facetide.geometry.frames import Window
 from facetide.io.images.photo import Photo
-from facetide.landmarks.mesh import Landmarks
-from facetide.landmarks.search import find_faces
+from facetide.landmarks.detector import NEAR, propose
+from facetide.landmarks.mesh import Landmarks, locate
+from facetide.landmarks.search import SURE_TURN, covers, find_faces
 from facetide.pipeline.progression import Picture
 from facetide.segmentation.mattes import segment
 
 _HAIR_MARGIN = 0.1
 """The room round the hair, in sizes of the face."""
+_CENTRAL = 0.15
+"""How far a face may lie from the middle of its box, as a share of the box."""
 
 
 def face_in(photo: Photo, head: Box | None) -> Landmarks | None:
     """The face that is nearest to the middle of a head's box, or of the photo. A profile may not be found."""
     box = head or Box.whole(photo.pixels)
     middle = np.array([box.left + box.width / 2, box.top + box.height / 2])
+    crop = Window(middle, max(box.shape), 0, NEAR.size)
+    for _, window in propose(photo.pyramid, NEAR, crop):  # an upright head in its box needs no search
+        if covers(crop, window, _CENTRAL) and (face := locate(photo.pyramid, window)).presence > SURE_TURN:
+            return face
     return min(find_faces(photo.pyramid), key=lambda face: np.hypot(*face.window.centre - middle), default=None)
 
 

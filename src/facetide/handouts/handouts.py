@@ -1,13 +1,11 @@
-"""Writing every output that the settings name: the result itself, a poster, layers and a report."""
+"""Writing every output that the settings name: the result itself, a poster, layers and a report.
+
+Each handout's modules are loaded only if it is asked for.
+"""
 
 import os
 
 from facetide.errors import UsageError
-from facetide.handouts.appeal import Appeal, typed
-from facetide.handouts.layers import LAYER_SUFFIXES, layers
-from facetide.handouts.poster import POSTER_SUFFIXES, write_poster
-from facetide.handouts.report import REPORT_SUFFIXES, write_report
-from facetide.handouts.retouching import with_retouched
 from facetide.io.files import AnyPath, check_output
 from facetide.io.placeholders import refuse_placeholders
 from facetide.pipeline.media import Result
@@ -17,14 +15,25 @@ from facetide.settings.record import Settings
 
 def check_handouts(settings: Settings, inputs: list[AnyPath | None]) -> None:
     """Refuse what can be refused before any work is done."""
+    paths = []
     if settings.poster is not None:
+        from facetide.handouts.appeal import Appeal
+        from facetide.handouts.poster import POSTER_SUFFIXES
+
         Appeal.of(settings)
+        refuse_placeholders(settings.poster, "a poster")
+        paths.append(check_output(settings.poster, POSTER_SUFFIXES, inputs))
+    if settings.layers is not None:
+        from facetide.handouts.layers import LAYER_SUFFIXES
+
+        paths.append(check_output(settings.layers, LAYER_SUFFIXES, inputs))
     if settings.report is not None:
+        from facetide.handouts.appeal import typed
+        from facetide.handouts.report import REPORT_SUFFIXES
+
         typed(settings, "name"), typed(settings, "case_number")
-    refuse_placeholders(settings.poster, "a poster")
-    refuse_placeholders(settings.report, "a report")
-    kinds = (settings.poster, POSTER_SUFFIXES), (settings.layers, LAYER_SUFFIXES), (settings.report, REPORT_SUFFIXES)
-    paths = [check_output(path, suffixes, inputs) for path, suffixes in kinds if path is not None]
+        refuse_placeholders(settings.report, "a report")
+        paths.append(check_output(settings.report, REPORT_SUFFIXES, inputs))
     if paths and settings.output is not None:
         paths.append(check_output(settings.output))
     if len(set(map(os.path.realpath, paths))) < len(paths):
@@ -37,13 +46,21 @@ def write_outputs(result: Result, settings: Settings) -> Result:
     The poster comes first, as the likeliest to be refused, and the report last, as it lists the others.
     """
     if settings.retouched is not None:
+        from facetide.handouts.retouching import with_retouched
+
         result = with_retouched(of_photo(result), settings.retouched)
     if settings.poster is not None:
+        from facetide.handouts.poster import write_poster
+
         write_poster(of_photo(result), settings.poster, settings)
     if settings.layers is not None:
+        from facetide.handouts.layers import layers
+
         layers(of_photo(result), settings.layers)
     if settings.output is not None:
         result.save(settings.output)
     if settings.report is not None:
+        from facetide.handouts.report import write_report
+
         write_report(of_photo(result), settings.report, settings)
     return result

@@ -1,22 +1,26 @@
 """A result as layers, to finish in Photoshop."""
 
 from collections.abc import Iterator
+from functools import partial
+from operator import call
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.cores import one_blas_thread
+from facetide.cores import both, each, one_blas_thread
 from facetide.errors import UsageError
 from facetide.geometry.box import Box
 from facetide.geometry.frames import Window, similarity
 from facetide.handouts.framing import face_in
-from facetide.handouts.separation import mattes_of, separated
+from facetide.handouts.separation import Mattes, mattes_of, separated
 from facetide.io.documents.psd import LayerGroup, PixelLayer, write_layers
 from facetide.io.files import AnyPath
+from facetide.io.images.photo import Photo
+from facetide.landmarks.mesh import Landmarks
 from facetide.pipeline.observation import FaceObservation
-from facetide.pipeline.progression import Progression, of_photo
+from facetide.pipeline.progression import Picture, Progression, of_photo
 from facetide.rendering.frame import Alignment
 
 LAYER_SUFFIXES = (".psd",)
@@ -41,19 +45,26 @@ def layers(progression: Progression, output: AnyPath) -> list[Path]:
     if len(paths) < len(progression):
         raise UsageError(f"{output}: each picture needs a file of layers. Put {{age}} or {{host}} in the name.")
     for picture, path in zip(progression, paths, strict=True):
-        steps = picture.steps or {"base": picture.draw}
-        drawn = {name: draw() for name, draw in steps.items() if name not in _MERGED_STEPS}
-        result = [*drawn.values()][-1]
-        face = face_in(result, picture.head)
-        stages = {name: photo.pixels for name, photo in drawn.items()}
-        parts = separated(stages, mattes_of(result.pyramid, face) if face else {})
+        steps = picture.steps() or {"base": picture.draw}
+        *earlier, last = (name for name in steps if name not in _MERGED_STEPS)
+        result = steps[last]()
+        drawn, head = both(partial(each, call, [steps[name] for name in earlier]), partial(_head_in, result, picture))
+        face, mattes = head
+        stages = {name: photo.pixels for name, photo in zip([*earlier, last], [*drawn, result], strict=True)}
+        parts = separated(stages, mattes)
         whole = Box.whole(result.pixels)
         pupils = face.irises[:, :2] if face else Alignment(whole.width, whole.height).pupils
-        references = [_aligned(name, each, pupils, whole) for name, each in _references(progression)]
+        references = [_aligned(name, seen, pupils, whole) for name, seen in _references(progression)]
         description = progression.description([picture])
         write_layers([*parts, LayerGroup("references", references)], result.pixels, path, description)
     progression.saved.extend(paths)
     return paths
+
+
+def _head_in(result: Photo, picture: Picture) -> tuple[Landmarks | None, Mattes]:
+    """The face in a drawn picture, if it is found, and the parts of its head."""
+    face = face_in(result, picture.head)
+    return face, mattes_of(result.pyramid, face) if face else {}
 
 
 def _references(progression: Progression) -> Iterator[tuple[str, FaceObservation]]:

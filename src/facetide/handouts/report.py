@@ -149,7 +149,7 @@ def _hashed_pixels(role: str, pixels: Pixels) -> Hashed:
 def _inputs(progression: Progression, settings: Settings) -> Iterator[Hashed]:
     yield _hashed_file("Photo of the person", progression.request.source)
     if any(map(is_folder, settings.into)):  # only the hosts that were chosen
-        hosts = {picture.host: picture.steps["host"]() for picture in progression if "host" in picture.steps}
+        hosts = {picture.host: host() for picture in progression if (host := picture.steps().get("host"))}
         settings = replace(settings, into=tuple(hosts.values()))
     for option in settings.given(option for option in OPTIONS.values() if isinstance(option.kind, Input)):
         role, value = _ROLES.get(option.name, option.title), getattr(settings, option.name)
@@ -170,7 +170,8 @@ def _shown(progression: Progression) -> Iterator[tuple[str, Picture]]:
     kinds = {"Retouched prediction" if isinstance(progression[0], Retouched) else "Prediction": progression.pictures}
     if _has_portraits(progression):
         kinds["Portrait for posters"] = progression.public
-    variant = "host" if progression.request.settings.into else "hairstyle"
+    settings = progression.request.settings
+    variant = "host" if settings.into else "variant" if settings.variants else "hairstyle"
     for kind, pictures in kinds.items():
         for picture in pictures[:: -(-len(pictures) // (MOST_PICTURES // len(kinds)))]:
             yield (

@@ -26,7 +26,7 @@ _STRIDE = 0.8
 """The distance between tiles, as a share of their side."""
 _SURE_PROPOSAL, _SURE_PRESENCE = 0.8, 10.0
 """Logits. A face needs one of the two networks to be sure of it, and the other to agree."""
-_SURE_TURN = 14.0
+SURE_TURN = 14.0
 """The logit that the mesh network does not reach on a face that it reads the wrong way up."""
 _SAME_TURN = np.radians(20)
 """Fits whose rolls differ by less are the same reading of a face."""
@@ -93,7 +93,7 @@ def _best_turn(pixels: Cuttable, face: Landmarks) -> Landmarks:
 
     Both networks can take a forehead for a chin, but the mesh network is then never sure.
     """
-    if face.presence > _SURE_TURN:
+    if face.presence > SURE_TURN:
         return face
     own = face.window
     crops = [replace(own, angle=own.angle + turn) for turn in _OTHER_TURNS]

@@ -25,16 +25,17 @@ def whole_change(person: Aging, age: float, request: Request, likeness: Change |
 
 def scaled(change: Change, settings: Settings) -> Change:
     """The change with its shape, colour and texture each at the amount that the settings give it."""
-    return Change(
-        change.displacement * settings.shape,
-        change.colour * settings.colour,
-        change.detail * settings.texture,
-        (change.smoothing * settings.texture).clip(max=1),
-        change.growth * settings.shape,
-        change.hair_years * max(settings.colour, 0),
-        change.relief * settings.texture,
-        change.parting * max(settings.shape, 0),
-        change.teeth * settings.shape,
-        change.whiskers * max(settings.texture, 0),
-        change.hairline * settings.shape,
+    return replace(
+        change,
+        displacement=change.displacement * settings.shape,
+        colour=change.colour * settings.colour,
+        detail=change.detail * settings.texture,
+        smoothing=(change.smoothing * settings.texture).clip(max=1),
+        growth=change.growth * settings.shape,
+        hair_years=change.hair_years * max(settings.colour, 0),
+        relief=change.relief * settings.texture,
+        parting=change.parting * max(settings.shape, 0),
+        teeth=change.teeth * settings.shape,
+        whiskers=change.whiskers * max(settings.texture, 0),
+        hairline=change.hairline * settings.shape,
     )

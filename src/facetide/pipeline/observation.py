@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, replace
-from functools import cached_property
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import joint_shape
-from facetide.bundle import Model
-from facetide.cores import one_blas_thread
+from facetide.bundle import Model, load_model
+from facetide.cores import both, one_blas_thread, shared_property
 from facetide.errors import NoFaceError, UsageError
 from facetide.estimation.estimator import Estimate
 from facetide.fitting.photo import PhotoFit, fit_photo
@@ -23,14 +23,13 @@ from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
 from facetide.notes import Estimated, LargestFace, Role, tell
-from facetide.portrait.frontal import FrontalFace, frontal_face
-from facetide.portrait.model import bundled
 from facetide.segmentation.mattes import Mattes, segment
 from facetide.settings.ages import OLDEST, YOUNGEST
 from facetide.settings.kinds import NumberedFace, number_between
 from facetide.settings.record import Settings
 
-if TYPE_CHECKING:  # most verbs need neither
+if TYPE_CHECKING:  # most verbs need none of these
+    from facetide.portrait.frontal import FrontalFace
     from facetide.portrait.host import Host
     from facetide.rendering.photo import PhotoRenderer
 
@@ -52,44 +51,47 @@ class FaceObservation:
     name: str
     """The photo and, if it has several, the face; for messages."""
 
-    @cached_property
+    @shared_property
     @one_blas_thread()
     def estimate(self) -> Estimate:
         """How old and how male the face looks."""
         return self.model.estimator.estimate(self.photo.pyramid, self.landmarks)
 
-    @cached_property
+    @shared_property
     @one_blas_thread()
     def mattes(self) -> Mattes:
         """Where this person's skin, hair and glasses are."""
         return segment(self.photo.pyramid, self.landmarks, self.everyone)
 
-    @cached_property
+    @shared_property
     @one_blas_thread()
     def refined(self) -> Landmarks:
         """The landmarks on the edges that the photo shows, with the marks of ears, hairline and neck."""
         return refine(self.photo.pyramid, self.landmarks, self.mattes)
 
-    @cached_property
+    @shared_property
     @one_blas_thread()
     def fit(self) -> PhotoFit:
         """The morphable model's face, pose and light that match the photo."""
         return fit_photo(self.model.morphable, self.photo.pyramid, self.refined, self.mattes)
 
-    @cached_property
+    @shared_property
     @one_blas_thread()
-    def frontal(self) -> FrontalFace:
+    def frontal(self) -> "FrontalFace":
         """The face turned to the front and laid on the portrait's canvas."""
+        from facetide.portrait.frontal import frontal_face
+        from facetide.portrait.model import bundled
+
         return frontal_face(bundled().canvas, self.photo.pyramid, self.refined, self.mattes)
 
-    @cached_property
+    @shared_property
     def host(self) -> "Host":
         """The photo, ready to take another face."""
         from facetide.portrait.host import Host
 
         return Host.of(self.refined, self.mattes, self.frontal, self.estimate.age, self.estimate.male)
 
-    @cached_property
+    @shared_property
     def renderer(self) -> "PhotoRenderer":
         """What draws changes into the photo of somebody of whom only the estimate is known."""
         from facetide.rendering.photo import PhotoRenderer
@@ -172,15 +174,23 @@ def face_number(face: FaceChoice) -> int | None:
     return int(number)
 
 
+def _searched(source: PhotoSource) -> tuple[Photo, list[Landmarks]]:
+    photo = read_photo(source)
+    return photo, find_faces(photo.pyramid)
+
+
 def find(
-    model: Model, source: PhotoSource, face: FaceChoice = None, points: AnyPath | None = None
+    model: Model | AnyPath | None, source: PhotoSource, face: FaceChoice = None, points: AnyPath | None = None
 ) -> list[FaceObservation]:
-    """The faces in a photo that `face` or `points` picks. There is at least one, or NoFaceError is raised."""
+    """The faces in a photo that `face` or `points` picks. There is at least one, or NoFaceError is raised.
+
+    A model that is still in its file is read meanwhile.
+    """
     number = face_number(face)
     if points is not None and face is not None:
         raise UsageError("a points file already says which face is meant. Leave out the face's number.")
-    photo = read_photo(source)
-    faces = find_faces(photo.pyramid)
+    searched, model = both(partial(_searched, source), partial(load_model, model))
+    photo, faces = searched
     if points is not None:
         marked = landmarks_from_points(photo.pixels, read_points(points))
         if marked.presence <= 0:

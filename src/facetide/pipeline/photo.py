@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 from facetide.arrays import Pixels
-from facetide.bundle import load_model
 from facetide.errors import UsageError
 from facetide.geometry.fields import resize
 from facetide.io.files import check_output
@@ -26,9 +25,8 @@ def change_photo(request: Request) -> Progression:
     settings, view = request.settings, view_of(request.settings)
     if settings.output is not None:
         check_output(settings.output, OUTPUT_SUFFIXES, request.inputs())
-    model = load_model(settings.model)
-    find_face = partial(added_face, model)
-    faces = find(model, request.source, settings.face, settings.points)
+    faces = find(settings.model, request.source, settings.face, settings.points)
+    find_face = partial(added_face, faces[0].model)
     if len(faces) > 1 and (view is not in_own_photo or settings.given(options_in(PHOTOS))):
         raise UsageError(f"{faces[0].photo.name}: more photos, a mask and other views are for one face. Choose one.")
     return progression_of(request, [subject_of(face, settings, find_face) for face in faces], find_face)
@@ -63,12 +61,20 @@ def progression_of(request: Request, subjects: list[Subject], find_face: FaceFin
     original = Picture(first.age, None, lambda: faces[0].photo, head_box(faces), faces[0].quarter_turns)
     pictures = view_of(settings)(subjects, settings.to, request, find_face)
     made_with = request.described(faces[0].model, more)
-    public, subject = pictures, subjects[0]
-    if len(subjects) == 1 and suits_a_portrait(settings, first.age):
-        public = as_portraits(subjects, settings.to, request, find_face)
-    relatives = subject.kin.faces if subject.kin else []
-    shown = original, first.age_is_known, pictures, made_with, request.inputs(), faces[0]
-    return Progression(*shown, request.notes, request, subject.observations, relatives, public)
+    subject, has_grown = subjects[0], len(subjects) == 1 and suits_a_portrait(settings, first.age)
+    return Progression(
+        original=original,
+        age_is_known=first.age_is_known,
+        pictures=pictures,
+        made_with=made_with,
+        inputs=request.inputs(),
+        observation=faces[0],
+        notes=request.notes,
+        request=request,
+        photos=subject.observations,
+        relatives=subject.kin.faces if subject.kin else [],
+        public=as_portraits(subjects, settings.to, request, find_face) if has_grown else pictures,
+    )
 
 
 def _protected(mask: PhotoSource, photo: Photo) -> Pixels:

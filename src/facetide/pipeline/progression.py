@@ -21,6 +21,8 @@ from facetide.pipeline.observation import FaceObservation
 from facetide.pipeline.request import Request
 from facetide.settings.ages import printed_age
 
+Steps = dict[str, Callable[[], Photo]]
+"""How a picture comes about, by name: from the photo that it is drawn into, to the picture itself."""
 OUTPUT_SUFFIXES = (*PHOTO_SUFFIXES, *ANIMATION_SUFFIXES)
 CAUTION = "One likely appearance, not evidence of identity."
 _TILE_HEIGHTS, _FRAME_HEIGHTS = (256, 640), (256, 720)
@@ -50,8 +52,8 @@ class Picture:
     """The part that strips and animations show; None for all of it."""
     quarter_turns: int = 0
     """The right angles, anticlockwise, that set its face upright."""
-    steps: dict[str, Callable[[], Photo]] = field(default_factory=dict)
-    """How it comes about, by name: from the photo that it is drawn into, to the picture itself."""
+    steps: Callable[[], Steps] = dict
+    """Does the work that its steps share, and returns them."""
 
     def to_pillow(self) -> Image.Image:
         """The whole picture as a Pillow image, with the photo's own mode, alpha and profile."""

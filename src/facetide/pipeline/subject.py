@@ -1,31 +1,31 @@
 """One person, with all the evidence of them, ready to be shown at any age."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
+from operator import call
+from typing import TYPE_CHECKING, Any
 
 from facetide.arrays import Floats, Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
-from facetide.cores import both, one_blas_thread
+from facetide.cores import each, one_blas_thread
 from facetide.fitting.texture import merge
-from facetide.io.images.photo import Photo
-from facetide.model.change import Change, Step
+from facetide.model.change import Change
 from facetide.model.face import Face
 from facetide.model.zones import FacePart
 from facetide.pipeline.changes import whole_change
 from facetide.pipeline.observation import FaceObservation, pooled
 from facetide.pipeline.request import Request
-from facetide.portrait.blemishes import protected_marks, unmarked
-from facetide.portrait.complexion import GROUPS
-from facetide.portrait.hairstyle import suited
-from facetide.portrait.likeness import Likeness, likeness_of, resembling
-from facetide.portrait.model import bundled
-from facetide.rendering.photo import PhotoRenderer
+from facetide.rendering.photo import Drawing, PhotoRenderer
+
+if TYPE_CHECKING:  # the portrait's modules are loaded only by those who draw one
+    from facetide.portrait.likeness import Likeness
 
 _TEXTURE_SIZES = 512, 1024
 _MOSTLY = 0.7
+"""The share of a likeness that one group must hold to choose the kind of its hair."""
 _SHARP = 2.0
 """Pixels per millimetre from which a photo fills the larger texture."""
 
@@ -60,8 +60,12 @@ class Subject:
 
     @cached_property
     @one_blas_thread()
-    def likeness(self) -> Likeness:
+    def likeness(self) -> "Likeness":
         """What a portrait keeps of the person, from all their photos and their relatives. It has one sex."""
+        from facetide.portrait.blemishes import unmarked
+        from facetide.portrait.likeness import likeness_of, resembling
+        from facetide.portrait.model import bundled
+
         model, faces = bundled(), [observation.frontal for observation in self.observations]
         if self.marks is not None:  # or they would show on both sides
             faces[0] = replace(faces[0], seen=faces[0].seen * unmarked(self.marks))
@@ -75,6 +79,9 @@ class Subject:
     @cached_property
     def hairstyle(self) -> str:
         """The portrait's hairstyle that is nearest to the hair in the first photo."""
+        from facetide.portrait.complexion import GROUPS
+        from facetide.portrait.hairstyle import suited
+
         face, person = self.observations[0], self.likeness
         coily = person.mixture[GROUPS.index("black")] > _MOSTLY
         return suited(face.photo.pyramid, face.landmarks, face.mattes, bool(person.male), coily)
@@ -82,6 +89,9 @@ class Subject:
     @cached_property
     def marks(self) -> Floats | None:
         """The protected moles and scars, as log colour on the portrait's canvas."""
+        from facetide.portrait.blemishes import protected_marks
+        from facetide.portrait.model import bundled
+
         face = self.observations[0]
         if self.protected is None:
             return None
@@ -92,10 +102,10 @@ class Subject:
         return whole_change(self.person, self.person.age if age is None else age, request, self._toward_kin)
 
     @one_blas_thread()
-    def in_photo(self, photo: Photo, age: float, request: Request, step: Step = "hair") -> Photo:
-        """The photo with the person changed in it, as far as `step`."""
+    def drawing(self, age: float, request: Request) -> Drawing:
+        """The function that changes the person to an age in their photo."""
         renderer = self._renderers[0]
-        return renderer.render(photo, self._prepared(renderer, self.person, age, request).up_to(step))
+        return one_blas_thread()(renderer.drawing(self._prepared(renderer, self.person, age, request)))
 
     @one_blas_thread()
     def face_at(self, age: float, request: Request) -> Face:
@@ -115,13 +125,14 @@ class Subject:
         """The change to an age. Meanwhile another core gets the renderer ready for it."""
         settings = request.settings
         keeps_hair = settings.hair == "keep" or settings.method == "linear" or settings.colour <= 0
-        painter = renderer.painter  # or each thread might make its own
 
-        def prepare() -> None:
-            painter.skin.prepare()
-            painter.hair_for(aging.age if keeps_hair else age)
-
-        return both(lambda: whole_change(aging, age, request, self._toward_kin), prepare)[0]
+        tasks: list[Callable[[], Any]] = [
+            lambda: whole_change(aging, age, request, self._toward_kin),
+            lambda: renderer.silhouette,
+            lambda: renderer.painter.skin.prepare(),
+            lambda: renderer.painter.hair_for(aging.age if keeps_hair else age),
+        ]
+        return each(call, tasks)[0]
 
     @cached_property
     def _toward_kin(self) -> Change | None:

@@ -1,31 +1,30 @@
 """The ways to show a person from a photo: in that photo, as a portrait, in a host, or as a turned head.
 
-A view is a function `(subjects, ages, request, find_face) -> pictures`, chosen by an option of the same name.
+A view is a function `(subjects, ages, request, find_face) -> pictures`, chosen by an option of the same name. The
+portrait's modules are loaded only by the views that draw one.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from statistics import median
 from typing import get_args
+
+import numpy as np
 
 from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.images.photo import Photo, read_photo
 from facetide.model.change import Step
-from facetide.pipeline.hosts import HostPhoto, chosen_hosts
 from facetide.pipeline.observation import FaceFinder, head_box
-from facetide.pipeline.portraits import grooming_of, likely_variants, portrait_of, tell_assumptions
-from facetide.pipeline.progression import Picture, upright
+from facetide.pipeline.progression import Picture, Steps, upright
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
-from facetide.portrait.drawing import Stage
 from facetide.rendering.model import draw_turned
 from facetide.settings.record import OPTIONS, Settings
 
 View = Callable[[list[Subject], Sequence[float], Request, FaceFinder], list[Picture]]
 _CHILD, _GROWTH = 16, 6
-"""Years."""
+"""Years: the age below which a face is a child's, and the growth after which their photo no longer suits them."""
 
 
 def in_own_photo(subjects: list[Subject], ages: Sequence[float], request: Request, _: FaceFinder) -> list[Picture]:
@@ -33,12 +32,17 @@ def in_own_photo(subjects: list[Subject], ages: Sequence[float], request: Reques
     faces = [subject.observations[0] for subject in subjects]
     original, head = faces[0].photo, head_box(faces)
 
-    def draw(age: float | None, step: Step = "hair") -> Photo:
-        return reduce(lambda photo, one: one.in_photo(photo, age or one.person.age, request, step), subjects, original)
+    def steps(age: float | None) -> Steps:
+        drawings = [subject.drawing(age or subject.person.age, request) for subject in subjects]
+
+        def draw(step: Step) -> Photo:
+            return reduce(lambda photo, drawing: drawing(photo, step), drawings, original)
+
+        return {"original": lambda: original} | {step: partial(draw, step) for step in get_args(Step)}
 
     def picture(age: float | None) -> Picture:
-        steps = {"original": lambda: original} | {step: partial(draw, age, step) for step in get_args(Step)}
-        return Picture(age or subjects[0].person.age, None, partial(draw, age), head, faces[0].quarter_turns, steps)
+        shown, turns = age or subjects[0].person.age, faces[0].quarter_turns
+        return Picture(shown, None, lambda: steps(age)["hair"](), head, turns, partial(steps, age))
 
     return [picture(age) for age in ages] or [picture(None)]
 
@@ -48,33 +52,50 @@ def as_portraits(subjects: list[Subject], ages: Sequence[float], request: Reques
     subject, settings = subjects[0], request.settings
     ages = ages or [subject.person.age]
 
-    @one_blas_thread()
-    def draw(look: Settings, age: float, last: Stage = "hair") -> Photo:
-        portrait = portrait_of(subject, age, replace(request, settings=look))
-        return read_photo(portrait.draw(grooming_of(subject, portrait, look), last))
-
     def picture(number: int, look: Settings, age: float) -> Picture:
-        steps = {stage: partial(draw, look, age, stage) for stage in get_args(Stage)}
-        return Picture(age, number if len(looks) > 1 else None, steps["hair"], None, 0, {**steps})
+        steps = partial(_portrait_steps, subject, age, replace(request, settings=look))
+        return Picture(age, number if len(looks) > 1 else None, lambda: steps()["hair"](), None, 0, steps)
 
-    if settings.portrait or settings.variants or settings.poster:  # otherwise they may never be drawn
-        tell_assumptions(subject, settings)
     looks = [replace(settings, hairstyle=style) for style in settings.hairstyle.split(",")]
-    looks = likely_variants(subject, min(ages), looks[0]) if settings.variants else looks
+    if settings.portrait or settings.variants or settings.poster:  # otherwise they may never be drawn
+        from facetide.pipeline.portraits import likely_variants, tell_assumptions
+
+        tell_assumptions(subject, settings)
+        looks = likely_variants(subject, min(ages), looks[0]) if settings.variants else looks
     return [picture(number, look, age) for number, look in enumerate(looks, 1) for age in ages]
+
+
+@one_blas_thread()
+def _portrait_steps(subject: Subject, age: float, request: Request) -> Steps:
+    from facetide.pipeline.portraits import grooming_of, portrait_of
+    from facetide.portrait.drawing import Stage
+
+    portrait = portrait_of(subject, age, request)
+    grooming = grooming_of(subject, portrait, request.settings)
+
+    @one_blas_thread()
+    def draw(last: Stage) -> Photo:
+        return read_photo(portrait.draw(grooming, last))
+
+    return {stage: partial(draw, stage) for stage in get_args(Stage)}
 
 
 def in_hosts(subjects: list[Subject], ages: Sequence[float], request: Request, find_face: FaceFinder) -> list[Picture]:
     """The face drawn into each host photo."""
+    from facetide.pipeline.hosts import HostPhoto, chosen_hosts
+    from facetide.pipeline.portraits import tell_assumptions
+    from facetide.portrait.drawing import Stage
+
     subject, ages = subjects[0], ages or [subjects[0].person.age]
 
     def picture(number: int, host: HostPhoto, age: float) -> Picture:
         draw = one_blas_thread()(partial(host.with_face, subject, age, request))
-        steps = {"host": lambda: host.face.photo} | {s: partial(draw, s) for s in get_args(Stage) if s != "teeth"}
-        return Picture(age, number, draw, head_box([host.face]), host.face.quarter_turns, steps)
+        steps: Steps = {"host": lambda: host.face.photo}
+        steps |= {stage: partial(draw, stage) for stage in get_args(Stage) if stage != "teeth"}
+        return Picture(age, number, draw, head_box([host.face]), host.face.quarter_turns, steps.copy)
 
     tell_assumptions(subject, request.settings)
-    hosts = chosen_hosts(subject, median(ages), request.settings, find_face)
+    hosts = chosen_hosts(subject, float(np.median(ages)), request.settings, find_face)
     return [picture(number, host, age) for number, host in enumerate(hosts, 1) for age in ages]
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
+from facetide.cores import shared_property
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, fill, per_channel, ramp, resize, warped
 from facetide.geometry.frames import Similarity, similarity
@@ -112,33 +112,33 @@ class Transform:
     def _placing(self, member: Delineated) -> Similarity:
         return similarity(member.shape.pupils, self.subject.shape.pupils)
 
-    @cached_property
+    @shared_property
     def _photo(self) -> Photo:
         return self.subject.photo
 
-    @cached_property
+    @shared_property
     def _shapes(self) -> list[Delineation]:
         return [mean_of([one.shape.placed(self._placing(one)) for one in group]) for group in (self.start, self.end)]
 
-    @cached_property
+    @shared_property
     def _prototypes(self) -> list[_Prototype]:
         return [self._prototype(*pair) for pair in zip((self.start, self.end), self._shapes, strict=True)]
 
-    @cached_property
+    @shared_property
     def _grid(self) -> Box:
         own = self.subject.shape
         box = Box.around(own.points, _MARGIN * own.scale, Box.whole(self._photo.pixels))
         return box.with_cells(max(_FINEST * own.scale, 1))
 
-    @cached_property
+    @shared_property
     def _onto_grid(self) -> Similarity:
         return similarity(self.subject.shape.points, self._grid.from_photo(self.subject.shape.points))
 
-    @cached_property
+    @shared_property
     def _on_grid(self) -> Delineation:
         return self.subject.shape.mapped(self._grid.from_photo, self._onto_grid.scale)
 
-    @cached_property
+    @shared_property
     def _cover(self) -> Floats:
         """The subject's skin, fading with the distance from the points."""
         shape = self._on_grid

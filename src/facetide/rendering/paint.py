@@ -1,13 +1,12 @@
 """What a Change does to the colours round one head: its skin, hair and irises."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from facetide.appearance.greying import GREYING
 from facetide.arrays import Floats, Pixels
-from facetide.cores import both
+from facetide.cores import both, shared_property
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.fields import blur, per_channel, resize
 from facetide.model.change import RELIEF_SIZE, Change
@@ -69,17 +68,17 @@ class Painter:
         """The hair layers, which are costly, or None where the hair would not change by that age."""
         return self._hair if later != self.age and max(self.age, later) > GREYING.first_grey else None
 
-    @cached_property
+    @shared_property
     def skin(self) -> SkinRenderer:
         return SkinRenderer.of(self.template, self.fit)
 
-    @cached_property
+    @shared_property
     def _deepening(self) -> Floats:
         """The factor on creases: deeper where the expression squeezes the skin, and fainter where it stretches it."""
         squeeze = blur(self.template.to_atlas(self.squeeze.clip(-_MOST_SQUEEZE, _MOST_SQUEEZE), 128), 2)
         return resize(np.exp(_DEEPENING * squeeze), (RELIEF_SIZE, RELIEF_SIZE))
 
-    @cached_property
+    @shared_property
     def lighting(self) -> Lighting | None:
         """How white would look beside this face. None if the photo misses the head."""
         fit = self.fit
@@ -88,6 +87,6 @@ class Painter:
         window = fit.mattes.window
         return measure_lighting(closeup, closeup.lay(window, lay_out(fit.landmarks, window).cheeks * fit.mattes.skin))
 
-    @cached_property
+    @shared_property
     def _hair(self) -> HairLayers | None:
         return prepare_hair(self.fit.pixels, self.fit.mattes, self.fit.landmarks, self.seed, beardless=self.male < 0.5)

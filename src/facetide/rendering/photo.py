@@ -1,14 +1,15 @@
 """Applying a Change to a photo's own pixels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
 
 import cv2
 import numpy as np
 
 from facetide.appearance.lips import shows_inside
 from facetide.arrays import Floats, Pixels
-from facetide.cores import both
+from facetide.cores import both, shared_property
 from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import lift
 from facetide.geometry.banded import add_to
@@ -18,16 +19,19 @@ from facetide.geometry.raster import sample
 from facetide.geometry.surface import area_normals, vertex_normals
 from facetide.io.images.photo import Photo
 from facetide.landmarks import topology
-from facetide.model.change import COLOUR_SIZE, Change
+from facetide.model.change import COLOUR_SIZE, Change, Step
 from facetide.model.face import FaceTexture
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
-from facetide.rendering.backdrop import person_warped
+from facetide.rendering.backdrop import Silhouette
 from facetide.rendering.mouth import share_redrawn, with_mouth
 from facetide.rendering.paint import Painter
+from facetide.rendering.person_warp import PersonWarp
 from facetide.rendering.reduced import reduced, reduced_fit
-from facetide.rendering.warp import CELL, as_framed, flow_to, reach_of
+from facetide.rendering.warp import CELL, as_framed, flow_to, interpolation_at, reach_of
 
+Drawing = Callable[[Photo, Step], Photo]
+"""A function that draws one change into a photo, as far as a step."""
 _MOST_SHADE = 0.15
 """Log brightness; the fitted light is too rough to be trusted further."""
 _FINEST = 0.3
@@ -52,22 +56,32 @@ class PhotoRenderer:
 
     def render(self, photo: Photo, change: Change) -> Photo:
         """The photo with the change. `photo` is the fitted one, in which other faces may have been changed since."""
+        return self.drawing(change)(photo, "hair")
+
+    def drawing(self, change: Change) -> Drawing:
+        """The function that draws a change as far as any step. The steps share one warp."""
         if not change:
-            return photo
-        fit, box = self.fit, self._box
-        before = self.painter.fit.pixels if photo.pixels is fit.pixels else reduced(photo.pixels, box)
+            return lambda photo, _: photo
+        fit, box, silhouette = self.fit, self._box, self.silhouette
         displacement = self.displacement(change) + change.parting
         moved = as_framed(self.model, fit.view, self._vertices, displacement, change.growth)
-        difference, flow = both(
-            lambda: self.painter.difference(before, self.reshaded(change), irises=True),
-            lambda: flow_to(self.model, fit, fit.scene.project(moved), box.with_cells(CELL * fit.scene.scale)),
-        )
-        photo = person_warped(photo.recoloured(box, before, difference), fit, flow)
         teeth, was_open = change.teeth * self._teeth_may_change, shows_inside(self.model.template, fit.face)
         share = share_redrawn(self._vertices, moved, teeth, was_open=was_open)
-        if share and (lighting := self.painter.lighting):
-            return with_mouth(photo, fit, moved, lighting, self.painter.skin.quality.softness, share)
-        return photo
+
+        @cache
+        def warp() -> PersonWarp:
+            return PersonWarp.of(silhouette, flow_to(self.model, fit, fit.scene.project(moved), silhouette.grid))
+
+        def draw(photo: Photo, step: Step) -> Photo:
+            before = self.painter.fit.pixels if photo.pixels is fit.pixels else reduced(photo.pixels, box)
+            shaded = self.reshaded(change.up_to(step))
+            difference, _ = both(lambda: self.painter.difference(before, shaded, irises=True), warp)
+            photo = warp().applied(photo.recoloured(box, before, difference), interpolation_at(fit.scene.scale))
+            if share and (lighting := self.painter.lighting):
+                return with_mouth(photo, fit, moved, lighting, self.painter.skin.quality.softness, share)
+            return photo
+
+        return draw
 
     def with_older_hair(self, photo: Photo, years: float) -> Photo:
         """The fitted photo with its hair aged, and nothing else changed or protected."""
@@ -109,7 +123,7 @@ class PhotoRenderer:
         pixels = cv2.add(fit.pixels, self.painter.difference(fit.pixels, change, irises=True), dtype=cv2.CV_8U)
         return lift(self.model.template, pixels, fit.mattes, fit.view, size)
 
-    @cached_property
+    @shared_property
     def painter(self) -> Painter:
         protected = None if self.protected is None else reduced(self.protected, self._box)
         fit = reduced_fit(self.fit, self._box)
@@ -117,7 +131,13 @@ class PhotoRenderer:
             self.model.template, fit, self._vertices, self._squeeze, self.age, self.male, self.seed, protected
         )
 
-    @cached_property
+    @shared_property
+    def silhouette(self) -> Silhouette:
+        """What moves with the person, on the grid of the warp."""
+        grid, small = self._box.with_cells(CELL * self.fit.scene.scale), self.painter.fit
+        return replace(Silhouette.of(small, replace(Box.whole(small.pixels), shape=grid.shape)), grid=grid)
+
+    @shared_property
     def _box(self) -> Box:
         return reach_of(self.fit).with_cells(max(1, _FINEST * self.fit.scene.scale))
 
@@ -126,7 +146,7 @@ class PhotoRenderer:
         lips = self.fit.view.points[topology.INNER_LIPS, :2]
         return self.protected is None or not sample(self.protected, lips).any()
 
-    @cached_property
+    @shared_property
     def _hair_room(self) -> Floats:
         """(V, 1) how far each vertex may slide. The outline of a close-cropped head or of a hat must stay."""
         fit, (_, y, z) = self.fit, self.model.geometry.mean.T
@@ -134,7 +154,7 @@ class PhotoRenderer:
         hair = sample(fit.mattes.hair, fit.mattes.window.from_photo(fit.scene.project(above)[:, :2]))
         return (ramp(float(hair.mean()), *_HAIRY) * ramp(fit.view.facing, *_SLIDING))[:, None]
 
-    @cached_property
+    @shared_property
     def _squeeze(self) -> Floats:
         """(V,) the share of its area that the face's expression takes from the skin."""
         face, triangles = self.fit.face, self.model.template.triangles
@@ -142,10 +162,10 @@ class PhotoRenderer:
         now, at_rest = (np.linalg.norm(area_normals(head, triangles), axis=1) for head in (self._vertices, rest))
         return 1 - now / (at_rest + 1e-9)
 
-    @cached_property
+    @shared_property
     def _normals(self) -> Floats:
         return vertex_normals(self._vertices, self.model.template.triangles)
 
-    @cached_property
+    @shared_property
     def _vertices(self) -> Floats:
         return self.fit.face.vertices(self.model)

@@ -15,7 +15,7 @@ from facetide.rendering.frame import placed_landmarks, placed_view
 def reduced(pixels: Pixels, grid: Box) -> Pixels:
     """The photo on the grid's cells."""
     part = pixels[grid.slices()]
-    while len(part) > 3 * grid.shape[0]:  # averaging is ten times as quick by a factor of two
+    while len(part) >= 2 * grid.shape[0]:  # averaging is ten times as quick by a factor of two
         height, width = len(part) // 2, part.shape[1] // 2
         part = resize(part[: 2 * height, : 2 * width], (height, width))
     return resize(part, grid.shape)

@@ -1,7 +1,6 @@
 """Applying a Change to a scan's own vertices and colours."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -11,7 +10,7 @@ from scipy.ndimage import gaussian_filter
 
 from facetide.appearance.relief import creasable
 from facetide.arrays import Floats, Indices, Pixels
-from facetide.cores import both, each
+from facetide.cores import both, each, shared_property
 from facetide.fitting.texture import view_weight
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.cloud import clusters
@@ -94,7 +93,7 @@ class ScanRenderer:
         """The scan, moved and recoloured."""
         if not change:
             return self.scan
-        vertices, scan = both(lambda: self.moved(change), lambda: self._with_new_colours(change))
+        scan, vertices = both(lambda: self._with_new_colours(change), lambda: self.moved(change))
         return replace(scan, vertices=vertices)
 
     def _with_new_colours(self, change: Change) -> Scan:
@@ -122,16 +121,16 @@ class ScanRenderer:
         placement = self.registration.scans[0].placement
         return self.scan.vertices + moves @ placement.rotation / placement.scale
 
-    @cached_property
+    @shared_property
     def _points(self) -> Floats:
         """The scan's vertices in the template's space. Those that were not measured lie far out of reach."""
         return np.nan_to_num(self.registration.scans[0].placement(self.scan.vertices), nan=1e4)
 
-    @cached_property
+    @shared_property
     def _anchors(self) -> Indices:
         return np.unique(clusters(self.registration.vertices, _DEFORMATION.anchors), return_index=True)[1]
 
-    @cached_property
+    @shared_property
     def _on_head(self) -> tuple[Indices, Indices, Floats]:
         """The vertices within reach, the template's corners nearest to each, and how far it follows those."""
         head = self.registration.vertices
@@ -140,7 +139,7 @@ class ScanRenderer:
         gaps = np.linalg.norm(mixed(head, corners, weights) - self._points[near], axis=1, keepdims=True)
         return np.flatnonzero(near), corners, weights * ramp(gaps, *_DEFORMATION.skin_gaps)
 
-    @cached_property
+    @shared_property
     def _portraits(self) -> list[tuple[ScanRender, PhotoRenderer]]:
         def portrait(yaw: float) -> tuple[ScanRender, PhotoRenderer]:
             render = render_portrait(self.registration.scans[0], _PIXELS_PER_MILLIMETRE, yaw)
@@ -149,7 +148,7 @@ class ScanRenderer:
 
         return each(portrait, _VIEWS)
 
-    @cached_property
+    @shared_property
     def _texels(self) -> _Texels:
         normals: Floats = self.scan.normals() @ self.registration.scans[0].placement.rotation.T
         layout = self.scan.uv_texture and self.scan.uv_texture.in_first_tile()
@@ -165,7 +164,7 @@ class ScanRenderer:
         normals = rasterise(texels, split.triangles, normals[sources], (height, width))[0]
         return _Texels(points, unit(normals), used.astype(np.float32), resize(split.texture, used.shape))
 
-    @cached_property
+    @shared_property
     def _projections(self) -> list[tuple[Floats, Floats]]:
         """For each portrait, the pixel at which it shows each texel, and its weight there."""
         points, normals, used, _ = self._texels

@@ -20,7 +20,7 @@ from facetide.landmarks.mesh import locate
 from facetide.model.change import Change
 from facetide.pipeline.media import Result
 from facetide.pipeline.observation import FaceChoice, FaceObservation, face_number, find
-from facetide.pipeline.progression import Picture, Progression
+from facetide.pipeline.progression import Picture, Progression, Steps
 from facetide.pipeline.request import Difference, Request
 from facetide.pipeline.views import in_own_photo, view_of
 from facetide.rendering.difference import Transform
@@ -104,9 +104,11 @@ def with_difference(result: Result, request: Request) -> Result:
         along = transform if photo is subject.source else replace(transform, subject=_carried(subject, photo))
         return along.at(*(amounts * parts).tolist()).photo
 
+    def steps(picture: Picture) -> Steps:
+        return {step: partial(draw, changed, step) for step, changed in picture.steps().items()}
+
     def moved(picture: Picture) -> Picture:
-        steps: dict[str, Any] = {step: partial(draw, changed, step) for step, changed in picture.steps.items()}
-        return replace(picture, draw=partial(draw, picture.draw), steps=steps)
+        return replace(picture, draw=partial(draw, picture.draw), steps=partial(steps, picture))
 
     return replace(result, pictures=[moved(picture) for picture in result])
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, PngImagePlugin
 
+from facetide.io.images.jpeg import jpeg_pieces
 from facetide.io.images.raster import Raster, as_image, eight_bit
 
 _JPEG_QUALITY = 95
@@ -30,27 +31,33 @@ def to_image(raster: Raster) -> Image.Image:
         image = Image.fromarray(raster.colour[..., 0])
     else:
         image = as_image(eight_bit(raster.channels()), raster.mode + ("" if raster.alpha is None else "A"))
-    image.info.update({key: value for key, value in (("icc_profile", raster.profile), ("dpi", raster.dpi)) if value})
+    image.info.update(_options(raster))
     return image
 
 
-def _options(image: Image.Image) -> dict[str, Any]:
-    """The profile and resolution as options, since Pillow saves them in most formats only when told to."""
-    return {str(key): value for key, value in image.info.items()}
+def _options(raster: Raster) -> dict[str, Any]:
+    """The profile and resolution as Pillow's options, since it saves them in most formats only when told to."""
+    return {key: value for key, value in (("icc_profile", raster.profile), ("dpi", raster.dpi)) if value}
 
 
-def _opaque(raster: Raster) -> Image.Image:
-    """The image in 8 bits and on white, so that what was transparent stays hidden."""
-    image = to_image(replace(raster, colour=eight_bit(raster.colour), alpha=None))
-    if raster.alpha is not None:
-        image.paste("white", mask=Image.fromarray(255 - eight_bit(raster.alpha)))
-    return image
+def _opaque(raster: Raster) -> Raster:
+    """The raster in 8 bits and on white, so that what was transparent stays hidden."""
+    opaque = replace(raster, colour=eight_bit(raster.colour), alpha=None)
+    if raster.alpha is None:
+        return opaque
+    image = as_image(opaque.colour, opaque.mode)
+    image.paste("white", mask=Image.fromarray(255 - eight_bit(raster.alpha)))
+    return replace(opaque, colour=np.atleast_3d(np.asarray(image)))
 
 
 def _jpeg(raster: Raster, path: Path, xmp: bytes) -> None:
-    image, encoded = _opaque(raster), BytesIO()  # writing to a file, Pillow misses that the disk took only a part
-    image.save(encoded, "JPEG", quality=_JPEG_QUALITY, subsampling="4:4:4", xmp=xmp, **_options(image))
-    path.write_bytes(encoded.getbuffer())
+    raster, metadata = _opaque(raster), _options(raster) | {"xmp": xmp}
+    with path.open("wb") as file:
+        if raster.mode == "RGB":
+            file.writelines(jpeg_pieces(raster.colour, _JPEG_QUALITY, metadata))
+        else:  # writing to a file, Pillow misses that the disk took only a part
+            to_image(raster).save(encoded := BytesIO(), "JPEG", quality=_JPEG_QUALITY, subsampling="4:4:4", **metadata)
+            file.write(encoded.getbuffer())
 
 
 def encode_png(raster: Raster, path: Path, xmp: bytes) -> None:
@@ -61,7 +68,7 @@ def encode_png(raster: Raster, path: Path, xmp: bytes) -> None:
         return
     image, text = to_image(raster), PngImagePlugin.PngInfo()
     text.add_itxt("XML:com.adobe.xmp", xmp.decode())
-    image.save(path, "PNG", compress_level=_ZLIB_LEVEL, pnginfo=text, **_options(image))
+    image.save(path, "PNG", compress_level=_ZLIB_LEVEL, pnginfo=text, **_options(raster))
 
 
 def _deep_png(raster: Raster, path: Path, xmp: bytes) -> None:
@@ -101,14 +108,14 @@ def _tiff(raster: Raster, path: Path, xmp: bytes) -> None:
 
 
 def _webp(raster: Raster, path: Path, xmp: bytes) -> None:
-    image = to_image(raster if raster.mode == "RGB" else _in_srgb(raster))
-    image.save(path, "WEBP", lossless=True, exact=True, method=1, quality=20, xmp=xmp, **_options(image))
+    raster = raster if raster.mode == "RGB" else _in_srgb(raster)
+    to_image(raster).save(path, "WEBP", lossless=True, exact=True, method=1, quality=20, xmp=xmp, **_options(raster))
 
 
 def _bmp(raster: Raster, path: Path, xmp: bytes) -> None:
-    image = _opaque(_in_srgb(raster))
+    raster = _opaque(_in_srgb(raster))
     with path.open("wb") as file:
-        image.save(file, "BMP", **_options(image))
+        to_image(raster).save(file, "BMP", **_options(raster))
         file.write(xmp)  # BMP has no metadata; XMP readers find a packet in such files by scanning
 
 

@@ -14,7 +14,7 @@ from PIL import Image
 
 from facetide.arrays import Floats, Pixels
 from facetide.errors import FacetideError, UsageError
-from facetide.geometry.banded import add_to, lay_over, warp_into
+from facetide.geometry.banded import add_to, copied, lay_over, warp_into
 from facetide.geometry.box import Box
 from facetide.geometry.frames import Pyramid
 from facetide.io.files import AnyPath, Inputs, check_input, check_output, writing
@@ -87,7 +87,7 @@ class Photo:
         own = self.raster
         # Without a profile, inks convert exactly but do not add.
         raster = Raster(self.pixels) if own.mode == "CMYK" and not own.profile else own
-        colour = raster.colour.copy()
+        colour = copied(raster.colour)
         edit(raster, colour[box.slices()])
         if raster is not own:
             inks = np.asarray(as_image(colour, "RGB").convert("CMYK"))

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
 from facetide.arrays import Floats
 from facetide.bundle import Model, load_model
-from facetide.cores import one_blas_thread
+from facetide.cores import one_blas_thread, shared_property
 from facetide.errors import UsageError
 from facetide.estimation.estimator import Estimate
 from facetide.estimation.physique import estimate_from_shape
@@ -43,11 +42,11 @@ class ScanObservation(FaceObservation):
     registration: Registration
     portrait: PhotoFit
 
-    @cached_property
+    @shared_property
     def fit(self) -> PhotoFit:
         return self.portrait
 
-    @cached_property
+    @shared_property
     def estimate(self) -> Estimate:
         """The age and sex as a photo would give them or, if the scan has no colour, from its shape."""
         if self.scan.has_colour and (seen := locate(self.photo.pixels, self.landmarks.window)).presence > 0:
@@ -98,9 +97,9 @@ class ScanProgression(Sequence[ChangedScan]):
     description: str
     """How they were made, for the files' metadata."""
     inputs: list[AnyPath | None]
+    """The files that `save` will not write over."""
     notes: list[Note]
     """What was estimated or chosen on the way."""
-    """The files that `save` will not write over."""
     saved: list[Path] = field(default_factory=list)
     """The files written so far."""
 
