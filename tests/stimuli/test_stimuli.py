@@ -7,6 +7,7 @@ from PIL import Image
 from skimage.data import astronaut
 
 import facetide
+from facetide.cores import one_opencv_thread
 from facetide.io.images.points import read_points, write_points
 from facetide.landmarks import marks, topology
 from facetide.landmarks.search import find_faces
@@ -306,7 +307,8 @@ def test_the_default_mask_leaves_out_hair_that_lies_inside_the_marked_hairline(f
 def test_an_average_holds_no_more_for_more_photos(tmp_path, shapes):
     def peak(count):
         tracemalloc.start()
-        facetide.average([photo] * count, size=(480, 480))
+        with one_opencv_thread():  # or the peak would depend on how the threads happen to overlap
+            facetide.average([photo] * count, size=(480, 480))
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most

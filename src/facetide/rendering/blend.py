@@ -3,22 +3,24 @@
 Texture is kept as by Tiddeman, Burt and Perrett (2001), on differences of Gaussians instead of wavelets.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats, Indices
+from facetide.arrays import Floats, Indices, Pixels
+from facetide.cores import streamed
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, per_channel, ramp
-from facetide.geometry.frames import similarity
+from facetide.geometry.fields import blur, per_channel, ramp, resize
+from facetide.geometry.frames import Similarity, similarity
 from facetide.io.images.photo import read_photo
 from facetide.landmarks.delineation import Delineation, combined
 from facetide.model.colour import luma
-from facetide.rendering.frame import Alignment, Delineated
+from facetide.notes import Progress, silently
+from facetide.rendering.frame import Alignment, Colour, Delineated
 from facetide.rendering.masks import head_cover, skin_cover
-from facetide.rendering.multiscale import moved, moved_photo
+from facetide.rendering.multiscale import flow_between, moved, moved_photo
 
 _BANDS = 0.4, 0.8, 1.6
 """Millimetres of blur that part the bands of texture."""
@@ -44,20 +46,46 @@ def restoration(bands: Sequence[Floats], strengths: Sequence[Floats], scale: flo
     return added
 
 
-def blend(faces: Iterable[tuple[Delineated, float]], shape: Delineation, texture: float) -> Delineated:
-    """The average in a shape of some faces, each with its share. They are taken one at a time."""
-    mean: Floats = np.zeros(0, np.float32)
-    strengths, scale = list[Floats](), shape.scale
-    for face, share in faces:
-        if share == 1:
-            return Delineated(face.source, shape)
-        pixels = moved(face.photo.pixels, face.shape, shape)
-        if not strengths:
-            head = Box.around(shape.points, 0, Box.whole(pixels))
-            mean, strengths = np.zeros(pixels.shape, np.float32), [np.zeros(head.shape, np.float32) for _ in _BANDS]
-        cv2.addWeighted(mean, 1, pixels, share, 0, mean, cv2.CV_32F)
-        for strength, band in zip(strengths, texture_bands(pixels[head.slices()], scale), strict=True):
-            strength += share * np.abs(band)
+@dataclass(frozen=True)
+class FramedFace:
+    """A face, and its place in a frame."""
+
+    face: Delineated
+    frame: Alignment
+    place: Similarity
+    ground: Colour | None
+
+    @property
+    def shape(self) -> Delineation:
+        """Its points in the frame."""
+        return self.face.shape.placed(self.place)
+
+    def moved_to(self, shape: Delineation) -> Pixels:
+        """The frame's pixels with the face in another shape. The photo is resampled only once."""
+        box = self.frame.box
+        flow = resize(flow_between(self.shape, shape, box), box.shape)
+        return self.frame.cut(self.face.photo, self.place, self.ground, flow)
+
+
+def blend(
+    faces: Sequence[tuple[FramedFace, float]], shape: Delineation, texture: float, progress: Progress = silently
+) -> Delineated:
+    """The average in a shape of some faces, each with its share. Only one for each core is in memory."""
+    first, whole, scale = faces[0][0], faces[0][0].frame.box, shape.scale
+    if len(faces) == 1:
+        progress("Averaging", 1)
+        return Delineated(first.face.placed(first.frame, first.place, first.ground).source, shape)
+    head = Box.around(shape.points, 0, whole)
+
+    def in_shape(member: tuple[FramedFace, float]) -> tuple[list[np.ndarray], float]:
+        pixels = member[0].moved_to(shape)
+        return [pixels, *(np.abs(band, out=band) for band in texture_bands(pixels[head.slices()], scale))], member[1]
+
+    mean, strengths = np.zeros((*whole.shape, 3), np.float32), [np.zeros(head.shape, np.float32) for _ in _BANDS]
+    for done, (images, share) in enumerate(streamed(in_shape, faces), 1):
+        for total, image in zip([mean, *strengths], images, strict=True):
+            cv2.addWeighted(total, 1, image, share, 0, total, cv2.CV_32F)
+        progress("Averaging", done / len(faces))
     # Beyond the points the photos do not line up, and their double edges are best left soft.
     inside = mean[head.slices()]
     cover = head_cover(shape.mapped(head.from_photo), head.shape)
@@ -66,7 +94,7 @@ def blend(faces: Iterable[tuple[Delineated, float]], shape: Delineation, texture
 
 
 def symmetrical(face: Delineated, twins: Indices, shape: float, colour: float) -> Delineated:
-    """At amounts of 1, half-way to its mirror image. Colour is shared only where both sides are skin."""
+    """The face moved toward its mirror image: half-way at amounts of 1. Colour is shared only between skin."""
     photo = face.photo
     height, width = photo.pixels.shape[:2]
     twin = Delineated(cv2.flip(photo.pixels, 1), face.shape.mirrored(width, twins))

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
+from facetide.geometry.box import Box
 from facetide.geometry.frames import Similarity, Window, similarity
 from facetide.io.images.photo import Photo, PhotoSource, read_photo
 from facetide.io.images.raster import eight_bit
@@ -35,6 +36,11 @@ class Alignment:
     """(2, 2), if not at their usual places."""
 
     @property
+    def box(self) -> Box:
+        """All the frame's pixels."""
+        return Box(0, 0, self.width, self.height, (self.height, self.width))
+
+    @property
     def pupils(self) -> Floats:
         if self.pupils_at is not None:
             return self.pupils_at
@@ -49,16 +55,20 @@ class Alignment:
         eyes = np.array([mean[eye].mean(0) for eye in (topology.RIGHT_EYE, topology.LEFT_EYE)])
         return similarity(shape.face.points[:, :2], similarity(eyes, self.pupils)(mean))
 
-    def cut(self, photo: Photo, place: Similarity, ground: Colour | None) -> Pixels:
-        """Where the photo ends or is transparent, the ground shows: by default, the colour of the photo's top edge."""
-        window, alpha = self.window(place), photo.raster.alpha
-        pixels = window.cut(photo.pixels, interpolation=cv2.INTER_CUBIC)[: self.height, : self.width]
+    def cut(self, photo: Photo, place: Similarity, ground: Colour | None, flow: Floats | None = None) -> Pixels:
+        """The photo in the frame, warped there by any flow.
+
+        Where the photo ends or is transparent, the ground shows: by default, the colour of the photo's top edge.
+        """
+        pixels, alpha = photo.pixels, photo.raster.alpha
+        colour = np.median(pixels[0], 0).astype(np.uint8).tolist() if ground is None else ground
+        if alpha is not None:
+            pixels = over(pixels, eight_bit(alpha) / np.float32(255), colour)
         corners = place.inverse(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.width - 1, self.height - 1))
-        if alpha is None and ((corners >= 0) & (corners + 1 <= photo.pixels.shape[1::-1])).all():
-            return np.ascontiguousarray(pixels)
-        opaque = np.full(photo.pixels.shape[:2], 255, np.uint8) if alpha is None else eight_bit(alpha)
-        cover = window.cut(opaque, cv2.BORDER_CONSTANT)[: self.height, : self.width] / np.float32(255)
-        return over(pixels, cover, np.median(photo.pixels[0], 0) if ground is None else ground)
+        is_filled = ((corners >= 0) & (corners + 1 <= pixels.shape[1::-1])).all()
+        border = cv2.BORDER_REPLICATE if is_filled else cv2.BORDER_CONSTANT
+        cut = self.window(place).cut(pixels, border, cv2.INTER_CUBIC, ground=colour, flow=flow)
+        return np.ascontiguousarray(cut[: self.height, : self.width])
 
     def window(self, place: Similarity) -> Window:
         """The square of the photo whose top left part is the frame."""

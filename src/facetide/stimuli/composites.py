@@ -1,6 +1,7 @@
 """Pictures mixed from several faces: averages, morphs, and a face with its mirror image."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from facetide.rendering.frame import Delineated
 from facetide.settings.kinds import Amount, number_between
 from facetide.settings.options import taking
 from facetide.settings.stimuli import ALIGNING
-from facetide.stimuli.marked_photos import MarkedPhoto, Photos, inputs_of, marked_photos
+from facetide.stimuli.marked_photos import MarkedPhoto, Photos, delineated, inputs_of, marked_photos
 from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, steps_between
 
 
@@ -26,22 +27,17 @@ def _delineated(
     if output is not None:
         check_output(output, OUTPUT_SUFFIXES, inputs_of(group))
     faces = []
-    for member in group:
-        faces.append(member.delineated(setup.model))
+    for face in delineated(group, setup.model):
+        faces.append(face)
         progress("Marking", len(faces) / len(group))
     check_one_template([face.shape for face in faces])
     return faces
 
 
 def averaged(faces: Sequence[Delineated], setup: Setup, texture: float, progress: Progress = silently) -> Delineated:
-    """The average of some faces in a frame. One photo at a time is in memory."""
-
-    def members() -> Iterator[tuple[Delineated, float]]:
-        for done, face in enumerate(faces, 1):
-            yield setup.aligned(face), 1 / len(faces)
-            progress("Averaging", done / len(faces))
-
-    return blend(members(), mean_of([face.shape.placed(setup.placing(face)) for face in faces]), texture)
+    """The average of some faces in a frame."""
+    members = [(setup.framed(face), 1 / len(faces)) for face in faces]
+    return blend(members, mean_of([member.shape for member, _ in members]), texture, progress)
 
 
 @taking(ALIGNING)
@@ -94,11 +90,11 @@ def morph(
     group = marked_photos([first, second], setup.detect)
     if len(group) != 2:
         raise UsageError("a morph runs between two photos. Average each folder first.")
-    ends = [setup.aligned(face) for face in _delineated(group, setup, output)]
+    ends = [setup.framed(replace(face, source=face.photo)) for face in _delineated(group, setup, output)]
 
     def draw(share: float) -> Delineated:
         shape = combined([end.shape for end in ends], (1 - share, share))
-        return blend((pair for pair in zip(ends, (1 - share, share), strict=True) if pair[1]), shape, kept)
+        return blend([pair for pair in zip(ends, (1 - share, share), strict=True) if pair[1]], shape, kept)
 
     pictures = [Stimulus(name, partial(draw, share), setup.finish) for name, share in shares.items()]
     how = f"Morph of two faces, texture {kept:g}, aligned by the {setup.frame.anchor}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from facetide.bundle import Model
-from facetide.cores import one_blas_thread
+from facetide.cores import one_blas_thread, streamed
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_input
 from facetide.io.images.decoding import READ_SUFFIXES
@@ -60,6 +60,11 @@ class MarkedPhoto:
             if shape.face.presence <= 0:
                 tell("%s: no face was recognised at the points, so they alone shape it.", photo.name)
         return Delineated(photo.path or (self.source if isinstance(self.source, bytes) else photo), shape)
+
+
+def delineated(group: Sequence[MarkedPhoto], model: Model) -> Iterator[Delineated]:
+    """Each photo with its points, found on several cores."""
+    return streamed(lambda member: member.delineated(model), group)
 
 
 def points_beside(source: PhotoSource) -> Path | None:

@@ -11,7 +11,7 @@ from facetide.io.images.points import POINT_SUFFIXES
 from facetide.landmarks.export import write_delineation
 from facetide.settings.options import taking
 from facetide.settings.stimuli import ALIGNING, FINISHING
-from facetide.stimuli.marked_photos import Photos, inputs_of, marked_photos
+from facetide.stimuli.marked_photos import Photos, delineated, inputs_of, marked_photos
 from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, file_names
 
 
@@ -32,7 +32,7 @@ def delineate(
     group, trained = marked_photos(photos, detect), load_model(model)
     names, inputs = file_names(output, [member.name for member in group]), inputs_of(group)
     files = [check_output(name, POINT_SUFFIXES, inputs) for name in names]
-    shapes = [member.delineated(trained).shape for member in group]
+    shapes = [face.shape for face in delineated(group, trained)]
     for shape, file in zip(shapes, files, strict=True):
         write_delineation(file, shape)
     return files
@@ -51,7 +51,8 @@ def align(photos: Photos, *, output: AnyPath | None = None, **options: Any) -> S
     """
     setup = Setup.checked(**options)
     group, frame, finish, trained = marked_photos(photos, setup.detect), setup.frame, setup.finish, setup.model
-    pictures = [Stimulus(one.name, partial(setup.aligned, one.delineated(trained)), finish) for one in group]
+    faces = zip(group, delineated(group, trained), strict=True)
+    pictures = [Stimulus(one.name, partial(setup.aligned, face), finish) for one, face in faces]
     return Stimuli(pictures, f"Aligned by the {frame.anchor}", trained, inputs_of(group)).saved_as(output)
 
 
@@ -68,5 +69,6 @@ def mask(photos: Photos, *, output: AnyPath | None = None, **options: Any) -> St
     """
     setup = Setup.checked(mask=options.pop("mask", "skin"), **options)
     group, finish, trained = marked_photos(photos, setup.detect), setup.finish, setup.model
-    pictures = [Stimulus(one.name, partial(replace, one.delineated(trained)), finish) for one in group]
+    faces = zip(group, delineated(group, trained), strict=True)
+    pictures = [Stimulus(one.name, partial(replace, face), finish) for one, face in faces]
     return Stimuli(pictures, "Masked", trained, inputs_of(group)).saved_as(output)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
@@ -13,7 +13,7 @@ from PIL import Image, ImageColor
 from facetide import __version__
 from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
-from facetide.cores import one_blas_thread
+from facetide.cores import one_blas_thread, streamed
 from facetide.errors import UsageError
 from facetide.geometry.fields import resize
 from facetide.geometry.frames import Similarity
@@ -24,6 +24,7 @@ from facetide.io.images.sheets import labelled_strip
 from facetide.io.video.animation import ANIMATION_SUFFIXES, write_animation
 from facetide.landmarks.export import write_delineation
 from facetide.pipeline.progression import OUTPUT_SUFFIXES
+from facetide.rendering.blend import FramedFace
 from facetide.rendering.frame import Alignment, Anchor, Colour, Delineated
 from facetide.rendering.masks import Mask, masked
 from facetide.settings.kinds import number_between, one_of
@@ -108,6 +109,10 @@ class Setup:
         """From a photo to the frame."""
         return self.frame.placing(self.model.morphable, picture.shape)
 
+    def framed(self, picture: Delineated) -> FramedFace:
+        """A photo with its place in the frame, not yet drawn there."""
+        return FramedFace(picture, self.frame, self.placing(picture), self.finish.ground)
+
     def aligned(self, picture: Delineated) -> Delineated:
         """A photo and its points in the frame."""
         return picture.placed(self.frame, self.placing(picture), self.finish.ground)
@@ -171,7 +176,7 @@ class Stimuli(Sequence[Stimulus]):
 
     def strip(self) -> Image.Image:
         """All the pictures, small and labelled, as one Pillow image."""
-        arrays = (picture.to_array() for picture in self)
+        arrays = (drawn.photo.pixels for drawn in self._drawn())
         tiles = [resize(each, (_TILE_HEIGHT, max(_TILE_HEIGHT * each.shape[1] // len(each), 1))) for each in arrays]
         return Image.fromarray(labelled_strip(tiles, [picture.name for picture in self], _MOST_COLUMNS))
 
@@ -187,7 +192,7 @@ class Stimuli(Sequence[Stimulus]):
             raise UsageError(f"{path}: landmarks go beside single pictures. Put {{name}} or {{n}} in the name.")
         file = check_output(path, OUTPUT_SUFFIXES, self.inputs)
         if animated:
-            write_animation((picture.to_array() for picture in self), file, self._description(self), fps=_FPS)
+            write_animation((drawn.photo.pixels for drawn in self._drawn()), file, self._description(self), fps=_FPS)
         else:
             write_photo(read_photo(self.strip()), file, self._description(self))
         self.saved.append(file)
@@ -199,12 +204,14 @@ class Stimuli(Sequence[Stimulus]):
             self.save(output)
         return self
 
+    def _drawn(self) -> Iterator[Delineated]:
+        return streamed(Stimulus.draw, self)
+
     def _save_each(self, pattern: AnyPath, suffix: str | None) -> list[Path]:
         names, start = file_names(pattern, [picture.name for picture in self]), len(self.saved)
         files = [check_output(name, PHOTO_SUFFIXES, self.inputs) for name in names]
         beside = [suffix and check_output(file.with_suffix(suffix), None, self.inputs) for file in files]
-        for picture, file, points in zip(self, files, beside, strict=True):
-            drawn = picture.draw()
+        for picture, drawn, file, points in zip(self, self._drawn(), files, beside, strict=True):
             write_photo(drawn.photo, file, self._description([picture]))
             self.saved.append(file)
             if points:
