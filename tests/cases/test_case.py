@@ -13,7 +13,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 import facetide
-from facetide.io.documents.case import Extra, Look, Mark, Notice, Stroke, read_case
+from facetide.io.documents.case import AddedPhoto, Look, Mark, Notice, Stroke, read_case
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_everything_in_a_case_comes_back(folder, saved):
         case.update(
             marks=(Mark(152, *chin.tolist()),),
             protect=(Stroke(8, ((140, 120), (145, 125))),),
-            relatives=(Extra(case.add(folder / "girl.png"), 7),),
+            relatives=(AddedPhoto(case.add(folder / "girl.png"), 7),),
             look=Look(colour=0.5, emotion="sad"),
             notice=Notice(name="李 <b>Ann</b>"),
         )
@@ -151,7 +151,7 @@ def test_a_face_in_a_group_is_chosen_alike_by_a_case_a_call_and_a_batch(folder, 
     (folder / "jobs.csv").write_text("input,output,from,sex,to,relative\nwoman.png,row.png,35,f,70,pair.png#2@40")
     (row,) = facetide.batch(folder / "jobs.csv")
     with facetide.open_case(saved) as case:
-        case.update(relatives=(Extra(case.add(folder / "pair.png"), 40, face=2),))
+        case.update(relatives=(AddedPhoto(case.add(folder / "pair.png"), 40, face=2),))
         facetide.render(case, folder / "case.png")
     photo, known = folder / "woman.png", {"from_age": 35, "sex": "female"}
     first, second = (facetide.age(photo, 70, **known, relative=f"{folder}/pair.png#{n}@40") for n in (1, 2))
@@ -198,7 +198,7 @@ def test_a_child_who_grows_by_six_years_is_a_portrait_unless_the_case_says_other
 
 def test_a_host_in_use_wins_over_the_portrait_and_the_report_names_every_input(command, folder):
     with facetide.new_case(folder / "girl.png") as case:
-        host = Extra(case.add(folder / "woman.png"), face=1)
+        host = AddedPhoto(case.add(folder / "woman.png"), face=1)
         case.update(from_age=7, to=30, hosts=(host,), host=host.file, look=Look(portrait=True, weight=0.5))
         case.save(folder / "her.facetide")
     command("render", "her.facetide", "-o", "a.png", "--report", "a.pdf", cwd=folder)

@@ -54,7 +54,7 @@ base = page.get(f"/api/cases/{name}").json["settings"]
 settings = base | known | {"to": 50, "look": base["look"] | {"width": 0.7}}
 page.patch(f"/api/cases/{name}", json={"base": base, "wanted": settings})
 pathlib.Path("studio.png").write_bytes(page.post(f"/api/cases/{name}/exports/picture.png", json=settings).data)
-facetide.render(store.shelf.path(name), "case.png")
+facetide.render(store.cases.path(name), "case.png")
 store.close()
 helps = [CliRunner().invoke(app, ["age", "--help"]).output, facetide.transform.__doc__]
 print(json.dumps([helps, page.get("/api/controls").json]))

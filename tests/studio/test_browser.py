@@ -17,7 +17,7 @@ from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
 import facetide
-from facetide.io.documents.case import Extra, Look, Notice, read_case
+from facetide.io.documents.case import AddedPhoto, Look, Notice, read_case
 from facetide.studio.routes import create_app
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -82,10 +82,10 @@ def visit(page, address, store, folder):
 
     def visit(photo="woman.png", relatives=(), **settings):
         with facetide.new_case(folder / photo) as case:
-            case.update(**settings, relatives=tuple(Extra(case.add(folder / name)) for name in relatives))
-            case.save(store.shelf.folder / "her.facetide")
+            case.update(**settings, relatives=tuple(AddedPhoto(case.add(folder / name)) for name in relatives))
+            case.save(store.cases.folder / "her.facetide")
         enter(page, address)
-        return lambda: saved(page, store.shelf.folder)
+        return lambda: saved(page, store.cases.folder)
 
     return visit
 
@@ -245,7 +245,7 @@ def test_two_tabs_merge_or_one_is_told_and_each_undoes_its_own_steps(page, addre
     other.keyboard.press("Escape")
     expect(field(other, "Name")).to_have_value("Ann")
     field(other, "Sex").select_option("female")
-    assert (saved(other, store.shelf.folder).sex, settings().to) == ("female", 60)
+    assert (saved(other, store.cases.folder).sex, settings().to) == ("female", 60)
 
     for _ in range(3):
         page.keyboard.press("Control+z")
@@ -309,7 +309,7 @@ def test_several_photos_are_asked_about_and_cases_are_searched_deleted_and_resto
     page.get_by_text("Erase", exact=True).click()
     click(page, "Erase for good")
     expect(page.locator("#bin")).to_be_hidden()
-    assert [path.name for path in store.shelf.folder.rglob("*.facetide")] == [f"{date.today()} woman.facetide"]
+    assert [path.name for path in store.cases.folder.rglob("*.facetide")] == [f"{date.today()} woman.facetide"]
 
 
 def test_a_face_that_is_not_found_is_marked_by_hand_painted_and_turned(page, visit):
@@ -352,26 +352,26 @@ def test_faces_are_chosen_in_groups_and_a_feature_is_dragged(page, address, stor
     unchosen = page.locator("#faces [aria-pressed=false]")
     number = int(unchosen.get_attribute("value"))
     unchosen.click()
-    assert (saved(page, store.shelf.folder).face, saved(page, store.shelf.folder).turns) == (number, 3)
+    assert (saved(page, store.cases.folder).face, saved(page, store.cases.folder).turns) == (number, 3)
     click(page, "Correct")
     drag(page, page.locator("#point-152"), 0, 10)
     expect(page.locator("#point-152")).to_have_class("changed")
     click(page, "Person")
     click(page, f"Face {number}")
-    assert len(saved(page, store.shelf.folder).marks) == 1
+    assert len(saved(page, store.cases.folder).marks) == 1
 
     click(page, "Photos")
     for count in 1, 2:
         page.set_input_files("[data-files=relatives] > input", folder / "pair.png")
         expect(page.locator("[data-files=relatives] li")).to_have_count(count)
     page.locator("[data-files=relatives] [aria-pressed=false]").first.click()
-    first, second = saved(page, store.shelf.folder).relatives
+    first, second = saved(page, store.cases.folder).relatives
     assert first.face == second.face is not None
 
     click(page, "Reshape")
     drag(page, page.locator("#feature-right-brow"), -6, -8)
     expect(page.locator("#feature-left-brow")).to_have_class("changed")
-    edit = saved(page, store.shelf.folder).look.edit
+    edit = saved(page, store.cases.folder).look.edit
     assert edit["left-brow-y"] == edit["right-brow-y"] > 3
     assert edit["left-brow-x"] == -edit["right-brow-x"] > 2
 
@@ -400,13 +400,13 @@ def test_a_grown_child_is_a_portrait_whose_look_is_chosen_by_picture(page, visit
 
 def test_changes_that_cannot_be_saved_wait_until_they_can(page, visit, store):
     settings = visit(from_age=35)
-    store.shelf.delete("her")
+    store.cases.delete("her")
     field(page, "Name").fill("Ann")
     field(page, "Age in years").fill("200")
     click(page, "Age 60")
     expect(field(page, "Age in years")).to_have_value("60")
     expect(page.locator("#retry")).to_be_visible()
     expect(page.locator("#saved")).to_have_text("Not saved")
-    store.shelf.restore("her")
+    store.cases.restore("her")
     click(page, "Save again")
     assert (settings().notice.name, settings().to) == ("Ann", 60)

@@ -117,7 +117,7 @@ def test_a_bad_file_is_named_plainly_and_leaves_no_case(client, store):
     answer = client.post("/api/cases", data={"file": (BytesIO(b"not a picture"), "notes.jpg")})
     assert answer.status_code == 422
     assert answer.json["error"].startswith("notes.jpg: ")
-    assert not list(store.shelf.folder.iterdir())
+    assert not list(store.cases.folder.iterdir())
 
 
 def test_settings_cannot_name_a_file_outside_the_case(client, folder):
@@ -191,7 +191,7 @@ def test_the_wipe_lays_the_photo_on_a_portrait_eye_to_eye(client, folder):
 def test_two_impossible_dates_are_put_right_in_turn(client, store, folder):
     with facetide.new_case(folder / "woman.png") as case:
         case.update(born="2999-01-01", taken="3030-01-01")
-        case.save(store.shelf.folder / "her.facetide")
+        case.save(store.cases.folder / "her.facetide")
     window = Window(client, name="her")
     assert "future" in window.facts["problem"]
     assert [window.change(**day).status_code for day in ({"taken": "2020-01-01"}, {"born": "1990-01-01"})] == [200, 200]
@@ -266,18 +266,18 @@ def test_a_users_own_attribute_has_a_control_and_is_saved(tmp_path, folder):
         window.change(from_age=40, sex="female", to=40, look={"attribute": {"weight": 20}})
     (folder / "jobs.csv").write_text("input,output,from,sex,attribute\nwoman.png,row.png,40,f,weight=20")
     (row,) = facetide.batch(folder / "jobs.csv", model=file)
-    (drawn,) = facetide.render(store.shelf.path(window.name), tmp_path / "case.png", model=file)
+    (drawn,) = facetide.render(store.cases.path(window.name), tmp_path / "case.png", model=file)
     assert drawn.read_bytes() == row.outputs[0].read_bytes()
     assert not np.array_equal(Image.open(drawn), Image.open(folder / "woman.png"))
 
 
 def test_a_case_of_version_1_has_every_setting_in_the_page_and_keeps_its_own(client, store):
     stored = Path(__file__).parents[1] / "stored/case.facetide"
-    shutil.copy(stored, store.shelf.folder)
+    shutil.copy(stored, store.cases.folder)
     window = Window(client, name="case")
     assert (window.settings["turns"], window.settings["look"]["eye_colour"], window.facts["problem"]) == (0, "", None)
     window.change(seed=1)
-    assert read_case(store.shelf.path("case")).settings == replace(read_case(stored).settings, seed=1)
+    assert read_case(store.cases.path("case")).settings == replace(read_case(stored).settings, seed=1)
 
 
 def test_a_logo_and_a_retouched_picture_stay_with_the_case_and_its_age(client, store, folder):
@@ -297,6 +297,6 @@ def test_a_logo_and_a_retouched_picture_stay_with_the_case_and_its_age(client, s
         False,
     ]
     assert "Your retouched picture is the prediction at 50" in window.facts["notes"][-1]
-    poster, picture = facetide.render(store.shelf.path(window.name), folder / "a.png", poster=folder / "b.png")
+    poster, picture = facetide.render(store.cases.path(window.name), folder / "a.png", poster=folder / "b.png")
     assert np.array_equal(Image.open(picture), Image.open(folder / "grey.png"))
     assert (np.asarray(Image.open(poster)) == (0, 255, 0)).all(2).sum() > 1000

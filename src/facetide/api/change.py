@@ -41,7 +41,7 @@ def age(photo: PhotoSource, to: Ages | None = None, *, progress: Progress = sile
     """
     if to is None and not options.get("born") and not options.get("on"):
         raise UsageError("no target age was given. Add --to AGE, or --born DATE for the age today.")
-    return carry_out(photo, settings_of_a_change(options | {"to": to}), progress)
+    return run_change(photo, settings_of_a_change(options | {"to": to}), progress)
 
 
 @taking(options_of("transform"))
@@ -55,7 +55,7 @@ def transform(source: PhotoSource, *, progress: Progress = silently, **options: 
     Returns:
         What `age` returns. It raises the same errors too.
     """
-    return carry_out(source, settings_of_a_change(options), progress)
+    return run_change(source, settings_of_a_change(options), progress)
 
 
 def settings_of_a_change(options: dict[str, Any]) -> Settings:
@@ -68,7 +68,7 @@ def settings_of_a_change(options: dict[str, Any]) -> Settings:
 
 
 @one_blas_thread()
-def carry_out(source: PhotoSource, settings: Settings, progress: Progress = silently) -> Result:
+def run_change(source: PhotoSource, settings: Settings, progress: Progress = silently) -> Result:
     """Refuse what can be refused before any work, then change the input and write every output."""
     medium = medium_of(source)
     settings.check_medium(medium, source)

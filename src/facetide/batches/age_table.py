@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from facetide.api.change import carry_out, settings_of_a_change
-from facetide.batches.jobs import Job, JobTable, Made
+from facetide.api.change import run_change, settings_of_a_change
+from facetide.batches.jobs import Job, JobResult, JobTable
 from facetide.bundle import Model
 from facetide.errors import FacetideError
 from facetide.io.documents.fonts import is_font_file
@@ -29,6 +29,7 @@ from facetide.stimuli.marked_photos import files_read_for
 _COLUMNS = {option.column: option for option in OPTIONS.values()}
 _INPUTS = ["input", *(column for column, option in _COLUMNS.items() if isinstance(option.kind, Input))]
 _OUTPUTS = {name: option.kind for name, option in OPTIONS.items() if isinstance(option.kind, Output)}
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 
 
 def read_age_table(table: AnyPath, model: Model) -> JobTable:
@@ -43,11 +44,11 @@ def read_age_table(table: AnyPath, model: Model) -> JobTable:
 def _ages(row: Row) -> str | None:
     """The target ages as text. Where a comma is the decimal mark, it cannot also separate ages."""
     text = row.text("to")
-    if text is None or not row.decimal_comma or len(re.findall(r"\d,\d", text)) > len(text.split()):
+    if text is None or not row.decimal_comma or len(_DECIMAL_COMMA.findall(text)) > len(text.split()):
         return text
     if re.search(r"\d,\d\d", text):
         raise row.error(f"{text!r} could be one age or two. Separate ages by spaces, or use a decimal point.", "to")
-    return re.sub(r"(?<=\d),(?=\d)", ".", text)
+    return _DECIMAL_COMMA.sub(".", text)
 
 
 def _value(row: Row, option: Option) -> Any:
@@ -56,7 +57,7 @@ def _value(row: Row, option: Option) -> Any:
     if isinstance(kind, Input | Output) or (column == "font" and is_font_file(row.text(column))):
         return row.paths(column) if kind.repeats else row.path(column)
     if isinstance(kind, Amounts) and row.decimal_comma:
-        return [re.sub(r"(?<=\d),(?=\d)", ".", text) for text in row.texts(column)]
+        return [_DECIMAL_COMMA.sub(".", text) for text in row.texts(column)]
     if kind.repeats:
         return list(row.texts(column))
     if isinstance(kind, TargetAges):
@@ -101,11 +102,11 @@ def _plan(today: datetime.date, row: Row) -> Job:
     return Job({"photo": source} | given, [*writes, *(file for output in writes for file in _beside(output, source))])
 
 
-def _perform(model: Model, arguments: dict[str, Any]) -> Made:
+def _perform(model: Model, arguments: dict[str, Any]) -> JobResult:
     options = {"model": model, **arguments}
-    result = carry_out(options.pop("photo"), settings_of_a_change(options))
+    result = run_change(options.pop("photo"), settings_of_a_change(options))
     faces = [note for note in result.notes if isinstance(note, Estimated) and note.role == "subject"]
-    return Made(
+    return JobResult(
         result.saved,
         [round(float(face.age), 1) for face in faces if face.age is not None],
         ["male" if face.male > 0.5 else "female" for face in faces if face.male is not None],

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from facetide.errors import FacetideError
 
 _READ = 0
-"""In place of a row's line."""
+"""The owner of a file that is read. That of one that is written is its row's line."""
 
 
 def identity(path: Path) -> str:
@@ -20,7 +20,7 @@ def identity(path: Path) -> str:
 
 
 def _as_frames(file: str) -> set[str]:
-    """The names of clips' frames that would include it."""
+    """The patterns with `{frame}` that would name this file."""
     return {file.replace(number, "{frame}") for number in re.findall(r"(?=(\d{6}))", file)}
 
 

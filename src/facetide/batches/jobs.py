@@ -13,24 +13,24 @@ class Job:
     """What one row asks for."""
 
     arguments: dict[str, Any]
-    """With the model and the files read, they settle the result."""
+    """The options that, with the model and the files that are read, decide the result."""
     writes: list[Path]
     """Every file that it may write. `{frame}` stands for any frame's number."""
 
 
 @dataclass(frozen=True)
-class Made:
-    """What running a job gave."""
+class JobResult:
+    """The files and the notes that running a job gave."""
 
     outputs: list[Path] = field(default_factory=list)
     assumed_ages: list[float] = field(default_factory=list)
-    """One for each face, if the row gave none."""
+    """The estimated age of each face, if the row gave none."""
     assumed_sexes: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome(Made):
+class Outcome(JobResult):
     """What came of one row of a batch.
 
     Attributes:
@@ -39,7 +39,7 @@ class Outcome(Made):
         error: Why it failed, or None.
         skipped: Whether an earlier run made its outputs, which were left as they are.
         assumed_ages: The estimated age of each face, if the row gave none.
-        assumed_sexes: Likewise "female" or "male".
+        assumed_sexes: The estimated sex of each face, "female" or "male", if the row gave none.
         notes: The text of each note.
     """
 
@@ -57,5 +57,5 @@ class JobTable:
     reads: Callable[[Row], list[Path]]
     """The files that a row reads. A faulty row will not run, but its photo must not be written over either."""
     plan: Callable[[Row], Job]
-    perform: Callable[[dict[str, Any]], Made]
+    perform: Callable[[dict[str, Any]], JobResult]
     """Runs a job, given its arguments. It is pickled for the workers."""

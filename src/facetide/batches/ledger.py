@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from facetide.batches.claims import identity
-from facetide.batches.jobs import Job, Made
+from facetide.batches.jobs import Job, JobResult
 from facetide.errors import FacetideError
 from facetide.notes import tell
 
@@ -38,7 +38,7 @@ def stamps(paths: Iterable[Path]) -> str:
 
 
 def digest(value: Any) -> str:
-    """A short hash of anything whose text says all of it."""
+    """A short hash of a value, whose `repr` must show all of it."""
     return hashlib.sha256(ascii(value).encode()).hexdigest()[:32]
 
 
@@ -78,7 +78,7 @@ class Ledger:
                 raise FacetideError(f"{table}: this table is being run already. Wait for that to end.") from error
             self._give_up(error)
 
-    def earlier(self, job: Job, key: str) -> Made | None:
+    def earlier(self, job: Job, key: str) -> JobResult | None:
         """What the job made, if nothing asks for it to be made again. Files that were changed since are kept.
 
         Raises FacetideError if the job must run, and would write over such a file.
@@ -87,7 +87,7 @@ class Ledger:
         for stored, stamped, text in self._ask(
             "SELECT key, stamps, made FROM jobs WHERE output = ?", self._output(job)
         ):
-            last = Made(**json.loads(text))
+            last = JobResult(**json.loads(text))
             last = replace(last, outputs=[self._table.parent / name for name in last.outputs])
             made, untouched = last if stored == key else None, stamped == stamps([*job.writes, *last.outputs])
         if untouched:
@@ -101,7 +101,7 @@ class Ledger:
         tell(note := f"{kept} Add --force to replace it.")
         return replace(made, notes=[*made.notes, note])
 
-    def enter(self, job: Job, key: str, made: Made) -> None:
+    def enter(self, job: Job, key: str, made: JobResult) -> None:
         """Record a finished job, and what each of its files holds."""
         self._enter_files(made.outputs)
         text = json.dumps(asdict(made) | {"outputs": [from_table(self._table, path) for path in made.outputs]})
@@ -117,6 +117,7 @@ class Ledger:
         return bool(self._ask("SELECT 1 FROM results_tables WHERE sha256 = ?", _content(file)))
 
     def enter_results(self, file: Path) -> None:
+        """Record a results table, so that a later run may write over it."""
         self._ask("REPLACE INTO results_tables VALUES (?)", _content(file))
 
     def close(self) -> None:
@@ -135,7 +136,7 @@ class Ledger:
                 self._ask("REPLACE INTO files VALUES (?, ?)", self._name(file), _content(file))
 
     def _name(self, file: Path) -> bytes:
-        """From the table's folder, so that it holds when the folder is moved."""
+        """A file's path from the table's folder, which stays the same when that folder is moved."""
         return os.fsencode(from_table(self._table, file))
 
     def _output(self, job: Job) -> bytes:

@@ -14,7 +14,7 @@ import numpy as np
 from facetide import __version__
 from facetide.batches.age_table import read_age_table
 from facetide.batches.claims import Claims, identity
-from facetide.batches.jobs import Job, JobTable, Made, Outcome
+from facetide.batches.jobs import Job, JobResult, JobTable, Outcome
 from facetide.batches.ledger import Ledger, digest, stamps
 from facetide.batches.results import Results
 from facetide.batches.webmorph import reader_of
@@ -31,7 +31,7 @@ from facetide.workers.calls import Failure
 from facetide.workers.spread import Workers
 
 _FEW_PHOTOS = 4
-"""One process has aged so many by the time that workers have started and shared them."""
+"""Up to this many photos, one process is quicker than starting workers."""
 
 
 def batch(
@@ -72,7 +72,7 @@ def _contents(value: Any) -> Any:
     return [_contents(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _performed(perform: Callable[[Any], Made], prefix: str, arguments: dict[str, Any]) -> Made:
+def _performed(perform: Callable[[Any], JobResult], prefix: str, arguments: dict[str, Any]) -> JobResult:
     token = TEMPORARY_PREFIX.set(prefix)
     try:
         return perform(arguments)
@@ -90,7 +90,7 @@ class _Run:
     ledger: Ledger
     results: Results
     prefix: str
-    """Of the files that this table's rows are writing."""
+    """How the names start of the unfinished files that this table's rows are writing."""
     waiting: list[tuple[Row, str]] = field(default_factory=list)
     """The rows to run, and their keys."""
     folders: set[Path] = field(default_factory=set)
@@ -123,8 +123,8 @@ class _Run:
                 self.results.add(self._outcome(row, key, job, made))
                 yield
 
-    def _outcome(self, row: Row, key: str, job: Job, made: Made | Failure) -> Outcome:
-        if isinstance(made, Made) and (unseen := [path for path in made.outputs if not path.exists()]):
+    def _outcome(self, row: Row, key: str, job: Job, made: JobResult | Failure) -> Outcome:
+        if isinstance(made, JobResult) and (unseen := [path for path in made.outputs if not path.exists()]):
             made = Failure(f"{unseen[0]}: a worker wrote it, but it is not here. Share its folder with the workers.")
         if isinstance(made, Failure):
             self.ledger.enter_failure(job)

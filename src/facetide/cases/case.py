@@ -1,4 +1,4 @@
-"""A case at work: its inputs, corrections and settings, with what was costly to work out kept between changes."""
+"""An open case: its inputs, corrections and settings, with the costly results cached between changes."""
 
 import hashlib
 import shutil
@@ -10,25 +10,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any, Self
 
-import cv2
 import numpy as np
 
 from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
 from facetide.cases.sitting import Sitting
 from facetide.cases.source_view import SourceView, frame_view, named_photo, photo_view, scan_view
+from facetide.cases.strokes import painted_mask
+from facetide.cases.version_1 import in_square_pixels, in_whole_clip
 from facetide.errors import NoFaceError, UsageError
-from facetide.geometry.box import Box
 from facetide.handouts.handouts import check_handouts
 from facetide.handouts.retouching import with_retouched
 from facetide.io.documents.case import (
+    AddedPhoto,
     CaseSettings,
     Document,
-    Extra,
     Look,
     Mark,
     Notice,
-    Stroke,
     options_in_look,
     read_case,
     safe_name,
@@ -37,7 +36,7 @@ from facetide.io.documents.case import (
 )
 from facetide.io.files import AnyPath, check_input
 from facetide.io.images.points import write_points
-from facetide.io.video.reading import Clip, read_clip
+from facetide.io.video.reading import read_clip
 from facetide.notes import Note, Progress, noting, silently
 from facetide.pipeline.clips.cast import CastMember, cast_of
 from facetide.pipeline.clips.track import track
@@ -54,13 +53,11 @@ from facetide.tracking.track import Track
 POINTS_FILE = "corrections.json"
 """The name under which the marks reach the pipeline, and its errors."""
 _YEARS_ON, _ADULT = 10, 18
-"""With no age to show and no date of birth: ten years on, and at least grown up."""
+"""With no age to show and no date of birth, a case is shown this many years on, and at least at this age."""
 _MOST_REMEMBERED = 36
 """Fitted photos besides the main one: as many as a case can hold."""
 _RETOUCHED_HEIGHT = 1000
-"""Pixels of its preview."""
-_MASK_SIDE, _FEATHER = 2048, 0.25
-"""The most pixels of a painted mask, and its soft edge as a share of the finest brush's radius."""
+"""The height in pixels of a retouched picture's preview."""
 
 
 class Case:
@@ -81,9 +78,9 @@ class Case:
         self._temporary = TemporaryDirectory(prefix="facetide-")
         self.folder = Path(self._temporary.name)
         self.faces_in = lru_cache(_MOST_REMEMBERED)(self._faces_in)
-        self._cast, self._finished = lru_cache(1)(self._people), lru_cache(1)(self._retouched_tile)
+        self._cast, self._retouched = lru_cache(1)(self._cast_of), lru_cache(1)(self._retouched_tile)
         # Two of each, so that undoing a change costs nothing.
-        self._track, self._view = lru_cache(2)(self._followed), lru_cache(2)(self._shown)
+        self._track, self._view = lru_cache(2)(self._tracked), lru_cache(2)(self._source_view)
         self._sitting, self._styled = lru_cache(2)(self._fitted), lru_cache(2)(self._with_look)
 
     def __enter__(self) -> Self:
@@ -99,7 +96,15 @@ class Case:
 
     def forget(self) -> None:
         """Free the memory of what was worked out. It is worked out again when it is needed."""
-        for kept in self.faces_in, self._cast, self._track, self._view, self._sitting, self._styled, self._finished:
+        for kept in (
+            self.faces_in,
+            self._cast,
+            self._track,
+            self._view,
+            self._sitting,
+            self._styled,
+            self._retouched,
+        ):
             kept.cache_clear()
 
     def add(self, file: AnyPath, stream: IO[bytes] | None = None) -> str:
@@ -111,9 +116,9 @@ class Case:
         """Take the settings of a saved case, whose inputs are in the working folder."""
         self.settings, self.saved_with = document.settings, document.model
         if document.version == 1 and self.medium == "clip":
-            self.update(marks=_in_square_pixels(self.settings.marks, read_clip(self.source)))
+            self.update(marks=in_square_pixels(self.settings.marks, read_clip(self.source)))
             if self.settings.face and (followed := self.track):
-                self.update(face=_in_whole_clip(self.settings.face, self.settings.frame, followed))
+                self.update(face=in_whole_clip(self.settings.face, self.settings.frame, followed))
 
     def update(self, **changes: Any) -> None:
         """Change some of the settings, by name."""
@@ -141,7 +146,7 @@ class Case:
         """The working copy of the host in use, if any."""
         if (file := self.settings.host) is None:
             return None
-        return self._added(next((host for host in self.settings.hosts if host.file == file), Extra(file)))
+        return self._added(next((host for host in self.settings.hosts if host.file == file), AddedPhoto(file)))
 
     @property
     def medium(self) -> Medium:
@@ -218,7 +223,7 @@ class Case:
         """The upright head at an age, by default the case's own."""
         age = self.age if age is None else age
         if retouched := self.retouched_at([age]):
-            return self._finished(replace(self.settings, to=age, notice=Notice(), issued=None), retouched)
+            return self._retouched(replace(self.settings, to=age, notice=Notice(), issued=None), retouched)
         return self.sitting_at([age]).preview(age, self.host)
 
     def outputs(self, ages: Sequence[float], **options: Any) -> Settings:
@@ -231,13 +236,13 @@ class Case:
         check_handouts(outputs, [])
         return outputs
 
-    def face_of(self, extra: Extra) -> FaceObservation:
+    def face_of(self, added: AddedPhoto) -> FaceObservation:
         """The face that is meant in a host, or in another photo of the person or of a relative."""
-        return self._find_face(self._added(extra))
+        return self._find_face(self._added(added))
 
-    def _added(self, extra: Extra) -> AnyPath:
-        path = self.folder / extra.file
-        return path if extra.face is None else NumberedFace(path, extra.face)
+    def _added(self, added: AddedPhoto) -> AnyPath:
+        path = self.folder / added.file
+        return path if added.face is None else NumberedFace(path, added.face)
 
     def _faces_in(self, path: Path) -> list[FaceObservation]:
         return find(self.model, named_photo(path), "all")
@@ -261,7 +266,7 @@ class Case:
         write_points(path, np.array([*placed.values()]), np.array([*placed]))
         return path
 
-    def _followed(self, source: Path, marks: tuple[Mark, ...]) -> tuple[Track | None, list[Note]]:
+    def _tracked(self, source: Path, marks: tuple[Mark, ...]) -> tuple[Track | None, list[Note]]:
         points: Any = [(self._points(marks, frame), frame) for frame in sorted({mark.frame for mark in marks})]
         try:
             with noting() as notes:
@@ -271,11 +276,13 @@ class Case:
                 raise
             return None, []
 
-    def _people(self, source: Path, marks: tuple[Mark, ...]) -> list[CastMember]:
+    def _cast_of(self, source: Path, marks: tuple[Mark, ...]) -> list[CastMember]:
         followed = self._track(source, marks)[0]
         return cast_of(read_clip(source), followed) if followed else []
 
-    def _shown(self, source: Path, turns: int, face: int | None, frame: int, marks: tuple[Mark, ...]) -> SourceView:
+    def _source_view(
+        self, source: Path, turns: int, face: int | None, frame: int, marks: tuple[Mark, ...]
+    ) -> SourceView:
         if self.medium == "clip":
             followed, told = self._track(source, marks)
             return replace(frame_view(self.model, source, face, frame, followed), notes=tuple(told))
@@ -297,7 +304,7 @@ class Case:
             also=also,
             relative=relatives,
             relative_amount=given.relative_amount if relatives else None,
-            protect=_painted(given.protect, observation.photo.pixels) if given.protect else None,
+            protect=painted_mask(given.protect, observation.photo.pixels) if given.protect else None,
         )
         return Sitting.of(Request(self.source, settings), observation, self._find_face)
 
@@ -314,31 +321,6 @@ def _what_is_fitted(given: CaseSettings) -> CaseSettings:
     last_seen = Notice(missing_since=given.notice.missing_since)  # it limits the age in the photo
     unused: dict[str, Any] = dict.fromkeys(["to", "host", "logo", "retouched", "issued"])
     return replace(given, **unused, hosts=(), look=Look(), notice=last_seen)
-
-
-def _in_square_pixels(marks: tuple[Mark, ...], clip: Clip) -> tuple[Mark, ...]:
-    """The marks of version 1, which lay in a clip's stored pixels, where they are on its frames as shown."""
-    across, down = np.divide(clip.square_size, clip.size)[:: -1 if clip.is_sideways else 1].tolist()
-    return tuple(replace(m, x=m.x * across + (across - 1) / 2, y=m.y * down + (down - 1) / 2) for m in marks)
-
-
-def _in_whole_clip(face: int, frame: int, followed: Track) -> int:
-    """The number of the person whom version 1 counted from the left within the shot of a frame."""
-    shot = np.searchsorted(followed.cuts, frame, "right")
-    across = {}
-    for number, person in enumerate(followed.people, 1):
-        if len(indices := np.flatnonzero(np.searchsorted(followed.cuts, person.frames, "right") == shot)):
-            across[number] = np.median([person.points(index)[:, 0].mean() for index in indices.tolist()])
-    return sorted(across, key=across.__getitem__)[face - 1] if face <= len(across) else face
-
-
-def _painted(strokes: tuple[Stroke, ...], photo: Pixels) -> Pixels:
-    grid = Box.whole(photo).with_cells(max(max(photo.shape) / _MASK_SIDE, 1))
-    mask, cell = np.zeros(grid.shape, np.uint8), float(grid.cell.mean())
-    for stroke in strokes:
-        line = np.rint(grid.from_photo(np.array([stroke.points[0], *stroke.points]))).astype(np.int32)
-        cv2.polylines(mask, [line], False, 255, max(round(2 * stroke.radius / cell), 1))
-    return cv2.GaussianBlur(mask, (0, 0), np.clip(_FEATHER * min(stroke.radius for stroke in strokes) / cell, 0.5, 20))
 
 
 def new_case(

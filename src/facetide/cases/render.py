@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from pathlib import Path
 
-from facetide.api.change import carry_out
+from facetide.api.change import run_change
 from facetide.bundle import Model
 from facetide.cases.case import Case, open_case
 from facetide.errors import UsageError
@@ -17,11 +17,11 @@ from facetide.settings.record import OPTIONS, Settings
 
 
 def _whole(case: Case, ages: Ages, output: AnyPath) -> list[Path]:
-    """Write the clip or the scan itself, where a photo's suffix gives only the frame or the portrait."""
+    """Write the clip or the scan itself, where a photo's suffix gives only the frame or the front view."""
     look = options_in_look(case.settings.look)
     options = {name: value for name, value in look.items() if case.medium in OPTIONS[name].media}
     options |= case.known | {"to": ages, "track": case.track if case.medium == "clip" else None}
-    return carry_out(case.source, Settings.checked(**options, model=case.model, output=output), case.progress).saved
+    return run_change(case.source, Settings.checked(**options, model=case.model, output=output), case.progress).saved
 
 
 def render(

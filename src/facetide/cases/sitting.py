@@ -11,7 +11,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.own import own_amounts
 from facetide.bundle import Model, load_model
-from facetide.cases.miniature import miniature, miniature_subject
+from facetide.cases.preview import preview_observation, preview_subject
 from facetide.errors import UsageError
 from facetide.geometry.box import Box
 from facetide.io.images.photo import PhotoSource
@@ -31,7 +31,7 @@ from facetide.settings.record import OPTIONS, PERSON, PHOTOS, Method, Settings, 
 _TEXTURE_SIZE, _HOSTS_KEPT = 512, 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Sitting:
     """One face that has been fitted, to be drawn many times. `facetide.sitting` makes one.
 
@@ -42,9 +42,9 @@ class Sitting:
     find_face: FaceFinder
     subject: Subject
     small: Subject
-    """The subject in miniature, from which previews are drawn."""
+    """The subject at a small size, from which previews are drawn."""
     small_host: Callable[[FaceObservation], FaceObservation]
-    """The same of a host. The last few are kept, with all that was worked out of them."""
+    """Gives a host at a small size. The last few are cached, with their fits."""
     _faces: dict[float, Face] = field(default_factory=dict, init=False)
 
     @staticmethod
@@ -52,7 +52,9 @@ class Sitting:
         """The sitting of a face that has been found."""
         with noting(request.notes):
             subject = subject_of(face, request.settings, find_face)
-        return Sitting(request, find_face, subject, miniature_subject(subject), lru_cache(_HOSTS_KEPT)(miniature))
+        return Sitting(
+            request, find_face, subject, preview_subject(subject), lru_cache(_HOSTS_KEPT)(preview_observation)
+        )
 
     @taking(options_kept_in("look"))
     def styled(self, **options: Any) -> "Sitting":

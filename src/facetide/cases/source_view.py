@@ -1,4 +1,4 @@
-"""What a case's main input shows: a photo, a frame of a clip or a portrait of a scan, with the faces on it."""
+"""What a case's main input shows: a photo, a frame of a clip or a front view of a scan, with the faces on it."""
 
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -23,12 +23,12 @@ class SourceView:
 
     photo: Photo
     faces: dict[int, Landmarks]
-    """By their number from the left."""
+    """The faces in it, by the number that chooses each."""
     observation: FaceObservation | None
     """The chosen face; None until one has been marked, if none was found."""
     frames: int = 1
     notes: tuple[Note, ...] = ()
-    """What reading the input gave."""
+    """The notes that reading the input gave."""
 
 
 def named_photo(path: Path, turns: int = 0) -> Photo:
@@ -52,7 +52,7 @@ def photo_view(model: Model, photo: Photo, face: int | None, points: Path | None
 
 
 def scan_view(model: Model, path: Path) -> SourceView:
-    """The portrait of a scan."""
+    """The front view of a scan."""
     from facetide.pipeline.scans.scan import find_on_scans  # it needs SciPy, which a photo does not
 
     observation = find_on_scans(model, [path])

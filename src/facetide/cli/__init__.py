@@ -58,7 +58,7 @@ def _run() -> tuple[int, str]:
 
 
 def _interrupt_on_signals() -> list[int]:
-    """Being killed or hung up on tidies up as Ctrl-C does. Returns the list that gathers the signals."""
+    """Make SIGTERM and SIGHUP stop the work as tidily as Ctrl-C does. Returns the list that gathers the signals."""
     received = []
 
     def interrupt(number: int, frame: object) -> None:
@@ -72,7 +72,7 @@ def _interrupt_on_signals() -> list[int]:
 
 
 def _prepare_streams() -> None:
-    """Names of files are printed as the file system holds them, and each line is sent at once."""
+    """Set stdout to print files' names as the file system holds them, a line at a time, and quieten the libraries."""
     stdout: Any
     stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: PTH123, SIM115
     stdout.reconfigure(
@@ -87,7 +87,7 @@ def _prepare_streams() -> None:
 
 
 def _say(line: str) -> None:
-    """Looks up stderr for each line, since a progress bar replaces it while it runs."""
+    """Print a line to the current stderr, which a progress bar replaces while it runs."""
     with suppress(OSError):
         print(line, file=sys.stderr)
 

@@ -32,7 +32,7 @@ class Verb(click.Command):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        """The verb gets only the options that were given, so the API's defaults hold."""
+        """Run the verb with only the options that were given, so that the API's defaults hold."""
         given = {name: value for name, value in ctx.params.items() if value not in (None, ())}
         ctx.params = {name: list(value) if isinstance(value, tuple) else value for name, value in given.items()}
         try:

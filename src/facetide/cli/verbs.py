@@ -22,7 +22,7 @@ _VERBS = (
 
 class _Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        """Not by the alphabet: a newcomer's come first."""
+        """The verbs in their own order, with those that a newcomer needs first."""
         return list(self.commands)
 
 

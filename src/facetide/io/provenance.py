@@ -6,7 +6,7 @@ SOURCE_TYPE = "http://cv.iptc.org/newscodes/digitalsourcetype/compositeWithTrain
 """IPTC's term for captured media that a trained model has altered."""
 MAKER = "made by facetide"
 _LONGEST_DESCRIPTION = 8000
-"""Characters; even escaped, they fit the 64 kB of a JPEG segment."""
+"""The most characters. Even escaped, they fit the 64 kB of a JPEG segment."""
 
 
 def printable(text: str) -> str:

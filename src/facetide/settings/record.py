@@ -46,7 +46,7 @@ Method = Literal["svr", "trajectory", "linear"]
 MOST_AMOUNT = 3
 HOSTS_FROM_A_FOLDER, VARIANTS = 3, 6
 MOST_EDIT = 15
-"""Millimetres."""
+"""The millimetres by which `--edit` may move a feature."""
 EMOTION_NAMES = "happy", "sad", "angry", "surprised", "fearful", "disgusted"
 
 RESULT = Section("The result")

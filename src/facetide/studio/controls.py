@@ -10,11 +10,11 @@ from facetide.settings.options import Option
 from facetide.settings.record import EMOTION_NAMES, options_kept_in
 
 _OWN_CONTROLS = "portrait", "own_photo", "hairstyle", "smile", "glasses"
-"""Those that the page offers by picture, in page/looks.js."""
+"""The options that the page offers by picture, in page/looks.js."""
 _PALETTES = {"eye_colour": EYE_COLOURS, "hair_colour": HAIR_COLOURS, "skin_colour": SKIN_COLOURS}
 _STRENGTH = Number(0, 1.5)
 _OWN_STEPS = 60
-"""Of the slider for a user's own attribute, on each side of 0."""
+"""The steps on each side of 0 in the slider for a user's own attribute."""
 
 
 def _inputs(option: Option, model: Model) -> list[tuple[str, str, dict[str, Any]]]:

@@ -23,7 +23,7 @@ _RENDERED = {
 _RESULTS = {"photo": "picture.png", "clip": "clip.mp4", "scan": "scan.glb"}
 EXPORTS = (*_RENDERED, "record.zip", "case.facetide")
 ISSUED = ("poster.pdf", "poster.png", "record.zip", *_RESULTS.values())
-"""Those that count as issuing a progression."""
+"""The exports that count as issuing a progression."""
 
 
 def _name(case: Case, title: str, file: str) -> str:

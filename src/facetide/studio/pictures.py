@@ -19,7 +19,7 @@ from facetide.landmarks.search import find_faces
 LONGEST_SIDE, _THUMBNAIL = 2400, 160
 """Pixels of the whole photo in the page, and of a face in a list."""
 _ROOM = 1.5
-"""Face sizes that a thumbnail shows."""
+"""The side of a thumbnail, in sizes of the face."""
 _ANCHORS = [*topology.RIGHT_EYE, *topology.LEFT_EYE, topology.NOSE_TIP]
 _GROUND = 128, 128, 128
 
@@ -37,7 +37,7 @@ def thumbnail(photo: Photo, face: Landmarks) -> Pixels:
     return replace(face.window, side=_ROOM * face.size, size=_THUMBNAIL).cut(photo.pyramid)
 
 
-def face_in(prediction: Pixels) -> Landmarks:
+def largest_face(prediction: Pixels) -> Landmarks:
     """The face that a prediction shows, whatever its view."""
     if not (faces := find_faces(prediction)):
         raise FacetideError("The features of this prediction were not found. Correct the points, or undo.")
@@ -50,7 +50,7 @@ def aligned_photo(case: Case, age: float) -> Pixels:
     if not (case.host or sitting.request.settings.portrait or case.retouched_at([age])):
         return sitting.original
     prediction, own = case.preview(age), sitting.small.observations[0]
-    place = similarity(own.landmarks.points[_ANCHORS, :2], face_in(prediction).points[_ANCHORS, :2])
+    place = similarity(own.landmarks.points[_ANCHORS, :2], largest_face(prediction).points[_ANCHORS, :2])
     matrix = np.column_stack([place.scale * place.rotation, place.translation])
     return cv2.warpAffine(own.photo.pixels, matrix, prediction.shape[1::-1], flags=cv2.INTER_CUBIC, borderValue=_GROUND)
 

@@ -18,19 +18,19 @@ from facetide.errors import FacetideError
 from facetide.io.documents.case import (
     MOST_INPUT_MEGABYTES,
     MOST_SETTINGS_MEGABYTES,
+    AddedPhoto,
     CaseSettings,
-    Extra,
     safe_name,
 )
 from facetide.notes import Note, noting
 from facetide.studio.controls import controls
 from facetide.studio.exports import EXPORTS, ISSUED, exported
+from facetide.studio.folder import UnavailableError
 from facetide.studio.guards import guard
 from facetide.studio.merging import ConflictError
 from facetide.studio.pictures import LONGEST_SIDE, aligned_photo, encoded, thumbnail
-from facetide.studio.shelf import UnavailableError
 from facetide.studio.store import CancelledError, CaseStore, Upload
-from facetide.studio.survey import features, survey
+from facetide.studio.summary import features, summary_of
 from facetide.studio.wording import note_for_the_page
 
 Body = TypeVar("Body")
@@ -100,7 +100,7 @@ def list_controls() -> list[dict[str, Any]]:
 
 @api.get("/cases")
 def cases() -> dict[str, Any]:
-    return _store().shelf.listing()
+    return _store().cases.listing()
 
 
 @api.post("/cases")
@@ -119,7 +119,7 @@ def start_demo() -> dict[str, str]:
 @_in_turn
 def saved(name: str) -> dict[str, Any]:
     with _store().case(name) as case:
-        return {"settings": asdict(case.settings), "facts": survey(case, case.settings)}
+        return {"settings": asdict(case.settings), "facts": summary_of(case, case.settings)}
 
 
 @api.patch("/cases/<name>")
@@ -132,13 +132,13 @@ def change(name: str) -> dict[str, Any]:
 @api.delete("/cases/<name>")
 @_in_turn
 def delete(name: str) -> dict[str, str]:
-    return {"id": _store().shelf.delete(name)}
+    return {"id": _store().cases.delete(name)}
 
 
 @api.post("/deleted/<name>")
 @_in_turn
 def restore(name: str) -> dict[str, str]:
-    return {"id": _store().shelf.restore(name)}
+    return {"id": _store().cases.restore(name)}
 
 
 @api.delete("/deleted/<name>")
@@ -202,7 +202,7 @@ def picture(name: str, kind: str) -> Response:
                 pixels = thumbnail(case.view.photo, case.view.faces.get(number) or abort(404))
             case _:
                 file = request.args["file"] if request.args["file"] in case.settings.inputs else abort(404)
-                face = case.face_of(Extra(file, face=number))
+                face = case.face_of(AddedPhoto(file, face=number))
                 pixels = thumbnail(face.photo, face.landmarks)
         return _file(
             encoded(pixels, longest=request.args.get("longest", LONGEST_SIDE, int)), "picture.jpg", case, notes

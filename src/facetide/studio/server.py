@@ -22,7 +22,7 @@ _LOOPBACK = "127.0.0.1"
 
 
 def _open_in_browser(address: str, folder: Path) -> None:
-    """Through a private file, since every account can read a browser's command line."""
+    """Open the address by way of a private file, since every account can read a browser's command line."""
     page = folder / "studio.html"
     page.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={address}">', encoding="utf-8")
     threading.Thread(target=webbrowser.open, args=[page.absolute().as_uri()], daemon=True).start()

@@ -20,10 +20,10 @@ from facetide.io.documents.case import CASE_SUFFIX, CaseSettings, read_case, rea
 from facetide.io.meshes.scan import SCAN_SUFFIXES
 from facetide.pipeline.clips.people import chosen
 from facetide.pipeline.observation import quarter_turns
+from facetide.studio.folder import CaseFolder, UnavailableError
 from facetide.studio.merging import merged
 from facetide.studio.pictures import cover_of, encoded
-from facetide.studio.shelf import Shelf, UnavailableError
-from facetide.studio.survey import survey
+from facetide.studio.summary import summary_of
 from facetide.studio.wording import errors_for_the_page
 
 Upload = tuple[str, IO[bytes]]
@@ -46,13 +46,13 @@ def _turn_to_the_face(case: Case) -> None:
 
 
 class CaseStore:
-    """The cases at work. It does one piece of work at a time, since a second would slow the first.
+    """The open cases. It does one piece of work at a time, since a second would slow the first.
 
     A case keeps its working copies until the studio stops, so that undoing can bring back a photo that was removed.
     """
 
     def __init__(self, folder: Path, model: Model) -> None:
-        self.shelf, self.model = Shelf(folder), model
+        self.cases, self.model = CaseFolder(folder), model
         self.window: str | None = None
         """The window whose work is in hand."""
         self.progress: tuple[str, float] | None = None
@@ -88,7 +88,7 @@ class CaseStore:
                 if not is_copy:
                     case.update(companions=tuple(case.add(safe_name(name), data) for name, data in companions))
                     _turn_to_the_face(case)
-                path = self.shelf.new_path(f"{date.today()} {case.source.stem}")
+                path = self.cases.new_path(f"{date.today()} {case.source.stem}")
                 case.save(path, cover_of(case))
             self._keep(path.stem, case)
             unless_kept.pop_all()
@@ -103,7 +103,7 @@ class CaseStore:
     @contextmanager
     def case(self, name: str, settings: CaseSettings | None = None) -> Iterator[Case]:
         """The case of this name, with the page's settings or else the saved ones."""
-        path = self.shelf.path(name)
+        path = self.cases.path(name)
         case = self._open.get(name) or facetide.open_case(path, **self._shared)
         self._keep(name, case)
         if settings is None:
@@ -114,7 +114,7 @@ class CaseStore:
             yield case
 
     def change(self, name: str, base: CaseSettings, wanted: CaseSettings) -> dict[str, Any]:
-        """Save what a window changed from `base`, and keep what others changed. Returns the settings and their survey.
+        """Save what a window changed from `base`, and keep what others changed. Returns the settings and their summary.
 
         A change is refused if it brings a problem. One that the case had already is no reason, or two wrong dates
         could not be put right in turn.
@@ -122,8 +122,8 @@ class CaseStore:
         with self.case(name) as case:
             saved = case.settings
             together = msgspec.convert(merged(*map(asdict, (base, wanted, saved))), CaseSettings)
-            facts = survey(case, together)
-            if facts["problem"] and facts["problem"] != survey(case, saved)["problem"]:
+            facts = summary_of(case, together)
+            if facts["problem"] and facts["problem"] != summary_of(case, saved)["problem"]:
                 raise UsageError(facts["problem"])
             case.settings = together
             if together != saved:
@@ -138,15 +138,15 @@ class CaseStore:
 
     def cover(self, name: str) -> bytes:
         """The picture by which a case is listed. One of a photo is made if the file has none."""
-        if cover := read_cover(self.shelf.path(name)):
+        if cover := read_cover(self.cases.path(name)):
             return cover
         with Case(self.model) as case:
-            case.settings = read_case(self.shelf.path(name), case.folder).settings  # `load` may track a whole clip
+            case.settings = read_case(self.cases.path(name), case.folder).settings  # `load` may track a whole clip
             return cover_of(case) if case.medium == "photo" else b""
 
     def erase(self, name: str) -> None:
         """Remove a deleted case for good, with its working copies."""
-        self.shelf.erase(name)
+        self.cases.erase(name)
         if name in self._open:
             self._open.pop(name).close()
 
@@ -169,7 +169,7 @@ class CaseStore:
     def _save(self, name: str, case: Case) -> None:
         cover = cover_of(case)
         try:
-            case.save(self.shelf.path(name), cover)
+            case.save(self.cases.path(name), cover)
         except FacetideError as error:
             raise error if isinstance(error, UsageError) else UnavailableError(error.plain) from None
 

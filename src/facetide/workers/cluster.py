@@ -16,9 +16,9 @@ from distributed.comm import get_address_host_port
 
 from facetide import __version__
 from facetide.errors import FacetideError, UsageError
-from facetide.workers import guest
-from facetide.workers.guest import appearance
+from facetide.workers import remote
 from facetide.workers.pool import WorkerDied
+from facetide.workers.remote import stamp
 
 _SECONDS_TO_CONNECT, _SECONDS_TO_STAFF, _SECONDS_TO_RESTAFF = 3, 15, 120
 _VERSION = pkgutil.resolve_name, "facetide:__version__"
@@ -79,7 +79,7 @@ class Cluster:
     def close(self) -> None:
         self._closed = True
         with suppress(Exception), self._stack:  # if the scheduler is gone, the pools close once they are idle
-            self._client.run(guest.close_pool, self._run, on_error="ignore", callback_timeout=_SECONDS_TO_CONNECT)
+            self._client.run(remote.close_pool, self._run, on_error="ignore", callback_timeout=_SECONDS_TO_CONNECT)
 
     def _error(self, cause: str) -> FacetideError:
         return FacetideError(f"{self._address}: {cause}")
@@ -110,7 +110,7 @@ class Cluster:
     def _submit(self, item: bytes) -> bytes | None:
         if self._closed:
             raise WorkerDied
-        future = self._client.submit(guest.work, self._run, item, key=f"facetide-{uuid.uuid4().hex}")
+        future = self._client.submit(remote.work, self._run, item, key=f"facetide-{uuid.uuid4().hex}")
         while not self._closed:
             with suppress(TimeoutError):
                 future.exception(timeout=1)
@@ -145,15 +145,15 @@ class Cluster:
         for worker, version in self._client.run(*_VERSION, on_error="return").items():
             if not isinstance(version, OSError):
                 self._check_version(f"the worker {worker}", version)
-        pools = self._client.run(guest.has_pool, self._run, on_error="ignore")
+        pools = self._client.run(remote.has_pool, self._run, on_error="ignore")
         return [worker for worker, has_one in pools.items() if not has_one]
 
     def _open_pools(self, workers: list[str]) -> None:
         if not workers or self._closed:
             return
         for file in self._shared:
-            for worker, seen in self._client.run(guest.appearance, file, workers=workers, on_error="ignore").items():
-                if seen != appearance(file):
+            for worker, seen in self._client.run(remote.stamp, file, workers=workers, on_error="ignore").items():
+                if seen != stamp(file):
                     raise self._error(f"the worker {worker} does not see {file}. Share its folder under the same path.")
         arguments = self._run, self._function, str(Path.cwd())
-        self._client.run(guest.open_pool, *arguments, workers=workers, on_error="ignore")
+        self._client.run(remote.open_pool, *arguments, workers=workers, on_error="ignore")

@@ -49,17 +49,17 @@ class Stroke:
 
 
 @dataclass(frozen=True)
-class Extra:
+class AddedPhoto:
     """A further photo in a case, with the age in it if that is known."""
 
     file: Input
     age: float | None = None
     face: Annotated[int, Meta(ge=1)] | None = None
-    """From the left; None is the largest."""
+    """The number of the face, from the left. None is the largest."""
 
 
-MOST_EXTRAS = 12
-Extras = Annotated[tuple[Extra, ...], Meta(max_length=MOST_EXTRAS)]
+MOST_ADDED = 12
+AddedPhotos = Annotated[tuple[AddedPhoto, ...], Meta(max_length=MOST_ADDED)]
 
 
 @dataclass(frozen=True)
@@ -115,25 +115,25 @@ class CaseSettings:
     sex: str | None = None
     to: float | None = None
     seed: int = 0
-    also: Extras = ()
-    relatives: Extras = ()
+    also: AddedPhotos = ()
+    relatives: AddedPhotos = ()
     relative_amount: float = OPTIONS["relative_amount"].default
-    hosts: Extras = ()
+    hosts: AddedPhotos = ()
     host: Input | None = None
     """The one of the hosts that is used."""
     look: Look = field(default_factory=Look)
     notice: Notice = field(default_factory=Notice)
     logo: Input | None = None
-    retouched: Extra | None = None
+    retouched: AddedPhoto | None = None
     """The prediction as an artist finished it, with the age that it shows."""
     issued: Text | None = None
     """The day on which a picture or a poster was last exported."""
 
     @property
     def inputs(self) -> list[str]:
-        extras = (extra.file for extra in (*self.also, *self.relatives, *self.hosts))
+        photos = (added.file for added in (*self.also, *self.relatives, *self.hosts))
         single = self.host, self.logo, self.retouched.file if self.retouched else None
-        return list(dict.fromkeys([self.source, *self.companions, *extras, *filter(None, single)]))
+        return list(dict.fromkeys([self.source, *self.companions, *photos, *filter(None, single)]))
 
 
 @dataclass(frozen=True)

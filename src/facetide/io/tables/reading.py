@@ -17,7 +17,7 @@ from facetide.io.values import Sex, parse_number, parse_sex
 
 MOST_MEGABYTES = 50
 _HEADER_WITHIN = 20
-"""Lines; a title or notes may stand above the header."""
+"""The lines among which the header is sought, since a title or notes may stand above it."""
 _UNKNOWN = "NA", "N/A", "n/a", "#N/A", "NaN"
 """How R, spreadsheets and people write an empty cell. Letter case counts, since Na and Nan are names."""
 _TOTAL = re.compile(r"(?i)((grand |sub-?)?tota(ls?|le|al)|sum(me)?|gesamt|ergebnis|average|mean):? [-+\d\s.,%]*")

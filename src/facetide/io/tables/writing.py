@@ -9,7 +9,7 @@ from facetide.io.tables.reading import Row
 
 Cell = str | int | float
 _LONGEST = 32_000
-"""Characters. Excel spills a cell of more than 32,767 into new rows."""
+"""The most characters in a cell. Excel spills a cell of more than 32,767 into new rows."""
 _NOT_PLAIN = re.compile(r"\s*[-=+@]|[\t\r]|[\W\d_eE]+$")
 """What would be taken for a formula, a number or a date."""
 

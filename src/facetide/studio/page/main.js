@@ -7,7 +7,7 @@ import { isPlacing, unplace, useTool } from "./editor.js";
 import "./exports.js";
 import { addFiles } from "./photos.js";
 import { ask, upload } from "./server.js";
-import { drawShelf } from "./shelf.js";
+import { drawList } from "./list.js";
 import { begin, goTo } from "./stage.js";
 
 const SCAN = /\.(glb|gltf|obj|off|pcd|ply|stl)$/i, CASE = /\.facetide$/i;
@@ -29,9 +29,9 @@ async function arrive(id) {
   if (store) return begin();
   history.replaceState(null, "");
   const saving = [...stores.values()].filter((left) => !left.isSaved);
-  await drawShelf(go).catch(complain);
+  await drawList(go).catch(complain);
   await Promise.allSettled(saving.map((left) => left.snapshot()));
-  if (saving.length && own === visit) await drawShelf(go).catch(complain);
+  if (saving.length && own === visit) await drawList(go).catch(complain);
 }
 
 /** The case is kept in the history's state, so that Back and reloading work, and no name enters an address. */
@@ -44,14 +44,14 @@ function go(id) {
 async function start(request) {
   const own = visit, { id } = await request;
   if (own === visit) await go(id);
-  else if (!screen.case) await drawShelf(go);
+  else if (!screen.case) await drawList(go);
   return storeOf(id);
 }
 
 async function startEach(files) {
   const problems = [];
   for (const file of files) await upload("cases", {}, [file]).catch(({ message }) => problems.push(message));
-  if (!screen.case) await drawShelf(go);
+  if (!screen.case) await drawList(go);
   if (problems.length) throw new Error(problems.join("\n"));
 }
 

@@ -16,7 +16,7 @@ _pools: dict[str, Pool] = {}
 _last_used: dict[str, float] = {}
 
 
-def appearance(file: Path) -> tuple[int, int] | None:
+def stamp(file: Path) -> tuple[int, int] | None:
     """A file's size and time of modification, on which two machines agree if they share it."""
     try:
         return file.stat().st_size, int(file.stat().st_mtime)
@@ -25,15 +25,18 @@ def appearance(file: Path) -> tuple[int, int] | None:
 
 
 def has_pool(run: str) -> bool:
+    """Whether this worker has a pool for the run."""
     return run in _pools
 
 
 def open_pool(run: str, function: bytes, folder: str) -> None:
+    """Start a pool for the run, which works in the folder if this machine has it."""
     _pools[run], _last_used[run] = Pool(function, folder if Path(folder).is_dir() else None), time.monotonic()
     threading.Thread(target=_close_when_idle, args=[run, _pools[run]], daemon=True).start()
 
 
 def close_pool(run: str) -> None:
+    """End the run's pool, if there is one."""
     if pool := _pools.pop(run, None):
         pool.close()
 

@@ -15,15 +15,15 @@ from facetide.rendering.reduced import reduced, reduced_fit
 from facetide.segmentation.mattes import Mattes
 
 _MOST_HEIGHT = 520
-"""Pixels: what a laptop's screen shows of each of two pictures."""
+"""The height of a preview in pixels, which is what a laptop's screen shows of each of two pictures."""
 
 
 @dataclass(frozen=True, eq=False)
-class Miniature(FaceObservation):
+class PreviewObservation(FaceObservation):
     """An observation whose photo is the head alone, made small."""
 
     box: Box
-    """In the whole photo."""
+    """Where the head lies in the whole photo."""
     small_fit: PhotoFit
     whole: FaceObservation
 
@@ -48,19 +48,19 @@ class Miniature(FaceObservation):
         return self.small_fit
 
 
-def miniature(observation: FaceObservation) -> Miniature:
+def preview_observation(observation: FaceObservation) -> PreviewObservation:
     """The head of an observation, at most 520 pixels high."""
     box = head_box([observation])
     box = box.with_cells(max(box.height / _MOST_HEIGHT, 1))
     small = reduced_fit(observation.fit, box)
-    return Miniature(
+    return PreviewObservation(
         observation.model, read_photo(small.pixels), small.landmarks, [], observation.name, box, small, observation
     )
 
 
-def miniature_subject(subject: Subject) -> Subject:
-    """The subject with each of its photos made a miniature."""
-    small = [miniature(observation) for observation in subject.observations]
+def preview_subject(subject: Subject) -> Subject:
+    """The subject with each of its photos cut to the head and made small."""
+    small = [preview_observation(observation) for observation in subject.observations]
     box, protected = small[0].box, subject.protected
     protected = None if protected is None else reduced(protected, box)
     return replace(subject, observations=[*small], protected=protected)

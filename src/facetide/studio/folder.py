@@ -13,7 +13,7 @@ from facetide.io.documents.case import CASE_SUFFIX, CaseSettings, read_case
 from facetide.settings.ages import age_on, day_of
 
 _ADULT, _YEARS_FOR_A_CHILD, _YEARS_FOR_AN_ADULT = 18, 2, 5
-"""How long a progression serves."""
+"""The age from which a person counts as an adult, and the years after which a new progression is due."""
 
 
 class UnavailableError(FacetideError):
@@ -53,7 +53,7 @@ def _files(folder: Path) -> dict[str, Path]:
     return {path.stem: path for path in folder.glob(f"[!.]*{CASE_SUFFIX}")}
 
 
-class Shelf:
+class CaseFolder:
     """The folder of cases. Deleted ones wait in a folder within it until they are erased."""
 
     def __init__(self, folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""What the page is told of a case."""
+"""The summary of a case that the page is sent: its faces, landmarks, ages and notes."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from facetide.attributes.edits import FEATURES, landmark_moves
 from facetide.cases.case import Case
 from facetide.errors import FacetideError
 from facetide.fitting.landmarks import fit_landmarks
-from facetide.io.documents.case import CaseSettings, Extra
+from facetide.io.documents.case import AddedPhoto, CaseSettings
 from facetide.io.images.photo import read_photo
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
@@ -19,12 +19,12 @@ from facetide.pipeline.clips.cast import spoken
 from facetide.portrait.choices import HAIRSTYLES
 from facetide.settings.ages import Day
 from facetide.settings.record import MOST_EDIT
-from facetide.studio.pictures import face_in
-from facetide.studio.shelf import next_due
+from facetide.studio.folder import next_due
+from facetide.studio.pictures import largest_face
 from facetide.studio.wording import for_the_page, note_for_the_page
 
 _SQUARE = 1.2
-"""Face sizes that the editor shows."""
+"""The side of the square that the editor shows, in sizes of the face."""
 _OUTLINES = [
     topology.OVAL[8:29],
     *([*loop, loop[0]] for loop in (topology.RIGHT_EYE, topology.LEFT_EYE, topology.OUTER_LIPS, topology.INNER_LIPS)),
@@ -39,7 +39,7 @@ _HANDLES = {
     "Nose": [98, topology.NOSE_TIP, 327],
     "Mouth": [61, 0, 291, 17],
 }
-"""Few enough to drag; each takes its neighbours along."""
+"""The landmarks that can be dragged. Each takes its neighbours along."""
 
 
 def _square(face: Landmarks) -> list[float]:
@@ -59,19 +59,19 @@ def _faces(case: Case) -> list[dict[str, Any]]:
 def _added_photos(case: Case) -> dict[str, dict[str, int]]:
     """For each added photo, how many faces it shows and which is the largest."""
     photos, given = {}, case.settings
-    for extra in (*given.hosts, *given.also, *given.relatives):
-        case.face_of(extra)  # one that lacks the face is refused
-        faces, largest = case.faces_in(case.folder / extra.file), case.face_of(Extra(extra.file))
-        photos[extra.file] = {"faces": len(faces), "largest": [face is largest for face in faces].index(True) + 1}
+    for added in (*given.hosts, *given.also, *given.relatives):
+        case.face_of(added)  # one that lacks the face is refused
+        faces, largest = case.faces_in(case.folder / added.file), case.face_of(AddedPhoto(added.file))
+        photos[added.file] = {"faces": len(faces), "largest": [face is largest for face in faces].index(True) + 1}
     return photos
 
 
 def _notes(case: Case) -> list[str]:
     given, notes = case.settings, [*case.view.notes, *(case.sitting.notes if case.view.observation else [])]
     words = [note_for_the_page(note, case.folder) for note in notes]
-    for extra in (*given.hosts, *given.also, *given.relatives):
-        if extra.face is None and len(case.faces_in(case.folder / extra.file)) > 1:
-            words.append(f"The largest face in {Path(extra.file).name} is used. Choose the face under Photos.")
+    for added in (*given.hosts, *given.also, *given.relatives):
+        if added.face is None and len(case.faces_in(case.folder / added.file)) > 1:
+            words.append(f"The largest face in {Path(added.file).name} is used. Choose the face under Photos.")
     if given.retouched and case.view.observation:
         age = int(given.retouched.age or 0)
         is_shown = f"Your retouched picture is the prediction at {age}, whatever the look. Remove it under Export."
@@ -131,7 +131,7 @@ def _facts(case: Case) -> dict[str, Any]:
     }
 
 
-def survey(case: Case, settings: CaseSettings) -> dict[str, Any]:
+def summary_of(case: Case, settings: CaseSettings) -> dict[str, Any]:
     """All that the page needs besides pictures, with the `problem` that these settings have, if any.
 
     The facts are then those of the face alone, so that the case still opens and can be put right.
@@ -144,7 +144,7 @@ def survey(case: Case, settings: CaseSettings) -> dict[str, Any]:
         face_alone = replace(bare, frame=settings.frame, face=settings.face, marks=settings.marks)
         if settings == bare:
             raise
-        facts = survey(case, bare if settings == face_alone else face_alone)
+        facts = summary_of(case, bare if settings == face_alone else face_alone)
         return facts | {"problem": for_the_page(error.plain, case.folder)}
     finally:
         case.settings = settings
@@ -155,7 +155,7 @@ def features(case: Case, age: float | None) -> dict[str, Any]:
     look = case.settings.look
     case.update(look=replace(look, edit={}), retouched=None)  # the detector would see only a part of each move
     pixels = case.preview(age)
-    face = face_in(pixels)
+    face = largest_face(pixels)
     scene = fit_landmarks(case.model.morphable, face.points).scene
     to_pixels = scene.scale * scene.rotation[:2, :2] * [[1], [-1]] * look.shape
     points = face.points[:, :2] + landmark_moves(look.edit.items())[:, :2] @ to_pixels.T

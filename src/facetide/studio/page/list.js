@@ -32,13 +32,13 @@ function describe({ id, name, number, today, due, is_due, saved }) {
   ];
 }
 
-export async function drawShelf(open, justDeleted = null) {
+export async function drawList(open, justDeleted = null) {
   const asked = (latest = ask("GET", "cases")), { folder, cases, deleted } = await asked;
   if (asked !== latest) return;
   /** A double click would otherwise reach the row that moves up. */
   const action = (words, entry, act) => html("button", {
     class: "quiet", "aria-label": `${words} ${entry.name || entry.id}`,
-    onclick: ({ detail: clicks }) => clicks > 1 || act(entry).then((answer) => drawShelf(open, answer), complain),
+    onclick: ({ detail: clicks }) => clicks > 1 || act(entry).then((answer) => drawList(open, answer), complain),
   }, words);
   const remove = async (entry) => {
     await stores.get(entry.id)?.snapshot();
@@ -59,7 +59,7 @@ export async function drawShelf(open, justDeleted = null) {
   covers.disconnect();
   for (const image of all("#cases img")) URL.revokeObjectURL(image.src);
   one("#folder").textContent = folder;
-  one("#shelf").hidden = !cases.length && !deleted.length;
+  one("#list").hidden = !cases.length && !deleted.length;
   one("#cases").replaceChildren(...cases.map(row));
   one("#bin").hidden = !deleted.length;
   one("#bin summary").textContent = `Deleted cases (${deleted.length})`;
