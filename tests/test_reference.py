@@ -1,10 +1,13 @@
 import re
 import runpy
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import click
 import pytest
+from PIL import Image
 
 import facetide
 from facetide.cli.verbs import app
@@ -57,17 +60,37 @@ def test_the_code_names_only_pages_that_exist():
             assert ROOT / name in PAGES, source
 
 
-def test_the_commands_in_examples_have_known_verbs_and_options():
-    lines = "".join(examples(page, "sh") for page in PAGES).replace("\\\n", "").splitlines()
-    commands = [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("facetide ")]
-    assert commands
-    for verb, *arguments in commands:
+def test_the_commands_that_need_a_users_own_files_have_known_verbs_and_options():
+    lines = re.findall(r"^    facetide (.+)", "".join(PAGES[page] for page in PAGES if page.stem != "commands"), re.M)
+    assert lines
+    for verb, *arguments in (shlex.split(line, comments=True) for line in lines):
         app.commands[verb].parse_args(click.Context(app.commands[verb]), arguments)
 
 
-def test_the_python_examples_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", [page for page in sorted(PAGES) if examples(page, "sh")], ids=lambda page: page.name)
+def test_the_shell_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch, capsys, film, woman):
     monkeypatch.chdir(tmp_path)
+    if page.name == "README.md":  # its examples are about the reader's own files
+        Image.fromarray(woman()).save("photo.jpg")
+        film(Path("clip.mp4"), [woman()] * 3, codec="libx264", pix_fmt="yuv420p")
+    for line in examples(page, "sh").replace("\\\n", "").splitlines():
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "facetide" and arguments != ["studio"]:
+            assert not app.main(arguments, standalone_mode=False), line
+            assert capsys.readouterr().out, line
+        elif program in ("python", "printf"):
+            subprocess.run(re.sub("^python", shlex.quote(sys.executable), line), shell=True, check=True)
+        else:
+            assert program in ("uv", "facetide"), line
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch, woman):
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(woman()).save("photo.jpg")
     names = {}
+    exec(examples(ROOT / "README.md", "python"), names)
     exec(examples(ROOT / "docs/scripting.md", "python"), names)
     assert list(names["arrays"]) == ["0", "50", "100"]
-    assert {"at-70.png", "head.glb", "poster.pdf", "forty.png"} <= {path.name for path in tmp_path.iterdir()}
+    assert {"at-17.png", "at-70.png", "head.glb", "poster.pdf", "forty.png"} <= {
+        path.name for path in tmp_path.iterdir()
+    }
