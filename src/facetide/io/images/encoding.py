@@ -1,7 +1,5 @@
 """Writing a raster in each picture format, with as much of it as the format can hold."""
 
-import struct
-import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from io import BytesIO
@@ -9,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, PngImagePlugin
+from PIL import Image
 
 from facetide.io.images.jpeg import jpeg_pieces
+from facetide.io.images.png import png_pieces
 from facetide.io.images.raster import Raster, as_image, eight_bit
 
 _JPEG_QUALITY = 95
-_ZLIB_LEVEL = 1
-"""Higher levels take several times as long, and photos shrink little more."""
 
 
 def _in_srgb(raster: Raster) -> Raster:
@@ -62,31 +59,8 @@ def _jpeg(raster: Raster, path: Path, xmp: bytes) -> None:
 
 def encode_png(raster: Raster, path: Path, xmp: bytes) -> None:
     """Write a PNG with the raster's depth, alpha and profile, and an XMP packet."""
-    raster = _in_srgb(raster) if raster.mode == "CMYK" else raster
-    if raster.colour.dtype == np.uint16 and (raster.mode == "RGB" or raster.alpha is not None):
-        _deep_png(raster, path, xmp)
-        return
-    image, text = to_image(raster), PngImagePlugin.PngInfo()
-    text.add_itxt("XML:com.adobe.xmp", xmp.decode())
-    image.save(path, "PNG", compress_level=_ZLIB_LEVEL, pnginfo=text, **_options(raster))
-
-
-def _deep_png(raster: Raster, path: Path, xmp: bytes) -> None:
-    """Write 16-bit colour together with a profile and XMP, which neither Pillow nor OpenCV does."""
-    height, width, count = (channels := raster.channels()).shape
-    colour_type = {2: 4, 3: 2, 4: 6}[count]
-    deflater = zlib.compressobj(_ZLIB_LEVEL)
     with path.open("wb") as file:
-        file.write(b"\x89PNG\r\n\x1a\n")
-        PngImagePlugin.putchunk(file, b"IHDR", struct.pack(">IIBBBBB", width, height, 16, colour_type, 0, 0, 0))
-        if raster.profile:
-            PngImagePlugin.putchunk(file, b"iCCP", b"ICC Profile\0\0", zlib.compress(raster.profile))
-        PngImagePlugin.putchunk(file, b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0", xmp)
-        for row in channels:
-            if packed := deflater.compress(b"\0" + row.astype(">u2").tobytes()):
-                PngImagePlugin.putchunk(file, b"IDAT", packed)
-        PngImagePlugin.putchunk(file, b"IDAT", deflater.flush())
-        PngImagePlugin.putchunk(file, b"IEND")
+        file.writelines(png_pieces(_in_srgb(raster) if raster.mode == "CMYK" else raster, xmp))
 
 
 def _tiff(raster: Raster, path: Path, xmp: bytes) -> None:

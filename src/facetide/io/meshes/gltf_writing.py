@@ -5,10 +5,11 @@ import struct
 from collections.abc import Mapping
 from typing import Any
 
-import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
+from facetide.io.images.png import png_pieces
+from facetide.io.images.raster import Raster
 from facetide.io.meshes.colours import to_linear
 from facetide.io.meshes.scan import Scan
 from facetide.io.provenance import SOURCE_TYPE, notice
@@ -48,12 +49,9 @@ class _Builder:
 
     def texture(self, image: Pixels) -> dict[str, int]:
         """Store a picture, and return the reference by which a material uses it."""
-        # Differences between rows make a photo about as small as the default does, in a tenth of the time.
-        options = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP]
-        png = cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), options)[1]
         images = self.tree.setdefault("images", [])
         self.tree.setdefault("textures", []).append({"source": len(images)})
-        images.append({"bufferView": self.view(png.tobytes()), "mimeType": "image/png"})
+        images.append({"bufferView": self.view(b"".join(png_pieces(Raster(image)))), "mimeType": "image/png"})
         return {"index": len(images) - 1}
 
     def glb(self) -> bytes:
