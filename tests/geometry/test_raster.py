@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial import Delaunay
 
 from facetide.geometry.fields import pixel_grid
-from facetide.geometry.raster import Stencil, rasterise, sample, unhidden
+from facetide.geometry.raster import Stencil, rasterise, rasterise_with_depth, sample, unhidden
 
 SQUARE, HALVES = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), np.array([[0, 1, 2], [0, 2, 3]])
 NEAR_AND_FAR = np.vstack([np.c_[SQUARE * 30, np.zeros(4)], np.c_[SQUARE * 30 + 15, np.full(4, 20)]])
@@ -50,3 +50,10 @@ def test_a_stencil_paints_what_the_rasteriser_draws():
     triangles, values = Delaunay(points).simplices, random.normal(size=(100, 3))
     drawn, _ = rasterise(points, triangles, values, (64, 70), fill=3)
     assert Stencil.of(points, triangles, (64, 70)).paint(values, fill=3) == pytest.approx(drawn, abs=1e-3)
+
+
+def test_the_depth_buffer_holds_the_interpolated_depth():
+    points = np.random.default_rng(0).uniform((0, 0, -80), (60, 60, 120), (30, 3)).astype(np.float32)
+    drawn, covered, depth = rasterise_with_depth(points, np.arange(30).reshape(-1, 3), points[:, 2:], (60, 60))
+    assert 0.2 < covered.mean() < 1
+    np.testing.assert_allclose(depth, drawn[..., 0], atol=0.1)

@@ -12,9 +12,9 @@ from facetide.pipeline.observation import FaceChoice, find, mean_estimate
 
 def _estimates(model: Model, source: PhotoSource, face: FaceChoice, points: AnyPath | None = None) -> list[Estimate]:
     if is_scan(source):
-        from facetide.pipeline.scans.scan import find_on_scans  # it needs SciPy, which a photo does not
+        from facetide.pipeline.scans.scan import estimate_scan  # it needs SciPy, which a photo does not
 
-        return [find_on_scans(model, [source], face, points).estimate]  # type: ignore[list-item]
+        return [estimate_scan(model, source, face, points)]  # type: ignore[arg-type]
     if not is_clip(source):
         return [observation.estimate for observation in find(model, source, face, points)]
     if points is not None:

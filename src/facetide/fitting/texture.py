@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import blur, fill, per_channel, resize, weighted_blur
+from facetide.cores import each
+from facetide.geometry.fields import bands, blur, fill, per_channel, resize, weighted_blur
 from facetide.geometry.frames import Cuttable, Window
 from facetide.geometry.raster import sample, unhidden
 from facetide.geometry.surface import vertex_normals
@@ -23,6 +25,8 @@ FULL_VIEW, NO_VIEW = 40.0, 80.0
 """Degrees between normal and view, up to which a texel counts fully and from which it does not count."""
 DEEPEST_SHADE = 0.8
 """The most log shading that is divided out; the light is only fitted to the front of the face."""
+_CAST_SIZE = 256
+"""The texels across on which two views' difference in colour is smoothed."""
 _SHADING_BLUR = 2.5
 """Millimetres. A fit's nostrils and lids are not exact enough for their shading to be divided out."""
 
@@ -79,17 +83,21 @@ def merge(template: Template, textures: Sequence[FaceTexture]) -> FaceTexture:
         return first
     # Gaze and teeth differ from photo to photo, so they come from the first wherever it shows them.
     taken = resize(zones_of(template, 256).openings, first.seen.shape) * np.minimum(3 * first.seen, 1) * first.skin
-    logs, total = np.zeros_like(first.logs), np.zeros_like(first.seen)
-    for texture in textures:
-        shared = first.seen * first.skin * texture.seen * texture.skin
-        cast = fill(blur(first.logs - texture.logs, len(logs) / 40), 0.2 * shared)
-        # Bare skin in one photo outweighs the hair or glasses that cover it in another.
-        weight = texture.seen * (texture.skin + 0.02) * (1 if texture is first else 1 - taken) + 1e-6
-        logs += (texture.logs + cast) * per_channel(weight, logs)
-        total += weight
-    seen = np.max([texture.seen for texture in textures], 0)
-    skin = np.max([texture.seen * texture.skin for texture in textures], 0) / (seen + 1e-6)
-    return FaceTexture(logs / per_channel(total, logs), seen, skin)
+    # Bare skin in one photo outweighs the hair or glasses that cover it in another.
+    weights = [one.seen * (one.skin + 0.02) * (1 if one is first else 1 - taken) + 1e-6 for one in textures]
+    shown = [texture.seen * texture.skin for texture in textures]
+    coarse = (min(len(first.logs), _CAST_SIZE),) * 2
+
+    def cast(number: int) -> Floats:
+        difference = resize(first.logs, coarse) - resize(textures[number].logs, coarse)
+        return fill(blur(difference, len(difference) / 40), 0.2 * resize(shown[0] * shown[number], coarse))
+
+    logs, total = first.logs, weights[0]
+    for texture, weight, towards in zip(textures[1:], weights[1:], each(cast, range(1, len(textures))), strict=True):
+        total = total + weight
+        logs = cv2.blendLinear(logs, texture.logs + resize(towards, logs.shape), 1 - weight / total, weight / total)
+    seen = reduce(np.maximum, (texture.seen for texture in textures))
+    return FaceTexture(logs, seen, reduce(np.maximum, shown) / (seen + 1e-6))
 
 
 def known_skin(texture: FaceTexture) -> Floats:
@@ -116,9 +124,15 @@ def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Float
     gaps = _continued(small, known * skin * resize(np.minimum(2 * texture.seen, 1), coarse) ** 2)
     if not bare:
         gaps += (_continued(small, known * zones.scalp * (1.01 - skin)) - gaps) * per_channel(zones.scalp, gaps)
-    gaps = resize(gaps, own.shape)
-    seen = (own - gaps) * per_channel(weight, own)
-    return estimate + gaps + seen + seen[:, ::-1] * per_channel(1 - weight, own)
+    gaps, logs = resize(gaps, own.shape), np.empty_like(own)
+
+    def complete(rows: slice) -> None:
+        share = per_channel(weight[rows], own)
+        seen = (own[rows] - gaps[rows]) * share
+        logs[rows] = estimate[rows] + gaps[rows] + seen + cv2.flip(seen, 1) * (1 - share)
+
+    each(complete, bands(own))
+    return logs
 
 
 def _continued(image: Floats, weight: Floats) -> Floats:

@@ -11,7 +11,7 @@ from facetide.geometry.surface import triangle_areas
 
 _SAMPLES = 30_000
 """Samples spread by area, beside each triangle's centre, so that large and thin triangles are found too."""
-_AT_ONCE = 4000
+_AT_ONCE = 2000
 """Points in a batch, so that a large scan needs little memory and the work can be shared."""
 
 
@@ -55,7 +55,9 @@ class Closest:
         areas = triangle_areas(corners)
         owners = np.repeat(np.arange(len(areas)), (areas * (_SAMPLES / (areas.sum() + 1e-20))).astype(int))
         samples = mixed(vertices, triangles[owners], random.dirichlet(np.ones(3), len(owners)))
-        tree = KDTree(np.vstack([corners.mean(1), samples]), 32, compact_nodes=False, balanced_tree=False)
+        tree = KDTree(
+            np.vstack([corners.swapaxes(0, 1).sum(0) / 3, samples]), 32, compact_nodes=False, balanced_tree=False
+        )
         return Closest(vertices, triangles, tree, np.append(np.arange(len(areas)), owners))
 
     def __call__(self, points: Floats, tries: int = 2, slack: float = 0.0) -> tuple[Indices, Floats]:

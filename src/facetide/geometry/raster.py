@@ -7,8 +7,8 @@ import numpy as np
 
 from facetide.arrays import Floats, Indices, Mask
 
-_DISTANCE = 1e4
-"""OpenCV only draws in perspective. From this far, compared with any depth, that is affine."""
+_DISTANCE, _DEPTH = 1e4, 10
+"""How far away a mesh is set, and how deep. OpenCV only draws in perspective, which from this far is affine."""
 _SETTINGS = (
     cv2.TriangleRasterizeSettings()
     .setCullingMode(cv2.RASTERIZE_CULLING_NONE)
@@ -23,9 +23,25 @@ def rasterise(
 
     `points` is (V, 2), or (V, 3) with a depth that grows away from the viewer.
     """
+    return _drawn(points, triangles, values, shape, fill)[:2]
+
+
+def rasterise_with_depth(
+    points: Floats, triangles: Indices, values: Floats, shape: tuple[int, int]
+) -> tuple[Floats, Mask, Floats]:
+    """What `rasterise` returns, and each pixel's depth to 1/3000 of the mesh's, or 0 where nothing was drawn."""
+    image, covered, distances = _drawn(points, triangles, values, shape, 0.0)
+    nearest, deep = float(points[:, 2].min()), float(np.ptp(points[:, 2]))
+    return image, covered, ((distances - _DISTANCE) * (deep / _DEPTH) + nearest) * covered
+
+
+def _drawn(
+    points: Floats, triangles: Indices, values: Floats, shape: tuple[int, int], fill: float
+) -> tuple[Floats, Mask, Floats]:
+    """The interpolated values, where they were drawn, and OpenCV's depth buffer."""
     height, width = shape
     depth = points[:, 2] if points.shape[1] == 3 else np.zeros(len(points))
-    distance = _DISTANCE + (depth - depth.min()) * (10 / (np.ptp(depth) + 1e-9))
+    distance = _DISTANCE + (depth - depth.min()) * (_DEPTH / (np.ptp(depth) + 1e-9))
     # Not quite half a pixel: a centre that lies exactly on an edge falls between two triangles.
     across, up = points[:, 0] + 0.503 - width / 2, height / 2 - 0.502 - points[:, 1]
     vertices = np.column_stack([across * 2 / height, up * 2 / height, -np.ones(len(points))]) * distance[:, None]
@@ -46,7 +62,9 @@ def rasterise(
         2 * _DISTANCE,
         _SETTINGS,
     )
-    return (image * span + low)[..., : values.shape[1]], depths < 2 * _DISTANCE
+    image *= span
+    image += low
+    return image[..., : values.shape[1]], depths < 2 * _DISTANCE, depths
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,11 @@ def whole_change(person: Aging, age: float, request: Request, likeness: Change |
     return replace(change, hair_years=0.0) if settings.hair == "keep" else change
 
 
+def hair_age(own: float, age: float, settings: Settings) -> float:
+    """The age that a change to `age` will take the hair to, for preparing it before the change is made."""
+    return own if settings.hair == "keep" or settings.method == "linear" or settings.colour <= 0 else age
+
+
 def scaled(change: Change, settings: Settings) -> Change:
     """The change with its shape, colour and texture each at the amount that the settings give it."""
     return replace(

@@ -8,6 +8,7 @@ import numpy as np
 from facetide import __version__
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.bundle import Model
+from facetide.cores import both, each
 from facetide.errors import UsageError
 from facetide.fitting.texture import completed, merge
 from facetide.io.files import AnyPath
@@ -68,12 +69,12 @@ def fit_head(
         faces.append(find(model, source)[0])
         agings.append(faces[-1].aging(first.age if age is None else age, first.male))
     morphable, template, trend = model.morphable, model.morphable.template, model.aging.trend
-    texture = merge(template, [each.fit.with_texture(morphable, _TEXTURE_SIZE).texture for each in faces])
+    texture = merge(template, each(lambda seen: seen.fit.with_texture(morphable, _TEXTURE_SIZE).texture, faces))
     person = replace(pooled(faces, agings).face, texture=texture)
     size = np.exp(trend.at(trend.log_size, first.age, first.male))
-    head, skin = (
-        whole_head(morphable, without_nostrils(morphable, person.vertices(morphable))),
-        completed(morphable, person),
+    skin, head = both(
+        lambda: to_pixels(completed(morphable, person)),
+        lambda: whole_head(morphable, without_nostrils(morphable, person.vertices(morphable))),
     )
     description = f"A 3D head fitted to {len(photos)} photo(s) by facetide {__version__}, model {model.card['id']}."
-    return Head(head.vertices * size, head.triangles, head.uv, to_pixels(skin), description, inputs)
+    return Head(head.vertices * size, head.triangles, head.uv, skin, description, inputs)

@@ -15,7 +15,7 @@ from facetide.fitting.texture import merge
 from facetide.model.change import Change
 from facetide.model.face import Face
 from facetide.model.zones import FacePart
-from facetide.pipeline.changes import whole_change
+from facetide.pipeline.changes import hair_age, whole_change
 from facetide.pipeline.observation import FaceObservation, pooled
 from facetide.pipeline.request import Request
 from facetide.rendering.photo import Drawing, PhotoRenderer
@@ -123,14 +123,11 @@ class Subject:
 
     def _prepared(self, renderer: PhotoRenderer, aging: Aging, age: float, request: Request) -> Change:
         """The change to an age. Meanwhile another core gets the renderer ready for it."""
-        settings = request.settings
-        keeps_hair = settings.hair == "keep" or settings.method == "linear" or settings.colour <= 0
-
         tasks: list[Callable[[], Any]] = [
             lambda: whole_change(aging, age, request, self._toward_kin),
             lambda: renderer.silhouette,
             lambda: renderer.painter.skin.prepare(),
-            lambda: renderer.painter.hair_for(aging.age if keeps_hair else age),
+            lambda: renderer.painter.hair_for(hair_age(aging.age, age, request.settings)),
         ]
         return each(call, tasks)[0]
 

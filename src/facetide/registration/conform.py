@@ -59,7 +59,8 @@ def _laplacian(vertices: Floats, triangles: Indices) -> sparse.csr_array:
 def _smoothed(laplacian: sparse.csr_array, stiffness: float, targets: Floats, weights: Floats) -> Floats:
     """`argmin_d sum_v w_v |d_v - target_v|^2 + stiffness (strain(d) + |d|^2 / fade^2)`."""
     system = (stiffness * laplacian + sparse.diags_array(weights + stiffness / _MEMBRANE.fade**2)).tocsc()
-    factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    # Its factors are so sparse that SuperLU's dense blocks only cost time.
+    factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1, options={"SymmetricMode": True})
     return factors.solve(weights[:, None] * targets)
 
 
@@ -71,16 +72,20 @@ def _triangle_normals(vertices: Floats, triangles: Indices) -> Floats:
 def nostrils(model: MorphableModel) -> Indices:
     """The vertices on the walls of the nostrils."""
     mean, triangles = model.geometry.mean, model.template.triangles
-    flat = np.pad(model.template.uv * ATLAS_MILLIMETRES, ((0, 0), (0, 1)))
-    in_atlas, on_head = (np.bincount(triangles.ravel(), triangle_areas(at[triangles]).repeat(3)) for at in (flat, mean))
     near = np.linalg.norm(mean - mean[topology.NOSE_TIP], axis=1) < _NOSTRIL_RADIUS
+    triangles = triangles[near[triangles.T].any(0)]
+    flat = np.pad(model.template.uv * ATLAS_MILLIMETRES, ((0, 0), (0, 1)))
+    in_atlas, on_head = (
+        np.bincount(triangles.ravel(), triangle_areas(at[triangles]).repeat(3), len(mean)) for at in (flat, mean)
+    )
     return np.flatnonzero(near & (in_atlas < _NOSTRIL_AREA * on_head))
 
 
 def without_nostrils(model: MorphableModel, vertices: Floats) -> Floats:
     """The head with skin stretched over its nostrils. Scanners do not see into them, and their walls would tangle."""
     inside, closed = nostrils(model), vertices.astype(float)
-    laplacian = _laplacian(np.zeros_like(closed), model.template.triangles)[inside]
+    triangles = model.template.triangles
+    laplacian = _laplacian(np.zeros_like(closed), triangles[np.isin(triangles.T, inside).any(0)])[inside]
     closed[inside] -= np.linalg.solve(laplacian[:, inside].toarray(), laplacian @ closed)
     return closed
 

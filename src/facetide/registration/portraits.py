@@ -1,8 +1,11 @@
 """Pictures of a registered scan, fitted as photos are, so that all that is done to a photo can be done to it."""
 
+from itertools import product
+
 import numpy as np
 
 from facetide.arrays import Floats
+from facetide.cores import each
 from facetide.fitting.photo import SCANNED, PhotoFit, fit_colours
 from facetide.fitting.pixels import Evidence
 from facetide.fitting.solver import Solution
@@ -34,6 +37,11 @@ def render_portrait(scan: PlacedSurface, scale: float, yaw: float = 0, pitch: fl
     return scan.draw(front_camera(side, _FRAME, yaw, pitch), side, lit=False)
 
 
+def is_coarse(scan: PlacedSurface) -> bool:
+    """Whether its colours lie on vertices so far apart that `PIXELS_PER_MILLIMETRE` shows them all."""
+    return scan.surface.texture is None and scan.surface.spacing * scan.placement.scale * PIXELS_PER_MILLIMETRE > 1
+
+
 def _landmarks(view: View) -> Landmarks:
     points = view.points[: topology.COUNT]
     eyes = [[*points[eye, :2].mean(0), _IRIS_RADIUS * view.scale] for eye in (topology.RIGHT_EYE, topology.LEFT_EYE)]
@@ -61,11 +69,13 @@ def fit_portrait(model: MorphableModel, registration: Registration, render: Scan
 
 
 def scan_texture(model: MorphableModel, registration: Registration, size: int) -> FaceTexture | None:
-    """The scans' own colours in the atlas, from all round, by the weights of the views."""
-    textures = []
-    for scan in registration.scans:
-        for angles in _TEXTURE_VIEWS if scan.surface.colouring is not None else ():
-            render = render_portrait(scan, size / _FRAME, *angles)
-            view = View.of(model.template, registration.vertices, render.camera)
-            textures.append(lift(model.template, render.pixels, _coverage(render), view, size))
-    return merge(model.template, textures) if textures else None
+    """The scans' own colours in the atlas, from all round. Those of coarse scans fill an atlas of half the size."""
+    scans = [scan for scan in registration.scans if scan.surface.colouring is not None]
+    size = size // 2 if all(map(is_coarse, scans)) else size
+
+    def lifted(seen: tuple[PlacedSurface, tuple[int, int]]) -> FaceTexture:
+        render = render_portrait(seen[0], size / _FRAME, *seen[1])
+        view = View.of(model.template, registration.vertices, render.camera)
+        return lift(model.template, render.pixels, _coverage(render), view, size)
+
+    return merge(model.template, each(lifted, product(scans, _TEXTURE_VIEWS))) if scans else None

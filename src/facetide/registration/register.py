@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facetide.arrays import Floats, Indices
+from facetide.cores import both
 from facetide.errors import NoFaceError
 from facetide.fitting.solver import Quadratic
 from facetide.geometry.frames import similarity
@@ -80,8 +81,8 @@ class Registration:
         return np.min(nearest, 0) * (self.size or 1)
 
 
-def _fitted(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[PlacedSurface, Floats, Floats | float]:
-    """The scan in place, its coefficients, and what its colours add to where the vertices lie."""
+def place(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[PlacedSurface, Floats, Floats | float]:
+    """The scan in line with the model's nearest head, that head's coefficients, and what its colours add to it."""
     mean = model.landmark_geometry.mean
     placement = find_face(model, scan) if marks is None else similarity(marks[1], mean[marks[0]])
     if placement is None:
@@ -92,7 +93,7 @@ def _fitted(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[Pla
     if head.sum() < _SETTINGS.fewest_vertices:
         raise NoFaceError(f"{scan.name}: the points do not lie on this scan. Give them in its own coordinates.")
     placed = PlacedSurface(Surface.of(scan, head, _SETTINGS.most_vertices), placement)
-    portrait = detect_landmarks(model, placed)
+    portrait, _ = both(lambda: detect_landmarks(model, placed), lambda: placed.surface.closest)
     shown = sample(portrait.render.covered.astype(np.float32), portrait.landmarks.points[:, :2]).mean()
     if portrait.landmarks.presence <= 0 or shown < _SETTINGS.least_shown:
         return *fit_depth(model, placed, rough=True), 0
@@ -125,11 +126,11 @@ def register(model: MorphableModel, scans: Sequence[Scan], marks: Marks | None =
 
     This is step 6 of Scherbaum et al. `marks` are on the first scan.
     """
-    first, coefficients, fine = _fitted(model, scans[0], marks)
+    first, coefficients, fine = place(model, scans[0], marks)
     placed = [first]
     vertices, measured = conform(model, model.geometry(coefficients) + fine, placed)
     for scan in scans[1:]:
-        placed.append(_aligned(model, _fitted(model, scan, None)[0], vertices, measured))
+        placed.append(_aligned(model, place(model, scan, None)[0], vertices, measured))
         coefficients = _coefficients(model, *conform(model, model.geometry(coefficients) + fine, placed))
         vertices, measured = conform(model, model.geometry(coefficients) + fine, placed)
     return Registration(placed, coefficients, vertices.astype(np.float32), measured.astype(np.float32))

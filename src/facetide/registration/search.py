@@ -1,20 +1,22 @@
 """Finding the face on a scan of any size and orientation, by showing pictures of it to the landmark networks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from facetide.arrays import Floats
+from facetide.cores import each
 from facetide.geometry.cloud import pieces, weld
 from facetide.geometry.frames import Similarity, Window, similarity
 from facetide.geometry.raster import sample
 from facetide.io.meshes.scan import Scan
-from facetide.landmarks.detector import FAR, NEAR
-from facetide.landmarks.mesh import locate, mesh_points
-from facetide.landmarks.search import proposals
+from facetide.landmarks.detector import FAR, NEAR, Detector
+from facetide.landmarks.mesh import Landmarks, locate, mesh_points
+from facetide.landmarks.search import SURE_TURN, proposals
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import PIVOT, Scene, rotation
 from facetide.registration.depth import ScanLandmarks, face_score, fit_depth, pose_step
@@ -31,6 +33,8 @@ _DIRECTIONS = (
     *((yaw, pitch) for yaw in (0, 180, 90, -90) for pitch in (45, -45)),
 )  # fmt: skip
 """Yaw and pitch in degrees: along the axes first, and then so that none is 30 degrees from any face."""
+_GLANCES = (90, 0), (0, 0), (-90, 0), (180, 0)
+"""A whole head is framed in profile, as that is its broadest side, and a bare face from the front."""
 _ROLLS = np.radians(np.arange(0, 360, 45))
 
 
@@ -103,9 +107,13 @@ def _components(scan: Scan) -> Iterator[Surface]:
     finite = scan.measured
     whole = Surface.of(scan, finite, _SEARCH.mesh_vertices)
     welded = weld(whole.vertices)
+    piece = pieces(welded.max() + 1, welded[whole.triangles])[welded]
+    if len(scan.triangles) and not piece.any():
+        yield whole
+        return
     labels = np.full(len(finite), -1)
     nearest = KDTree(whole.vertices, balanced_tree=False).query(scan.vertices[finite], eps=1)[1]
-    labels[finite] = pieces(welded.max() + 1, welded[whole.triangles])[welded[nearest]]
+    labels[finite] = piece[nearest]
     shares = np.bincount(labels[finite]) / finite.sum()
     most = _SEARCH.mesh_vertices if len(scan.triangles) else _SEARCH.cloud_points
     for label in np.argsort(-shares)[: _SEARCH.most_pieces]:
@@ -125,26 +133,44 @@ def _onto_template(model: MorphableModel, render: ScanRender, points: Floats) ->
     return similarity(points * (1, -1, -1) / camera.scale @ camera.rotation + PIVOT, model.landmark_geometry.mean)
 
 
+def _likeliest(
+    model: MorphableModel, placed: PlacedSurface, render: ScanRender, detectors: Iterable[Detector], rolls: Floats
+) -> Iterator[tuple[float, PlacedSurface]]:
+    """The likeliest face in a render, if it shows one, with the mesh network's logit."""
+    centre = render.camera.centre
+    searches = [(net, Window(centre, _SEARCH_SIDE, roll, net.size)) for net, roll in product(detectors, rolls)]
+    crops = [crop for _, crop in proposals(render.pixels, searches)[: _SEARCH.crops]]
+    if crops:
+        points, presence = max(each(partial(mesh_points, render.pixels), crops), key=lambda found: found[1])
+        if (move := _onto_template(model, render, points)) is not None:
+            yield presence, placed.moved(move)
+
+
 def _detections(model: MorphableModel, placed: PlacedSurface) -> Iterator[tuple[float, PlacedSurface]]:
-    """The likeliest face from each direction that shows one, with the mesh network's logit."""
-    for yaw, pitch in _DIRECTIONS:
-        render = placed.draw(front_camera(_SEARCH_SIDE, _FRAME, yaw, pitch), _SEARCH_SIDE)
-        centre = render.camera.centre
-        searches = [(net, Window(centre, _SEARCH_SIDE, roll, net.size)) for net, roll in product((NEAR, FAR), _ROLLS)]
-        crops = [crop for _, crop in proposals(render.pixels, searches)[: _SEARCH.crops]]
-        if crops:
-            points, presence = max((mesh_points(render.pixels, crop) for crop in crops), key=lambda found: found[1])
-            if (move := _onto_template(model, render, points)) is not None:
-                yield presence, placed.moved(move)
+    """Any plain face that a glance from each side shows, and then the likeliest from each direction."""
+
+    @cache
+    def render(direction: tuple[int, int]) -> ScanRender:
+        return placed.draw(front_camera(_SEARCH_SIDE, _FRAME, *direction), _SEARCH_SIDE)
+
+    for direction in _GLANCES:
+        faces = _likeliest(model, placed, render(direction), [NEAR], _ROLLS[::2])
+        yield from ((presence, face) for presence, face in faces if presence > SURE_TURN)
+    for direction in _DIRECTIONS:
+        yield from _likeliest(model, placed, render(direction), [NEAR, FAR], _ROLLS)
 
 
 def detect_landmarks(model: MorphableModel, placed: PlacedSurface) -> ScanLandmarks:
     """The landmarks in the portrait of a face that is about in place."""
-    camera = front_camera(_PORTRAIT_SIDE)
-    render = placed.draw(camera, _PORTRAIT_SIDE)
-    points = camera.project(model.landmark_geometry.mean)[:, :2]
+    render = placed.draw(front_camera(_PORTRAIT_SIDE), _PORTRAIT_SIDE)
+    return ScanLandmarks(render, landmarks_in(model, render))
+
+
+def landmarks_in(model: MorphableModel, render: ScanRender) -> Landmarks:
+    """The landmarks of a face that lies about where the render's camera would show the template's."""
+    points = render.camera.project(model.landmark_geometry.mean)[:, :2]
     window = Window((points.min(0) + points.max(0)) / 2, 1.5 * float(np.ptp(points[:, 1])), 0, 192)
-    return ScanLandmarks(render, locate(render.pixels, window))
+    return locate(render.pixels, window)
 
 
 def _scored(model: MorphableModel, placed: PlacedSurface) -> _Candidate:

@@ -1,17 +1,17 @@
 """A scan as something that can be measured and drawn, whether it came as a mesh or as points."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Indices, Mask, Pixels
+from facetide.cores import shared_property
 from facetide.geometry.closest import Closest, dot, mixed
 from facetide.geometry.cloud import averaged, clusters, skin_cloud, weld
 from facetide.geometry.fields import blur, fill, per_channel, ramp, resize, weighted_blur
 from facetide.geometry.frames import Similarity
-from facetide.geometry.raster import rasterise, sample
+from facetide.geometry.raster import rasterise, rasterise_with_depth
 from facetide.geometry.surface import area_normals, unit
 from facetide.io.meshes.scan import Scan
 from facetide.model.scene import Scene
@@ -109,7 +109,13 @@ class Surface:
         noise = _MEDIAN_TO_DEVIATION * float(np.median(np.linalg.norm(moves, axis=1)))
         return Surface(points + moves, triangles.astype(np.int32), normals.astype(np.float32), colouring, None, noise)
 
-    @cached_property
+    @property
+    def spacing(self) -> float:
+        """The median length of its edges."""
+        first, second = self.vertices[self.triangles[:, :2].T]
+        return float(np.median(np.linalg.norm(first - second, axis=1)))
+
+    @shared_property
     def closest(self) -> Closest:
         """The search for its closest points."""
         return Closest.of(self.vertices, self.triangles)
@@ -165,24 +171,29 @@ class PlacedSurface:
         points = camera.project(self.placement(surface.vertices).astype(np.float32))
         normals = surface.normals @ (camera.rotation @ self.placement.rotation).T.astype(np.float32)
         light = np.maximum(normals @ _LAMP * np.sign(normals[:, 2]), 0)
-        drawn, covered = rasterise(points, surface.triangles, np.column_stack([points[:, 2], light]), shape)
-        depth, light = cv2.split(drawn)
-        seen = covered.astype(np.float32)
         if surface.colouring is None:
-            hollow = (depth - weighted_blur(depth, seen, _SHADING.hollow_width * camera.scale)) / camera.scale
-            shade = _SHADING.clay_ambient + (1 - _SHADING.clay_ambient) * light
-            shade = shade * np.exp(-_SHADING.hollow_shade * hollow.clip(*_SHADING.hollow_depths))
+            drawn, covered = rasterise(points, surface.triangles, np.column_stack([points[:, 2], light]), shape)
+            depth, light = cv2.split(drawn)
+            smooth = weighted_blur(depth, covered.astype(np.float32), _SHADING.hollow_width * camera.scale)
+            hollow = ((depth - smooth) / camera.scale).clip(*_SHADING.hollow_depths)
+            shade = (_SHADING.clay_ambient + (1 - _SHADING.clay_ambient) * light) * np.exp(
+                -_SHADING.hollow_shade * hollow
+            )
             colours = cv2.merge([shade * channel for channel in _CLAY])
         else:
-            colours = rasterise(points, surface.triangles, surface.colouring, shape)[0]
+            shade = (_SHADING.colour_ambient + (1 - _SHADING.colour_ambient) * light if lit else np.ones_like(light))[
+                :, None
+            ]
+            values = surface.colouring * shade if surface.texture is None else np.hstack([surface.colouring, shade])
+            colours, covered, depth = rasterise_with_depth(points, surface.triangles, values, shape)
             if surface.texture is not None:
-                colours = sample(surface.texture, colours, cv2.BORDER_WRAP).astype(np.float32)
-            if lit:
-                shade = _SHADING.colour_ambient + (1 - _SHADING.colour_ambient) * light
+                across, down, shade = cv2.split(colours)
+                colours = cv2.remap(surface.texture, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
                 colours = colours * per_channel(shade, colours)
         pinhole = 2 * round(_SHADING.pinhole_radius * camera.scale) + 1
         closed = cv2.morphologyEx(mask := covered.view(np.uint8), cv2.MORPH_CLOSE, np.ones((pinhole, pinhole)))
         if cv2.countNonZero(closed) > (1 + _SHADING.least_pinholes) * cv2.countNonZero(mask):
-            colours, mask = fill(colours, seen), closed
-        pixels = blur(cv2.copyTo(colours, mask, np.tile(_BACKGROUND, (side, side, 1))), _SHADING.blur)
+            colours, mask = fill(colours, covered.astype(np.float32)), closed
+        ground = np.tile(_BACKGROUND, (side, side)).reshape(side, side, 3)
+        pixels = blur(cv2.copyTo(colours, mask, ground), _SHADING.blur)
         return ScanRender(cv2.convertScaleAbs(pixels), depth, covered, camera)

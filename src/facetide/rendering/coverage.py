@@ -1,10 +1,12 @@
 """The picture of a registration: the scan, the head, how far apart they are, and what was measured."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
+from facetide.cores import each
 from facetide.geometry.surface import vertex_normals
 from facetide.io.images.sheets import labelled_strip
 from facetide.model.template import Template
@@ -36,5 +38,6 @@ def draw_registration(template: Template, registration: Registration, distances:
         f"Blue 0 mm, red {_FARTHEST:g} or more": _heat_map(head, distances / _FARTHEST),
         "Blue measured, red fitted": _heat_map(head, 1 - registration.measured),
     }
-    tiles = [part.draw(front_camera(_SIDE, _FRAME, yaw), _SIDE).pixels for yaw in _YAWS for part in columns.values()]
+    cameras = [front_camera(_SIDE, _FRAME, yaw) for yaw in _YAWS]
+    tiles = each(lambda view: view[1].draw(view[0], _SIDE).pixels, product(cameras, columns.values()))
     return labelled_strip(tiles, list(columns) * len(_YAWS), len(columns))

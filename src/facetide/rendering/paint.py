@@ -60,6 +60,10 @@ class Painter:
             difference *= per_channel(1 - self.protected / np.float32(255), difference)
         return difference
 
+    def prepare(self, later: float) -> None:
+        """Do the work that needs no change yet, for drawing the person at a later age."""
+        both(lambda: self.skin.prepare(), lambda: self.hair_for(later))
+
     def aged_hair(self, years: float) -> Floats:
         """The sRGB levels that so many years add to the hair."""
         return hair_difference(self.hair_for(self.age + years), self.age, self.age + years, self.fit.pixels.shape)

@@ -1,16 +1,18 @@
 """Applying a Change to a scan's own vertices and colours."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.interpolate import RBFInterpolator
 from scipy.ndimage import gaussian_filter
+from scipy.spatial.distance import cdist
 
 from facetide.appearance.relief import creasable
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.cores import both, each, shared_property
+from facetide.fitting.photo import PhotoFit
 from facetide.fitting.texture import view_weight
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.cloud import clusters
@@ -21,7 +23,7 @@ from facetide.io.meshes.scan import Scan
 from facetide.model.change import Change
 from facetide.model.colour import to_log, to_pixels
 from facetide.model.morphable import MorphableModel
-from facetide.registration.portraits import fit_portrait, render_portrait
+from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_portrait, is_coarse, render_portrait
 from facetide.registration.register import Registration
 from facetide.registration.surface import ScanRender
 from facetide.rendering.photo import PhotoRenderer
@@ -30,7 +32,9 @@ _MIDDLE, _THROAT = np.array([0, 20, 10]), np.array([0, -100, 20])
 """Template points: the middle of the head, and what stays in place as it grows."""
 _VIEWS = {0: 3.0, 50: 1.0, -50: 1.0}
 """The yaw of each portrait in degrees, and its weight."""
-_PIXELS_PER_MILLIMETRE, _MOST_TEXELS, _ROW = 2.6, 2048, 1024
+_MOST_TEXELS, _ROW = 2048, 1024
+_AT_ONCE = 1000
+"""Points whose distances to all anchors stay in the processor's cache."""
 _LOGS = to_log(np.arange(256))
 
 
@@ -87,7 +91,14 @@ class ScanRenderer:
     registration: Registration
     age: float
     male: float
+    front: tuple[ScanRender, PhotoFit]
+    """The view from the front that the person was read from."""
     seed: int = 0
+
+    def prepare(self, later: float) -> None:
+        """Do the work on the colours that needs no change yet, so that another core can make the change meanwhile."""
+        if self.scan.has_colour:
+            each(lambda view: view[1].painter.prepare(later), self._portraits)
 
     def render(self, change: Change) -> Scan:
         """The scan, moved and recoloured."""
@@ -110,8 +121,7 @@ class ScanRenderer:
     def moved(self, change: Change) -> Floats:
         """The scan's (V, 3) changed vertices. A smooth field carries them all; the skin also takes what it misses."""
         points, head, anchors = self._points, self.registration.vertices, self._anchors
-        known = head[anchors], change.displacement[anchors]
-        field = RBFInterpolator(*known, smoothing=_DEFORMATION.smoothing, kernel="linear", degree=1)
+        field = _smooth_field(head[anchors], change.displacement[anchors])
         near, corners, weights = self._on_head
         radius = np.linalg.norm(points - _MIDDLE, axis=1, keepdims=True)
         moves = np.zeros_like(points)
@@ -141,9 +151,14 @@ class ScanRenderer:
 
     @shared_property
     def _portraits(self) -> list[tuple[ScanRender, PhotoRenderer]]:
+        placed = self.registration.scans[0]
+        is_fine = self.scan.texture is not None or not is_coarse(placed)
+
         def portrait(yaw: float) -> tuple[ScanRender, PhotoRenderer]:
-            render = render_portrait(self.registration.scans[0], _PIXELS_PER_MILLIMETRE, yaw)
-            fit = fit_portrait(self.model, self.registration, render)
+            render, fit = self.front
+            if yaw or is_fine:
+                render = render_portrait(placed, PIXELS_PER_MILLIMETRE * (2 if is_fine else 1), yaw)
+                fit = fit_portrait(self.model, self.registration, render)
             return render, PhotoRenderer(self.model, fit, self.age, self.male, self.seed)
 
         return each(portrait, _VIEWS)
@@ -198,8 +213,11 @@ class ScanRenderer:
         """The log ratio by which each texel's colour changes: as in the portraits that show it."""
         points, _, _, colours = self._texels
         gain, total = np.zeros_like(points), np.zeros(points.shape[:2], np.float32)
-        for (render, renderer), (pixels, weight) in zip(self._portraits, self._projections, strict=True):
-            ratio = cv2.LUT(renderer.unmoved(change), _LOGS) - cv2.LUT(render.pixels, _LOGS)
+
+        def ratio_in(view: tuple[ScanRender, PhotoRenderer]) -> Floats:
+            return cv2.LUT(view[1].unmoved(change), _LOGS) - cv2.LUT(view[0].pixels, _LOGS)
+
+        for ratio, (pixels, weight) in zip(each(ratio_in, self._portraits), self._projections, strict=True):
             gain += sample(ratio, pixels, cv2.BORDER_CONSTANT) * per_channel(weight, gain)
             total += weight
         gain /= per_channel(total + 1e-6, gain)
@@ -208,6 +226,24 @@ class ScanRenderer:
         scalp *= _lengths(cv2.subtract(points, (*_MIDDLE.tolist(), 0))) < min(_DEFORMATION.shape_radii)
         unseen = _by_colour(gain, seen * scalp, colours) * per_channel(scalp, gain)
         return cv2.blendLinear(unseen, gain, 1 - seen, seen)
+
+
+def _smooth_field(anchors: Floats, moves: Floats) -> Callable[[Floats], Floats]:
+    """The function of (N, 3) points that nearly takes these values at the anchors: `affine - sum_a w_a |point - a|`.
+
+    This is SciPy's `RBFInterpolator` with a linear kernel, which takes longer to import than to run.
+    """
+
+    def terms(points: Floats) -> Floats:
+        return np.column_stack([-cdist(points, anchors), np.ones(len(points)), points])
+
+    count, known = len(anchors), terms(anchors)
+    known[:, :count] += _DEFORMATION.smoothing * np.eye(count)
+    system = np.vstack([known, np.pad(known[:, count:].T, ((0, 0), (0, 4)))])
+    weights = np.linalg.solve(system, np.pad(moves, ((0, 4), (0, 0))))
+    return lambda points: np.vstack(
+        [terms(part) @ weights for part in np.array_split(points, 1 + len(points) // _AT_ONCE)]
+    )
 
 
 def _lengths(vectors: Floats) -> Floats:

@@ -84,7 +84,10 @@ class Scan:
         """(V, 3) unit normals, smooth even where vertices are doubled along a texture seam. A cloud's are 0."""
         if not len(self.triangles):
             return np.zeros_like(self.vertices)
-        distinct, welded = np.unique(np.nan_to_num(self.vertices), axis=0, return_inverse=True)
+        vertices = np.nan_to_num(self.vertices)
+        order = np.lexsort(vertices.T)  # several times as quick as `np.unique` along an axis
+        is_new = np.append(True, np.diff(vertices[order], axis=0).any(1))
+        distinct, welded = vertices[order[is_new]], (np.cumsum(is_new) - 1)[np.argsort(order)]
         normals = unit(area_normals(distinct / np.ptp(distinct), welded[self.measured_triangles]) * 1e6)[welded]
         normals[~normals.any(1)] = (0, 0, 1)  # glTF demands unit normals even of unused vertices
         return normals

@@ -11,7 +11,9 @@ import numpy as np
 from facetide import __version__
 from facetide.arrays import Pixels
 from facetide.bundle import Model, load_model
+from facetide.cores import both
 from facetide.fitting.texture import completed, merge
+from facetide.geometry.fields import resize
 from facetide.io.files import AnyPath, check_output, check_unnamed_output, writing
 from facetide.io.images.photo import PhotoSource, read_photo, write_photo
 from facetide.io.meshes.companions import holds
@@ -93,10 +95,15 @@ def fit_scans(
     registration, person = observation.registration, (fits[0] if fits else observation.fit).face
     lifted = [fit.with_texture(morphable, _TEXTURE_SIZE).texture for fit in fits]
     texture = merge(template, lifted) if lifted else scan_texture(morphable, registration, _TEXTURE_SIZE)
-    logs = np.zeros((0, 0, 3)) if texture is None else completed(morphable, replace(person, texture=texture))
-    uv_texture = UVTexture(to_pixels(logs), template.uv, template.triangles)
+
+    def texels() -> Pixels:
+        if texture is None:
+            return np.zeros((0, 0, 3), np.uint8)
+        return resize(to_pixels(completed(morphable, replace(person, texture=texture))), (_TEXTURE_SIZE,) * 2)
 
     placement, distances, on_face = registration.scans[0].placement, registration.distances(), template.face > 0.5
+    picture, image = both(lambda: draw_registration(template, registration, distances), texels)
+    uv_texture = UVTexture(image, template.uv, template.triangles)
     report = {
         _FIRST_FIGURE: np.mean(registration.measured[on_face] > 0.5),
         "share of the head measured": np.mean(registration.measured > 0.5),
@@ -108,7 +115,7 @@ def fit_scans(
     head = RegisteredHead(
         replace(mesh, metres_per_unit=observation.scan.metres_per_unit),
         {name: None if value is None else round(float(value), 3) for name, value in report.items()},
-        draw_registration(template, registration, distances),
+        picture,
         f"A 3D head registered to {len(scans)} scan(s) by facetide {__version__}, model {trained.card['id']}.",
         [*inputs, *observation.scan.files],
     )

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from facetide.arrays import Floats
 from facetide.bundle import Model, load_model
-from facetide.cores import one_blas_thread, shared_property
+from facetide.cores import both, one_blas_thread, shared_property
 from facetide.errors import UsageError
 from facetide.estimation.estimator import Estimate
 from facetide.estimation.physique import estimate_from_shape
@@ -18,14 +19,16 @@ from facetide.io.meshes.reading import read_scan
 from facetide.io.meshes.scan import Scan
 from facetide.io.meshes.writing import WRITTEN_SUFFIXES, write_scan
 from facetide.io.placeholders import filled
-from facetide.landmarks.mesh import locate
 from facetide.notes import Note
+from facetide.pipeline.changes import hair_age
 from facetide.pipeline.observation import FaceChoice, FaceObservation
 from facetide.pipeline.progression import CAUTION
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
 from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_portrait, render_portrait
-from facetide.registration.register import Registration, register
+from facetide.registration.register import Marks, Registration, place, register
+from facetide.registration.search import landmarks_in
+from facetide.registration.surface import ScanRender
 from facetide.rendering.scan import ScanRenderer
 from facetide.settings.ages import printed_age
 
@@ -36,22 +39,46 @@ _MOST_MORPHED = 20_000_000
 
 @dataclass(frozen=True)
 class ScanObservation(FaceObservation):
-    """The face on one or more scans. Its photo is a portrait of the first."""
+    """The face on one or more scans. Its photo is a view of the first from the front."""
 
     scan: Scan
     registration: Registration
-    portrait: PhotoFit
+    front: tuple[ScanRender, PhotoFit]
+    """The view of the first scan from the front, and its fit."""
 
     @shared_property
     def fit(self) -> PhotoFit:
-        return self.portrait
+        return self.front[1]
 
     @shared_property
     def estimate(self) -> Estimate:
         """The age and sex as a photo would give them or, if the scan has no colour, from its shape."""
-        if self.scan.has_colour and (seen := locate(self.photo.pixels, self.landmarks.window)).presence > 0:
-            return self.model.estimator.estimate(self.photo.pixels, seen)
-        return estimate_from_shape(self.model.aging.trend, self.fit.face.shape, self.registration.size)
+        seen = _estimate_in(self.model, self.front[0]) if self.scan.has_colour else None
+        return seen or estimate_from_shape(self.model.aging.trend, self.fit.face.shape, self.registration.size)
+
+
+def _estimate_in(model: Model, front: ScanRender) -> Estimate | None:
+    """The estimate from a scan's view from the front, if the networks see a face there."""
+    seen = landmarks_in(model.morphable, front)
+    return model.estimator.estimate(front.pixels, seen) if seen.presence > 0 else None
+
+
+def _marks(face: FaceChoice, points: AnyPath | None) -> Marks | None:
+    """The points that pick the face, which on a scan no number can."""
+    if face not in (None, 1, "1", "all"):
+        raise UsageError("faces on a scan are not numbered. Crop it to one, or mark that one with --points.")
+    return None if points is None else read_scan_points(points)
+
+
+@one_blas_thread()
+def estimate_scan(model: Model, source: ScanSource, face: FaceChoice, points: AnyPath | None) -> Estimate:
+    """The estimate of a scan's observation. Its colours give that without the rest of the registration."""
+    marks, scan = _marks(face, points), read_scan(source)
+    if scan.has_colour:
+        front = render_portrait(place(model.morphable, scan, marks)[0], PIXELS_PER_MILLIMETRE)
+        if seen := _estimate_in(model, front):
+            return seen
+    return find_on_scans(model, [scan], face, points).estimate
 
 
 @one_blas_thread()
@@ -63,15 +90,16 @@ def find_on_scans(
     intrinsics: AnyPath | None = None,
 ) -> ScanObservation:
     """Read scans of one person, and register them."""
-    if face not in (None, 1, "1", "all"):
-        raise UsageError("faces on a scan are not numbered. Crop it to one, or mark that one with --points.")
-    marks = None if points is None else read_scan_points(points)
+    marks = _marks(face, points)
     scans = [read_scan(source, intrinsics) for source in sources]
     registration = register(model.morphable, scans, marks)
     metres = scans[0].metres_per_unit or registration.millimetres_per_unit / 1000
     first = replace(scans[0], files=tuple(file for scan in scans for file in scan.files), metres_per_unit=metres)
-    fit = fit_portrait(model.morphable, registration, render_portrait(registration.scans[0], PIXELS_PER_MILLIMETRE))
-    return ScanObservation(model, read_photo(fit.pixels), fit.landmarks, [], first.name, first, registration, fit)
+    render = render_portrait(registration.scans[0], PIXELS_PER_MILLIMETRE)
+    fit = fit_portrait(model.morphable, registration, render)
+    return ScanObservation(
+        model, read_photo(fit.pixels), fit.landmarks, [], first.name, first, registration, (render, fit)
+    )
 
 
 @dataclass(frozen=True)
@@ -149,14 +177,26 @@ def change_scan(request: Request, source: ScanSource) -> ScanProgression:
     person = observation.aging_by(request.settings)
     subject = Subject([observation], [person])
     renderer = ScanRenderer(
-        trained.morphable, observation.scan, observation.registration, person.age, person.male, person.seed
+        trained.morphable,
+        observation.scan,
+        observation.registration,
+        person.age,
+        person.male,
+        observation.front,
+        person.seed,
     )
 
-    def made(make: Callable, years: float) -> Callable:
-        return one_blas_thread()(lambda: make(subject.change_to(years, request)))
+    @one_blas_thread()
+    def draw(years: float) -> Scan:
+        later = hair_age(person.age, years, request.settings)
+        return renderer.render(both(partial(renderer.prepare, later), partial(subject.change_to, years, request))[1])
+
+    @one_blas_thread()
+    def moved(years: float) -> Floats:
+        return renderer.moved(subject.change_to(years, request))
 
     ages = request.settings.to or [person.age]
-    scans = [ChangedScan(years, made(renderer.render, years), made(renderer.moved, years)) for years in ages]
+    scans = [ChangedScan(years, partial(draw, years), partial(moved, years)) for years in ages]
     settings = request.described(trained, {"male": f"{person.male:.2g}"})
     description = f"A scan changed from age {printed_age(person.age)}; {settings}. {CAUTION}"
     return ScanProgression(
