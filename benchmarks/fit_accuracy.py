@@ -13,13 +13,14 @@ from scipy.spatial import KDTree
 
 from facetide.arrays import Floats, Pixels
 from facetide.bundle import Model, load_model
+from facetide.fitting.shading import with_shading
 from facetide.geometry.closest import Closest, mixed
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import rasterise, sample
 from facetide.geometry.surface import unit
 from facetide.model.morphable import MorphableModel
 from facetide.model.scene import Scene, rotation
-from facetide.pipeline.observation import find, pooled
+from facetide.pipeline.observation import FaceObservation, find, pooled
 
 # Each scan's file, and the millimetres in its unit. The second states none; metres give it an adult's size.
 SCANS = {"james": ("james/james.obj", 1.0), "lee-perry-smith": ("lee-perry-smith/head_triangulated.obj", 1000.0)}
@@ -56,6 +57,13 @@ def median_distance(model: MorphableModel, vertices: Floats, scan: Closest) -> f
     return float(np.median(np.linalg.norm(mixed(scan.vertices, *scan(points, 6)) - points, axis=1)))
 
 
+def head_in(model: Model, faces: list[FaceObservation]) -> Floats:
+    """The vertices that `fit` gives the template."""
+    people, fits = [face.aging(None, None) for face in faces], [face.fit for face in faces]
+    shaded = with_shading(model.morphable, pooled(faces, people).face, fits, [person.face for person in people])
+    return shaded.vertices(model.morphable)
+
+
 def measure(model: Model, folder: Path) -> None:
     print("| Scan | Mean head, mm |", *(f"At {yaw}° |" for yaw in YAWS), "All three |")
     print("|---" * (len(YAWS) + 3) + "|")
@@ -64,9 +72,7 @@ def measure(model: Model, folder: Path) -> None:
         surface = Closest.of(np.array(scan.vertices), np.array(scan.faces))
         scenes = [Scene(rotation(yaw), np.full(2, SIZE / 2), 2.0, 1 / 1000) for yaw in YAWS]
         faces = [find(model, photograph(scan, scene))[0] for scene in scenes]
-        people = [face.aging(None, None) for face in faces]
-        heads = [person.face.vertices(model.morphable) for person in (*people, pooled(faces, people))]
-        heads.insert(0, model.morphable.geometry.mean)
+        heads = [model.morphable.geometry.mean, *(head_in(model, [face]) for face in faces), head_in(model, faces)]
         print(f"| {name} |", *(f"{median_distance(model.morphable, head, surface):.2f} |" for head in heads))
 
 

@@ -9,6 +9,7 @@ from skimage.data import astronaut
 
 from facetide.fitting.landmarks import fit_landmarks
 from facetide.fitting.photo import fit_photo
+from facetide.fitting.shading import with_shading
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import sample
 from facetide.geometry.surface import vertex_normals
@@ -144,3 +145,17 @@ def test_several_photos_give_a_better_head_than_one(model, photograph):
         errors.append([millimetres(morphable, head, truth) for head in heads])
     *alone, together = np.mean(errors, 0)
     assert together < min(alone)
+
+
+@pytest.mark.parametrize("yaw", [0, 30])
+def test_shading_shows_cheeks_that_the_landmarks_miss(model, photograph, yaw):
+    morphable, heights, cheeks = model.morphable, [], [205, 425]
+    mean, modes = morphable.geometry.mean, morphable.geometry.modes[..., : morphable.shape_size]
+    full = np.exp(-(np.linalg.norm(mean[:, None] - mean[cheeks], axis=2).min(1) ** 2) / 20**2)[:, None] * (0, 0, 4)
+    full = modes @ np.linalg.lstsq(modes.reshape(-1, modes.shape[2]), full.ravel())[0]
+    for truth in (mean + full, mean - full):
+        (face,) = find(model, photograph(truth.astype(np.float32), scene_at(yaw, -5)))
+        plain = face.aging(25, 0.5).face
+        added = with_shading(morphable, plain, [face.fit], [plain]).fine - plain.fine
+        heights.append(added[cheeks, 2].mean() - added[: topology.COUNT, 2].mean())
+    assert heights[0] - heights[1] > 0.5

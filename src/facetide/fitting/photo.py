@@ -99,11 +99,18 @@ def fine_shape(model: MorphableModel, landmarks: Landmarks, solution: Solution) 
     return fine
 
 
+def bare_skin(
+    model: MorphableModel, pixels: Cuttable, landmarks: Landmarks, mattes: Mattes, solution: Solution
+) -> Evidence:
+    """The photo's pixels, and how far each of the model's samples falls on bare skin."""
+    places = solution.scene.project(model.sample_geometry(solution.coefficients))[:, :2]
+    return Evidence.of(pixels, landmarks, sample(mattes.bare, mattes.window.from_photo(places)))
+
+
 def fit_photo(model: MorphableModel, pixels: Cuttable, landmarks: Landmarks, mattes: Mattes) -> PhotoFit:
     """The head on these landmarks, which are best refined first, and then its light, albedo and texture."""
     solution = fit_landmarks(model, landmarks.points, landmarks.marks)
-    places = solution.scene.project(model.sample_geometry(solution.coefficients))[:, :2]
-    evidence = Evidence.of(pixels, landmarks, sample(mattes.bare, mattes.window.from_photo(places)))
+    evidence = bare_skin(model, pixels, landmarks, mattes, solution)
     fine = fine_shape(model, landmarks, solution)
     return fit_colours(model, pixels, landmarks, mattes, evidence, solution, fine, shape_precision(model, solution))
 
