@@ -4,7 +4,7 @@ from scipy.spatial.transform import Rotation
 
 from facetide.geometry.box import Box
 from facetide.geometry.fields import pixel_grid
-from facetide.geometry.frames import Window, similarity
+from facetide.geometry.frames import Pyramid, Window, similarity
 
 
 @pytest.fixture(params=range(5))
@@ -70,3 +70,11 @@ def test_a_similarity_is_recovered_whatever_the_unweighted_points_do(random):
 def test_a_similarity_never_mirrors(random):
     source = random.normal(size=(30, 2))
     assert np.linalg.det(similarity(source, source * (-1, 1)).rotation) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("side", [100, 300, 900])
+def test_a_large_photos_pyramid_keeps_windows_in_their_place(side):
+    across = np.tile(np.arange(4001, dtype=np.float32), (3001, 1))
+    window = Window(np.array([2000.3, 1500.0]), side, 0.4, 100)
+    places = window.to_photo(np.argwhere(np.ones((100, 100)))[:, ::-1])
+    np.testing.assert_allclose(window.cut(Pyramid(across)).ravel(), places[:, 0], atol=0.1)

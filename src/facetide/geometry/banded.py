@@ -5,35 +5,27 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.cores import each
-from facetide.geometry.fields import bands, per_channel, warped
+from facetide.geometry.fields import bands, warped
 
 _COPIED_AT_ONCE = 2**22
 """Pixels."""
 
 
-def _stretched(field: Floats, picture: np.ndarray, rows: slice) -> Floats:
-    """Some rows of the field, when it is stretched to the picture's height."""
-    if len(field) == len(picture):
-        return field[rows]
-    places = ((np.arange(len(picture))[rows] + 0.5) * len(field) / len(picture) - 0.5).clip(0, len(field) - 1)
+def _stretched(field: Floats, picture: np.ndarray, rows: slice) -> tuple[slice, Floats]:
+    """The columns of some of a picture's rows beyond which a field over it is 0, and the field on those pixels."""
+    height, width = picture.shape[:2]
+    if field.shape[:2] == (height, width):
+        return slice(0, width), field[rows]
+    places = ((np.arange(*rows.indices(height)) + 0.5) * len(field) / height - 0.5).clip(0, len(field) - 1)
     near = np.arange(int(places[0]), int(np.ceil(places[-1])) + 1)
-    weights = np.maximum(1 - abs(places[:, None] - near), 0).astype(np.float32)
-    return (weights @ field[near].reshape(len(near), -1)).reshape(-1, *field.shape[1:])
-
-
-def _in_use(band: Floats, picture: np.ndarray) -> tuple[slice, Floats]:
-    """The picture's columns beyond which a band of a field is 0, and the band stretched over them."""
-    count, width = band.shape[1], picture.shape[1]
-    used = np.flatnonzero(band.any(0)) // (band.size // len(band) // count)
+    band, count = np.atleast_3d(field[near]), field.shape[1]
+    used = np.flatnonzero(band.any(0)) // band.shape[2]
     if not len(used):
-        return slice(0), band[:, :0]
+        return slice(0, 0), band[:, :0]
     columns = slice(max(used[0] - 1, 0) * width // count, -(-(used[-1] + 2) * width // count))
-    return columns, _wide(band, picture)[:, columns]
-
-
-def _wide(band: Floats, picture: np.ndarray) -> Floats:
-    """The band stretched to the picture's width."""
-    return band if band.shape[1] == picture.shape[1] else cv2.resize(band, (picture.shape[1], len(band)))
+    wide = cv2.resize(band, (width, len(near)))[:, columns]
+    weights = np.maximum(1 - abs(places[:, None] - near), 0).astype(np.float32)
+    return columns, (weights @ wide.reshape(len(near), -1)).reshape(-1, *wide.shape[1:])
 
 
 def copied(picture: np.ndarray) -> np.ndarray:
@@ -48,7 +40,7 @@ def add_to(picture: np.ndarray, difference: Floats) -> None:
     depth = cv2.CV_8U if picture.itemsize == 1 else cv2.CV_16U
 
     def add(rows: slice) -> None:
-        columns, levels = _in_use(_stretched(difference, picture, rows), picture)
+        columns, levels = _stretched(difference, picture, rows)
         if levels.size:
             cv2.add(picture[rows, columns], levels, picture[rows, columns], dtype=depth)
 
@@ -57,11 +49,13 @@ def add_to(picture: np.ndarray, difference: Floats) -> None:
 
 def lay_over(picture: np.ndarray, colour: Floats, cover: Floats) -> None:
     """Blend a colour field over a picture in place. `cover` is its opacity."""
-    fields = colour, per_channel(cover, colour)
+    field = np.dstack([colour, cover])
 
     def lay(rows: slice) -> None:
-        new, share = (np.atleast_3d(_wide(_stretched(field, picture, rows), picture)) for field in fields)
-        picture[rows] = np.rint(picture[rows] + (new - picture[rows]) * share)
+        columns, values = _stretched(field, picture, rows)
+        part = picture[rows, columns]
+        if values.size:
+            part[:] = np.rint(part + (values[..., :-1] - part) * values[..., -1:])
 
     each(lay, bands(picture))
 
@@ -70,7 +64,7 @@ def warp_into(copy: np.ndarray, source: np.ndarray, flow: Floats, interpolation:
     """Warp a copy of a picture in place, by offsets to the source in pixels; parts where it is 0 are skipped."""
 
     def warp(rows: slice) -> None:
-        columns, offsets = _in_use(_stretched(flow, copy, rows), copy)
+        columns, offsets = _stretched(flow, copy, rows)
         if offsets.size:
             part = copy[rows, columns]
             part[:] = warped(source, _shifted(offsets, columns.start, rows.start), interpolation).reshape(part.shape)

@@ -25,6 +25,12 @@ def resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(image, (shape[1], shape[0]), interpolation=interpolation)
 
 
+def halved_by_area(image: np.ndarray) -> np.ndarray:
+    """The means of squares of four pixels, without any odd last row or column. No other shrinking is as quick."""
+    height, width = len(image) // 2, image.shape[1] // 2
+    return resize(image[: 2 * height, : 2 * width], (height, width))
+
+
 def bands(picture: np.ndarray, pixels: int = _BAND) -> list[slice]:
     """Slices that cover a picture's rows, a few at a time."""
     rows = max(pixels // picture.shape[1], 1)

@@ -10,10 +10,12 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import pixel_grid
+from facetide.geometry.fields import halved_by_area, pixel_grid
 
 LONGEST_STEP = 1.6
 """Pixels between samples, beyond which a picture is first halved so that it does not alias."""
+_LARGE = 12_000_000
+"""Pixels. A photo with more is soft enough for its first halving to be a plain average, which is far quicker."""
 
 
 class Pyramid:
@@ -21,6 +23,7 @@ class Pyramid:
 
     def __init__(self, pixels: np.ndarray) -> None:
         self.shape, self._levels, self._lock = pixels.shape, [pixels], Lock()
+        self._is_large = self.shape[0] * self.shape[1] > _LARGE and min(self.shape[:2]) > 1
 
     @staticmethod
     def of(picture: "Cuttable") -> "Pyramid":
@@ -31,8 +34,13 @@ class Pyramid:
         """The photo after halving it so many times."""
         with self._lock:
             while len(self._levels) <= times:
-                self._levels.append(cv2.pyrDown(self._levels[-1]))
+                halve = halved_by_area if self._is_large and len(self._levels) == 1 else cv2.pyrDown
+                self._levels.append(halve(self._levels[-1]))
             return self._levels[times]
+
+    def origin(self, times: int) -> float:
+        """Where the first pixel of that halving lies in the photo, along either axis."""
+        return 0.5 if times and self._is_large else 0
 
 
 Cuttable = np.ndarray | Pyramid
@@ -94,7 +102,7 @@ class Window:
         """
         halvings = max(math.ceil(math.log2(self.step / LONGEST_STEP + 1e-12) - 1e-9), 0)
         if isinstance(photo, Pyramid):
-            halved = self.scaled(0.5**halvings)
+            halved = replace(self, centre=self.centre - photo.origin(halvings)).scaled(0.5**halvings)
             return halved.cut(photo.halved(halvings), border, interpolation, ground=ground, flow=flow)
         corners = self.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.size + 3.0) - 2)
         limit = np.array(photo.shape[1::-1])

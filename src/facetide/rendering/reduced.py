@@ -7,7 +7,7 @@ import numpy as np
 from facetide.arrays import Pixels
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
-from facetide.geometry.fields import resize
+from facetide.geometry.fields import halved_by_area, resize
 from facetide.geometry.frames import Similarity
 from facetide.rendering.frame import placed_landmarks, placed_view
 
@@ -15,9 +15,8 @@ from facetide.rendering.frame import placed_landmarks, placed_view
 def reduced(pixels: Pixels, grid: Box) -> Pixels:
     """The photo on the grid's cells."""
     part = pixels[grid.slices()]
-    while len(part) >= 2 * grid.shape[0]:  # averaging is ten times as quick by a factor of two
-        height, width = len(part) // 2, part.shape[1] // 2
-        part = resize(part[: 2 * height, : 2 * width], (height, width))
+    while len(part) >= 2 * grid.shape[0]:
+        part = halved_by_area(part)
     return resize(part, grid.shape)
 
 
