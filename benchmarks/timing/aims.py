@@ -1,41 +1,39 @@
-"""The speeds that facetide aims for on two cores."""
+"""The aims that are not a verb's time on the three sizes."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import facetide
-from facetide.cores import one_blas_thread
-from facetide.fitting.landmarks import fit_landmarks
-from timing.inputs import copy_photo, portrait, write_portrait
+from timing.inputs import SIZES, write_portrait
+from timing.installs import Install, cell, marked
 from timing.jobs import JOBS
-from timing.measures import IMPORTS, PROGRAM, cold, warm
+from timing.measures import in_turn
 
-_FRAMINGS = {"head and shoulders": 0.6, "head filling the frame": 1.0}
+_MOST_OVER_A_COPY, _MOST_GROWTH, _LEAST_SPEED_UP = 2, 1.1, 1.7
 
 
-def aims(folder: Path, repeats: int) -> Iterator[tuple[str, str, str]]:
+def aims(venvs: list[Path], folders: dict[str, Path], repeats: int) -> Iterator[tuple[str, str, str]]:
     """What is measured, the result and the aim."""
-    job = JOBS["photo"]["age"]
-    for framing, fill in _FRAMINGS.items():
-        pixels = portrait(1, fill=fill)
-        first = warm(lambda pixels=pixels: facetide.age(pixels, **job.options)[0].to_array(), 5 * repeats)
-        fitted = facetide.age(pixels, **job.options)
-        yield f"1 megapixel, pixels to pixels, {framing}", f"{1000 * first:.0f} ms", "130 ms"
-        yield "Each further age", f"{1000 * warm(fitted[0].to_array, 5 * repeats):.0f} ms", "30 ms"
-    with one_blas_thread():
-        model, points = fitted.observation.model.morphable, fitted.observation.landmarks.points
-        stage = warm(lambda: fit_landmarks(model, points), 5 * repeats)
-    yield "The landmark stage of the fit", f"{1000 * stage:.1f} ms", "7 ms"
+    usual, many, count = folders["usual"], folders["ten times"], SIZES["ten times"].photos
+    write_portrait(usual / "large.jpg", 48, fill=0.6)
+    with ExitStack() as stack:
+        installs = [stack.enter_context(Install(venv)) for venv in venvs]
+        here, further = installs[0], [partial(install.call, "", "further age", usual) for install in installs]
+        yield "Each further age, in milliseconds", cell(in_turn(further, repeats, 0.2)), ""
+        large = [partial(install.call, "", "large age", usual) for install in installs]
+        copy, *times = in_turn([partial(here.call, "", "large copy", usual), *large], repeats, 4)
+    yield "`age` on 48 megapixels, in milliseconds", cell(times), ""
+    ratio = times[0] / copy
+    over = marked(f"{ratio:.2f}", ratio > _MOST_OVER_A_COPY)
+    yield "The same, over Pillow's decoding and encoding", over, f"at most {_MOST_OVER_A_COPY}"
 
-    photo = write_portrait(folder / "photo.jpg", 1)
-    imports, _ = cold(IMPORTS, folder, 2 * repeats)
-    for name, command, aim in ("age", job.command(), "6x"), ("--help", [PROGRAM, "--help"], ""):
-        taken, _ = cold(command, folder, 2 * repeats)
-        yield f"`facetide {name}`, cold, beside `{IMPORTS[-1]}`", f"{taken:.2f} s, {taken / imports:.1f}x", aim
+    few, more = (here.launched(JOBS["photos"]["average"], folder)[1] for folder in (usual, many))
+    peaks = marked(f"{few:.0f} and {more:.0f} MB", more > _MOST_GROWTH * few)
+    yield f"Peak memory of `average`, {SIZES['usual'].photos} and {count} faces", peaks, "flat"
 
-    for framing, fill in _FRAMINGS.items():
-        write_portrait(photo, 48, fill=fill)
-        plain = warm(lambda: copy_photo(photo, folder / "out.jpg"), repeats)
-        taken = warm(lambda: facetide.age(photo, **job.options, output=folder / "out.jpg"), repeats)
-        result = f"{taken:.2f} s, {taken / plain:.1f}x, {cold(job.command(), folder, 1)[1]:.0f} MB"
-        yield f"48 megapixels, JPEG to JPEG, beside Pillow's copy, {framing}", result, "2x, 1500 MB"
+    batch = JOBS["photos"]["batch"]
+    one, two = (here.command(replace(batch, options=batch.options | {"jobs": jobs}), many) for jobs in (1, 2))
+    gain = marked(f"{one:.1f} and {two:.1f} s, {one / two:.2f} times", one / two < _LEAST_SPEED_UP)
+    yield f"`batch` of {count} rows as a command, on one core and on two", gain, f"at least {_LEAST_SPEED_UP}"

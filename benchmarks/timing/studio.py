@@ -9,26 +9,22 @@ from pathlib import Path
 from urllib.parse import quote
 from urllib.request import ProxyHandler, Request, build_opener
 
-import psutil
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
 from timing.measures import PROGRAM, seconds, warm
 
 _SOURCES = {"photo": "photo.jpg", "clip": "clip.mp4", "scan": "scan.ply"}
-_EXPORTS = {"photo": ["picture.png", "poster.pdf", "layers.psd"], "clip": ["clip.mp4"], "scan": ["scan.glb"]}
+_EXPORTS = {"photo": "picture.png", "clip": "clip.mp4", "scan": "scan.glb"}
 
 
-def studio_times(medium: str, folder: Path, repeats: int) -> dict[str, tuple[float, float]]:
-    """For each step, the seconds and the megabytes that the server holds after it."""
-    if medium not in _SOURCES:
-        return {}
+def studio_times(medium: str, folder: Path, repeats: int) -> dict[str, float]:
+    """The seconds of each step. The first is in a server that has just started."""
     command = [PROGRAM, "studio", "--no-browser", "--cases", folder / "cases"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as studio:
         try:
             origin, key = studio.stdout.readline().strip().split("/#key=")
-            steps = _steps(_Page(origin, key), medium, folder, repeats)
-            return {name: (taken, psutil.Process(studio.pid).memory_info().rss / 1e6) for name, taken in steps}
+            return dict(_steps(_Page(origin, key), medium, folder, repeats))
         finally:
             studio.terminate()
 
@@ -62,14 +58,17 @@ class _Page:
 
 def _steps(page: _Page, medium: str, folder: Path, repeats: int) -> Iterator[tuple[str, float]]:
     ages = count(40, 0.25)
+
+    def slider(picture: str) -> float:
+        return warm(lambda: page.post(f"pictures/{picture}age={next(ages)}"), repeats)
+
     yield "open", seconds(lambda: page.open(folder / _SOURCES[medium]))
-    yield "slider", warm(lambda: page.post(f"pictures/preview?age={next(ages)}"), repeats)
-    for file in _EXPORTS[medium]:
-        yield f"export {file}", warm(lambda file=file: page.post(f"exports/{file}"), repeats)
+    yield "slider", slider("preview?")
+    yield "export", seconds(lambda: page.post(f"exports/{_EXPORTS[medium]}"))
     if medium == "photo":
-        yield "slider, 3D head", warm(lambda: page.post(f"pictures/turned?age={next(ages)}&degrees=30"), repeats)
+        yield "slider, 3D head", slider("turned?degrees=30&")
         page.settings |= {"own_photo": False, "portrait": True}
-        yield "slider, portrait", warm(lambda: page.post(f"pictures/preview?age={next(ages)}"), repeats)
+        yield "slider, portrait", slider("preview?")
         page.settings |= {"portrait": False}
         page.add_host(folder / "other.jpg")
-        yield "slider, in a host", warm(lambda: page.post(f"pictures/preview?age={next(ages)}"), repeats)
+        yield "slider, in a host", slider("preview?")
