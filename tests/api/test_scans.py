@@ -108,6 +108,11 @@ def test_a_child_is_told_from_an_adult_with_and_without_colour(mean_head):
         assert young.low < young.age < 11 < old.age < old.high
 
 
+def test_a_scans_estimate_is_the_age_that_it_is_changed_from(mean_head):
+    (note,) = facetide.age(mean_head(35), 60, sex="male").notes
+    assert note.age == facetide.estimate(mean_head(35)).age
+
+
 def test_fit_lies_on_the_scan_with_its_colours_and_a_report(model, boy, command):
     done = command("fit", boy.name, "-o", "head.glb", cwd=boy.parent)
     assert done.stdout.split() == ["head.glb", "head_report.json", "head_report.png"]

@@ -354,3 +354,20 @@ def test_teeth_that_a_transform_uncovers_keep_their_colour(tmp_path, shapes):
     result = facetide.transform(pale, away_from=red, toward=toothy, from_age=40, sex="f")[0].to_array()
     x, y = np.rint(2 * shapes[0][marks.MOUTH].mean(0)).astype(int)
     np.testing.assert_allclose(result[y, x - 5 : x + 6].mean(0), (210, 200, 185), atol=8)
+
+
+def test_advice_fits_the_verb(tmp_path):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        Image.fromarray(WOMAN).save(tmp_path / folder / "p.png")
+    with pytest.raises(facetide.UsageError, match=r"two photos are called 'p'.*Add \{n\}"):
+        facetide.align([tmp_path / "a", tmp_path / "b"], output=tmp_path / "{name}.png")
+    with pytest.raises(facetide.NoFaceError, match=r"put its \.tem or \.pts file beside it"):
+        facetide.average([WOMAN, np.zeros_like(WOMAN)])
+    with pytest.raises(facetide.NoFaceError, match=r"Crop closer to it\.$"):
+        facetide.age(WOMAN, 60, into=np.zeros_like(WOMAN))
+
+
+def test_results_print_in_a_few_lines():
+    results = facetide.align(WOMAN), facetide.age(WOMAN, 60), facetide.fit(WOMAN)
+    assert max(len(repr(result)) for result in results) < 2000

@@ -19,7 +19,7 @@ _LONGEST_EDGE = 2.5
 """In the spacings of the points around it. Longer edges would bridge holes and jumps in depth."""
 
 
-def skin_cloud(points: Floats) -> tuple[Floats, Floats, Indices]:
+def triangulate(points: Floats) -> tuple[Floats, Floats, Indices]:
     """How far to move each point to even out the noise, normals of either sign, and a fan of triangles round each."""
     distances, near = KDTree(points, balanced_tree=False).query(points, min(_NEIGHBOURS, len(points)))
     around = points[near] - points[:, None]

@@ -45,7 +45,7 @@ def _given(details: dict[str, str | None]) -> Details:
 
 
 @dataclass(frozen=True)
-class Appeal:
+class PosterText:
     """A poster's words. What was not given is empty, and nothing is estimated."""
 
     wording: Wording
@@ -59,7 +59,7 @@ class Appeal:
     coded_link: str
 
     @staticmethod
-    def of(settings: Settings) -> "Appeal":
+    def of(settings: Settings) -> "PosterText":
         """The appeal that the settings give, or a UsageError."""
         wording = Wording.of(settings.language, typed(settings, "label", most_lines=100))
         heading, link = typed(settings, "heading"), typed(settings, "link")
@@ -76,7 +76,7 @@ class Appeal:
             "eyes": wording.labels.get(f"eyes-{settings.eye_colour}"),
             "hair": wording.labels.get(f"hair-{settings.hair_colour}"),
         }
-        return Appeal(
+        return PosterText(
             wording,
             wording.labels["heading"] if heading == OPTIONS["heading"].default else heading,
             typed(settings, "name"),

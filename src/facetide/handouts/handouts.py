@@ -17,10 +17,10 @@ def check_handouts(settings: Settings, inputs: list[AnyPath | None]) -> None:
     """Refuse what can be refused before any work is done."""
     paths = []
     if settings.poster is not None:
-        from facetide.handouts.appeal import Appeal
+        from facetide.handouts.appeal import PosterText
         from facetide.handouts.poster import POSTER_SUFFIXES
 
-        Appeal.of(settings)
+        PosterText.of(settings)
         refuse_placeholders(settings.poster, "a poster")
         paths.append(check_output(settings.poster, POSTER_SUFFIXES, inputs))
     if settings.layers is not None:

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from facetide.errors import UsageError
-from facetide.handouts.appeal import Appeal, Details
+from facetide.handouts.appeal import Details, PosterText
 from facetide.handouts.framing import with_whole_heads
 from facetide.handouts.retouching import Retouched, with_retouched
 from facetide.handouts.wording import Wording
@@ -96,7 +96,7 @@ def _qr_code(link: str) -> tuple[bytes, int]:
     return file.getvalue(), int(code.symbol_size()[0])
 
 
-def _words(appeal: Appeal, captions: list[tuple[str, str]], *, brief: bool) -> dict[str, Any]:
+def _words(appeal: PosterText, captions: list[tuple[str, str]], *, brief: bool) -> dict[str, Any]:
     """Every text for pages/poster.typ. A brief poster leaves off the date of birth and the description."""
     labels = appeal.wording.labels
 
@@ -141,7 +141,7 @@ def write_poster(progression: Progression, output: AnyPath, settings: Settings) 
     start = progression.original.age
     settings.check_photo_ages(start if progression.age_is_known else round(start))
     settings = replace(settings, **{name: getattr(progression.request.settings, name) for name in _DRAWN})
-    appeal, sheet = Appeal.of(settings), _PHONES.get(settings.layout) or _PAGES[settings.paper]
+    appeal, sheet = PosterText.of(settings), _PHONES.get(settings.layout) or _PAGES[settings.paper]
     refuse_placeholders(output, "a poster")
     path = check_output(output, POSTER_SUFFIXES, [*progression.inputs, file_of(settings.logo)])
     if len(progression.public) > MOST_PICTURES:

@@ -35,10 +35,10 @@ class Head:
         saved: The files written so far.
     """
 
-    vertices: Floats
-    triangles: Indices
-    uv: Floats
-    texture: Pixels
+    vertices: Floats = field(repr=False)
+    triangles: Indices = field(repr=False)
+    uv: Floats = field(repr=False)
+    texture: Pixels = field(repr=False)
     description: str
     inputs: list[AnyPath | None]
     saved: list[Path] = field(default_factory=list)

@@ -214,7 +214,10 @@ def find(
 
 def added_face(model: Model, source: PhotoSource) -> FaceObservation:
     """The face in a host or a further photo: the one whose number its name gives, or else the largest."""
-    return find(model, source, source.number if isinstance(source, NumberedFace) else None)[0]
+    try:
+        return find(model, source, source.number if isinstance(source, NumberedFace) else None)[0]
+    except NoFaceError as error:  # --points marks only the main photo
+        raise NoFaceError(error.plain) from error
 
 
 def pooled(observations: list[FaceObservation], agings: list[Aging]) -> Aging:

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from facetide.arrays import Pixels
+from facetide.cores import both
 from facetide.errors import UsageError
 from facetide.geometry.fields import resize
 from facetide.io.files import check_output
@@ -12,8 +13,8 @@ from facetide.io.images.photo import Photo, PhotoSource, read_photo
 from facetide.pipeline.observation import FaceFinder, FaceObservation, added_face, find, head_box
 from facetide.pipeline.progression import OUTPUT_SUFFIXES, Picture, Progression
 from facetide.pipeline.request import Request
-from facetide.pipeline.subject import Kin, Subject
-from facetide.pipeline.views import as_portraits, in_own_photo, suits_a_portrait, view_of
+from facetide.pipeline.subject import Relatives, Subject
+from facetide.pipeline.views import as_portraits, in_hosts, in_own_photo, suits_a_portrait, view_of
 from facetide.settings.record import PHOTOS, Settings, options_in
 
 _ASPECT_TOLERANCE = 0.02
@@ -29,6 +30,9 @@ def change_photo(request: Request) -> Progression:
     find_face = partial(added_face, faces[0].model)
     if len(faces) > 1 and (view is not in_own_photo or settings.given(options_in(PHOTOS))):
         raise UsageError(f"{faces[0].photo.name}: more photos, a mask and other views are for one face. Choose one.")
+    if view in (as_portraits, in_hosts):  # which need both, and neither needs the other
+        _ = faces[0].refined
+        both(lambda: faces[0].frontal, lambda: faces[0].fit)
     return progression_of(request, [subject_of(face, settings, find_face) for face in faces], find_face)
 
 
@@ -37,7 +41,7 @@ def subject_of(face: FaceObservation, settings: Settings, find_face: FaceFinder)
     protected = None if settings.protect is None else _protected(settings.protect, face.photo)
     relatives = [(find_face(source), age) for source, age in settings.relative]
     family = [relative.aging(age, None, role="relative") for relative, age in relatives]
-    kin = Kin(family, settings.relative_amount, settings.relative_region, [relative for relative, _ in relatives])
+    kin = Relatives(family, settings.relative_amount, settings.relative_region, [relative for relative, _ in relatives])
     faces, agings = [face], [face.aging_by(settings)]
     for source, age in settings.also:
         faces.append(find_face(source))

@@ -47,12 +47,12 @@ class Picture:
 
     age: float
     host: int | None
-    draw: Callable[[], Photo]
+    draw: Callable[[], Photo] = field(repr=False)
     head: Box | None
     """The part that strips and animations show; None for all of it."""
     quarter_turns: int = 0
     """The right angles, anticlockwise, that set its face upright."""
-    steps: Callable[[], Steps] = dict
+    steps: Callable[[], Steps] = field(default=dict, repr=False)
     """Does the work that its steps share, and returns them."""
 
     def to_pillow(self) -> Image.Image:
@@ -94,14 +94,14 @@ class Progression(Sequence[Picture]):
     made_with: str
     """The settings in words, for the files' metadata."""
     inputs: list[AnyPath | None]
-    observation: FaceObservation
+    observation: FaceObservation = field(repr=False)
     """The face that the ages refer to."""
     notes: list[Note]
-    request: Request
-    photos: list[FaceObservation]
+    request: Request = field(repr=False)
+    photos: list[FaceObservation] = field(repr=False)
     """The person in that photo, and then in their others."""
-    relatives: list[FaceObservation]
-    public: list[Picture]
+    relatives: list[FaceObservation] = field(repr=False)
+    public: list[Picture] = field(repr=False)
     """What a poster shows: the pictures, or portraits in their place where a child has outgrown their photo."""
     saved: list[Path] = field(default_factory=list)
 

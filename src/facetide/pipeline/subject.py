@@ -31,7 +31,7 @@ _SHARP = 2.0
 
 
 @dataclass(frozen=True)
-class Kin:
+class Relatives:
     """The relatives whom a person is to resemble, by how much, and in which parts of the face."""
 
     relatives: list[Aging]
@@ -49,7 +49,7 @@ class Subject:
     """The face to change, then any others of the same person."""
     agings: list[Aging]
     """The person as each of those shows them."""
-    kin: Kin | None = None
+    kin: Relatives | None = None
     protected: Pixels | None = None
     """A mask of the first photo: 255 where its skin and hair stay as they are."""
 

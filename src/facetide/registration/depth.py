@@ -1,4 +1,4 @@
-"""Fitting the model to a scan's depth, and to the landmarks and colours of its portrait."""
+"""Fitting the model to a scan's depth, and to the landmarks and colours of its view."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -76,7 +76,7 @@ _FIT, _SCORING = _DepthFit(), _Scoring()
 
 @dataclass(frozen=True)
 class ScanLandmarks:
-    """A portrait of a scan, and the landmarks that the network found in it."""
+    """A view of a scan, and the landmarks that the network found in it."""
 
     render: ScanRender
     landmarks: Landmarks
@@ -102,18 +102,18 @@ def sample_vertices(model: MorphableModel, count: int) -> Indices:
 
 
 def _photo_terms(
-    model: MorphableModel, portrait: ScanLandmarks, pose: Similarity, coefficients: Floats, colour: bool
+    model: MorphableModel, view: ScanLandmarks, pose: Similarity, coefficients: Floats, colour: bool
 ) -> Quadratic:
-    """The landmark and pixel terms of a photo fit, for a head that `pose` moves into the portrait."""
-    camera = portrait.render.camera
+    """The landmark and pixel terms of a photo fit, for a head that `pose` moves into the view."""
+    camera = view.render.camera
     centre = camera.project(pose(PIVOT[None]))[0, :2]
     scene = replace(camera, rotation=pose.rotation, centre=centre, scale=camera.scale * pose.scale)
     solution = Solution(scene, coefficients, np.zeros(0))
-    term = landmark_term(model, portrait.landmarks.points, solution)
+    term = landmark_term(model, view.landmarks.points, solution)
     if colour:
-        usable = sample(portrait.render.covered.astype(np.float32), scene.project(model.sample_geometry.mean)[:, :2])
-        term += pixel_term(model, Evidence.of(portrait.render.pixels, portrait.landmarks, usable), solution, 1.0)
-    # From the camera's axes to the head's. A portrait says nothing of distance.
+        usable = sample(view.render.covered.astype(np.float32), scene.project(model.sample_geometry.mean)[:, :2])
+        term += pixel_term(model, Evidence.of(view.render.pixels, view.landmarks, usable), solution, 1.0)
+    # From the camera's axes to the head's. A view says nothing of distance.
     axes, shift = np.eye(len(term.slope)), np.ix_([3, 4, 6], [3, 4, 6])
     axes[:3, :3], axes[shift] = pose.rotation, np.diag([1, -1, 0]) @ pose.rotation * (1, -1, 1)
     return Quadratic(axes.T @ term.curvature @ axes, term.slope @ axes)
@@ -122,7 +122,7 @@ def _photo_terms(
 def fit_depth(
     model: MorphableModel,
     placed: PlacedSurface,
-    portrait: ScanLandmarks | None = None,
+    view: ScanLandmarks | None = None,
     count: int = 1500,
     rough: bool = False,
 ) -> tuple[PlacedSurface, Floats]:
@@ -144,11 +144,11 @@ def fit_depth(
         by_modes = (match.normals[:, None].astype(np.float32) @ basis.modes)[:, 0]
         jacobian = np.hstack([pose_jacobian(points, match.normals), by_modes]) * roots[:, None]
         term = Quadratic.of(jacobian.astype(np.float32), dot(match.offsets, match.normals) * roots)
-        if portrait is not None:
+        if view is not None:
             has_colour = placed.surface.colouring is not None
             colour = has_colour and step >= len(scales) - _FIT.colour_steps
             seen, trust = (
-                _photo_terms(model, portrait, pose, coefficients, colour),
+                _photo_terms(model, view, pose, coefficients, colour),
                 1 if has_colour else _FIT.clay_weight,
             )
             term += Quadratic(trust * seen.curvature, trust * seen.slope)
@@ -177,14 +177,14 @@ def on_surface(match: Match, within: float) -> float:
 
 
 def feature_offsets(
-    model: MorphableModel, placed: PlacedSurface, coefficients: Floats, portrait: ScanLandmarks, seen: PlacedSurface
+    model: MorphableModel, placed: PlacedSurface, coefficients: Floats, view: ScanLandmarks, seen: PlacedSurface
 ) -> Floats:
-    """(V, 3) moves along the skin that put brows, lids and lips where the scan's portrait shows them.
+    """(V, 3) moves along the skin that put brows, lids and lips where the scan's view shows them.
 
-    `seen` is the scan as it lay for that portrait. Depth says little of where these features lie.
+    `seen` is the scan as it lay for that view. Depth says little of where these features lie.
     """
-    to_portrait, camera = placed.placement.inverse.then(seen.placement), portrait.render.camera
-    misses = portrait.landmarks.points - camera.project(to_portrait(model.landmark_geometry(coefficients)))
+    to_portrait, camera = placed.placement.inverse.then(seen.placement), view.render.camera
+    misses = view.landmarks.points - camera.project(to_portrait(model.landmark_geometry(coefficients)))
     misses = misses * (1, -1, 0) / (camera.scale * to_portrait.scale) @ to_portrait.rotation
     # The landmarks between those features follow them, by their nearness in the atlas.
     places = model.template.uv[: topology.COUNT] * ATLAS_MILLIMETRES

@@ -93,15 +93,15 @@ def place(model: MorphableModel, scan: Scan, marks: Marks | None) -> tuple[Place
     if head.sum() < _SETTINGS.fewest_vertices:
         raise NoFaceError(f"{scan.name}: the points do not lie on this scan. Give them in its own coordinates.")
     placed = PlacedSurface(Surface.of(scan, head, _SETTINGS.most_vertices), placement)
-    portrait, _ = both(lambda: detect_landmarks(model, placed), lambda: placed.surface.closest)
-    shown = sample(portrait.render.covered.astype(np.float32), portrait.landmarks.points[:, :2]).mean()
-    if portrait.landmarks.presence <= 0 or shown < _SETTINGS.least_shown:
+    view, _ = both(lambda: detect_landmarks(model, placed), lambda: placed.surface.closest)
+    shown = sample(view.render.covered.astype(np.float32), view.landmarks.points[:, :2]).mean()
+    if view.landmarks.presence <= 0 or shown < _SETTINGS.least_shown:
         return *fit_depth(model, placed, rough=True), 0
     if scan.has_colour:
-        pixels, found = portrait.render.pixels, portrait.landmarks
-        portrait = replace(portrait, landmarks=refine(pixels, found, segment(pixels, found)))
-    fitted, coefficients = fit_depth(model, placed, portrait)
-    offsets = feature_offsets(model, fitted, coefficients, portrait, placed) if scan.has_colour else 0
+        pixels, found = view.render.pixels, view.landmarks
+        view = replace(view, landmarks=refine(pixels, found, segment(pixels, found)))
+    fitted, coefficients = fit_depth(model, placed, view)
+    offsets = feature_offsets(model, fitted, coefficients, view, placed) if scan.has_colour else 0
     return fitted, coefficients, offsets
 
 

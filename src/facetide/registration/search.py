@@ -23,9 +23,9 @@ from facetide.registration.depth import ScanLandmarks, face_score, fit_depth, po
 from facetide.registration.profiles import profiles
 from facetide.registration.surface import PlacedSurface, ScanRender, Surface
 
-_SEARCH_SIDE, _PORTRAIT_SIDE = 320, 480
+_SEARCH_SIDE, _VIEW_SIDE = 320, 480
 _FRAME = 300.0
-"""Millimetres across a portrait. A piece of unknown size is drawn as if it were this large."""
+"""Millimetres across a view. A piece of unknown size is drawn as if it were this large."""
 _DIRECTIONS = (
     *((yaw, 0) for yaw in (0, 180, 90, -90)),
     (0, 90), (0, -90),
@@ -161,8 +161,8 @@ def _detections(model: MorphableModel, placed: PlacedSurface) -> Iterator[tuple[
 
 
 def detect_landmarks(model: MorphableModel, placed: PlacedSurface) -> ScanLandmarks:
-    """The landmarks in the portrait of a face that is about in place."""
-    render = placed.draw(front_camera(_PORTRAIT_SIDE), _PORTRAIT_SIDE)
+    """The landmarks in the view of a face that is about in place."""
+    render = placed.draw(front_camera(_VIEW_SIDE), _VIEW_SIDE)
     return ScanLandmarks(render, landmarks_in(model, render))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from facetide.arrays import Floats, Indices, Mask, Pixels
 from facetide.cores import shared_property
 from facetide.geometry.closest import Closest, dot, mixed
-from facetide.geometry.cloud import averaged, clusters, skin_cloud, weld
+from facetide.geometry.cloud import averaged, clusters, triangulate, weld
 from facetide.geometry.fields import blur, fill, per_channel, ramp, resize, weighted_blur
 from facetide.geometry.frames import Similarity
 from facetide.geometry.raster import rasterise, rasterise_with_depth
@@ -105,7 +105,7 @@ class Surface:
         if len(triangles):
             normals = unit(area_normals(averaged(points, welded), welded[triangles]))[welded]
             return Surface(points, triangles.astype(np.int32), normals.astype(np.float32), colouring, texture)
-        moves, normals, triangles = skin_cloud(points)
+        moves, normals, triangles = triangulate(points)
         noise = _MEDIAN_TO_DEVIATION * float(np.median(np.linalg.norm(moves, axis=1)))
         return Surface(points + moves, triangles.astype(np.int32), normals.astype(np.float32), colouring, None, noise)
 

@@ -23,15 +23,15 @@ from facetide.io.meshes.scan import Scan
 from facetide.model.change import Change
 from facetide.model.colour import to_log, to_pixels
 from facetide.model.morphable import MorphableModel
-from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_portrait, is_coarse, render_portrait
 from facetide.registration.register import Registration
 from facetide.registration.surface import ScanRender
+from facetide.registration.views import PIXELS_PER_MILLIMETRE, fit_view, is_coarse, render_view
 from facetide.rendering.photo import PhotoRenderer
 
 _MIDDLE, _THROAT = np.array([0, 20, 10]), np.array([0, -100, 20])
 """Template points: the middle of the head, and what stays in place as it grows."""
 _VIEWS = {0: 3.0, 50: 1.0, -50: 1.0}
-"""The yaw of each portrait in degrees, and its weight."""
+"""The yaw of each view in degrees, and its weight."""
 _MOST_TEXELS, _ROW = 2048, 1024
 _AT_ONCE = 1000
 """Points whose distances to all anchors stay in the processor's cache."""
@@ -54,16 +54,16 @@ class _Deformation:
 
 @dataclass(frozen=True)
 class _Recolouring:
-    """How the portraits' changes of colour go back to a scan. Ranges run from no effect to the full one."""
+    """How the views' changes of colour go back to a scan. Ranges run from no effect to the full one."""
 
     depth_gaps: tuple[float, float] = (6, 3)
-    """Millimetres between a point and the surface that a portrait shows in its place."""
+    """Millimetres between a point and the surface that a view shows in its place."""
     grazing_weight: float = 0.01
     seen_weights: tuple[float, float] = (0, 0.5)
-    """The sum of the portraits' weights at a point."""
+    """The sum of the views' weights at a point."""
     scalp_y: tuple[float, float] = (-90, -50)
     scalp_z: tuple[float, float] = (110, 70)
-    """Millimetres in the template's space, where hair may lie that no portrait shows."""
+    """Millimetres in the template's space, where hair may lie that no view shows."""
     colour_bins: int = 16
     bin_blur: float = 0.6
     """The bins along each channel, and their blur in bins, of the table that changes such hair by its colour."""
@@ -98,7 +98,7 @@ class ScanRenderer:
     def prepare(self, later: float) -> None:
         """Do the work on the colours that needs no change yet, so that another core can make the change meanwhile."""
         if self.scan.has_colour:
-            each(lambda view: view[1].painter.prepare(later), self._portraits)
+            each(lambda view: view[1].painter.prepare(later), self._views)
 
     def render(self, change: Change) -> Scan:
         """The scan, moved and recoloured."""
@@ -150,18 +150,18 @@ class ScanRenderer:
         return np.flatnonzero(near), corners, weights * ramp(gaps, *_DEFORMATION.skin_gaps)
 
     @shared_property
-    def _portraits(self) -> list[tuple[ScanRender, PhotoRenderer]]:
+    def _views(self) -> list[tuple[ScanRender, PhotoRenderer]]:
         placed = self.registration.scans[0]
         is_fine = self.scan.texture is not None or not is_coarse(placed)
 
-        def portrait(yaw: float) -> tuple[ScanRender, PhotoRenderer]:
+        def view(yaw: float) -> tuple[ScanRender, PhotoRenderer]:
             render, fit = self.front
             if yaw or is_fine:
-                render = render_portrait(placed, PIXELS_PER_MILLIMETRE * (2 if is_fine else 1), yaw)
-                fit = fit_portrait(self.model, self.registration, render)
+                render = render_view(placed, PIXELS_PER_MILLIMETRE * (2 if is_fine else 1), yaw)
+                fit = fit_view(self.model, self.registration, render)
             return render, PhotoRenderer(self.model, fit, self.age, self.male, self.seed)
 
-        return each(portrait, _VIEWS)
+        return each(view, _VIEWS)
 
     @shared_property
     def _texels(self) -> _Texels:
@@ -181,10 +181,10 @@ class ScanRenderer:
 
     @shared_property
     def _projections(self) -> list[tuple[Floats, Floats]]:
-        """For each portrait, the pixel at which it shows each texel, and its weight there."""
+        """For each view, the pixel at which it shows each texel, and its weight there."""
         points, normals, used, _ = self._texels
         projections = []
-        for (render, _), weight in zip(self._portraits, _VIEWS.values(), strict=True):
+        for (render, _), weight in zip(self._views, _VIEWS.values(), strict=True):
             camera = render.camera
             origin, *axes = camera.project(np.eye(4, 3, -1))  # it is orthographic, and so a matrix
             matrix = np.column_stack([*(axes - origin), origin])
@@ -200,7 +200,7 @@ class ScanRenderer:
         points, _, used, _ = self._texels
         relief = change.relief * creasable(self.model.template)
         heights, total = np.zeros_like(used), np.full_like(used, _RECOLOURING.grazing_weight)
-        for (_, renderer), (pixels, weight) in zip(self._portraits, self._projections, strict=True):
+        for (_, renderer), (pixels, weight) in zip(self._views, self._projections, strict=True):
             heights += sample(renderer.laid(relief), pixels, cv2.BORDER_CONSTANT) * weight
             total += weight
         inside = cv2.erode(used, None)  # at the edge of a chart, the next texel is somewhere else
@@ -210,14 +210,14 @@ class ScanRenderer:
         return cv2.merge([cv2.convertScaleAbs(part, None, 127.5, 127.5) for part in (-across * up, down * up, up)])
 
     def _gain(self, change: Change) -> Floats:
-        """The log ratio by which each texel's colour changes: as in the portraits that show it."""
+        """The log ratio by which each texel's colour changes: as in the views that show it."""
         points, _, _, colours = self._texels
         gain, total = np.zeros_like(points), np.zeros(points.shape[:2], np.float32)
 
         def ratio_in(view: tuple[ScanRender, PhotoRenderer]) -> Floats:
             return cv2.LUT(view[1].unmoved(change), _LOGS) - cv2.LUT(view[0].pixels, _LOGS)
 
-        for ratio, (pixels, weight) in zip(each(ratio_in, self._portraits), self._projections, strict=True):
+        for ratio, (pixels, weight) in zip(each(ratio_in, self._views), self._projections, strict=True):
             gain += sample(ratio, pixels, cv2.BORDER_CONSTANT) * per_channel(weight, gain)
             total += weight
         gain /= per_channel(total + 1e-6, gain)
@@ -257,7 +257,7 @@ def _steps(image: Floats, axis: int) -> Floats:
 
 
 def _by_colour(gain: Floats, known: Floats, colours: Pixels) -> Floats:
-    """The usual gain of each colour, so that hair which no portrait shows turns grey with the rest."""
+    """The usual gain of each colour, so that hair which no view shows turns grey with the rest."""
     side = _RECOLOURING.colour_bins
     levels = cv2.LUT(colours, np.floor(np.sqrt(np.arange(256, dtype=np.float32) / 256) * side))
     bins = cv2.transform(levels, np.array([[side**2, side, 1]], float)).astype(np.intp)

@@ -35,8 +35,8 @@ from facetide.stimuli.marked_photos import (
     files_of,
     inputs_of,
     marked_photos,
+    plain_face,
     points_beside,
-    portrait_face,
 )
 from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, steps_between
 
@@ -60,7 +60,7 @@ def _name(start: list[MarkedPhoto], end: list[MarkedPhoto]) -> str:
 
 def _delineated(face: FaceObservation, points: AnyPath | None) -> Delineated:
     if points is None and len(face.everyone) == 1:  # found as the ends are, so that a photo has one set of marks
-        face = portrait_face(face.model, face.photo) or face
+        face = plain_face(face.model, face.photo) or face
     return Delineated(face.photo, Delineation(face.refined, None if points is None else read_points(points)))
 
 

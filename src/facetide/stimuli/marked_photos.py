@@ -1,12 +1,12 @@
 """The photos that a researcher names, with the landmark files that lie beside them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from facetide.bundle import Model
 from facetide.cores import one_blas_thread, streamed
-from facetide.errors import UsageError
+from facetide.errors import NoFaceError, UsageError
 from facetide.io.files import AnyPath, check_input
 from facetide.io.images.decoding import READ_SUFFIXES
 from facetide.io.images.photo import Photo, PhotoSource, read_photo
@@ -28,7 +28,7 @@ _PORTRAIT_SIZE, _SURE = 0.3, 10.0
 """The least share of a photo's longer side that a portrait's face spans, and the least logit that it is a face."""
 
 
-def portrait_face(model: Model, photo: Photo) -> FaceObservation | None:
+def plain_face(model: Model, photo: Photo) -> FaceObservation | None:
     """The face of a plain portrait, which needs no search for smaller or turned faces. None for any other photo."""
     match find_faces(photo.pyramid, quick=True):
         case [face] if face.size > _PORTRAIT_SIZE * max(photo.pixels.shape) and face.presence > _SURE:
@@ -46,14 +46,17 @@ class MarkedPhoto:
 
     def face(self, model: Model) -> FaceObservation:
         """The marked face, or else the largest."""
-        return find(model, self.source, None, self.points)[0]
+        try:
+            return find(model, self.source, None, self.points)[0]
+        except NoFaceError as error:
+            raise NoFaceError(error.plain, by_option="put its .tem or .pts file beside it") from error
 
     @one_blas_thread()
     def delineated(self, model: Model) -> Delineated:
         """The photo with the user's points, or else with the marks of its largest face."""
         photo = read_photo(self.source)
         if self.points is None:
-            shape = Delineation((portrait_face(model, photo) or find(model, photo)[0]).refined)
+            shape = Delineation((plain_face(model, photo) or replace(self, source=photo).face(model)).refined)
         else:
             given = read_points(self.points)
             shape = Delineation(landmarks_from_points(photo.pixels, given), given)

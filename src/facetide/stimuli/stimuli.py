@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -127,8 +128,8 @@ class Stimulus:
     """
 
     name: str
-    source: Callable[[], Delineated]
-    finish: Finish
+    source: Callable[[], Delineated] = field(repr=False)
+    finish: Finish = field(repr=False)
 
     @one_blas_thread()
     def draw(self) -> Delineated:
@@ -149,6 +150,9 @@ def file_names(pattern: AnyPath, names: Sequence[str]) -> list[str]:
     digits = len(str(len(names)))
     files = [str(pattern).replace("{n}", f"{n:0{digits}}").replace("{name}", name) for n, name in enumerate(names, 1)]
     if len(set(map(os.path.realpath, files))) < len(files):
+        if "{name}" in str(pattern):
+            twice = Counter(names).most_common(1)[0][0]
+            raise UsageError(f"{pattern}: two photos are called {twice!r}, so would get one name. Add {{n}} to it.")
         raise UsageError(f"{pattern}: two results would get one name. Put {{name}} or {{n}} in it.")
     return files
 
@@ -164,8 +168,8 @@ class Stimuli(Sequence[Stimulus]):
     pictures: list[Stimulus]
     how: str
     """How they were made, for the files' metadata."""
-    model: Model
-    inputs: list[AnyPath | None]
+    model: Model = field(repr=False)
+    inputs: list[AnyPath | None] = field(repr=False)
     saved: list[Path] = field(default_factory=list)
 
     def __len__(self) -> int:

@@ -24,8 +24,8 @@ from facetide.model.colour import to_pixels
 from facetide.pipeline.observation import FaceChoice, find
 from facetide.pipeline.request import files_among
 from facetide.pipeline.scans.scan import ScanSource, find_on_scans
-from facetide.registration.portraits import scan_texture
-from facetide.rendering.coverage import draw_registration
+from facetide.registration.views import scan_texture
+from facetide.rendering.registration_report import draw_registration
 
 _TEXTURE_SIZE = 1024
 _FIRST_FIGURE = "share of the face measured"
@@ -35,11 +35,11 @@ _FIRST_FIGURE = "share of the face measured"
 class RegisteredHead:
     """The model's template lying on a scan, and a report of how well it lies there. `fit` returns one for scans."""
 
-    mesh: Scan
+    mesh: Scan = field(repr=False)
     """The head, on the first scan and in its unit. The first 468 vertices are the landmarks."""
     report: dict[str, float | None]
     """The figures of STEM_report.json: how much was measured, the distances to the scan, and its unit."""
-    picture: Pixels
+    picture: Pixels = field(repr=False)
     """STEM_report.png as an RGB array: the scan, the head, their distance and what was measured."""
     description: str
     """How it was made, for the files' metadata."""

@@ -25,10 +25,10 @@ from facetide.pipeline.observation import FaceChoice, FaceObservation
 from facetide.pipeline.progression import CAUTION
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
-from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_portrait, render_portrait
 from facetide.registration.register import Marks, Registration, place, register
 from facetide.registration.search import landmarks_in
 from facetide.registration.surface import ScanRender
+from facetide.registration.views import PIXELS_PER_MILLIMETRE, fit_view, render_view
 from facetide.rendering.scan import ScanRenderer
 from facetide.settings.ages import printed_age
 
@@ -75,7 +75,7 @@ def estimate_scan(model: Model, source: ScanSource, face: FaceChoice, points: An
     """The estimate of a scan's observation. Its colours give that without the rest of the registration."""
     marks, scan = _marks(face, points), read_scan(source)
     if scan.has_colour:
-        front = render_portrait(place(model.morphable, scan, marks)[0], PIXELS_PER_MILLIMETRE)
+        front = render_view(place(model.morphable, scan, marks)[0], PIXELS_PER_MILLIMETRE)
         if seen := _estimate_in(model, front):
             return seen
     return find_on_scans(model, [scan], face, points).estimate
@@ -95,8 +95,8 @@ def find_on_scans(
     registration = register(model.morphable, scans, marks)
     metres = scans[0].metres_per_unit or registration.millimetres_per_unit / 1000
     first = replace(scans[0], files=tuple(file for scan in scans for file in scan.files), metres_per_unit=metres)
-    render = render_portrait(registration.scans[0], PIXELS_PER_MILLIMETRE)
-    fit = fit_portrait(model.morphable, registration, render)
+    render = render_view(registration.scans[0], PIXELS_PER_MILLIMETRE)
+    fit = fit_view(model.morphable, registration, render)
     return ScanObservation(
         model, read_photo(fit.pixels), fit.landmarks, [], first.name, first, registration, (render, fit)
     )
@@ -108,9 +108,9 @@ class ChangedScan:
 
     age: float
     """In years."""
-    draw: Callable[[], Scan]
+    draw: Callable[[], Scan] = field(repr=False)
     """Returns the whole scan, moved and recoloured."""
-    vertices: Callable[[], Floats]
+    vertices: Callable[[], Floats] = field(repr=False)
     """Returns its (V, 3) vertices alone, without the cost of the colours."""
 
 
@@ -118,7 +118,7 @@ class ChangedScan:
 class ScanProgression(Sequence[ChangedScan]):
     """The user's own mesh or cloud at each age, vertex for vertex."""
 
-    original: Scan
+    original: Scan = field(repr=False)
     """The scan as it was read."""
     scans: list[ChangedScan]
     """The items of the sequence, one for each age."""

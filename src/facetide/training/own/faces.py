@@ -20,8 +20,8 @@ from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
 from facetide.model.morphable import MorphableModel
 from facetide.registration.conform import without_nostrils
-from facetide.registration.portraits import PIXELS_PER_MILLIMETRE, fit_portrait, render_portrait
 from facetide.registration.register import register
+from facetide.registration.views import PIXELS_PER_MILLIMETRE, fit_view, render_view
 from facetide.segmentation.mattes import segment
 from facetide.training.own.table import FaceFiles
 
@@ -66,7 +66,7 @@ def _lasting(model: MorphableModel, expression: Floats) -> Floats:
 def _of_scan(source: FaceFiles, trained: Model) -> NeutralFace:
     model, scan = trained.morphable, read_scan(source.path, source.intrinsics)
     registration = register(model, [scan], None if source.points is None else read_scan_points(source.points))
-    fit = fit_portrait(model, registration, render_portrait(registration.scans[0], PIXELS_PER_MILLIMETRE))
+    fit = fit_view(model, registration, render_view(registration.scans[0], PIXELS_PER_MILLIMETRE))
     face, size = fit.face, registration.size
     # Beyond the face a scan shows hair and collars.
     fine = registration.vertices - without_nostrils(model, model.geometry(registration.coefficients))

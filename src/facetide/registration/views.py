@@ -24,14 +24,14 @@ from facetide.segmentation.mattes import Mattes, segment
 
 PIXELS_PER_MILLIMETRE = 1.3
 _FRAME = 420.0
-"""Millimetres across a portrait: room for the hair."""
+"""Millimetres across a view: room for the hair."""
 _IRIS_RADIUS = 5.9
 """Millimetres."""
 _TEXTURE_VIEWS = (0, 0), (60, 0), (-60, 0), (0, 45), (0, -45)
 """Yaw and pitch in degrees."""
 
 
-def render_portrait(scan: PlacedSurface, scale: float, yaw: float = 0, pitch: float = 0) -> ScanRender:
+def render_view(scan: PlacedSurface, scale: float, yaw: float = 0, pitch: float = 0) -> ScanRender:
     """A render of the scan in its own colours, at `scale` pixels to the millimetre."""
     side = round(_FRAME * scale)
     return scan.draw(front_camera(side, _FRAME, yaw, pitch), side, lit=False)
@@ -55,8 +55,8 @@ def _coverage(render: ScanRender) -> Mattes:
     return Mattes(Window(np.full(2, (side - 1) / 2), side, 0, side // 2), drawn, 0 * drawn, drawn, 0 * drawn)
 
 
-def fit_portrait(model: MorphableModel, registration: Registration, render: ScanRender) -> PhotoFit:
-    """The photo fit of a portrait. Its geometry is known, which leaves the mattes, the baked light and the albedo."""
+def fit_view(model: MorphableModel, registration: Registration, render: ScanRender) -> PhotoFit:
+    """The photo fit of a view. Its geometry is known, which leaves the mattes, the baked light and the albedo."""
     template, coefficients, pixels = model.template, registration.coefficients, render.pixels
     view = View.of(template, registration.vertices, render.camera)
     landmarks, mattes = _landmarks(view), _coverage(render)
@@ -74,7 +74,7 @@ def scan_texture(model: MorphableModel, registration: Registration, size: int) -
     size = size // 2 if all(map(is_coarse, scans)) else size
 
     def lifted(seen: tuple[PlacedSurface, tuple[int, int]]) -> FaceTexture:
-        render = render_portrait(seen[0], size / _FRAME, *seen[1])
+        render = render_view(seen[0], size / _FRAME, *seen[1])
         view = View.of(model.template, registration.vertices, render.camera)
         return lift(model.template, render.pixels, _coverage(render), view, size)
 
