@@ -7,14 +7,17 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.landmarks import fit_landmarks, linearised, misses
 from facetide.fitting.photo import PhotoFit, landmark_offsets
+from facetide.fitting.pixels import Evidence, fit_appearance
 from facetide.fitting.solver import Quadratic, Solution, step
 from facetide.fitting.texture import View
 from facetide.geometry.frames import similarity
+from facetide.geometry.raster import sample
 from facetide.geometry.surface import vertex_normals
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.coarse import coarse_model
 from facetide.model.morphable import Basis, MorphableModel
+from facetide.segmentation.mattes import Mattes
 
 _MOVING = topology.RIGHT_EYE + topology.LEFT_EYE + topology.INNER_LIPS
 """Landmarks that each frame places more exactly than the bases can follow. The rest are steadier on the bases."""
@@ -35,14 +38,21 @@ class FrameFit:
     """Its mattes and texture are still those of the frame that the person was learned from, and it has no light."""
     vertices: Floats
     """(V, 3) of the coarse mesh, in millimetres."""
+    tracked: Floats
+    """The landmarks that were given, before they were refined."""
     outline: Floats
     """On the full mesh: the offsets that put ears and neck where the person has them."""
 
-    def in_full(self, model: MorphableModel) -> PhotoFit:
-        """The fit, which was posed on a coarse copy of this model, on all of its vertices."""
+    def in_full(self, model: MorphableModel, mattes: Mattes) -> PhotoFit:
+        """The fit, which was posed on a coarse copy of this model, on all of its vertices and with its own light."""
         fit = self.fit
         face = replace(fit.face, fine=model.template.spread(fit.face.fine[: topology.COUNT]) + self.outline)
-        return replace(fit, face=face, view=View.of(model.template, face.vertices(model), fit.scene))
+        solution = Solution(fit.scene, np.append(face.shape, face.expression), np.zeros(0))
+        places = fit.scene.project(model.sample_geometry(solution.coefficients))[:, :2]
+        evidence = Evidence.of(fit.pixels, fit.landmarks, sample(mattes.bare, mattes.window.from_photo(places)))
+        scene = replace(fit.scene, light=fit_appearance(model, evidence, solution).light)
+        view = View.of(model.template, face.vertices(model), scene)
+        return replace(fit, mattes=mattes, face=face, scene=scene, view=view)
 
 
 class _Chord:
@@ -104,7 +114,7 @@ class ClipFitter:
 
         The network errs on a person much the same in every frame, so the one refinement is carried along.
         """
-        moved = similarity(self._raw, points)
+        tracked, moved = points, similarity(self._raw, points)
         points = points + moved.scale * self._refinement @ moved.rotation.T
         self._last = solution = self._solved(points)
         offsets = self._fit.face.fine[: topology.COUNT].copy()
@@ -117,7 +127,7 @@ class ClipFitter:
         face = replace(self._fit.face, expression=solution.coefficients, fine=fine)
         landmarks = landmarks_at(points)
         fit = replace(self._fit, pixels=pixels, landmarks=landmarks, face=face, scene=scene, view=view)
-        return FrameFit(fit, vertices, self._outline)
+        return FrameFit(fit, vertices, tracked, self._outline)
 
 
 def landmarks_at(points: Floats) -> Landmarks:

@@ -1,6 +1,7 @@
 """Optical flow between two pictures that show nearly the same thing."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -8,12 +9,9 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
 from facetide.geometry.frames import LONGEST_STEP, Window
-from facetide.geometry.raster import sample
 
 _SMALLEST = 32
 """Pixels; the search needs room for its patches at two scales."""
-_BESIDE_FACE = 1 / 8
-"""Of a crop's side. No landmark lies in this margin. A tenth lays the search's patches so that lips track worse."""
 
 
 def optical_flow(first: Pixels, second: Pixels) -> Floats:
@@ -49,8 +47,6 @@ class FrameCrop:
         shifted = replace(window, centre=window.centre - (box.left + 0.5, box.top + 0.5))
         return FrameCrop(window, shifted.scaled(0.5).cut(half))
 
-    def follow(self, points: Floats, other: "FrameCrop") -> Floats:
-        """Where (N, 2) points of this frame are in the other."""
-        places, margin = self.window.from_photo(points), round(_BESIDE_FACE * self.window.size)
-        flow = optical_flow(*(crop.pixels[margin:-margin, margin:-margin] for crop in (self, other)))
-        return other.window.to_photo(places + sample(flow, places - margin))
+    @cached_property
+    def grey(self) -> Pixels:
+        return cv2.cvtColor(self.pixels, cv2.COLOR_RGB2GRAY)

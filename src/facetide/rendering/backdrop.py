@@ -54,6 +54,28 @@ class Patch:
     side: float
     shift: Floats
 
+    def lay(self, moved: np.ndarray, still: np.ndarray, grid: Box, uncovered: Floats) -> None:
+        """Fill its part of what is uncovered on a grid, in the warped pixels of that grid's box."""
+        (height, width), scale = moved.shape[:2], moved.shape[1] / grid.width
+        centre, reach = (
+            (self.centre - (grid.left, grid.top)) * scale,
+            _TUNED.overlap * self.side * scale / 2,
+        )
+        x, y = np.rint(self.shift * scale).astype(int).tolist()
+        if abs(x) < width and abs(y) < height:
+            box = Box.around(centre[None], reach, Box(max(-x, 0), max(-y, 0), width - abs(x), height - abs(y), (0, 0)))
+            down, across = (
+                ramp(
+                    abs(np.arange(span.start, span.stop, dtype=np.float32) - float(middle)),
+                    reach,
+                    reach / _TUNED.overlap,
+                )
+                for span, middle in zip(box.slices(), centre[::-1], strict=True)
+            )
+            uncovered = _enlarged(uncovered, Box.whole(moved), box)
+            source = still[replace(box, left=box.left + x, top=box.top + y).slices()]
+            _blend(moved[box.slices()], source, 1 - uncovered * np.outer(down, across))
+
 
 def _outside(mask: Pixels) -> Floats:
     """The distance from a mask's edge, negative inside."""
@@ -210,7 +232,7 @@ class Backdrop:
     def restore(self, moved: np.ndarray, still: np.ndarray) -> None:
         """Put the background back into the box's warped pixels, in place. They may be those of a smaller plane."""
         for patch in self.patches:
-            self._lay(patch, moved, still)
+            patch.lay(moved, still, self.grid, self.uncovered)
         whole = Box.whole(moved)
         corners = [(left, top) for top in range(0, whole.height, _BLOCK) for left in range(0, whole.width, _BLOCK)]
 
@@ -223,27 +245,6 @@ class Backdrop:
                 _blend(moved[box.slices()], still[box.slices()], _enlarged(self.cover, whole, box))
 
         each(restore_block, corners)
-
-    def _lay(self, patch: Patch, moved: np.ndarray, still: np.ndarray) -> None:
-        (height, width), scale = moved.shape[:2], moved.shape[1] / self.grid.width
-        centre, reach = (
-            (patch.centre - (self.grid.left, self.grid.top)) * scale,
-            _TUNED.overlap * patch.side * scale / 2,
-        )
-        x, y = np.rint(patch.shift * scale).astype(int).tolist()
-        if abs(x) < width and abs(y) < height:
-            box = Box.around(centre[None], reach, Box(max(-x, 0), max(-y, 0), width - abs(x), height - abs(y), (0, 0)))
-            down, across = (
-                ramp(
-                    abs(np.arange(span.start, span.stop, dtype=np.float32) - float(middle)),
-                    reach,
-                    reach / _TUNED.overlap,
-                )
-                for span, middle in zip(box.slices(), centre[::-1], strict=True)
-            )
-            uncovered = _enlarged(self.uncovered, Box.whole(moved), box)
-            source = still[replace(box, left=box.left + x, top=box.top + y).slices()]
-            _blend(moved[box.slices()], source, 1 - uncovered * np.outer(down, across))
 
 
 def person_warped(photo: Photo, fit: PhotoFit, flow: Floats) -> Photo:

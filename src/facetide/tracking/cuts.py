@@ -22,6 +22,8 @@ _CHANGED, _LEAST_AREA, _BLENDED = 14, 0.01, 0.6
 def _is_blend(first: Pixels, middle: Pixels, last: Pixels) -> bool:
     """Whether a grey picture is the mean of two that differ. What moves leaves a pixel as it was, or as it will be."""
     change = cv2.subtract(last, first, dtype=cv2.CV_16S)
+    if np.count_nonzero(change > _CHANGED) <= _LEAST_AREA * change.size:
+        return False
     even = 4 * cv2.absdiff(middle, cv2.addWeighted(first, 0.5, last, 0.5, 0)).astype(np.int16) < abs(change)
     parts = change > _CHANGED, change < -_CHANGED
     return all(part.mean() > _LEAST_AREA and even[part].mean() > _BLENDED for part in parts)
@@ -45,8 +47,8 @@ class CutDetector:
         self.dissolving: list[int] = []
         """The frames so far that blend two shots."""
 
-    def starts_shot(self, pixels: Pixels) -> bool:
-        """Whether a frame is the first of a shot. Call it with each frame in turn."""
+    def add(self, pixels: Pixels) -> tuple[Floats, bool]:
+        """The next frame's thumbnail, and whether it is the first of a shot."""
         coarse = cv2.resize(pixels, (4 * _SIZE, 4 * _SIZE), interpolation=cv2.INTER_NEAREST)
         self._recent.append(cv2.cvtColor(coarse, cv2.COLOR_RGB2GRAY))
         self._blends = self._blends + 1 if self._count >= 2 * _SPAN and _is_blend(*list(self._recent)[::_SPAN]) else 0
@@ -56,9 +58,9 @@ class CutDetector:
         thumbnail = cv2.resize(coarse, (_SIZE, _SIZE), interpolation=cv2.INTER_AREA).astype(np.float32)
         last, self._last = self._last, thumbnail
         if last is None:
-            return True
+            return thumbnail, True
         change, least = float(np.abs(thumbnail - last).mean()), max(_LEAST, _SUDDEN * self._usual)
         if change > least:
             change = min(_unexplained(last, thumbnail), _unexplained(thumbnail, last))
         self._usual += (1 - _MEMORY) * (change - self._usual)
-        return change > least
+        return thumbnail, change > least

@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.cores import one_ahead
+from facetide.geometry.box import Box
 from facetide.geometry.frames import Window
 from facetide.io.spool import Spool
 from facetide.io.video.reading import Frame
@@ -40,13 +41,15 @@ def _search_turned(pixels: Pixels, known: list[Window], quarters: int, *, quick:
 class _Tracker:
     """The tracklets that are open in the current shot, and those that have ended."""
 
-    def __init__(self, executor: Executor) -> None:
-        self.marks, self.executor, self.number = Spool(MARKS), executor, 0
+    def __init__(self) -> None:
+        self.marks, self.number = Spool(MARKS), 0
         self.open: list[Tracklet] = []
         self.finished: list[Person] = []
         self.seen: deque[tuple[Pixels, list[Window]]] = deque(maxlen=TRACKING.look_back + 1)
         """The shot's last frames, up to the current one, each with the windows of its tracked faces."""
         self.last_search = self.last_full_search = -np.inf
+        self.searched = np.zeros(0, np.float32)
+        """The thumbnail of the frame that was last searched."""
         self.quarters = 0
         """The quarter turns at which a face was last seen. In a clip filmed upside down, the next is likely so too."""
 
@@ -58,14 +61,16 @@ class _Tracker:
         self.open, self.last_search, self.last_full_search = [], -np.inf, -np.inf
         self.seen.clear()
 
-    def advance(self, frame: Frame, marked: list[Floats]) -> None:
+    def advance(self, frame: Frame, thumbnail: Floats, marked: list[Floats]) -> None:
         """Follow the faces into the next frame, and look for new ones. `marked` are those that the user corrected."""
         tracklets, self.open, self.number = self.open, [], frame.number
         self.seen.append((frame.pixels, []))
         for tracklet in tracklets:
             window = expected(tracklet.recent)
             known = next((points for points in marked if covers(window, window_around(points))), None)
-            if found := self._claimed(window, known):
+            pixels = frame.pixels
+            found = tracklet.followed(pixels, frame.time) if known is None else measure(pixels, window, known)
+            if found and self._claims(found):
                 tracklet.add(found)
                 self.open.append(tracklet)
             else:
@@ -74,11 +79,23 @@ class _Tracker:
             self._start(window_around(points), points)
         thorough = frame.time - self.last_full_search >= TRACKING.full_search
         interval = TRACKING.quick_search if self.open else TRACKING.empty_search
-        if thorough or len(self.open) < len(tracklets) or frame.time - self.last_search >= interval:
+        is_lost, is_due = len(self.open) < len(tracklets), frame.time - self.last_search >= interval
+        if thorough or is_lost or is_due:
             self.last_search, self.last_full_search = frame.time, frame.time if thorough else self.last_full_search
-            self._search(thorough)
+            if thorough or is_lost or self._has_stirred(thumbnail):
+                self.searched = thumbnail
+                self._search(thorough)
         if self.open:
             self.quarters = round(self.open[0].recent[-1].window.angle / (np.pi / 2)) % 4
+
+    def _has_stirred(self, thumbnail: Floats) -> bool:
+        """Whether anything has changed since the last search, but for the faces that are tracked."""
+        (pixels, taken), change = self.seen[-1], cv2.absdiff(thumbnail, self.searched).max(2)
+        grid = replace(Box.whole(pixels), shape=change.shape)
+        for window in taken:
+            middle, radii = grid.from_photo(window.centre[None])[0], window.side / 2 / grid.cell
+            cv2.ellipse(change, (middle.tolist(), (2 * radii).tolist(), 0), 0, cv2.FILLED)
+        return bool(change.max() > TRACKING.stirred)
 
     def _search(self, thorough: bool) -> None:
         pixels, taken = self.seen[-1]
@@ -86,38 +103,37 @@ class _Tracker:
             for window in _search_turned(pixels, taken, quarters, quick=not thorough):
                 self._start(window)
 
-    def _claimed(self, window: Window, known: Floats | None = None, ago: int = 0) -> Measurement | None:
-        """The face near a window, so many frames ago, unless it is tracked already."""
-        pixels, taken = self.seen[-1 - ago]
-        found = measure(pixels, window, known)
-        if found is None or any(covers(other, found.window) for other in taken):
-            return None
-        taken.append(found.window)
-        return found
+    def _claims(self, found: Measurement, ago: int = 0) -> bool:
+        """Take a face in the frame of so long ago, unless it is tracked already."""
+        taken = self.seen[-1 - ago][1]
+        if is_new := not any(covers(other, found.window) for other in taken):
+            taken.append(found.window)
+        return is_new
 
     def _start(self, window: Window, known: Floats | None = None) -> None:
         """Open a tracklet for a face in the current frame, from as far back as it can be followed."""
         backward: list[Measurement] = []
-        while len(backward) < len(self.seen) and (found := self._claimed(window, known, len(backward))):
+        for ago, (pixels, _) in enumerate(reversed(self.seen)):
+            if not (found := measure(pixels, window, known)) or not self._claims(found, ago):
+                break
             backward.append(found)
             window, known = expected(backward), None
         if backward:
-            self.open.append(Tracklet(self.marks, self.number + 1 - len(backward), self.executor))
+            self.open.append(Tracklet(self.marks, self.number + 1 - len(backward), backward.pop()))
             for found in reversed(backward):
                 self.open[-1].add(found)
 
 
 def follow(frames: Iterable[Frame], corrections: Sequence[Correction] = ()) -> Track:
     """The track of every face in one or more consecutive frames."""
-    with ThreadPoolExecutor(1) as executor:
-        tracker, detector, starts, times = _Tracker(executor), CutDetector(), [], []
-        for frame, is_cut in one_ahead((frame, detector.starts_shot(frame.pixels)) for frame in frames):
-            if is_cut:
-                tracker.end_shot()
-                starts.append(frame.number)
-            tracker.advance(frame, [fix.points for fix in corrections if fix.frame == frame.number])
-            times.append(frame.time)
-        tracker.end_shot()
+    tracker, detector, starts, times = _Tracker(), CutDetector(), [], []
+    for frame, thumbnail, is_cut in one_ahead((frame, *detector.add(frame.pixels)) for frame in frames):
+        if is_cut:
+            tracker.end_shot()
+            starts.append(frame.number)
+        tracker.advance(frame, thumbnail, [fix.points for fix in corrections if fix.frame == frame.number])
+        times.append(frame.time)
+    tracker.end_shot()
     track = Track(frame.clip.fingerprint, np.array(times), np.array(starts), [], tracker.finished, list(corrections))
     track = recognised(track, detector.dissolving)
     owners = [(nearest(track.people, fix), fix) for fix in corrections]

@@ -11,6 +11,13 @@ class TrackingParameters:
     """Seconds between them while no face is tracked."""
     full_search: float = 4.0
     """Seconds between searches that also find small and sideways faces."""
+    carried: float = 0.15
+    """Seconds for which optical flow may stand in for the landmark network."""
+    carried_mismatch: float = 0.05
+    carried_presence: float = 10.0
+    """The most mismatch that the flow may leave, and the least logit of a face that it may carry."""
+    stirred: float = 12
+    """Grey levels. A quick search is only made if some part of the picture has changed by so much since the last."""
     off_centre: float = 0.025
     """Sizes of the face. One that has moved further is looked at again, in a crop that fits it."""
     lost: float = -2.0

@@ -1,7 +1,6 @@
 """Smoothing one face's landmarks over consecutive frames, without lag."""
 
 from collections import deque
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -17,36 +16,26 @@ _REACH, _WIDTH = 7, 3.5
 _AGREEMENT = np.full(topology.COUNT, 0.012, np.float32)
 _AGREEMENT[topology.RIGHT_EYE + topology.LEFT_EYE + topology.INNER_LIPS + topology.OUTER_LIPS] = 0.005
 """Sides of the crop within which another frame's landmark counts. Flow misses blinks and lips that part."""
-_COLOUR_BLUR = 1.5
+_DRIFT = 0.02
+"""Sides of the crop. A greater correction is of one sudden change, and says nothing of the frames before."""
+_COLOUR_BLUR = 5, 5
 """Pixels of the crop over which a landmark's colour is averaged."""
 
 
-@dataclass(frozen=True)
-class LandmarkSample:
-    """What one frame gives to the smoothing."""
-
-    points: Floats
-    """(468, 3) as the network found them."""
-    path: Floats
-    """(468, 3) the optical flow at each, summed since the tracklet began."""
-    crop: FrameCrop
-
-
-def smoothed(samples: list[LandmarkSample], middle: int) -> Floats:
-    """The mean of the frames' landmarks, each carried to the middle frame along the optical flow.
+def smoothed(offsets: Floats, middle: int, side: float) -> Floats:
+    """The mean of some frames' (T, 3, 468) offsets from the path of the optical flow, as it is in the middle frame.
 
     The flow holds the motion and the network only the place, so jitter goes and nothing lags.
     """
-    own = samples[middle]
-    offsets = np.array([sample.points - sample.path for sample in samples]) - (own.points - own.path)
-    misses = (offsets[..., 0] ** 2 + offsets[..., 1] ** 2) / (_AGREEMENT * own.crop.window.side) ** 2
-    weights = np.exp(-(misses + ((np.arange(len(samples))[:, None] - middle) / _WIDTH) ** 2) / 2)
-    return own.points + np.einsum("tl,tlc->lc", weights / weights.sum(0), offsets)
+    apart = offsets - offsets[middle]
+    misses = (apart[:, 0] ** 2 + apart[:, 1] ** 2) / (_AGREEMENT * np.float32(side)) ** 2
+    weights = np.exp(-(misses + ((np.arange(len(offsets), dtype=np.float32)[:, None] - middle) / _WIDTH) ** 2) / 2)
+    return offsets[middle] + (weights[:, None] * apart).sum(0) / weights.sum(0)
 
 
 def colours_at(points: Floats, crop: FrameCrop) -> Pixels:
     """The colour round each landmark."""
-    return sample(cv2.GaussianBlur(crop.pixels, (0, 0), _COLOUR_BLUR), crop.window.from_photo(points[:, :2]))
+    return sample(cv2.blur(crop.pixels, _COLOUR_BLUR), crop.window.from_photo(points[:, :2]))
 
 
 class LandmarkSmoother:
@@ -54,16 +43,24 @@ class LandmarkSmoother:
 
     def __init__(self, marks: Spool) -> None:
         self._marks, self._waiting = marks, 0
-        self._recent: deque[LandmarkSample] = deque(maxlen=2 * _REACH + 1)
+        self._recent: deque[tuple[Floats, FrameCrop]] = deque(maxlen=_REACH + 1)
+        """The flow at each landmark, summed since the tracklet began, and the crop of each frame."""
+        self._offsets: deque[Floats] = deque(maxlen=2 * _REACH + 1)
+        self._carried = 0
         self._rows: list[int] = []
 
-    def add(self, points: Floats, crop: FrameCrop) -> None:
-        path = np.zeros_like(points)
-        if self._recent:
-            last = self._recent[-1]
-            path = last.path.copy()
-            path[:, :2] += last.crop.follow(last.points[:, :2], crop) - last.points[:, :2]
-        self._recent.append(LandmarkSample(points, path, crop))
+    def add(self, points: Floats, flow: Floats, crop: FrameCrop, *, is_carried: bool) -> None:
+        """Take the next frame. Once the network has seen one, the drift of those that were carried is taken out."""
+        path = flow + self._recent[-1][0] if self._recent else flow
+        offset = np.ascontiguousarray((points - path).T, np.float32)
+        if self._carried and not is_carried:
+            drift = offset - self._offsets[-1]
+            drift *= np.exp(-(drift[0] ** 2 + drift[1] ** 2) / (_DRIFT * crop.window.side) ** 2 / 2)
+            for ago in range(1, min(self._carried, len(self._offsets)) + 1):
+                self._offsets[-ago] += drift * (1 - ago / (self._carried + 1))
+        self._carried = self._carried + 1 if is_carried else 0
+        self._recent.append((path, crop))
+        self._offsets.append(offset)
         self._waiting += 1
         self._write(behind=_REACH)
 
@@ -74,7 +71,7 @@ class LandmarkSmoother:
 
     def _write(self, behind: int) -> None:
         while self._waiting > behind:
-            middle = len(self._recent) - self._waiting
-            points, crop = smoothed(list(self._recent), middle), self._recent[middle].crop
+            path, crop = self._recent[-self._waiting]
+            points = path + smoothed(np.array(self._offsets), len(self._offsets) - self._waiting, crop.window.side).T
             self._rows.append(self._marks.append((points, colours_at(points, crop))))
             self._waiting -= 1

@@ -5,6 +5,7 @@ Only differences are converted from RGB, so whatever was not changed keeps its e
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -31,6 +32,11 @@ class Plane:
 
 PlaneEdit = Callable[[Plane], None]
 """Changes any plane of one frame, in place."""
+
+
+def values_of(plane: Any) -> Pixels:
+    """A view of an av.VideoPlane of bytes."""
+    return np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
 
 
 def luma_and_chroma(matrix: int, full_range: bool) -> list[Weights]:

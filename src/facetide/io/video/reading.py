@@ -19,7 +19,7 @@ from facetide.errors import FacetideError
 from facetide.io.files import AnyPath, check_input
 from facetide.io.video.containers import is_cut_short
 from facetide.io.video.hdr import HLG, PQ, tone_mapped
-from facetide.io.video.planes import fields_blended
+from facetide.io.video.planes import fields_blended, values_of
 from facetide.io.video.timeline import is_broadcast, packets_in_time, start_of
 
 CLIP_SUFFIXES = (
@@ -78,7 +78,7 @@ class Frame:
     stored: Any
     """The av.VideoFrame, as the file holds it."""
 
-    @property
+    @cached_property
     def time(self) -> float:
         """Seconds since the clip's start."""
         return float(self.stored.pts * self.clip.time_base)
@@ -95,10 +95,21 @@ class Frame:
     @cached_property
     def pixels(self) -> Pixels:
         """The RGB picture as a player shows it: upright, in square pixels, and not combed by interlacing."""
-        rgb = fields_blended(self.rgb) if self.stored.interlaced_frame else self.rgb
+        return np.ascontiguousarray(self._shown(self.rgb))
+
+    @cached_property
+    def luma(self) -> Pixels:
+        """That picture's brightness, on a scale of the clip's own. Most clips store it, so nothing is converted."""
+        is_stored = self.stored.format.name == "yuv420p" and (self.stored.width, self.stored.height) == self.clip.size
+        return self._shown(
+            values_of(self.stored.planes[0]) if is_stored else cv2.cvtColor(self.rgb, cv2.COLOR_RGB2GRAY)
+        )
+
+    def _shown(self, values: Pixels) -> Pixels:
+        values = fields_blended(values) if self.stored.interlaced_frame else values
         if self.clip.square_size != self.clip.size:
-            rgb = cv2.resize(rgb, self.clip.square_size, interpolation=cv2.INTER_CUBIC)
-        return np.ascontiguousarray(self.clip.upright(rgb))
+            values = cv2.resize(values, self.clip.square_size, interpolation=cv2.INTER_CUBIC)
+        return self.clip.upright(values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +150,7 @@ class Clip:
         with Path(self.path).open("rb") as file:
             return f"{Path(self.path).stat().st_size}-{zlib.crc32(file.read(1 << 20)):08x}"
 
-    @property
+    @cached_property
     def square_size(self) -> tuple[int, int]:
         """The width and height in square pixels. One side of an anamorphic clip grows, to an even length."""
         (width, height), aspect = self.size, self.pixel_aspect
@@ -164,7 +175,7 @@ class Clip:
         """Whether the stored rows are shown as columns."""
         return self._turn[0]
 
-    @property
+    @cached_property
     def _turn(self) -> tuple[bool, int, int]:
         """Whether rows become columns, and then the directions in which to read down and across."""
         a, b, _, c, d, *_ = self.display

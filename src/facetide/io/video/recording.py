@@ -16,7 +16,16 @@ from facetide.io.images.photo import read_photo, write_photo
 from facetide.io.placeholders import refuse_placeholders
 from facetide.io.provenance import comment
 from facetide.io.video.animation import REPEATABLE_X264
-from facetide.io.video.planes import Plane, PlaneEdit, Weights, edit_resampled, fields_blended, luma_and_chroma, painted
+from facetide.io.video.planes import (
+    Plane,
+    PlaneEdit,
+    Weights,
+    edit_resampled,
+    fields_blended,
+    luma_and_chroma,
+    painted,
+    values_of,
+)
 from facetide.io.video.reading import BT709, Clip, Frame, opened
 from facetide.io.video.sound import sound_packets
 
@@ -39,11 +48,6 @@ def check_clip_output(path: AnyPath, inputs: Inputs) -> Path:
     if not numbered and Path(path).suffix.lower() == ".png":
         raise UsageError(f"{path}: a clip has many frames. Put {_NUMBER} in the name, or write an .mp4.")
     return check_output(path, [".png"] if numbered else _CONTAINERS, inputs)
-
-
-def _values(plane: Any) -> Pixels:
-    """A view of an av.VideoPlane."""
-    return np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
 
 
 class _VideoEncoder:
@@ -89,7 +93,7 @@ class _VideoEncoder:
         picture.make_writable()  # the decoder predicts other frames from its own
         picture.pict_type = PictureType.NONE
         for plane, weights in zip(picture.planes, self.weights, strict=True):
-            values = _values(plane)
+            values = values_of(plane)
             if edits:
                 self._edit(values, weights, fields, edits)
             if fields > 1 and not self.interlaced:

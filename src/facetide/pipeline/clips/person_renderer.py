@@ -26,7 +26,7 @@ _PROFILE = 75.0, 55.0
 
 
 class PersonRenderer:
-    """Fits one person in each frame, and gives the edit that changes them there."""
+    """Gives the edit that changes one person in each frame, and fits them where the last edit no longer serves."""
 
     def __init__(
         self, person: Person, track: Track, subject: Subject, change: Change, motion: RestyledMotion | None
@@ -34,7 +34,7 @@ class PersonRenderer:
         aging, fit = subject.person, subject.observations[0].fit
         self.person, self._track, self._motion = person, track, motion
         self._visibility, self._next = Visibility(person, track), -1
-        self._unknown = set(track.unknown)
+        self._unknown, self._facing = set(track.unknown), 1.0
         self._model, _ = coarse_model(aging.morphable)
         self._fitter = ClipFitter(
             aging.morphable, replace(fit, face=aging.face), subject.observations[0].landmarks.points
@@ -49,10 +49,14 @@ class PersonRenderer:
             self._fitter.forget()
             self._renderer.forget()
         self._next = frame.number + 1
+        amount = face.confidence * self._facing
+        if np.isfinite(face.clutter) and (edit := self._renderer.carried(face.points, frame.luma, frame.time, amount)):
+            return edit
         posed = self._fitter.fit(frame.pixels, face.points)
-        amount = float(face.confidence * ramp(abs(posed.fit.scene.yaw_and_pitch[0]), *_PROFILE))
+        self._facing = float(ramp(abs(posed.fit.scene.yaw_and_pitch[0]), *_PROFILE))
         offsets = None if self._motion is None else self._motion.at(self._model, face.index)
-        return self._renderer.retouch(posed, frame.time, amount, self._company(frame.number, face), offsets)
+        company = self._company(frame.number, face)
+        return self._renderer.retouch(posed, frame.luma, frame.time, face.confidence * self._facing, company, offsets)
 
     def _company(self, frame: int, own: FaceInFrame) -> Company:
         """The other faces of a frame. Of two that overlap, the network is surer of the one in front."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Pixels
 from facetide.fitting.clip import FrameFit
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
@@ -16,19 +16,19 @@ from facetide.landmarks.mesh import Landmarks
 from facetide.model.change import Change
 from facetide.model.coarse import coarse_model
 from facetide.rendering.backdrop import Silhouette
+from facetide.rendering.clips.carrier import Carrier
 from facetide.rendering.clips.keyframe import Keyframe, PropagatedKeyframe, on_grid
 from facetide.rendering.clips.mood import Mood
 from facetide.rendering.clips.outline import Outline
 from facetide.rendering.clips.overlay import Overlay
 from facetide.rendering.clips.parameters import KEYFRAMES, OCCLUSION
-from facetide.rendering.clips.retouch import Retouch
-from facetide.rendering.clips.warp import Warp
+from facetide.rendering.clips.retouch import Difference, Retouch
 from facetide.rendering.photo import PhotoRenderer
 from facetide.rendering.warp import CELL, REACH, as_framed, flow_to, reach_of, reframed
 from facetide.segmentation.mattes import segment
 
-_WARP_CELL, _LEAST_REACH, _FACE_MARGIN = 3.0, 50.0, 7.0
-"""Millimetres: the warp's grid, the least distance over which it fades out, and the sharply warped rim of the face."""
+_LEAST_REACH, _FACE_MARGIN = 50.0, 7.0
+"""Millimetres: the least distance over which the warp fades out, and the sharply warped rim of the face."""
 _REACH_PER_MOVE = 8
 """The warp fades out over this many times the distance that it moves the head, so a slight one is quick."""
 _FAR_MOVE = 0.98
@@ -56,56 +56,73 @@ class Company:
     """How unlike their usual face the person's is; infinite if it is too hidden to be tracked."""
 
 
+@dataclass
+class _Spell:
+    """A state that comes and goes, and that counts as lasting for a pause of up to so many seconds."""
+
+    pause: float = 0.0
+    start: float = np.inf
+    last: float = -np.inf
+
+    def lasted(self, time: float, *, is_on: bool) -> float:
+        """The seconds for which it has lasted, or minus infinity if it is over."""
+        if is_on:
+            self.start, self.last = min(self.start, time), time
+        elif time - self.last > self.pause:
+            self.start = np.inf
+        return time - self.start
+
+
 class ClipRenderer:
     """Draws one Change in frame after frame.
 
-    The photo renderer draws skin and hair on key frames only, and the warp is made far more often. The frames' fits
-    and offsets are those of the coarse model.
+    The photo renderer draws skin and hair on key frames only. Some frames between are fitted, to lay the key frame on
+    them and make their warp, and the rest take the last of those along. Fits and offsets are of the coarse model.
     """
 
     def __init__(self, photo: PhotoRenderer, change: Change) -> None:
-        self._photo, self._change = photo, photo.reshaded(change)
+        self._photo, self._change = photo, change
         self._model, kept = coarse_model(photo.model)
         self._displacement = photo.displacement(change)[kept]
         self._key: Keyframe | None = None
-        self._warp: Warp | None = None
+        self._carrier: Carrier | None = None
         self._outline: Outline | None = None
         self._mood: Mood | None = None
-        self._warp_age = 0
-        self._last_whole, self._last_clear, self._hole_redrawn = 0.0, 0.0, False
+        self._amount = 1.0
+        self._hole, self._hiding, self._hole_redrawn = _Spell(), _Spell(OCCLUSION.calm), False
         rest = self._model.geometry.mean
         moves = np.linalg.norm(reframed(self._model, rest + self._displacement, change.growth) - rest, axis=1)
         self._reach = float(np.clip(_REACH_PER_MOVE * np.quantile(moves, _FAR_MOVE), _LEAST_REACH, REACH))
-        self._cell = CELL if self._reach > _LEAST_REACH else _WARP_CELL  # a far move needs a photo's finer grid
 
     def forget(self) -> None:
         """Start afresh, since the next frame does not follow the last."""
-        self._key = self._warp = self._mood = None
+        self._key = self._carrier = self._mood = None
+
+    def carried(self, points: Floats, luma: Pixels, time: float, amount: float) -> Retouch | None:
+        """The edit of the next frame from its tracked landmarks, or None if it must be fitted."""
+        return self._carrier.carried(points, luma, time) if self._carrier and amount == self._amount else None
 
     def retouch(
-        self, frame: FrameFit, time: float, amount: float, company: Company, offsets: VertexOffsets | None
+        self, frame: FrameFit, luma: Pixels, time: float, amount: float, company: Company, offsets: VertexOffsets | None
     ) -> Retouch:
         """The edit of the next frame, at an `amount` from 0 to 1."""
-        fit, change = frame.fit, self._change
+        fit, scale, whole = frame.fit, frame.fit.scene.scale, Box.whole(frame.fit.pixels)
         displacement = self._displacement if offsets is None else self._displacement + offsets.displacement
-        moved = as_framed(self._model, fit.view, frame.vertices, displacement * amount, change.growth * amount)
-        warp = self._warp_to(fit, fit.scene.project(moved))
-        reach = warp.grid.with_cells(1)
-        face = Box.around(fit.landmarks.points[:, :2], _FACE_MARGIN * fit.scene.scale, reach).even(reach)
-        tint = None if offsets is None else self._tint(fit, face, offsets.colour * amount)
+        moved = as_framed(self._model, fit.view, frame.vertices, displacement * amount, self._change.growth * amount)
+        points, grid = fit.scene.project(moved), reach_of(fit, self._reach).with_cells(CELL * scale)
+        flow = flow_to(self._model, fit, points, grid, reach=self._reach)
         key = _behind(self._propagated(frame, time, company), company.in_front)
         if self._outline is None or self._outline.key is not key.key:
-            self._outline = Outline.of(key.key, warp)
-        return Retouch(key, amount, tint, warp.flow, reach, face, self._outline.backdrop(fit, warp, key))
-
-    def _warp_to(self, fit: PhotoFit, points: Floats) -> Warp:
-        self._warp_age += 1
-        if self._warp is not None and (warp := self._warp.passed_on(fit, points, self._warp_age)):
-            return warp
-        grid = reach_of(fit, self._reach).even(Box.whole(fit.pixels)).with_cells(self._cell * fit.scene.scale)
-        flow = flow_to(self._model, fit, points, grid, self._cell, self._reach)
-        self._warp, self._warp_age = Warp.of(fit, points, grid, flow), 0
-        return self._warp
+            self._outline = Outline.of(key.key, grid, flow)
+        face = Box.around(points[: topology.COUNT, :2], _FACE_MARGIN * scale, whole).even(whole)
+        retouch = Retouch.of(key, amount, grid, flow, self._outline.backdrop(fit, grid, flow, key), face)
+        last, self._carrier, self._amount = self._carrier, None, amount
+        if offsets is not None:
+            return replace(retouch, tint=self._tint(fit, face, offsets.colour * amount))
+        if key.hidden is not None:
+            return retouch
+        self._carrier = Carrier(retouch, self._model.template, frame.tracked, points - fit.view.points, luma)
+        return self._carrier.eased_in(last)
 
     def _propagated(self, frame: FrameFit, time: float, company: Company) -> PropagatedKeyframe:
         """The change of skin and hair, from a new key frame if one is due."""
@@ -116,13 +133,13 @@ class ClipRenderer:
             key = None  # it has nothing for the part that has come in, and so nothing to fade from
         if key is not None:
             propagated = key.propagated(self._model, fit, time, key.box_in(fit), company.clutter)
-            self._last_clear = time if propagated.hidden is None else self._last_clear
+            hidden_for = self._hiding.lasted(time, is_on=propagated.hidden is not None)
             if np.isinf(company.clutter) or (
-                0 < time - max(self._last_clear, key.time) < OCCLUSION.longest and _wear(key, fit, 0) < KEYFRAMES.urgent
+                0 <= min(hidden_for, time - key.time) < OCCLUSION.longest and _wear(key, fit, 0) < KEYFRAMES.urgent
             ):
                 return propagated
-            self._last_whole = time if propagated.stale < KEYFRAMES.hole else self._last_whole
-            holed = not self._hole_redrawn and time - max(self._last_whole, key.time) > KEYFRAMES.hole_seconds
+            holed_for = min(self._hole.lasted(time, is_on=propagated.stale >= KEYFRAMES.hole), time - key.time)
+            holed = not self._hole_redrawn and holed_for >= KEYFRAMES.hole_seconds
             most_wear = 1 if time - key.time >= KEYFRAMES.fade else KEYFRAMES.urgent
             is_due = most_wear == 1 and (mood.has_changed or company.clutter < key.clutter - OCCLUSION.clearer)
             if not (holed or is_due) and _wear(key, fit, propagated.stale) < most_wear:
@@ -130,7 +147,7 @@ class ClipRenderer:
             self._hole_redrawn = holed
         mood.mark_drawn()
         fit = replace(fit, mattes=segment(fit.pixels, fit.landmarks, company.others))
-        overlay = self._drawn(replace(frame, fit=fit).in_full(self._photo.model))
+        overlay = self._drawn(frame.in_full(self._photo.model, fit.mattes))
         earlier = overlay if key is None else key.propagated(self._model, fit, time, overlay.box, 0).over(overlay)
         self._key = Keyframe.of(fit, time, overlay, earlier, company.clutter)
         return self._key.own()
@@ -138,16 +155,16 @@ class ClipRenderer:
     def _drawn(self, fit: PhotoFit) -> Overlay:
         renderer = replace(self._photo, fit=fit)
         # Gaze moves from frame to frame, so irises keep their size.
-        after, box = renderer.unmoved(replace(self._change, growth=0.0)), reach_of(fit)
+        after, box = renderer.unmoved(renderer.reshaded(replace(self._change, growth=0.0))), reach_of(fit)
         silhouette = Silhouette.of(fit, box.with_cells(CELL * fit.scene.scale))
         silhouette.confine(after[box.slices()], fit.pixels[box.slices()])
         face, margin = fit.landmarks.points[:, :2], KEYFRAMES.margin * fit.scene.scale
         return Overlay.between(fit.pixels[box.slices()], after[box.slices()], box, face, margin)
 
-    def _tint(self, fit: PhotoFit, box: Box, logs: Floats) -> Floats:
+    def _tint(self, fit: PhotoFit, box: Box, logs: Floats) -> Difference:
         grid = box.with_cells(KEYFRAMES.cell * fit.scene.scale)
         drawn, _ = rasterise(grid.from_photo(fit.view.points), self._model.template.triangles, logs, grid.shape)
-        return np.expm1(blur(drawn, _TINT_BLUR)) * on_grid(fit.pixels, grid).astype(np.float32)
+        return Difference(box, np.expm1(blur(drawn, _TINT_BLUR)) * on_grid(fit.pixels, grid).astype(np.float32))
 
 
 def _behind(key: PropagatedKeyframe, faces: list[Floats]) -> PropagatedKeyframe:

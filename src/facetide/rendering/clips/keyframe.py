@@ -11,7 +11,6 @@ from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, pixel_grid, ramp, resize
 from facetide.geometry.flow import optical_flow, stretched
 from facetide.geometry.raster import sample
-from facetide.io.video.planes import Plane
 from facetide.landmarks import topology
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
@@ -26,8 +25,7 @@ class PropagatedKeyframe:
     """A key frame as it lies on a later frame."""
 
     key: "Keyframe"
-    share: float
-    """How far it has faded in."""
+    time: float
     box: Box
     places: Floats
     """On a grid over the box: where each cell is in the key frame's overlay."""
@@ -42,13 +40,9 @@ class PropagatedKeyframe:
 
     def over(self, other: Overlay) -> Overlay:
         """The RGB overlay, with another on the same box showing where this one no longer fits."""
-        overlay = self.key.overlay.mixed(self.key.earlier, self.share)
-        return overlay.resampled(self.places, self.box).masked(self.agreement, other)
-
-    def in_plane(self, plane: Plane) -> Overlay:
-        """The overlay for one plane, with no change where it no longer fits."""
-        overlay = self.key.overlay.in_plane(plane).mixed(self.key.earlier.in_plane(plane), self.share)
-        return overlay.resampled(self.places, self.box.with_cells(plane.step)).masked(self.agreement)
+        overlay = self.key.overlay.mixed(self.key.earlier, self.key.share_at(self.time))
+        across, down = (resize(axis, self.box.shape) for axis in cv2.split(self.places))
+        return overlay.at(across, down, self.box, cv2.INTER_CUBIC).masked(self.agreement, other)
 
 
 @dataclass(frozen=True)
@@ -88,9 +82,12 @@ class Keyframe:
 
     def own(self) -> PropagatedKeyframe:
         """The key frame as it lies on the frame that it was drawn on."""
-        box = self.overlay.box.even(Box.whole(self.fit.pixels))
-        places = cv2.add(pixel_grid(box.shape), (box.left - self.grid.left, box.top - self.grid.top))
-        return PropagatedKeyframe(self, 0, box, places, np.ones(self.grid.shape, np.float32), 1, 0)
+        places = stretched(pixel_grid(self.grid.shape), self.grid.cell)
+        return PropagatedKeyframe(self, self.time, self.overlay.box, places, np.ones(self.grid.shape, np.float32), 1, 0)
+
+    def share_at(self, time: float) -> float:
+        """How far it has faded in."""
+        return 1 if self.earlier is self.overlay else (time - self.time) / KEYFRAMES.fade
 
     def propagated(
         self, model: MorphableModel, fit: PhotoFit, time: float, box: Box, clutter: float
@@ -124,8 +121,7 @@ class Keyframe:
         if clutter > self.clutter + OCCLUSION.clutter:
             hidden = occluder(seen, expected, sample(self.person, on_key), face)
         agreement = 1 - (doubt if hidden is None else np.maximum(doubt, hidden))
-        share = (time - self.time) / KEYFRAMES.fade
-        return PropagatedKeyframe(self, share, box, places, agreement, float(np.exp(light.mean())), stale, hidden)
+        return PropagatedKeyframe(self, time, box, places, agreement, float(np.exp(light.mean())), stale, hidden)
 
     def _mismatch(self, seen: Floats, expected: Floats, places: Floats) -> tuple[Floats, float]:
         """Where a later picture's log colours are not those expected, and the share of the overlay that lies there."""

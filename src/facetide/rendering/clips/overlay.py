@@ -8,12 +8,16 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
 from facetide.geometry.fields import resize
-from facetide.geometry.flow import stretched
 from facetide.io.video.planes import Plane, Weights
 
 _ZERO, _STEP = 100, 1.25
 """The byte for no difference, and the grey levels in one step."""
 _NONE = (_ZERO,) * 3
+
+
+def fineness(plane: Plane) -> float:
+    """An overlay's cells to a frame's pixel. In a full plane they are enough for the quick, linear look-up."""
+    return 2 if plane.step == 1 else 1 / plane.step
 
 
 @dataclass(frozen=True)
@@ -41,15 +45,14 @@ class Overlay:
     def in_plane(self, plane: Plane) -> "Overlay":
         """What this RGB overlay does to such a plane."""
         if (kind := (plane.weights, plane.step)) not in self._planes:
-            box = self.box.with_cells(plane.step)
-            matrix = np.array([[*plane.weights, _ZERO * (1 - sum(plane.weights))]])
-            self._planes[kind] = Overlay(box, cv2.transform(resize(self.steps, box.shape), matrix))
+            matrix, factor = np.array([[*plane.weights, _ZERO * (1 - sum(plane.weights))]]), fineness(plane)
+            how = cv2.INTER_LANCZOS4 if factor > 1 else cv2.INTER_AREA
+            steps = cv2.resize(cv2.transform(self.steps, matrix), None, fx=factor, fy=factor, interpolation=how)
+            self._planes[kind] = Overlay(self.box, steps)
         return self._planes[kind]
 
-    def resampled(self, places: Floats, box: Box) -> "Overlay":
-        """This overlay resampled onto another box. `places`, a coarse grid over that box, holds pixels of this one."""
-        across, down = (resize(axis, box.shape) for axis in cv2.split(stretched(places, 1 / self.box.cell)))
-        interpolation = cv2.INTER_CUBIC if box.shape[1] == box.width else cv2.INTER_LINEAR  # which blurs fine wrinkles
+    def at(self, across: Floats, down: Floats, box: Box, interpolation: int = cv2.INTER_LINEAR) -> "Overlay":
+        """The overlay of another box, whose pixels lie at these cells of this one."""
         return Overlay(box, cv2.remap(self.steps, across, down, interpolation, borderValue=_NONE))
 
     def mixed(self, other: "Overlay", share: float) -> "Overlay":
@@ -60,7 +63,7 @@ class Overlay:
 
     def masked(self, kept: Floats, other: "Overlay | None" = None) -> "Overlay":
         """This overlay where the grid `kept` is 1; where it is 0 the other, or no difference."""
-        x, y, width, height = cv2.boundingRect(cv2.dilate((kept < 0.99).astype(np.uint8), None))
+        x, y, width, height = cv2.boundingRect(cv2.dilate((kept < 0.99).view(np.uint8), None))
         across, down = np.divide(self.steps.shape[1::-1], kept.shape[::-1])
         part = np.s_[round(y * down) : round((y + height) * down), round(x * across) : round((x + width) * across)]
         if not self.steps[part].size:

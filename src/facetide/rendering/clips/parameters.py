@@ -69,6 +69,31 @@ class OcclusionParameters:
     """The correlation of detail above which a patch has only changed its light."""
     longest: float = 5.0
     """Seconds for which a key frame is kept because something is in the way."""
+    calm: float = 0.3
+    """Seconds for which it is still kept once that has left the face, and may yet hide the hair."""
 
 
-KEYFRAMES, OCCLUSION = KeyframeParameters(), OcclusionParameters()
+@dataclass(frozen=True)
+class CarryingParameters:
+    """The limits within which one frame's retouch is passed on to the next. Lengths are in millimetres."""
+
+    longest: float = 0.5
+    """Seconds."""
+    most_move: float = 8.0
+    most_bend: float = 0.7
+    """Of any landmark with the head, and the mean move of the rigid ones against it, which a turn brings."""
+    cell: float = 5.6
+    """Of the grid on which the pictures are compared."""
+    mismatch: float = 0.15
+    noise: float = 3
+    most_cells: int = 2
+    """No more cells than this may differ by that share of the person's brightness, and those grey levels."""
+    easing: float = 0.16
+    first_lag: float = 0.8
+    most_lag: tuple[float, float] = 6, 3
+    """The seconds over which a drift is given up, its share in the first frame, and the sizes that go at once or not."""
+    opening: float = 40
+    """Square millimetres by which the mouth may open, and keep the overlay inside it."""
+
+
+KEYFRAMES, OCCLUSION, CARRYING = KeyframeParameters(), OcclusionParameters(), CarryingParameters()

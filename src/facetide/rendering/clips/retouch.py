@@ -1,77 +1,119 @@
-"""One face's change in one frame, worked out on coarse grids, and drawn in each plane at that plane's own size."""
+"""One face's change in one frame, worked out on a coarse grid, and drawn in each plane at that plane's own size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
-from facetide.geometry.fields import resize
+from facetide.geometry.fields import per_channel, pixel_grid, resize
+from facetide.geometry.flow import stretched
+from facetide.geometry.raster import sample
 from facetide.io.video.planes import Plane
-from facetide.rendering.backdrop import Backdrop
-from facetide.rendering.clips.keyframe import PropagatedKeyframe
+from facetide.rendering.backdrop import Backdrop, Patch, regridded
+from facetide.rendering.clips.keyframe import Keyframe, PropagatedKeyframe
+from facetide.rendering.clips.overlay import fineness
 
 _STILL = 0.04
-"""What moves by fewer pixels of its plane than this is left alone."""
+"""What moves by fewer pixels than this is left alone."""
+_LEAST_CELL = 2
+"""Pixels; a clip's colour is no finer."""
+_ROOM = 4
+"""Cells round what is changed, into which the next frames may move it."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """RGB levels to add to an even box, on a grid over it."""
+
+    box: Box
+    levels: Floats
+
+    def __call__(self, plane: Plane) -> None:
+        part = _part(plane, self.box)
+        levels = resize(cv2.transform(self.levels, np.array([plane.weights])), part.shape)
+        cv2.add(part, levels, dst=part, dtype=cv2.CV_8U)
 
 
 @dataclass(frozen=True)
 class Retouch:
-    """The PlaneEdit of one face. Its boxes are even, so that they are whole in a plane of half the size."""
+    """The PlaneEdit of one face. Its boxes are even, so that they are whole in a plane of half the size.
 
-    propagated: PropagatedKeyframe
-    amount: float
-    tint: Floats | None
-    """A grid over `face`, of differences in RGB."""
-    flow: Floats
-    """A grid over `reach`, of offsets to each pixel's source."""
-    reach: Box
+    The frame and the key frame's overlay are each resampled once, which keeps fine wrinkles.
+    """
+
+    key: Keyframe
+    time: float
+    gain: float
+    """The factor on the overlay."""
+    grid: Box
+    maps: Floats
+    """(h, w, 4) for each cell: the offset to its source in the frame, and its place in the overlay."""
+    shares: Floats
+    """(h, w, 3) how far the warp stays, how far it uncovers background, and how far the overlay fits."""
+    patches: list[Patch]
     face: Box
-    backdrop: Backdrop | None
-    """What stays still within `reach`."""
+    tint: Difference | None = None
+    mouth: Difference | None = None
+    """What is added before the warp, and after it."""
+    _enlarged: dict[int, list[Floats]] = field(default_factory=dict, init=False, repr=False)
+
+    @staticmethod
+    def of(
+        key: PropagatedKeyframe, amount: float, reach: Box, flow: Floats, backdrop: Backdrop, face: Box
+    ) -> "Retouch":
+        """The retouch that paints a key frame and then warps by a flow, which like the backdrop lies on `reach`."""
+        kept = flow * per_channel(backdrop.cover, flow)
+        x, y, width, height = cv2.boundingRect(255 - cv2.inRange(kept, (-_STILL,) * 2, (_STILL,) * 2))
+        moving = np.array([[x - _ROOM, y - _ROOM], [x + width + _ROOM, y + height + _ROOM]]) * reach.cell
+        ends = [moving + (reach.left, reach.top)] * bool(width) + [_corners(key.box), _corners(face)]
+        frame = Box.whole(key.key.fit.pixels)
+        grid = Box.around(np.vstack(ends), 0, frame).even(frame).with_cells(max(float(reach.cell[0]), _LEAST_CELL))
+        flow, kept, cover, uncovered = (
+            regridded(values, reach, grid) for values in (flow, kept, backdrop.cover, backdrop.uncovered)
+        )
+        own, corner = replace(key.box, shape=key.agreement.shape), _corners(grid)[0] - _corners(key.box)[0]
+        sources = stretched(stretched(pixel_grid(grid.shape), grid.cell, corner) + kept, 1 / own.cell)
+        offsets = key.places - stretched(pixel_grid(own.shape), own.cell)  # which, unlike places, go on past the box
+        maps = np.dstack([flow, stretched(sources, own.cell) + sample(offsets, sources)])
+        shares = cv2.merge([cover, uncovered, sample(key.agreement, sources)])
+        return Retouch(key.key, key.time, amount * key.exposure, grid, maps, shares, backdrop.patches, face)
 
     def __call__(self, plane: Plane) -> None:
-        key = self.propagated
-        key.in_plane(plane).add_to(_part(plane, key.box), self.amount * key.exposure)
         if self.tint is not None:
-            face = _part(plane, self.face)
-            tint = resize(cv2.transform(self.tint, np.array([plane.weights])), face.shape)
-            cv2.add(face, tint, dst=face, dtype=cv2.CV_8U)
-        if self.backdrop is None:
-            self._warp(plane)
-        else:
-            still = _part(plane, self.reach).copy()
-            self._warp(plane)
-            self.backdrop.restore(_part(plane, self.reach), still)
+            self.tint(plane)
+        part = _part(plane, self.grid)
+        across, down, *places, cover, rest = self._at_size(plane)
+        moved = _warped(part, across, down, cv2.INTER_LINEAR)
+        if plane.step == 1:  # the cubic warp is three times as slow, so only the face gets it
+            rows, columns = face = self.face.slices(self.grid)
+            moved[face] = _warped(part, across[face] + columns.start, down[face] + rows.start, cv2.INTER_CUBIC)
+        for patch in self.patches:
+            patch.lay(moved, part, self.grid, self.shares[..., 1])
+        cv2.blendLinear(moved, part, cover, rest, dst=part)
+        overlay = self.key.overlay.in_plane(plane).mixed(self.key.earlier.in_plane(plane), self.key.share_at(self.time))
+        overlay.at(*places, self.grid).masked(self.shares[..., 2]).add_to(part, self.gain)
+        if self.mouth is not None:
+            self.mouth(plane)
 
-    def _warp(self, plane: Plane) -> None:
-        """Warp a plane in place. The cubic warp is three times as slow, so only the face gets it, in full planes."""
-        patch = _part(plane, self.reach)
-        flow = self.flow / np.float32(plane.step)
-        maps = [resize(axis, patch.shape) for axis in cv2.split(flow)]
-        rows, columns = face = self.face.slices(self.reach)
-        sharp = None
-        if plane.step == 1:
-            sharp = _warped(patch, maps[0][face] + columns.start, maps[1][face] + rows.start, cv2.INTER_CUBIC)
-        part = _moving(flow, patch.shape)
-        patch[part] = _warped(patch[part], maps[0][part], maps[1][part], cv2.INTER_LINEAR)
-        if sharp is not None:
-            patch[face] = sharp
+    def _at_size(self, plane: Plane) -> list[Floats]:
+        """The four maps in a plane's pixels, the cover and the rest. Single channels are enlarged and read fastest."""
+        if plane.step not in self._enlarged:
+            factors = np.array([1 / plane.step] * 2 + [fineness(plane)] * 2)
+            scaled = cv2.transform(self.maps, np.column_stack([np.diag(factors), (factors - 1) * (0, 0, 0.5, 0.5)]))
+            shape, cover = _part(plane, self.grid).shape, self.shares[..., 0].copy()
+            self._enlarged[plane.step] = [resize(one, shape) for one in (*cv2.split(scaled), cover, 1 - cover)]
+        return self._enlarged[plane.step]
+
+
+def _corners(box: Box) -> Floats:
+    return np.array([[box.left, box.top], [box.left + box.width, box.top + box.height]])
 
 
 def _warped(values: Pixels, across: Floats, down: Floats, interpolation: int) -> Pixels:
-    """The values at these offsets. Two maps of one channel are enlarged and read faster than one of two."""
     return cv2.remap(values, across, down, interpolation | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _part(plane: Plane, box: Box) -> Pixels:
     return plane.values[tuple(slice(span.start // plane.step, span.stop // plane.step) for span in box.slices())]
-
-
-def _moving(flow: Floats, shape: tuple[int, ...]) -> tuple[slice, slice]:
-    """The part of a picture in which a grid of flow over it moves anything. It is never empty."""
-    still = cv2.erode(cv2.inRange(flow, (-_STILL,) * 2, (_STILL,) * 2), None)
-    x, y, width, height = cv2.boundingRect(255 - still)
-    down, across = np.divide(shape, flow.shape[:2])
-    return np.s_[int(y * down) : int((y + height) * down) + 1, int(x * across) : int((x + width) * across) + 1]
