@@ -1,9 +1,10 @@
 """The time and memory of the whole `facetide age` command on a looped clip, beside plain transcoding.
 
-uv run python benchmarks/video_speed.py CLIP SECONDS [HEIGHT...]
+uv run python benchmarks/video_speed.py CLIP [SECONDS HEIGHT]
 
-The clip is scaled to each height (720 and 1080 by default), and its right edge is extended or cut to 16:9.
-Everybody in it is aged.
+Without a length and a height, it runs the three cases that have aims, in under four minutes. The clip is scaled to the
+height, and its right edge is extended or cut to 16:9. Everybody in it is aged. The plain copy has the same settings of
+decoder and encoder, and is not charged for starting a program. Short cases give the median of three runs.
 """
 
 import os
@@ -17,10 +18,14 @@ from tempfile import TemporaryDirectory
 import av
 import cv2
 import numpy as np
-from timing.inputs import copy_clip, encode
+from timing.inputs import encode
 from timing.measures import PROGRAM
 
 from facetide.io.video.reading import read_clip
+from facetide.io.video.recording import THREADS, X264
+
+AIMS = {(3, 720): 3.0, (20, 720): 1.8, (600, 288): 3.0}
+"""For seconds and height, the most time over that of the plain copy."""
 
 
 def filling(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -43,28 +48,39 @@ def write_loop(clip: str, count: int, size: tuple[int, int], path: Path) -> None
             file.mux(copy)
 
 
-def measure(clip: str, count: int, size: tuple[int, int]) -> None:
-    with TemporaryDirectory() as folder:
-        loop = Path(folder, "loop.mp4")
-        write_loop(clip, count, size, loop)
-        start = np.array([time.perf_counter(), time.process_time()])
-        copy_clip(loop, Path(folder, "plain.mp4"))
-        plain, began = np.array([time.perf_counter(), time.process_time()]) - start, time.perf_counter()
-        command = [PROGRAM, "age", loop, "--from", "30", "--to", "70", "--face", "all", "-o", Path(folder, "aged.mp4")]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
-            messages = run.stderr.read()
-            _, status, used = os.wait4(run.pid, 0)
-        if status:
-            sys.exit(messages)
-        ours = np.array([time.perf_counter() - began, used.ru_utime + used.ru_stime])
-    print(f"{count} frames of {size[0]} x {size[1]}; peak memory {used.ru_maxrss / 1024:.0f} MB")
-    for name, theirs, own in zip(("clock", "processor"), plain, ours, strict=True):
-        print(f"{name} time: plain {theirs:.1f} s, aged {own:.1f} s, ratio {own / theirs:.2f}")
+def transcode(source: Path, size: tuple[int, int], output: Path) -> None:
+    with av.open(output, "w") as file:
+        stream = file.add_stream("libx264", 25, X264, width=size[0], height=size[1])
+        stream.codec_context.thread_count, stream.codec_context.thread_type = THREADS, "FRAME"
+        for frame in read_clip(source).frames():
+            frame.stored.pict_type = 0
+            file.mux(stream.encode(frame.stored))
+        file.mux(stream.encode())
 
 
-def main(clip: str, seconds: str, *heights: str) -> None:
-    for height in map(int, heights or (720, 1080)):
-        measure(clip, 25 * int(seconds), (2 * round(height * 8 / 9), height))
+def timed(loop: Path, size: tuple[int, int]) -> list[float]:
+    """The clock's and the processor's seconds for the copy, the same for the command, and its peak megabytes."""
+    start = np.array([time.perf_counter(), time.process_time()])
+    transcode(loop, size, loop.with_stem("plain"))
+    plain, began = np.array([time.perf_counter(), time.process_time()]) - start, time.perf_counter()
+    command = [PROGRAM, "age", loop, "--from", "30", "--to", "70", "--face", "all", "-o", loop.with_stem("aged")]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
+        messages = run.stderr.read()
+        _, status, used = os.wait4(run.pid, 0)
+    if status:
+        sys.exit(messages)
+    return [*plain, time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024]
+
+
+def main(clip: str, *case: str) -> None:
+    for seconds, height in [tuple(map(int, case))] if case else AIMS:
+        size = 2 * round(height * 8 / 9), height
+        with TemporaryDirectory() as folder:
+            write_loop(clip, 25 * seconds, size, loop := Path(folder, "loop.mp4"))
+            *times, peak = np.median([timed(loop, size) for _ in range(3 if seconds < 60 and not case else 1)], 0)
+        print(f"{seconds} s of {height}p, aim {AIMS.get((seconds, height))}; peak memory {peak:.0f} MB")
+        for name, plain, aged in zip(("clock", "processor"), times[:2], times[2:], strict=True):
+            print(f"  {name} time: plain {plain:.1f} s, aged {aged:.1f} s, ratio {aged / plain:.2f}", flush=True)
 
 
 if __name__ == "__main__":

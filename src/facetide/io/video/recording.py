@@ -33,9 +33,9 @@ Edited = tuple[Frame, Sequence[PlaneEdit]]
 """A frame, and what changes it."""
 _CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska"}
 _NUMBER = "{frame}"
-_X264 = {"crf": "18", "preset": "veryfast", "a53cc": "0"} | REPEATABLE_X264
+X264 = {"crf": "18", "preset": "veryfast", "a53cc": "0"} | REPEATABLE_X264
 """Closed captions would otherwise be copied from the decoded frames."""
-_THREADS = 4
+THREADS = 4
 """The encoder's threads. Their number is fixed, since the bytes depend on it."""
 _LIMITED, _FULL = 1, 2
 _FINE_TIME = Fraction(1, 90000)
@@ -65,7 +65,7 @@ class _VideoEncoder:
         self.pix_fmt = "yuv444p" if width % 2 or height % 2 else "yuv420p"
         self.interlaced = (first.interlaced_frame or clip.field_order > 1) and not (width % 2 or height % 4)
         rate = Fraction(float(clip.rate) * tempo).limit_denominator(1001)
-        options = _X264 | ({"flags": "+ildct"} if self.interlaced else {})
+        options = X264 | ({"flags": "+ildct"} if self.interlaced else {})
         self.stream = output.add_stream("libx264", rate, options, time_base=self.time_base)
         self.stream.set_display_matrix(clip.display)
         codec = self.stream.codec_context
@@ -76,7 +76,7 @@ class _VideoEncoder:
         codec.sample_aspect_ratio = clip.pixel_aspect
         if self.interlaced:
             codec.field_order = clip.field_order
-        codec.thread_count, codec.thread_type = _THREADS, "FRAME"
+        codec.thread_count, codec.thread_type = THREADS, "FRAME"
         self.codec, self.weights = codec, luma_and_chroma(codec.colorspace, codec.color_range == _FULL)
 
     def _picture(self, frame: Frame, edits: Sequence[PlaneEdit]) -> Any:

@@ -1,7 +1,7 @@
 """The people of a clip who are to be changed: choosing them, and learning them from their best frames."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -21,10 +21,10 @@ from facetide.tracking.descriptor import sine_of_yaw
 from facetide.tracking.follow import follow
 from facetide.tracking.track import Person, Track, colour_distance
 
-_VIEWS, _MOST_CORRECTED = 3, 5
-"""The frames that a person's identity is learned from, and the most corrected ones that join them."""
-_SOON, _LOOK_AHEAD = 50, 300
-"""The first frames of a person, among which those are chosen. They are decoded once more for it."""
+_VIEWS = 3
+"""The frames from which a person's age and sex are estimated."""
+_SPANS = 12, 50, 300
+"""They come from so many of the person's first frames: the fewest that will do, since those are decoded once more."""
 _PROFILE_COST = 0.3
 """A frame costs its colour distance from the person's usual, plus this much if it shows a full profile."""
 _NEARLY_AS_GOOD = 0.03
@@ -46,10 +46,11 @@ def _screen_time(person: Person) -> float:
 
 
 def reference_frames(person: Person, track: Track) -> list[int]:
-    """The frames to learn a person from: corrected ones, then the best in each third of the look-ahead."""
-    corrected = [fix.frame for fix in track.corrections if nearest(track.people, fix) is person][:_MOST_CORRECTED]
+    """The frames to learn a person from: any that was first corrected, then the best in each third of a span."""
+    corrected = [fix.frame for fix in track.corrections if nearest(track.people, fix) is person][:1]
     usual = person.median_colours()
 
+    @cache
     def cost(index: int) -> float:
         turn = abs(float(sine_of_yaw(person.points(index))))
         return colour_distance(person.colours(index), usual) + _PROFILE_COST * turn
@@ -58,8 +59,8 @@ def reference_frames(person: Person, track: Track) -> list[int]:
         parts = np.array_split(person.sample(span), _VIEWS)
         return sorted((min(part, key=cost) for part in parts if len(part)), key=cost)
 
-    soon, far = best_within(_SOON), best_within(_LOOK_AHEAD)
-    best = soon if np.mean([*map(cost, soon)]) < np.mean([*map(cost, far)]) + _NEARLY_AS_GOOD else far
+    choices = [best_within(span) for span in _SPANS]
+    best = next(one for one in choices if cost(one[0]) < cost(choices[-1][0]) + _NEARLY_AS_GOOD)
     return list(dict.fromkeys([*corrected, *person.frames[best].tolist()]))
 
 
@@ -93,16 +94,14 @@ class ReferenceFrames:
 def first_seen(model: Model, path: AnyPath, face: FaceChoice) -> list[list[FaceObservation]]:
     """The reference frames of the chosen people, among those whom the clip's beginning shows."""
     clip = read_clip(path)
-    track = follow(islice(clip.frames(), _LOOK_AHEAD))
+    track = follow(islice(clip.frames(), _SPANS[-1]))
     if not (people := chosen(track.people, face)):
         raise NoFaceError(
-            f"{path}: the face was not found in the first {_LOOK_AHEAD} frames. Cut the clip to where it shows."
+            f"{path}: the face was not found in the first {_SPANS[-1]} frames. Cut the clip to where it shows."
         )
     return [*map(ReferenceFrames(model, track, people, clip.frames()).observe, people)]
 
 
 def subject_of(observations: list[FaceObservation], request: Request) -> Subject:
-    """One person, as all their observations show them."""
-    first = observations[0].aging_by(request.settings, observations[1:])
-    agings = [first, *(replace(first, face=observation.fit.face) for observation in observations[1:])]
-    return Subject(observations, agings)
+    """One person, fitted in the first of their observations. The others only help to estimate their age and sex."""
+    return Subject(observations[:1], [observations[0].aging_by(request.settings, observations[1:])])
