@@ -11,11 +11,9 @@ from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, ramp, resize, warped, weighted_blur
 from facetide.geometry.frames import Similarity
-from facetide.io.images.photo import Photo
 from facetide.landmarks import topology
 from facetide.model.colour import luma
 from facetide.rendering.reduced import reduced
-from facetide.rendering.warp import CELL, interpolation_at, reach_of
 
 
 @dataclass(frozen=True)
@@ -245,19 +243,3 @@ class Backdrop:
                 _blend(moved[box.slices()], still[box.slices()], _enlarged(self.cover, whole, box))
 
         each(restore_block, corners)
-
-
-def person_warped(photo: Photo, fit: PhotoFit, flow: Floats) -> Photo:
-    """The photo with only the fitted person warped, by a flow over the box that a change may reach."""
-    box, interpolation = reach_of(fit).with_cells(CELL * fit.scene.scale), interpolation_at(fit.scene.scale)
-    silhouette = Silhouette.of(fit, box)
-    if not silhouette.is_needed:
-        return photo.warped(box, flow, interpolation)
-    patches, lacking = silhouette.patches(flow)
-    if lacking > len(patches):  # clutter cannot be continued, and in a still picture a stretch shows less than a seam
-        return photo.warped(box, silhouette.near(flow), interpolation)
-    moved, backdrop = photo.warped(box, flow, interpolation), silhouette.behind(flow, patches)
-    for new, old in (moved.raster.colour, photo.raster.colour), (moved.raster.alpha, photo.raster.alpha):
-        if new is not None and old is not None:
-            backdrop.restore(new[box.slices()], old[box.slices()])
-    return moved

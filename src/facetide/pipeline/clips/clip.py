@@ -92,7 +92,7 @@ class ChangedClip:
                     with noting(self.request.notes):
                         renderers += self._renderer(coming.pop(), references)
                 renderers = [renderer for renderer in renderers if renderer.person.frames[-1] >= frame.number]
-                yield frame, [retouch for renderer in renderers if (retouch := renderer.retouch(frame))]
+                yield frame, [edit for renderer in renderers if (edit := renderer.edit(frame))]
                 self.request.progress("Drawing", (frame.number + 1) / len(self.track.times))
 
     def _renderer(self, person: Person, references: ReferenceFrames) -> list[PersonRenderer]:

@@ -14,8 +14,8 @@ from facetide.model.coarse import coarse_model
 from facetide.pipeline.clips.restyling import RestyledMotion
 from facetide.pipeline.clips.visibility import FaceInFrame, Visibility
 from facetide.pipeline.subject import Subject
-from facetide.rendering.clips.clip import ClipRenderer, Company
-from facetide.rendering.clips.retouch import Retouch
+from facetide.rendering.clips.clip import ClipRenderer, Surroundings
+from facetide.rendering.clips.edit import FrameEdit
 from facetide.rendering.photo import PhotoRenderer
 from facetide.tracking.track import Person, Track
 
@@ -41,7 +41,7 @@ class PersonRenderer:
         )
         self._renderer = ClipRenderer(PhotoRenderer(aging.morphable, fit, aging.age, aging.male, aging.seed), change)
 
-    def retouch(self, frame: Frame) -> Retouch | None:
+    def edit(self, frame: Frame) -> FrameEdit | None:
         """The edit of a frame, or None to leave it as it is. Call it with each frame in turn."""
         if (face := self._visibility.at(frame.number)) is None:
             return None
@@ -50,21 +50,21 @@ class PersonRenderer:
             self._renderer.forget()
         self._next = frame.number + 1
         amount = face.confidence * self._facing
-        if np.isfinite(face.clutter) and (edit := self._renderer.carried(face.points, frame.luma, frame.time, amount)):
+        if not face.is_hidden and (edit := self._renderer.carried(face.points, frame.luma, frame.time, amount)):
             return edit
         posed = self._fitter.fit(frame.pixels, face.points)
         self._facing = float(ramp(abs(posed.fit.scene.yaw_and_pitch[0]), *_PROFILE))
         offsets = None if self._motion is None else self._motion.at(self._model, face.index)
-        company = self._company(frame.number, face)
-        return self._renderer.retouch(posed, frame.luma, frame.time, face.confidence * self._facing, company, offsets)
+        surroundings = self._surroundings(frame.number, face)
+        return self._renderer.edit(posed, frame.luma, frame.time, face.confidence * self._facing, surroundings, offsets)
 
-    def _company(self, frame: int, own: FaceInFrame) -> Company:
+    def _surroundings(self, frame: int, own: FaceInFrame) -> Surroundings:
         """The other faces of a frame. Of two that overlap, the network is surer of the one in front."""
         others, in_front, window = [], [], window_around(own.points)
-        presence = self.person.presence[own.index] if np.isfinite(own.clutter) else -np.inf
+        presence = -np.inf if own.is_hidden else self.person.presence[own.index]
         for face, points in self._track.faces_in(frame).items():
             is_own_but_hidden = face in self._unknown and covers(window, window_around(points), _SAME_PLACE)
             if face is not self.person and not is_own_but_hidden:
                 others.append(landmarks_at(points))
                 in_front += [points] * bool(face.presence[face.index_of(frame)] > presence)
-        return Company(others, in_front, own.clutter)
+        return Surroundings(others, in_front, self._visibility.occlusion(own))

@@ -24,8 +24,8 @@ class FaceInFrame:
     index: int
     """Among the person's frames: this one, or else the next that shows them."""
     confidence: float
-    clutter: float
-    """The colour distance from their usual face, which a hand raises. It is infinite if they are hidden."""
+    is_hidden: bool
+    """Whether the points only bridge a loss."""
 
 
 class Visibility:
@@ -63,11 +63,12 @@ class Visibility:
         if not confidence:
             return None
         if frame not in self._bridges:
-            return FaceInFrame(
-                person.points(index), index, confidence, colour_distance(person.colours(index), self._usual)
-            )
+            return FaceInFrame(person.points(index), index, confidence, is_hidden=False)
         before, after = self._bridges[frame]
         share = float((frame - person.frames[before]) / (person.frames[after] - person.frames[before]))
-        return FaceInFrame(
-            (1 - share) * person.points(before) + share * person.points(after), index, confidence, np.inf
-        )
+        points = (1 - share) * person.points(before) + share * person.points(after)
+        return FaceInFrame(points, index, confidence, is_hidden=True)
+
+    def occlusion(self, face: FaceInFrame) -> float:
+        """The colour distance from their usual face, which a hand raises. It is infinite if they are hidden."""
+        return np.inf if face.is_hidden else colour_distance(self._person.colours(face.index), self._usual)

@@ -1,4 +1,4 @@
-"""Passing one frame's Retouch on to the next few by their landmarks alone, at a tenth of the cost of a new one."""
+"""Passing one frame's FrameEdit on to the next few by their landmarks alone, at a tenth of the cost of a new one."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -14,9 +14,9 @@ from facetide.geometry.raster import rasterise, sample
 from facetide.landmarks import topology
 from facetide.model.template import Template
 from facetide.rendering.backdrop import regridded
+from facetide.rendering.clips.edit import FrameEdit
 from facetide.rendering.clips.keyframe import on_grid
 from facetide.rendering.clips.parameters import CARRYING
-from facetide.rendering.clips.retouch import Retouch
 
 _RIGID = [33, 133, 362, 263, 168, 6, 197, 5, 4, 127, 356, 234, 454, 10, 67, 297]
 _LIPS, _RIM = topology.INNER_LIPS[:11:2] + topology.INNER_LIPS[11::2], topology.OVAL[::2]
@@ -53,18 +53,18 @@ def _real(points: np.ndarray) -> Floats:
 
 
 class Carrier:
-    """A Retouch with the landmarks and the picture that it was made for."""
+    """A FrameEdit with the landmarks and the picture that it was made for."""
 
-    def __init__(self, retouch: Retouch, template: Template, points: Floats, moves: Floats, luma: Pixels) -> None:
-        """`moves` are those that the retouch gives the landmarks."""
-        grid, self._millimetre = retouch.grid, retouch.key.fit.scene.scale
-        self._retouch, self._triangles, self._cells = retouch, _triangles(template), pixel_grid(grid.shape)
+    def __init__(self, edit: FrameEdit, template: Template, points: Floats, moves: Floats, luma: Pixels) -> None:
+        """`moves` are those that the edit gives the landmarks."""
+        grid, self._millimetre = edit.grid, edit.key.fit.scene.scale
+        self._edit, self._triangles, self._cells = edit, _triangles(template), pixel_grid(grid.shape)
         self._points, self._moves = _complex(points), _complex(moves)[_MESH]
         self._mesh = _complex(_with_beyond(_real(self._points[_MESH] + self._moves)))
         self._fitting = np.linalg.pinv(np.column_stack([self._points[_RIGID], np.ones(len(_RIGID))]))
         self._coarse = grid.with_cells(CARRYING.cell * self._millimetre)
         self._picture = on_grid(luma, self._coarse)
-        key, places = retouch.key, cv2.resize(retouch.maps, self._coarse.shape[::-1])[..., 2:].copy()
+        key, places = edit.key, cv2.resize(edit.maps, self._coarse.shape[::-1])[..., 2:].copy()
         person = sample(key.person, stretched(places, 1 / key.grid.cell), cv2.BORDER_CONSTANT)
         self._watched = cv2.erode((person > 0.5).view(np.uint8), None)
         for part in topology.RIGHT_EYE, topology.LEFT_EYE, topology.OUTER_LIPS:  # these change without any cause
@@ -73,24 +73,24 @@ class Carrier:
         self._lag: Floats | None = None
         self._tolerance = CARRYING.mismatch * cv2.mean(self._picture, self._watched)[0] + CARRYING.noise
 
-    def carried(self, points: Floats, luma: Pixels, time: float) -> Retouch | None:
-        """The retouch of a later frame, or None if the head has turned or gone far, or the picture has changed."""
+    def carried(self, points: Floats, luma: Pixels, time: float) -> FrameEdit | None:
+        """The edit of a later frame, or None if the head has turned or gone far, or the picture has changed."""
         now = _complex(points)
         turn, shift = self._fitting @ now[_RIGID]
         rigid = turn * self._points + shift
         if (
-            time - self._retouch.time > CARRYING.longest
+            time - self._edit.time > CARRYING.longest
             or np.abs(now[_RIGID] - rigid[_RIGID]).mean() > CARRYING.most_bend * self._millimetre
             or np.abs(rigid - self._points).max() > CARRYING.most_move * self._millimetre
         ):
             return None
-        retouch, sources = self._moved(now, time)
-        return None if self._has_changed(sources, luma) else retouch
+        edit, sources = self._moved(now, time)
+        return None if self._has_changed(sources, luma) else edit
 
-    def eased_in(self, last: "Carrier | None") -> Retouch:
-        """The retouch itself. What the last one had drifted by is given up over a few frames, so that nothing ticks."""
-        own = self._retouch
-        if last and last._retouch.key is own.key and own.time - last._retouch.time > CARRYING.easing:
+    def eased_in(self, last: "Carrier | None") -> FrameEdit:
+        """The edit itself. What the last one had drifted by is given up over a few frames, so that nothing ticks."""
+        own = self._edit
+        if last and last._edit.key is own.key and own.time - last._edit.time > CARRYING.easing:
             drifted, _ = last._moved(self._points, own.time)
             lag = regridded(drifted.maps, drifted.grid, own.grid) - own.maps
             size = cv2.transform(np.abs(lag), np.ones((1, 4))) / self._millimetre
@@ -98,29 +98,29 @@ class Carrier:
         return replace(own, maps=self._maps_at(own.time))
 
     def _maps_at(self, time: float) -> Floats:
-        share = CARRYING.first_lag * (1 - (time - self._retouch.time) / CARRYING.easing)
-        maps = self._retouch.maps
+        share = CARRYING.first_lag * (1 - (time - self._edit.time) / CARRYING.easing)
+        maps = self._edit.maps
         return maps if self._lag is None or share <= 0 else cv2.scaleAdd(self._lag, share, maps)
 
-    def _moved(self, now: np.ndarray, time: float) -> tuple[Retouch, Floats]:
-        """The retouch moved onto other landmarks, and the cell that each of its cells comes from."""
-        retouch, grid = self._retouch, self._retouch.grid
+    def _moved(self, now: np.ndarray, time: float) -> tuple[FrameEdit, Floats]:
+        """The edit moved onto other landmarks, and the cell that each of its cells comes from."""
+        edit, grid = self._edit, self._edit.grid
         turn, shift = self._fitting @ now[_RIGID]
         mesh = turn * self._mesh + shift
         mesh[: len(_MESH)] = now[_MESH] + turn * self._moves
         sources, ends = self._sources(1 / turn, -shift / turn), grid.from_photo(_real(mesh))
         bends, face = _real(self._mesh - (mesh - shift) / turn) / grid.cell, Box.around(ends, 0, Box.whole(sources))
         sources[face.slices()] += rasterise(face.from_photo(ends), self._triangles, bends, face.shape)[0]
-        shares = sample(retouch.shares, sources)
+        shares = sample(edit.shares, sources)
         before, after = (cv2.contourArea(_real(one[_ON_LIPS])) / self._millimetre**2 for one in (self._mesh, mesh))
         if after > before + CARRYING.opening:  # or the line between the lips would be smeared over the teeth
             inside = cv2.fillPoly(np.zeros(grid.shape, np.uint8), [np.rint(ends[_ON_LIPS]).astype(np.int32)], 1)
             shares[..., 2][inside > 0] *= (before + CARRYING.opening) / after
-        return replace(retouch, time=time, maps=sample(self._maps_at(time), sources), shares=shares), sources
+        return replace(edit, time=time, maps=sample(self._maps_at(time), sources), shares=shares), sources
 
     def _sources(self, turn: complex, shift: complex) -> Floats:
         """For each cell, the one that a similarity of the frame's pixels takes it to."""
-        grid = self._retouch.grid
+        grid = self._edit.grid
         corners = _complex(np.array([grid.left, grid.top]) - 0.5 + (np.eye(3, 2) + 0.5) * grid.cell)
         ends = grid.from_photo(_real(turn * corners + shift))
         return cv2.transform(self._cells, np.column_stack([*(ends[:2] - ends[2]), ends[2]]))
@@ -128,6 +128,6 @@ class Carrier:
     def _has_changed(self, sources: Floats, luma: Pixels) -> bool:
         """Whether the person looks otherwise than their motion explains."""
         coarse = self._coarse
-        places = stretched(cv2.resize(sources, coarse.shape[::-1]), self._retouch.grid.cell / coarse.cell)
+        places = stretched(cv2.resize(sources, coarse.shape[::-1]), self._edit.grid.cell / coarse.cell)
         misses = cv2.absdiff(on_grid(luma, coarse), sample(self._picture, places)) * self._watched
         return bool(np.count_nonzero(misses > self._tolerance) > CARRYING.most_cells)

@@ -1,6 +1,6 @@
 """What a change does to the skin and hair of one frame, propagated to the frames that follow it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -14,7 +14,7 @@ from facetide.geometry.raster import sample
 from facetide.landmarks import topology
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
-from facetide.rendering.clips.occlusion import occluder
+from facetide.rendering.clips.occlusion import colour_gap, occluder
 from facetide.rendering.clips.overlay import Overlay
 from facetide.rendering.clips.parameters import KEYFRAMES, OCCLUSION
 from facetide.rendering.warp import head_flow
@@ -51,6 +51,7 @@ class Keyframe:
 
     fit: PhotoFit
     time: float
+    """When it came into use."""
     overlay: Overlay
     earlier: Overlay
     """The last key frame's overlay as it lay on this frame, from which this one fades in."""
@@ -61,17 +62,23 @@ class Keyframe:
     """Where on the grid the overlay changes anything."""
     person: Floats
     """Their matte, on the grid."""
-    clutter: float
+    occlusion: float
     """How unlike their usual face it shows them."""
 
     @staticmethod
-    def of(fit: PhotoFit, time: float, overlay: Overlay, earlier: Overlay, clutter: float) -> "Keyframe":
+    def of(fit: PhotoFit, time: float, overlay: Overlay, occlusion: float) -> "Keyframe":
+        """The key frame of an overlay that was drawn on this fit."""
         grid = overlay.box.with_cells(KEYFRAMES.cell * fit.scene.scale)
         touched = ramp(blur(overlay.strength(grid.shape), 1), *KEYFRAMES.touched)
         person = grid.view(fit.mattes.person, fit.mattes.window)
-        return Keyframe(fit, time, overlay, earlier, grid, on_grid(fit.pixels, grid), touched, person, clutter)
+        return Keyframe(fit, time, overlay, overlay, grid, on_grid(fit.pixels, grid), touched, person, occlusion)
 
-    def box_in(self, fit: PhotoFit) -> Box:
+    def after(self, last: "Keyframe", model: MorphableModel, time: float) -> "Keyframe":
+        """This key frame, fading in from another from this time on."""
+        earlier = last.propagated(model, self.fit, time, 0, self.overlay.box).over(self.overlay)
+        return replace(self, time=time, earlier=earlier)
+
+    def _box_in(self, fit: PhotoFit) -> Box:
         """Where the overlay lies in a later frame. The shift is rounded up, so that a still face keeps its grid."""
         own, step = self.grid, 4 * KEYFRAMES.cell * self.fit.scene.scale
         shift = step * np.rint((fit.scene.centre - self.fit.scene.centre) / step)
@@ -90,12 +97,13 @@ class Keyframe:
         return 1 if self.earlier is self.overlay else (time - self.time) / KEYFRAMES.fade
 
     def propagated(
-        self, model: MorphableModel, fit: PhotoFit, time: float, box: Box, clutter: float
+        self, model: MorphableModel, fit: PhotoFit, time: float, occlusion: float, box: Box | None = None
     ) -> PropagatedKeyframe:
         """The key frame as it lies on a later frame.
 
         The face follows the mesh, which keeps wrinkles on the skin. Hair has no mesh, and follows the optical flow.
         """
+        box = box or self._box_in(fit)
         grid = box.with_cells(KEYFRAMES.cell * self.fit.scene.scale)
         picture, face = on_grid(fit.pixels, grid), np.zeros(grid.shape, np.float32)
         cv2.fillPoly(face, [grid.from_photo(fit.view.points[topology.OVAL, :2]).astype(np.int32)], 1)
@@ -118,14 +126,14 @@ class Keyframe:
         expected = cv2.add(expected, tuple(light.tolist()))
         doubt, stale = self._mismatch(seen, expected, on_key)
         hidden = None
-        if clutter > self.clutter + OCCLUSION.clutter:
+        if occlusion > self.occlusion + OCCLUSION.occlusion:
             hidden = occluder(seen, expected, sample(self.person, on_key), face)
         agreement = 1 - (doubt if hidden is None else np.maximum(doubt, hidden))
         return PropagatedKeyframe(self, time, box, places, agreement, float(np.exp(light.mean())), stale, hidden)
 
     def _mismatch(self, seen: Floats, expected: Floats, places: Floats) -> tuple[Floats, float]:
         """Where a later picture's log colours are not those expected, and the share of the overlay that lies there."""
-        miss = cv2.transform(cv2.absdiff(seen, expected), np.full((1, 3), 1 / 3))
+        miss = colour_gap(seen, expected)
         touched = sample(self.touched, places, cv2.BORDER_CONSTANT)
         agreement = ramp(blur(miss, KEYFRAMES.mismatch_blur), *KEYFRAMES.mismatch)
         doubt = blur(cv2.dilate(1 - agreement, None), 1) * (cv2.dilate(touched, None) > 0)

@@ -12,7 +12,8 @@ def _disc(radius: int) -> np.ndarray:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
 
 
-def _distance(first: Floats, second: Floats) -> Floats:
+def colour_gap(first: Floats, second: Floats) -> Floats:
+    """The mean difference between two pictures' three channels."""
     return cv2.transform(cv2.absdiff(first, second), np.full((1, 3), 1 / 3))
 
 
@@ -29,15 +30,15 @@ def occluder(seen: Floats, expected: Floats, person: Floats, face: Floats) -> Fl
     It is a large patch that differs from the key frame, and reaches over the face's outline, as no open mouth does.
     Where it is coloured like the skin behind it, it is known by being still more like its other parts.
     """
-    miss, thick = _distance(seen, expected), _disc(OCCLUSION.thinnest)
+    miss, thick = colour_gap(seen, expected), _disc(OCCLUSION.thinnest)
     sure = cv2.morphologyEx(((miss > OCCLUSION.mismatch) & (person > 0.5)).view(np.uint8), cv2.MORPH_OPEN, _disc(1))
     middle, face = cv2.erode(face, _disc(OCCLUSION.rim)), cv2.dilate(face, _disc(2 * OCCLUSION.rim))
     if np.vdot(sure, face) < OCCLUSION.least_area / 2:
         return None
     colour = weighted_blur(seen, sure.astype(np.float32), OCCLUSION.reach)
     # A brow or a lip that has moved is among the sure cells too, and is far from their mean.
-    colour = weighted_blur(seen, sure / (1 + (_distance(seen, colour) / OCCLUSION.noise / 3) ** 2), OCCLUSION.reach)
-    alike = (_distance(seen, colour) < miss + OCCLUSION.noise) & (cv2.dilate(sure, _disc(3 * OCCLUSION.reach)) > 0)
+    colour = weighted_blur(seen, sure / (1 + (colour_gap(seen, colour) / OCCLUSION.noise / 3) ** 2), OCCLUSION.reach)
+    alike = (colour_gap(seen, colour) < miss + OCCLUSION.noise) & (cv2.dilate(sure, _disc(3 * OCCLUSION.reach)) > 0)
     alike = cv2.morphologyEx(sure | alike, cv2.MORPH_OPEN, thick)
     count, labels = cv2.connectedComponents(cv2.morphologyEx(alike, cv2.MORPH_CLOSE, _disc(OCCLUSION.gap)))
     inside, outside = (np.bincount(labels.ravel(), weights.ravel(), count) for weights in (face, 1 - middle))

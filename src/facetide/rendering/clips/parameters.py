@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class KeyframeParameters:
+    """When key frames are drawn, and how they are laid on later frames."""
+
     cell: float = 2.8
     """Millimetres."""
     margin: float = 14.0
@@ -18,16 +20,21 @@ class KeyframeParameters:
     """The log of the zoom after which one is due."""
     most_new: float = 0.06
     """One is drawn at once when this share of the head has come into the frame."""
-    most_mood: float = 1.5
-    mood_seconds: float = 0.4
-    """One is due when the landmarks, averaged over so many seconds, have moved by `most_mood` millimetres."""
+    most_expression: float = 1.5
+    expression_seconds: float = 0.4
+    one_frame: float = 0.4
+    """One is due when the landmarks' running mean has moved by so many millimetres. These are the mean's time constant,
+    and the most weight that one frame has in it."""
     most_stale: float = 0.08
     """One is due when this share of the overlay no longer fits the frame."""
     urgent: float = 2.5
     """The multiple of one of those limits at which a key frame is replaced before it has faded in."""
     hole: float = 0.01
     hole_seconds: float = 0.5
-    """So small a stale share as `hole` brings a key frame too if it lasts this long, unless that was just tried."""
+    """One is due when this smaller share has not fitted for so long, unless the last was drawn for that reason."""
+    remembered: int = 4
+    near: float = 0.75
+    """So many are kept. One serves again if the pose and the expression are within this share of their limits."""
 
     touched: tuple[float, float] = 0.3, 3
     """Grey levels of the overlay between which a cell comes to count as changed."""
@@ -50,10 +57,10 @@ class KeyframeParameters:
 class OcclusionParameters:
     """Lengths are in cells."""
 
-    clutter: float = 0.01
+    occlusion: float = 0.01
     """The colour distance by which a face must be less like itself than in its key frame, to be searched at all."""
     clearer: float = 0.06
-    """That by which it must be more like itself, to replace a key frame in which something was in the way."""
+    """The fall in that distance which shows that something was in the way in the key frame, and brings a new one."""
     mismatch: float = 0.2
     """The difference in log colour from the key frame at which a cell surely shows something else."""
     noise: float = 0.02
@@ -75,7 +82,7 @@ class OcclusionParameters:
 
 @dataclass(frozen=True)
 class CarryingParameters:
-    """The limits within which one frame's retouch is passed on to the next. Lengths are in millimetres."""
+    """The limits within which one frame's edit is passed on to the next. Lengths are in millimetres."""
 
     longest: float = 0.5
     """Seconds."""
@@ -90,8 +97,9 @@ class CarryingParameters:
     """No more cells than this may differ by that share of the person's brightness, and those grey levels."""
     easing: float = 0.16
     first_lag: float = 0.8
+    """The seconds over which a drift is given up, and the share of it that the first frame keeps."""
     most_lag: tuple[float, float] = 6, 3
-    """The seconds over which a drift is given up, its share in the first frame, and the sizes that go at once or not."""
+    """A drift of the first size is given up at once, and one of the second wholly by degrees."""
     opening: float = 40
     """Square millimetres by which the mouth may open, and keep the overlay inside it."""
 

@@ -37,7 +37,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Retouch:
+class FrameEdit:
     """The PlaneEdit of one face. Its boxes are even, so that they are whole in a plane of half the size.
 
     The frame and the key frame's overlay are each resampled once, which keeps fine wrinkles.
@@ -62,12 +62,12 @@ class Retouch:
     @staticmethod
     def of(
         key: PropagatedKeyframe, amount: float, reach: Box, flow: Floats, backdrop: Backdrop, face: Box
-    ) -> "Retouch":
-        """The retouch that paints a key frame and then warps by a flow, which like the backdrop lies on `reach`."""
-        kept = flow * per_channel(backdrop.cover, flow)
+    ) -> "FrameEdit":
+        """The edit that paints a key frame and then warps by a flow, which like the backdrop lies on `reach`."""
+        kept: Floats = flow * per_channel(backdrop.cover, flow)
         x, y, width, height = cv2.boundingRect(255 - cv2.inRange(kept, (-_STILL,) * 2, (_STILL,) * 2))
         moving = np.array([[x - _ROOM, y - _ROOM], [x + width + _ROOM, y + height + _ROOM]]) * reach.cell
-        ends = [moving + (reach.left, reach.top)] * bool(width) + [_corners(key.box), _corners(face)]
+        ends = [moving + _corners(reach)[0]] * bool(width) + [_corners(key.box), _corners(face)]
         frame = Box.whole(key.key.fit.pixels)
         grid = Box.around(np.vstack(ends), 0, frame).even(frame).with_cells(max(float(reach.cell[0]), _LEAST_CELL))
         flow, kept, cover, uncovered = (
@@ -78,13 +78,13 @@ class Retouch:
         offsets = key.places - stretched(pixel_grid(own.shape), own.cell)  # which, unlike places, go on past the box
         maps = np.dstack([flow, stretched(sources, own.cell) + sample(offsets, sources)])
         shares = cv2.merge([cover, uncovered, sample(key.agreement, sources)])
-        return Retouch(key.key, key.time, amount * key.exposure, grid, maps, shares, backdrop.patches, face)
+        return FrameEdit(key.key, key.time, amount * key.exposure, grid, maps, shares, backdrop.patches, face)
 
     def __call__(self, plane: Plane) -> None:
         if self.tint is not None:
             self.tint(plane)
         part = _part(plane, self.grid)
-        across, down, *places, cover, rest = self._at_size(plane)
+        across, down, column, row, cover, rest = self._at_size(plane)
         moved = _warped(part, across, down, cv2.INTER_LINEAR)
         if plane.step == 1:  # the cubic warp is three times as slow, so only the face gets it
             rows, columns = face = self.face.slices(self.grid)
@@ -93,7 +93,7 @@ class Retouch:
             patch.lay(moved, part, self.grid, self.shares[..., 1])
         cv2.blendLinear(moved, part, cover, rest, dst=part)
         overlay = self.key.overlay.in_plane(plane).mixed(self.key.earlier.in_plane(plane), self.key.share_at(self.time))
-        overlay.at(*places, self.grid).masked(self.shares[..., 2]).add_to(part, self.gain)
+        overlay.at(column, row, self.grid).masked(self.shares[..., 2]).add_to(part, self.gain)
         if self.mouth is not None:
             self.mouth(plane)
 
