@@ -106,6 +106,7 @@ def studio() -> Pictures:
             page.locator('[name="notice.name"]:visible').fill("Demo Portrait")
             page.locator('[name="notice.missing_from"]:visible').fill("Example Park")
             page.locator('[name="notice.contact"]:visible').fill("Call 555 0100")
+            page.get_by_role("button", name="Poster (PDF)").scroll_into_view_if_needed()
             for tab, stem in ("Look", "studio"), ("Correct", "studio-correct"), ("Export", "studio-poster"):
                 page.get_by_role("button", name=tab, exact=True).click()
                 page.wait_for_timeout(15_000)  # for the hairstyles' thumbnails, on a slow machine

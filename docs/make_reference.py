@@ -6,6 +6,7 @@ uv run python docs/make_reference.py
 import ast
 import inspect
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -33,19 +34,30 @@ MEMBERS = {
     "Stimulus": "to_array to_pillow",
 }
 """What is public in each type, besides the attributes that its docstring lists."""
+SECTIONED = "age", "transform"
+"""The verbs whose many options are listed under headings."""
 MADE = "<!-- Made by docs/make_reference.py. Change the {} and run that script. -->"
 
+Row = tuple[str, str]
+"""A name and its meaning."""
 
-def table(heading: str, rows: Iterable[tuple[str, str]]) -> str:
+
+def table(heading: str, rows: Iterable[Row]) -> str:
     """A Markdown table of names and their meanings."""
     cells = ((f"`{name}`", " ".join(meaning.split())) for name, meaning in rows)
     lines = ("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in cells)
     return "\n".join([f"| {heading} | Meaning |", "|---|---|", *lines])
 
 
-def options_table(options: Iterable[click.Parameter], context: click.Context) -> str:
-    """The options as `--help` describes them."""
-    return table("Option", filter(None, (option.get_help_record(context) for option in options)))
+def shared(rows: Iterable[Row]) -> list[Row]:
+    """The rows that occur three times or more. A page gives them once, at its top."""
+    return sorted(row for row, count in Counter(rows).items() if count >= 3)
+
+
+def option_rows(command: click.Command) -> dict[str, Row]:
+    """A verb's options by name, as `--help` describes them."""
+    options = (each for each in command.params if isinstance(each, click.Option))
+    return {each.name: each.get_help_record(click.Context(command)) for each in options}
 
 
 def commands() -> Iterator[str]:
@@ -54,40 +66,61 @@ def commands() -> Iterator[str]:
     yield MADE.format("help texts")
     yield "This page holds what `facetide VERB --help` prints. The [README](../README.md#manual) lists the guides."
     yield " · ".join(f"[{name}](#{name})" for name in app.commands)
+    others = [command for name, command in app.commands.items() if name not in SECTIONED]
+    common = shared(row for command in others for row in option_rows(command).values() if "--output" not in row[0])
+    yield "## Shared options"
+    yield table("Option", common)
     for name, command in app.commands.items():
-        context = click.Context(command)
+        context, rows = click.Context(command), option_rows(command)
         yield f"## {name}"
         yield f"    facetide {name} {' '.join(command.collect_usage_pieces(context))}"
         yield inspect.cleandoc(command.help)
-        if name not in ("age", "transform"):
-            yield options_table(command.params, context)
+        if name not in SECTIONED:
+            yield table("Option", (row for row in rows.values() if row not in common))
+            if flags := [f"`{row[0].split()[0]}`" for row in rows.values() if row in common]:
+                yield f"Of the [shared options](#shared-options), it takes {', '.join(flags)}."
             continue
         if name == "transform":
             yield "It takes the options of [`age`](#age), except those of handouts and the poster. It also takes these."
-        own = (each for each in command.params if each.name in OPTIONS and OPTIONS[each.name].section.verbs[0] == name)
-        for section, options in groupby(own, lambda each: OPTIONS[each.name].section):
+        own = (each for each in rows if OPTIONS[each].section.verbs[0] == name)
+        for section, options in groupby(own, lambda each: OPTIONS[each].section):
             yield f"### {section.title}"
-            yield options_table(options, context)
+            yield table("Option", map(rows.get, options))
 
 
-def described(thing: object) -> Iterator[str]:
-    """The paragraphs of a docstring, with its lists of names as tables."""
+def sections(thing: object) -> Iterator[tuple[str, str, list[Row]]]:
+    """Each paragraph of a docstring: its title or else its whole text, its body, and the names that it lists."""
     for paragraph in inspect.getdoc(thing).split("\n\n"):
         title, _, body = paragraph.partition(":\n    ")
-        rows = [row.partition(": ")[::2] for row in re.split(r"\n {4}(?! )", body)]
-        if title == "Keyword Args":
-            names = ", ".join(f"`{name.split()[0]}`" for name, _ in rows)
-            yield f"Its `options` are those of the [command line](commands.md): {names}."
+        yield title, body, [row.partition(": ")[::2] for row in re.split(r"\n {4}(?! )", body)]
+
+
+def described(name: str, common: list[Row]) -> Iterator[str]:
+    """The paragraphs of a public name's docstring, with its lists as tables, and without the `common` arguments."""
+    for title, body, rows in sections(getattr(facetide, name)):
+        if title == "Keyword Args" and name in app.commands:
+            yield f"Its `options` are those of [`facetide {name}`](commands.md#{name})."
+        elif title == "Keyword Args":
+            names = ", ".join(f"`{option.split()[0]}`" for option, _ in rows)
+            yield f"Its `options` are these of [`facetide age`](commands.md#age): {names}."
         elif title in ("Args", "Attributes", "Raises"):
-            yield table({"Args": "Argument", "Attributes": "Attribute"}.get(title, title), rows)
+            if own := [row for row in rows if row not in common]:
+                yield table({"Args": "Argument", "Attributes": "Attribute"}.get(title, title), own)
         else:
-            yield f"Returns: {' '.join(body.split())}" if title == "Returns" else paragraph
+            yield f"Returns: {' '.join(body.split())}" if title == "Returns" else title
+
+
+class Omitted:
+    """What a signature shows for a default that has no short form."""
+
+    def __repr__(self) -> str:
+        return "..."
 
 
 def call(name: str, function: object) -> str:
-    """A function's name with its arguments, without their types and defaults."""
+    """A function's name with its arguments, without their types."""
     bare = (
-        each.replace(annotation=each.empty, default=each.empty)
+        each.replace(annotation=each.empty, default=Omitted() if inspect.isfunction(each.default) else each.default)
         for each in inspect.signature(function).parameters.values()
         if each.name != "self"
     )
@@ -112,6 +145,11 @@ def python() -> Iterator[str]:
     yield "# Python reference"
     yield MADE.format("docstrings")
     yield "Only what this page lists is public. [Batches and scripts](scripting.md#python) has examples."
+    parts = (part for name in facetide.__all__ for part in sections(getattr(facetide, name)))
+    common = shared(row for title, _, rows in parts if title == "Args" for row in rows)
+    yield "## Shared arguments"
+    yield "An argument that a function's own table leaves out has this meaning."
+    yield table("Argument", common)
     for title, belongs in ("Functions", str.islower), ("Types", lambda name: not name.islower()):
         yield f"## {title}"
         for name in sorted(filter(belongs, facetide.__all__)):
@@ -119,7 +157,7 @@ def python() -> Iterator[str]:
             yield f"### {name}"
             if inspect.isfunction(thing):
                 yield f"`{call(name, thing)}`"
-            yield from described(thing)
+            yield from described(name, common)
             if name in MEMBERS:
                 yield table("Member", members(thing))
 

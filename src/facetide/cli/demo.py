@@ -8,7 +8,7 @@ from facetide.cli.verb import verb
 
 
 @verb
-@output_option("DIR", "Default facetide-demo.", required=False)
+@output_option("DIR", "The folder to write in. Default facetide-demo.", required=False)
 @MODEL_FILE
 def demo(**arguments: Any) -> None:
     """Write an age strip of a made-up child."""

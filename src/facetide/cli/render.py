@@ -13,7 +13,7 @@ from facetide.cli.verb import verb
 @verb
 @argument("case", metavar="CASE.facetide")
 @settings("output")
-@option("--to", "AGES", "Instead of the case's own age.")
+@option("--to", "AGES", "The ages to show, instead of the case's own.")
 @settings("on", "poster", "layers", "report", "retouched", "language", "layout", "model")
 def render(**arguments: Any) -> None:
     """Draw a case from the studio again."""

@@ -9,7 +9,7 @@ from facetide.cli.verb import verb
 
 
 @verb
-@option("--port", "N", "Default a free one.", type=click.IntRange(0, 65535))
+@option("--port", "N", "The port to listen on. Default a free one.", type=click.IntRange(0, 65535))
 @option("--cases", "DIR", "Where cases are saved. Default ~/facetide-cases.")
 @click.option("--browser/--no-browser", default=True, help="Whether to open the page.")
 @MODEL_FILE

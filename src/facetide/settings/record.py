@@ -80,7 +80,7 @@ class Settings:
 
     from_age: float | None = PERSON(None, Number(0, OLDEST_PERSON, metavar="AGE"),
         "The age in the photo; estimated if left out.", label="The age in the photo", spelt="from")
-    sex: str | None = PERSON(None, Sex(), "Estimated if left out.")
+    sex: str | None = PERSON(None, Sex(), "The person's sex; estimated if left out.")
     born: date | None = PERSON(None, Day(),
         "Date of birth, as 2015-03-28. Without --to, the age is today's.", label="The date of birth")
     taken: date | None = PERSON(None, Day(),
@@ -95,7 +95,8 @@ class Settings:
     also: tuple[tuple["PhotoSource", float | None], ...] = PHOTOS((), AgedPhotos(), "Another photo of the same person.")
     relative: tuple[tuple["PhotoSource", float | None], ...] = PHOTOS((), AgedPhotos(),
         "A parent or sibling to resemble.")
-    relative_amount: float = PHOTOS(0.3, Number(0, 1), "How far toward the relative.", needs=("relative",))
+    relative_amount: float = PHOTOS(0.3, Number(0, 1),
+        "How far the face moves toward the relative's.", needs=("relative",))
     relative_region: tuple["FacePart", ...] = PHOTOS((), Choices("eyes", "nose", "mouth", "jaw"),
         "Only these parts resemble the relative.", needs=("relative",))
     protect: "PhotoSource | None" = PHOTOS(None, Input("MASK"),
@@ -114,12 +115,13 @@ class Settings:
         "Keep to the person's own photo on a poster, where a child who has grown is otherwise shown as a portrait.")
 
     hairstyle: str = PORTRAIT("", ChoiceList(*dict.fromkeys(HAIRSTYLES["female"] + HAIRSTYLES["male"])),
-        "In a portrait. Several give a sheet. If left out, the one nearest to the hair in the photo.")
+        "The hair of a portrait. Several give a sheet. If left out, the one nearest to the hair in the photo.")
     smile: bool = PORTRAIT(False, Flag(), "In a portrait, a smile that shows the teeth.")
     glasses: bool = PORTRAIT(False, Flag(), "In a portrait, a plain pair of glasses.")
-    eye_colour: str = PORTRAIT("", Colour(*EYE_COLOURS), "If known. Otherwise it is read from the photos.")
-    hair_colour: str = PORTRAIT("", Colour(*HAIR_COLOURS), "If known, before any of it is grey.")
-    skin_colour: str = PORTRAIT("", Colour(*SKIN_COLOURS), "If known. A grey photo gives a grey picture without it.")
+    eye_colour: str = PORTRAIT("", Colour(*EYE_COLOURS), "The colour of the eyes; read from the photos if left out.")
+    hair_colour: str = PORTRAIT("", Colour(*HAIR_COLOURS), "The colour of the hair, before any of it is grey.")
+    skin_colour: str = PORTRAIT("", Colour(*SKIN_COLOURS),
+        "The colour of the skin. Without it, a grey photo gives a grey picture.")
 
     # The registry of attributes. Each that is not at its default adds its Change, in this order.
     masculine: float = ATTRIBUTE(0, _amount((-1.5, 1.5)),
@@ -150,7 +152,7 @@ class Settings:
 
     away_from: tuple["PhotoSource", ...] = DIFFERENCE((), Input("PHOTO|DIR", repeats=True),
         "Where a difference starts: one face, or a group.")
-    toward: tuple["PhotoSource", ...] = DIFFERENCE((), Input("PHOTO|DIR", repeats=True), "Where it ends.")
+    toward: tuple["PhotoSource", ...] = DIFFERENCE((), Input("PHOTO|DIR", repeats=True), "Where the difference ends.")
     amount: float = DIFFERENCE(1, _amount(), "How much of that difference to add.", needs=("away_from", "toward"))
     detect: bool = DIFFERENCE(False, Flag(), "Ignore .tem and .pts files that lie beside the photos.")
 
@@ -167,7 +169,7 @@ class Settings:
         "The prediction as an artist finished it (.psd or a picture), to use in its place.")
     logo: "PhotoSource | None" = HANDOUTS(None, Input(), "The agency's logo, for the poster.", needs=("poster",))
     font: "AnyPath | None" = HANDOUTS(None, Word("NAME|FILE"),
-        "For the poster and the report; found by itself if left out.", media=get_args(Medium))
+        "The font of the poster and the report; chosen by their script if left out.", media=get_args(Medium))
 
     heading: str = POSTER("MISSING", Text(40), "The banner. The default is printed in the poster's language.")
     name: str = POSTER("", Text(120), "The person's name, in any script.", needs=("poster", "report"))
@@ -183,13 +185,13 @@ class Settings:
     contact: str = POSTER("", Text(300, multiline=True), "Whom to tell, and how.", needs=("poster",))
     link: str = POSTER("", Text(300), "The case's web address, which is also printed as a QR code.", needs=("poster",),
         label="Web address")
-    language: str = POSTER("en", Language(), "Of the poster's labels and dates. Others get only their dates.",
-        needs=("poster",))
+    language: str = POSTER("en", Language(),
+        "The language of the poster's labels and dates. Any other changes only the dates.", needs=("poster",))
     label: str = POSTER("", Labels(), "Your own words for one of the poster's labels, as born=Geboren.",
         needs=("poster",), label="Own labels")
     layout: str = POSTER("page", Choice(page="A page to print", square="Square picture", upright="Upright picture"),
         "A page to print, or a picture for phones.", needs=("poster",))
-    paper: str = POSTER("a4", Choice(a4="A4", letter="Letter"), "Of the poster and the report.")
+    paper: str = POSTER("a4", Choice(a4="A4", letter="Letter"), "The paper size of the poster and the report.")
     # fmt: on
 
     @staticmethod

@@ -12,14 +12,14 @@ def _option(name: str, default: str | None, metavar: str, help: str) -> Option:
 
 
 FINISHING = [
-    _option("mask", None, "PARTS", "Hide all but these: skin, or face,ears,neck, or eyes,reverse, and others."),
-    _option("background", None, "COLOUR", "Behind a mask and beyond the photo: white, #808080, transparent."),
+    _option("mask", None, "PARTS", "The parts to keep, such as skin or face,ears,neck. With reverse, they are hidden."),
+    _option("background", None, "COLOUR", "Behind a mask and beyond the photo, as white, #808080 or transparent."),
     _option("save_points", None, "tem|pts|json", "Write each result's landmarks beside it."),
     OPTIONS["detect"],
     OPTIONS["model"],
 ]
 ALIGNING = [
-    _option("size", SIZE, "WxH", "In pixels."),
+    _option("size", SIZE, "WxH", "The picture's width and height in pixels."),
     _option("by", ANCHOR, "pupils|face", "Align on the pupils, or on all landmarks."),
     *FINISHING,
 ]
