@@ -7,6 +7,8 @@ import pytest
 import facetide
 from facetide.appearance.complexion import Complexion
 from facetide.appearance.lips import shows_inside
+from facetide.appearance.puberty import MALE_BONES
+from facetide.appearance.pulls import pulled
 from facetide.attributes.emotion import EMOTIONS, emotional, with_lip_gap_kept
 from facetide.attributes.sex import masculinised
 from facetide.errors import UsageError
@@ -30,6 +32,7 @@ def person(model, woman):
 def test_masculine_one_is_the_whole_difference_between_the_means(model, person):
     trend = model.aging.trend
     difference = trend.at(trend.offsets, 40, 1) - trend.at(trend.offsets, 40, 0)
+    difference += pulled(model.morphable.template, MALE_BONES)
     for amount in (1, -0.5):
         assert np.allclose(masculinised(person, 40, amount).displacement, amount * difference, atol=1e-4)
     mapped = masculinised(person, 40, 1, "covariance").displacement
@@ -85,6 +88,12 @@ def test_a_smile_shows_teeth_and_surprise_a_dark_mouth(model, closed):
     assert np.median(surprised[:, 0]) < 90
 
 
+def test_new_teeth_are_brighter_than_the_skin(model, woman):
+    grown = facetide.age(woman(), 25, from_age=4, sex="female")[0].to_array()
+    teeth, cheek = (lips_region(model, grown, part)[:, 1] for part in (topology.INNER_LIPS, [117, 118, 101, 36, 205]))
+    assert np.quantile(teeth, 0.85) > np.median(cheek)
+
+
 def test_teeth_in_a_grey_photo_are_grey(closed):
     grey = np.repeat(closed[..., 1:2], 3, 2)
     assert np.ptp(facetide.transform(grey, emotion="happy", **KNOWN)[0].to_array(), axis=2).max() == 0
@@ -115,20 +124,38 @@ def test_a_gap_that_holds_only_lip_is_shut(model, person):
 def test_a_beards_shadow_and_lipstick_come_only_with_grooming(model, person):
     zones = zones_of(model.morphable.template, 256)
     plain, groomed = (masculinised(person, 40, 1, grooming=grooming) for grooming in (False, True))
-    assert not plain.whiskers.any()
-    assert groomed.whiskers.any()
-    for zone in (zones.lips, zones.moustache):
-        assert np.abs(plain.colour[zone > 0.9]).max() < 0.1 * np.abs(groomed.colour[zone > 0.9]).max()
+    beard = zones_of(model.morphable.template, len(plain.whiskers)).beard > 0
+    assert not plain.whiskers[beard].any()
+    assert groomed.whiskers[beard].any()
+    skin = (zones.moustache > 0.9) & (zones.lips == 0)
+    assert np.abs(plain.colour[skin]).max() < 0.1 * np.abs(groomed.colour[skin]).max()
+    pale = replace(person.face.texture, logs=0 * person.face.texture.logs + person.face.tone)
+    feminine = masculinised(replace(person, face=replace(person.face, texture=pale)), 40, -1)
+    assert np.abs(feminine.colour[(zones.lips > 0.9) | (zones.eyes == 1) & (zones.brows == 0)]).max() < 0.01
 
 
 @pytest.mark.parametrize("amount", [1, -1])
-def test_brows_and_sockets_change_whole_without_grooming_and_lashes_stay(model, person, amount):
+def test_brows_and_sockets_change_whole_without_grooming(model, person, amount):
     zones = zones_of(model.morphable.template, 256)
     plain, groomed = (amount * luma(masculinised(person, 40, amount, grooming=flag).colour) for flag in (False, True))
     for zone in (zones.brows * (1 - zones.eyes), zones.around_eyes * (1 - zones.brows) * (1 - zones.eyes)):
         kept, whole = (np.average(np.minimum(change, 0), weights=zone) for change in (plain, groomed))
         assert kept < 0.85 * whole < 0
-    assert not plain[zones.eyes == 1].any()
+
+
+@pytest.mark.parametrize("amount", [1, -1])
+def test_a_man_has_a_wider_jaw_and_neck_and_paler_lips(model, person, amount):
+    zones, change = zones_of(model.morphable.template, 256), masculinised(person, 40, amount)
+    x, y, _ = model.morphable.geometry.mean.T
+    assert amount * (change.displacement[397, 0] - change.displacement[172, 0]) > 6
+    assert amount * change.displacement[(x > 45) & (abs(y + 85) < 10), 0].mean() > 4
+    assert amount * np.average(change.colour[..., 1], weights=zones.lips * (1 - zones.openings)) > 0.01
+
+
+def test_a_smile_that_is_there_already_is_not_doubled(person):
+    neutral = replace(person, face=replace(person.face, expression=0 * person.face.expression))
+    more, whole = (emotional(one, 40, "happy", 1).displacement[61] for one in (person, neutral))
+    assert 0 < np.linalg.norm(more) < 0.5 * np.linalg.norm(whole)
 
 
 def test_masculine_one_darkens_the_brows_by_no_less_than_the_means_differ(model, person):
@@ -152,10 +179,11 @@ def test_weight_widens_the_jaw_and_leaves_the_eyes(person):
 def test_a_mans_hairline_recedes_with_age_unless_told(person):
     man = replace(person, age=22, male=1.0)
     usual, none, most = (
-        whole_change(man, 70, Request("him.png", Settings.checked(hair_loss=loss))).hairline for loss in (None, 0, 1)
+        whole_change(man, 70, Request("him.png", Settings.checked(hair_loss=loss))) for loss in (None, 0, 1)
     )
-    assert none[:, 1].max() + 5 < usual[:, 1].max() < most[:, 1].max() - 5
-    assert not most[topology.LEFT_EYE].any()
+    assert none.hairline[:, 1].max() + 5 < usual.hairline[:, 1].max()
+    assert not usual.hairline[topology.LEFT_EYE].any()
+    assert (none.hair_loss, most.hair_loss) == pytest.approx((0, 1))
 
 
 @pytest.mark.parametrize(("style", "darkened"), [("moustache", [1, 0, 0]), ("goatee", [1, 1, 0]), ("beard", [1, 1, 1])])

@@ -73,7 +73,26 @@ def test_aging_outgrows_what_a_photo_shows_and_leaves_a_scans_shape(model, woman
     person = find(model, woman())[0].aging(3, 0.0)
     gap = person.to(20).displacement - replace(person, is_scanned=True).to(20).displacement
     assert abs(gap).max() > 0.5
-    assert np.allclose(gap, person.outgrowing.to(20), atol=1e-3)
+    middle = np.linalg.norm(model.morphable.geometry.mean - model.morphable.geometry.mean[4], axis=1) < 10
+    assert np.allclose(gap[middle], person.outgrowing.to(20)[middle], atol=0.05)
+
+
+def test_catching_up_adds_no_depth_to_the_nose(model):
+    trend = model.aging.trend
+    lag = trend.at(trend.shape, 3, 1) - trend.at(trend.shape, 26, 1)
+    move = boy(model, 3, 0.3 * lag).to(25)
+    assert abs(move[:, 1]).max() > 0.5 > 50 * abs(move[:, 2]).max()
+
+
+def test_a_childs_ears_move_whole_and_an_adults_face_has_matured_already(model):
+    trend, head = model.aging.trend, model.morphable.geometry.mean
+    growth = trend.at(trend.offsets, 25, 1) - trend.at(trend.offsets, 1, 1)
+    ear = model.morphable.on_ears & (head[:, 0] > 75)
+    places = np.column_stack([head[ear].ravel(), np.tile(np.eye(3), (ear.sum(), 1))])
+    matured = growth + boy(model, 1).matured(25, growth)
+    before, after = (np.linalg.lstsq(places, move[ear].ravel())[1][0] for move in (growth, matured))
+    assert after < 0.2 * before
+    assert not boy(model, 30).matured(70, growth).any()
 
 
 def test_a_grown_childs_head_stands_on_a_longer_neck(model):

@@ -5,11 +5,16 @@ import numpy as np
 import pytest
 from skimage.data import astronaut
 
-from facetide.landmarks import topology
+import facetide
+from facetide.geometry.box import Box
+from facetide.landmarks import marks, topology
+from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
+from facetide.model.colour import luma
 from facetide.rendering.hair import hair_difference, prepare_hair
 from facetide.segmentation.logistic import Classifiers, Logistic
 from facetide.segmentation.mattes import segment
+from facetide.segmentation.view import within
 
 HAIR, CHEEK, WALL = np.s_[35:55, 195:250], np.s_[118:135, 195:210], np.s_[20:150, 320:350]
 
@@ -82,7 +87,8 @@ def test_grey_and_sepia_photos_stay_so(head, toning, ages):
 
 def test_grey_hair_gets_pigment_back_and_fair_hair_is_kept(head):
     photo, mattes, face = head
-    assert abs(grey_hair(*head, 70, 25, seed=0) - photo)[HAIR].mean() < 2
+    for age, woman in (70, True), (45, False):
+        assert abs(recoloured(photo, prepare_hair(*head, 0, beardless=woman), age, 25) - photo)[HAIR].mean() < 2
     old = grey_hair(*head, 30, 90, seed=0)
     young = grey_hair(old, mattes, face, 90, 25, seed=0)
     assert young[HAIR].mean() < 0.85 * old[HAIR].mean()
@@ -119,3 +125,93 @@ def test_a_doubtful_beard_greys_where_colour_tells_it_from_a_shadow(head, monkey
     photo = photo if in_colour else photo.mean(2, keepdims=True).repeat(3, 2)
     lighter = (grey_hair(photo, mattes, face, 30, 75, seed=0) - photo)[chin].mean()
     assert lighter > 25 if greys else abs(lighter) < 1
+
+
+def luma_of(pixels):
+    return float(luma(np.ascontiguousarray(pixels, np.float32)).mean())
+
+
+def with_hair(head, colour):
+    """The photo with its hair in one colour, and with its own shading."""
+    photo, mattes, _ = head
+    cover, light = Box.whole(photo).view(mattes.hair, mattes.window)[..., None], luma(photo)[..., None]
+    return (photo + cover * (np.multiply(colour, (light / luma_of(photo[HAIR])) ** 0.3) - photo)).astype(np.float32)
+
+
+def test_hair_that_the_photos_edge_cuts_turns_grey_up_to_that_edge(head):
+    photo, (_, mattes, face) = with_hair(head, (30, 25, 22))[40:], head
+    face = replace(face, points=face.points - np.float32([0, 40, 0]))
+    window = replace(mattes.window, centre=mattes.window.centre - (0, 40))
+    seen = within(window, photo.shape)
+    mattes = replace(mattes, window=window, hair=mattes.hair * seen, person=mattes.person * seen)
+    lighter = grey_hair(photo, mattes, face, 30, 80, seed=0) - photo
+    assert lighter[:3, 205:245].mean() > 0.8 * lighter[10:20, 205:245].mean() > 40
+
+
+def test_grey_hair_takes_the_warmth_of_the_light(head):
+    photo = with_hair(head, (30, 25, 22))
+    white, warm = (
+        grey_hair(photo * np.float32(lamp), *head[1:], 30, 85, seed=0)[HAIR] for lamp in ((1, 1, 1), (1, 0.85, 0.65))
+    )
+    assert warmth(warm) / warm.mean() > warmth(white) / white.mean() + 0.15
+    assert warm[..., 0].mean() > warm[..., 1].mean() + 8  # or it would look olive
+
+
+def test_a_dark_wisp_on_the_forehead_fades_and_a_mole_beside_it_stays(head):
+    photo, mattes, face = head
+    skin, photo = photo[CHEEK].mean((0, 1)), with_hair(head, (30, 25, 22))
+    photo[78:92, 215:235] = skin
+    photo[74:88, 220:222] = photo[85:87, 229:231] = 0.3 * skin
+    bare = cv2.warpAffine(
+        cv2.rectangle(np.zeros(photo.shape[:2], np.float32), (215, 78), (234, 91), 1, -1),
+        mattes.window.matrix,
+        mattes.hair.shape,
+        flags=cv2.WARP_INVERSE_MAP,
+    )
+    mattes = replace(mattes, hair=mattes.hair * (1 - bare), skin=np.maximum(mattes.skin, bare))
+    lighter = grey_hair(photo, mattes, face, 30, 80, seed=0) - photo
+    assert lighter[82:85, 220:222].mean() > 30 > 15 > lighter[85:87, 229:231].mean()
+
+
+def test_an_ear_that_the_matte_takes_for_hair_keeps_its_colour(head):
+    photo, mattes, face = head
+    marked = refine(astronaut(), face, mattes)
+    x, y = np.rint(marked.marks.points[marks.LEFT_EAR].mean(0)).astype(int)
+    photo, ear = with_hair(head, (30, 28, 26)), np.s_[y - 3 : y + 4, x - 2 : x + 3]
+    photo[y - 7 : y + 8, x - 5 : x + 6] = head[0][CHEEK].mean((0, 1))
+    middle = np.rint(mattes.window.from_photo(np.array([x, y]))).astype(int)
+    over = cv2.circle(np.zeros_like(mattes.hair), middle, 14, 1, -1)
+    mattes = replace(mattes, hair=np.maximum(mattes.hair, over), skin=mattes.skin * (1 - over))
+    known, unknown = (warmth(grey_hair(photo, mattes, one, 30, 80, seed=0)[ear]) for one in (marked, face))
+    assert known > 0.85 * warmth(photo[ear]) > unknown
+
+
+def test_white_hair_turns_dark_brown_and_not_ginger_up_to_the_hairline(head):
+    photo = with_hair(head, (205, 200, 192))
+    young, skin = grey_hair(photo, *head[1:], 75, 25, seed=0), photo[CHEEK]
+    assert luma_of(young[HAIR]) < 0.55 * luma_of(skin)
+    assert 0 < warmth(young[HAIR]) < 0.5 * warmth(skin)
+    assert luma_of(young[70:74, 215:235]) < 0.7 * luma_of(photo[70:74, 215:235])
+
+
+@pytest.mark.parametrize(("age", "darkens"), [(25, True), (8, False)])
+def test_a_white_beard_darkens_hair_by_hair_unless_it_is_to_be_shaved(head, monkeypatch, age, darkens):
+    photo, mattes, face = head
+    sure = Logistic(np.zeros(8), 5)
+    monkeypatch.setattr("facetide.segmentation.facial_hair.classifiers", lambda: Classifiers(sure, sure))
+    x, y = face.points[199, :2].round().astype(int)
+    photo, chin = photo.copy(), np.s_[y - 3 : y + 4, x - 8 : x + 9]
+    photo[y - 7 : y + 8, x - 16 : x + 17] = np.random.default_rng(0).uniform(170, 230, (15, 33, 1))
+    young = grey_hair(photo, mattes, face, 75, age, seed=0)[chin]
+    assert young.mean() < 0.7 * photo[chin].mean() if darkens else abs(young - photo[chin]).max() < 1
+    assert young[..., 1].std() > 8
+
+
+def test_hair_loss_bares_the_top_of_the_head_and_leaves_the_sides(head):
+    photo = astronaut()
+    receded, bald = (
+        facetide.transform(photo, hair_loss=loss, from_age=25, sex="male")[0].to_array() for loss in (0.3, 1)
+    )
+    crown, side, skin = np.s_[52:60, 218:236], np.s_[100:110, 168:174], photo[CHEEK].mean((0, 1))
+    assert receded[crown][..., 2].mean() < 0.7 * skin[2] > bald[side][..., 2].mean()
+    assert abs(bald[crown].mean((0, 1)) / skin - 1).max() < 0.25

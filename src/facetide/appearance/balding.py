@@ -15,20 +15,43 @@ class _Balding:
 
     usual: tuple[tuple[float, ...], tuple[float, ...]] = (22, 35, 50, 65, 85), (0, 0.08, 0.22, 0.36, 0.48)
     """Ages, and a man's usual loss at each."""
-    recession: tuple[tuple[float, ...], tuple[float, ...]] = (0, 0.5, 1), (0, 1, 1.4)
-    """Losses, and the share of `rise` at each. A picture can be stretched no further."""
+    recession: tuple[tuple[float, ...], tuple[float, ...]] = (0, 0.5, 0.65, 1), (0, 1, 1, 0.2)
+    """Losses, and the share of `rise` at each. Later, the scalp is drawn in its place."""
     rise: tuple[float, float] = 8, 8  # of the whole hairline, and what the temples add
     temples: tuple[float, float] = 42, 20  # their distance from the midline, and their width
     stretched: tuple[float, float] = 76, 102  # the heights between which the forehead stretches
     squeezed: tuple[float, float] = 148, 102  # and the hair gives way
+    top: tuple[float, float, float] = 80, 116, 0.2  # the heights between which the top begins, and their fall forward
+    front: tuple[float, float] = 20, 90  # the depths between which it turns into the forelock
+    going: tuple[float, float, float] = (
+        1.2,
+        0.74,
+        0.62,
+    )  # the losses that halve the hair beside the top, on it and in front
+    thinning: float = 0.17  # the further loss that takes the rest
 
 
 _BALDING = _Balding()
+SKULL_CENTRE, SKULL_RADII = np.array([(0, 55, 12), (79, 85, 96)], np.float32)
+"""The ellipsoid that the top of the template's head follows."""
 
 
 def usual_hair_loss(age: float, male: float) -> float:
     """The usual hair loss at an age: 0 is none, 0.3 receded temples, 0.6 a thin top, and 1 hair at the sides only."""
     return male * float(np.interp(age, *_BALDING.usual))
+
+
+def thins(before: float, after: float) -> bool:
+    """Whether the top of the head gets thinner between two losses. At first, the hairline only recedes."""
+    return after > max(before + 0.01, _BALDING.going[2] - _BALDING.thinning)
+
+
+def bare_share(places: Floats, loss: float) -> Floats:
+    """The share of the hair that is gone at (..., 3) places on the skull."""
+    (low, high, slope), (side, crown, forelock) = _BALDING.top, _BALDING.going
+    top = ramp(places[..., 1] + slope * places[..., 2], low, high)
+    halved = side + top * (crown - side + (forelock - crown) * ramp(places[..., 2], *_BALDING.front))
+    return ramp(loss - halved, -_BALDING.thinning, _BALDING.thinning)
 
 
 def receded(model: MorphableModel, before: float, after: float) -> Floats:

@@ -19,10 +19,8 @@ class _Beard:
     pooling: float = 5  # over which its signs are averaged
     rougher: Span = 1.15, 2.0  # its grain, over that of the cheeks
     greyer: Span = 0.02, 0.1  # the red that it lacks beside them
-    paler: Span = -0.2, -0.12  # its brightness beside bare skin, as it comes to count as grey
-    shaving: float = 0.7  # the share of a beard's darkness that is removed; the rest may be the shade of the jaw
+    shaving: float = 0.78  # the share of a beard's darkness that is removed; the rest may be the shade of the jaw
     present: Span = 0.15, 0.5  # its mean density round the mouth, at which there is a beard at all
-    full: Span = 0.7, 0.76  # and more than its shadow
 
 
 _BEARD = _Beard()
@@ -57,10 +55,3 @@ class OwnBeard:
         """The change of log albedo that takes it off."""
         shade = (1 - _BEARD.shaving) * np.maximum(luma(self.lacking), 0)
         return (self.lacking - per_channel(shade, self.lacking)).clip(-0.6, 1) * per_channel(self.density, self.lacking)
-
-    def whiteness(self, zones: Zones) -> float:
-        """How surely there is a full beard or a moustache, and a grey or white one."""
-        density, darkness = (
-            float(np.average(part, weights=zones.moustache)) for part in (self.density, luma(self.lacking))
-        )
-        return float(ramp(density, *_BEARD.full) * ramp(-darkness, *_BEARD.paler))

@@ -22,6 +22,7 @@ class TransferTuning:
 
     feature_width: float = 4  # over which the factor on brows and lips is found
     feature_factors: Span = 0.35, 1.6  # the most that their contrast may fade and grow
+    feature_hue: float = 1  # the share of its hue that a brow's change keeps; a pale brow, deepened, would be orange
     darkest_feature: float = -0.8
     fold_width: float = 7.0  # averaging flattens finer folds, since they lie differently in each face
     fold_gain: float = 1.2  # makes up for that
@@ -33,7 +34,18 @@ class TransferTuning:
     broad: float = 18.0  # broader differences between a person and the average are mostly light
 
 
-_TUNED = TransferTuning()
+@dataclass(frozen=True)
+class _Evening:
+    """Tuned values of taking the bags, folds and blotches out of an old skin."""
+
+    widths: Span = 3, 13  # millimetres; what is finer is a crease, and what is broader the light
+    most: float = 0.25  # log colour; more is a shadow or a beard
+    hollows: float = 0.8  # the shares that go of what is darker, of what is lighter, and of the hues
+    ridges: float = 0.2
+    blotches: float = 0.6
+
+
+_TUNED, _EVENING = TransferTuning(), _Evening()
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,8 @@ class Complexion:
 
     skin: Floats
     features: Floats
+    known: Floats | float = 1.0
+    """How well each texel shows skin."""
 
     @staticmethod
     def of(logs: Floats, zones: Zones, known: Floats | float = 1.0) -> "Complexion":
@@ -49,7 +63,7 @@ class Complexion:
         features = np.maximum.reduce([zones.brows, zones.lips, zones.eyes])
         around = fill(logs, (1 - features) ** 3 * (1 - zones.eyes) * known + np.float32(1e-6))
         contrast = (logs - around) * per_channel(features, logs)
-        return Complexion(logs - contrast, contrast)
+        return Complexion(logs - contrast, contrast, known)
 
     @staticmethod
     def of_face(face: Face, zones: Zones) -> "Complexion":
@@ -68,7 +82,10 @@ def _feature_change(
     factor = np.clip(factor, *tuning.feature_factors)
     # A child's brows can be too faint for any factor, so what it leaves of their darkening is drawn in.
     rest = np.minimum(zones.blurred(end.features - factor * start.features, 1), 0) * per_channel(zones.brows, factor)
-    return (factor - 1) * np.clip(own.features, tuning.darkest_feature, 0) + rest
+    change = (factor - 1) * np.clip(own.features, tuning.darkest_feature, 0) + rest
+    if tuning.feature_hue < 1:
+        change += (with_colourfulness(change, tuning.feature_hue) - change) * per_channel(zones.brows, change)
+    return change
 
 
 def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zones, tuning: TransferTuning) -> Floats:
@@ -90,6 +107,23 @@ def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zon
     darkening = np.minimum(luma(change), 0)
     unwanted += darkening - tuning.darkest * np.tanh(darkening / tuning.darkest)
     return with_colourfulness(change - per_channel(unwanted, change), tuning.hue)
+
+
+def evened(own: Complexion, young: Complexion, zones: Zones) -> Floats:
+    """The change of log albedo that gives an old skin the bags, folds and blotches of a young average."""
+    fine, broad = (width * zones.size / ATLAS_MILLIMETRES for width in _EVENING.widths)
+    plain = zones.plain_skin * own.known + np.float32(1e-3)
+    excess = weighted_blur(own.skin - young.skin, plain, fine)
+    excess = (excess - weighted_blur(excess, plain, broad)).clip(-_EVENING.most, _EVENING.most)
+    shade = luma(excess)
+    kept = np.where(shade < 0, 1 - _EVENING.hollows, 1 - _EVENING.ridges) * shade
+    change = per_channel(kept - shade, excess) - _EVENING.blotches * (excess - per_channel(shade, excess))
+    soft = (
+        np.maximum(zones.inner_face, zones.bands[3])
+        * (1 - zones.nose)
+        * (1 - zones.blurred(1 - zones.plain_skin, 2)) ** 2
+    )
+    return change * per_channel(soft * zones.plain_skin, change)
 
 
 def transfer(

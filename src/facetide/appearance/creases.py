@@ -9,10 +9,10 @@ import numpy as np
 
 from facetide.appearance.anatomy import ANATOMY, Fold, Lines, Pad
 from facetide.appearance.grain import own_creases
-from facetide.appearance.noise import Chance
-from facetide.arrays import Floats
+from facetide.appearance.noise import PersonalNoise
+from facetide.arrays import Floats, Span
 from facetide.cores import each
-from facetide.geometry.fields import ramp, resize
+from facetide.geometry.fields import ramp
 from facetide.geometry.raster import sample
 from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE
 from facetide.model.face import Face
@@ -21,7 +21,8 @@ from facetide.model.zones import zones_of
 
 _TEXEL = ATLAS_MILLIMETRES / RELIEF_SIZE
 _MIDLINE = ATLAS_MILLIMETRES / 2
-_FULL_AGE = 80
+_FULL_AGE, _GAIN = 80, ((55, 78), (1.08, 1.3))
+"""The age of the anatomy's depths, and a gain on them at two ages, between which the skin loses its spring."""
 _OFF_NECK = 240, 222
 """Millimetres down the atlas. It is stretched over the neck, where a fine pattern would turn to streaks."""
 _Where = tuple[slice, slice]
@@ -29,46 +30,61 @@ _Patch = tuple[_Where, Floats]
 
 
 @dataclass(frozen=True)
+class _Wave:
+    """Smooth noise."""
+
+    size: float
+    length: float
+
+
+@dataclass(frozen=True)
 class _Variety:
     """How creases differ between people and along their length. Lengths are millimetres."""
 
-    person: float = 0.25  # the deviation of a crease's log depth between people
+    person: float = 0.22  # the deviation of a crease's log depth between people
     side: float = 0.12  # and between the sides of one face
-    tremor: tuple[float, float] = 0.1, 7.0  # the size and the wavelength of a line's unsteadiness
-    meander: tuple[float, float] = 0.45, 34.0  # likewise of its wandering
-    unevenness: tuple[float, float] = 0.2, 22.0  # the share by which a fold's depth varies, and over what length
-    breaks: tuple[float, float] = -1.2, 1.2  # of unit noise: where a wrinkle has faded out, and is at its deepest
+    tremor: _Wave = _Wave(0.1, 7.0)  # of a wrinkle's line
+    meander: _Wave = _Wave(0.45, 34.0)  # of its course, and over twice the length, of a fold's
+    unevenness: _Wave = _Wave(0.2, 22.0)  # of a fold's sharpness, as a share
+    breaks: Span = -1.2, 1.2  # of unit noise: where a wrinkle has faded out, and is at its deepest
     bank: float = 0.26  # the width of a wrinkle's banks, as a share of the spacing
-    cells: tuple[float, float, float] = 1.25, 0.09, 1.2  # of the grids: per unit of softness, of spacing, and for pads
     own_line: float = 0.012  # log brightness of a face's own line that draws a fold one `play` from its usual place
-    lumps: tuple[float, float] = 0.11, 17.0  # the height and the wavelength of the unevenness of old flesh
-    crepe: tuple[float, float, float] = 0.038, 2.4, 34  # the depth, wavelength and onset of the skin's fine quilting
+    lumps: _Wave = _Wave(0.11, 17.0)  # of old flesh
+    crepe: _Wave = _Wave(0.046, 4.2)  # the skin's fine quilting
+    crepe_onset: float = 38  # years
 
 
-_VARIETY = _Variety()
+@dataclass(frozen=True)
+class _Cells:
+    """The cells of the grids on which the parts are drawn, which are as coarse as does not show."""
+
+    fold: float = 1.25  # per unit of its softness
+    furrow: float = 0.09  # per unit of the wrinkles' spacing
+    course: float = 0.24  # likewise, for the smooth fields that lay those out
+    largest: float = 1.15  # millimetres
+
+
+_VARIETY, _CELLS = _Variety(), _Cells()
+_STEPS = np.linspace(-2, 2, 17)
+"""The places, in units of its play, at which a fold looks for a line of the face's own."""
 
 
 def depths_at(age: float, male: float) -> dict[str, float]:
     """The share of its full depth that each part of the anatomy has at an age."""
-    return {name: _grown(age, part.onset) * (1 + male * (part.male - 1)) for name, part in ANATOMY.items()} | {
-        "crepe": _grown(age, _VARIETY.crepe[2])
-    }
+    gain = float(np.interp(age, *_GAIN))
+
+    def grown(onset: float) -> float:
+        return gain * (age - onset) / (_FULL_AGE - onset) if age > onset else 0.0
+
+    depths = {name: grown(part.onset) * (1 + male * (part.male - 1)) for name, part in ANATOMY.items()}
+    return depths | {"crepe": grown(_VARIETY.crepe_onset)}
 
 
-def _grown(age: float, onset: float) -> float:
-    return (age - onset) / (_FULL_AGE - onset) if age > onset else 0.0
-
-
-def _region(low: Floats, high: Floats, side: int, cell: float) -> tuple[_Where, Floats, Floats]:
-    """The texels between two places on one side of the face, and the x and y of a grid of about such cells on them."""
-    edges = np.array([sorted((_MIDLINE + side * low[0], _MIDLINE + side * high[0])), (low[1], high[1])])
-    ends = (edges / _TEXEL).clip(0, RELIEF_SIZE).astype(int)
-    counts = np.rint((ends[:, 1] - ends[:, 0]) / max(cell / _TEXEL, 1)).astype(int)
-    x, y = (
-        ((start + (np.arange(count) + 0.5) * ((stop - start) / count)) * _TEXEL).astype(np.float32)
-        for (start, stop), count in zip(ends.tolist(), counts.tolist(), strict=True)
-    )
-    return (slice(*ends[1]), slice(*ends[0])), side * (x[None] - _MIDLINE), y[:, None]
+def _span(low: float, high: float, cell: float) -> tuple[slice, Floats]:
+    """The texels between two millimetres along one axis of the atlas, and the middles of about such cells on them."""
+    start, stop = (min(max(int(end / _TEXEL), 0), RELIEF_SIZE) for end in (low, high))
+    count = max(round((stop - start) / max(cell / _TEXEL, 1)), 2)
+    return slice(start, stop), (start + (np.arange(count, dtype=np.float32) + 0.5) * ((stop - start) / count)) * _TEXEL
 
 
 def _stretched(where: _Where, patch: Floats) -> Floats:
@@ -76,65 +92,73 @@ def _stretched(where: _Where, patch: Floats) -> Floats:
     return cv2.resize(patch, (columns.stop - columns.start, rows.stop - rows.start), interpolation=cv2.INTER_CUBIC)
 
 
-def _unsteady(x: Floats, y: Floats, chance: Chance) -> Floats:
-    """Millimetres by which a line strays to its side. It is smooth, so every third place serves."""
-    x, y, shape = x[:, ::3], y[::3], (y.size, x.size)
-    waves = (size * chance.noise(x / wave, y / wave) for size, wave in (_VARIETY.tremor, _VARIETY.meander))
-    return resize(np.add(*waves), shape)
+def _fold(fold: Fold, path: Floats, side: int, noise: PersonalNoise) -> _Patch:
+    """A cusp between two banks, which grows shallow and round toward its ends.
 
+    Its course is a cubic along the atlas's axis that it follows most, so only its profile is worked out in the plane.
+    """
+    (steep, gentle), path = fold.widths, path * (side, 1) + (_MIDLINE, 0)
+    way = path[-1] - path[0]
+    axis, reach, cell = (
+        int(abs(way[1]) > abs(way[0])),
+        3.5 * max(fold.widths),
+        min(_CELLS.fold * fold.softness, _CELLS.largest),
+    )
+    ends = path[[0, -1], axis].tolist()
+    lengthwise, places = _span(min(ends), max(ends), cell)
+    along = (places - float(path[0, axis])) / float(way[axis])
+    a, b, c, d = np.linalg.lstsq(np.vander((path[:, axis] - path[0, axis]) / way[axis], 4), path[:, 1 - axis])[
+        0
+    ].tolist()
+    course = ((a * along + b) * along + c) * along + d
+    stretch = np.sqrt(1 + (((3 * a * along + 2 * b) * along + c) / float(way[axis])) ** 2)
+    course += _VARIETY.meander.size * noise.along(places / (2 * _VARIETY.meander.length))
+    crosswise, offsets = _span(float((course - reach * stretch).min()), float((course + reach * stretch).max()), cell)
+    taper = np.sin(np.float32(np.pi) * along.clip(0, 1)) ** 2
+    uneven = 1 + _VARIETY.unevenness.size * noise.along(places / _VARIETY.unevenness.length)
+    rightward = side * (2 * axis - 1) * (1 if way[axis] > 0 else -1)
 
-def _cubic(coefficients: Floats, places: Floats) -> Floats:
-    first, second, third, last = coefficients.tolist()
-    return ((first * places + second) * places + third) * places + last
-
-
-def _fold(fold: Fold, path: Floats, side: int, chance: Chance) -> _Patch:
-    """A cusp between two banks, which grows shallow and round toward its ends."""
-    steep, gentle = fold.widths
-    reach = 3.5 * max(fold.widths)
-    where, x, y = _region(path.min(0) - reach, path.max(0) + reach, side, _VARIETY.cells[0] * fold.softness)
-    length = float(np.linalg.norm(path[-1] - path[0]))
-    cos, sin = ((path[-1] - path[0]) / length).tolist()
-    knots = (path - path[0]) @ np.array([[cos, sin], [sin, -cos]]) / (length, 1)
-    curve = np.linalg.lstsq(np.vander(knots[:, 0], 4), knots[:, 1])[0]
-    x, y = x - float(path[0, 0]), y - float(path[0, 1])
-    along = ((x * cos + y * sin) / length).clip(0, 1)
-    slope = _cubic(np.append(np.zeros(1), curve[:3] * (3, 2, 1)), along) / length
-    beside = (x * sin - y * cos - _cubic(curve, along)) / np.sqrt(1 + slope**2) + _unsteady(x / 2, y / 2, chance)
-    taper, (share, wave) = np.sin(np.float32(np.pi) * along) ** 2, _VARIETY.unevenness
-    uneven = 1 + share * chance.noise(x / wave, y / wave)
-    rounded = np.sqrt(beside**2 + (fold.softness * (3 - 2 * taper) / uneven.clip(0.5) ** 2) ** 2)
-    furrow = np.exp(-((rounded + beside) / (2 * steep) + (rounded - beside) / (2 * gentle)))
-    roll = np.exp(-(((beside - 1.8 * steep) / (1.8 * steep)) ** 2))
-    floor = np.exp(-reach / max(fold.widths))
-    return where, fold.depth * taper * (2 - taper) * (fold.roll * roll - np.maximum(furrow - floor, 0))
+    beside = (offsets[:, None] - course) * (rightward / stretch)
+    rounded = cv2.sqrt(beside * beside + (fold.softness * (3 - 2 * taper) / uneven.clip(0.5) ** 2) ** 2)
+    furrow = cv2.exp(cv2.addWeighted(rounded, -0.5 / steep - 0.5 / gentle, beside, 0.5 / gentle - 0.5 / steep, 0))
+    roll = beside * (1 / (1.8 * steep)) - 1
+    heights = fold.roll * cv2.exp(-roll * roll) - np.maximum(furrow - float(np.exp(-3.5)), 0)
+    heights *= fold.depth * taper * (2 - taper)
+    return ((lengthwise, crosswise), cv2.transpose(heights)) if axis else ((crosswise, lengthwise), heights)
 
 
 @cache
 def _ellipse(part: Lines | Pad, side: int, cell: float) -> tuple[_Where, Floats, Floats, Floats]:
-    """The region of a part, and a bell over it that is about a half at its radii."""
-    centre, radii = np.array(part.centre), np.array(part.radii)
-    where, x, y = _region(centre - 1.8 * radii, centre + 1.8 * radii, side, cell)
-    squared = ((x - part.centre[0]) / (1.8 * part.radii[0])) ** 2 + ((y - part.centre[1]) / (1.8 * part.radii[1])) ** 2
-    return where, x, y, np.maximum(1 - squared, 0) ** 2
+    """The region of a part, its grid's x and y from the centre, and a bell that is about a half at its radii."""
+    middle, radii = (_MIDLINE + side * part.centre[0], part.centre[1]), [1.8 * radius for radius in part.radii]
+    (columns, x), (rows, y) = (_span(at - half, at + half, cell) for at, half in zip(middle, radii, strict=True))
+    x, y = np.meshgrid(side * (x - middle[0]), y - middle[1])
+    return (rows, columns), x, y, np.maximum(1 - (x / radii[0]) ** 2 - (y / radii[1]) ** 2, 0) ** 2
 
 
-def _lines(lines: Lines, side: int, chance: Chance) -> _Patch:
-    """Furrows along the zeros of stretched noise, so that they fork and merge, with pillows of skin between."""
-    cell = max(_VARIETY.cells[1] * lines.spacing, _TEXEL)
-    where, x, y, bell = _ellipse(lines, side, cell)
+@cache
+def _polar(lines: Lines, side: int) -> tuple[Floats, Floats]:
+    """Each cell's place along the wrinkles, in their lengths, and beside them, in millimetres."""
+    _, x, y, _ = _ellipse(lines, side, _CELLS.course * lines.spacing)
     across, down = np.subtract(lines.centre, lines.focus).tolist()
-    distance = float(np.hypot(across, down))
-    x, y = x - lines.focus[0], y - lines.focus[1]
-    radius, arc = np.sqrt(x * x + y * y), distance * np.arctan2(x * down - y * across, x * across + y * down)
-    along, beside = (radius, arc) if lines.radial else (arc, radius)
-    along, beside = along / lines.length, (beside + _unsteady(x, y, chance)) / lines.spacing
-    wave = chance.noise(along / 2, beside / 2)
+    x, y, distance = x + across, y + down, float(np.hypot(across, down))
+    radius, arc = cv2.magnitude(x, y) - distance, distance * np.arctan2(x * down - y * across, x * across + y * down)
+    return (radius / lines.length, arc) if lines.radial else (arc / lines.length, radius)
+
+
+def _lines(lines: Lines, side: int, noise: PersonalNoise) -> _Patch:
+    """Furrows along the zeros of stretched noise, so that they fork and merge, with pillows of skin between."""
+    cell, (along, beside) = _CELLS.course * lines.spacing, _polar(lines, side)
+    where, x, y, bell = _ellipse(lines, side, cell)
+    for stray in (_VARIETY.tremor, _VARIETY.meander):
+        beside = beside + stray.size * noise.at(x / stray.length, y / stray.length)
+    wave = noise.at(along / 2, beside / (2 * lines.spacing))
     steepness = cv2.magnitude(*(cv2.Sobel(wave, -1, *axis, ksize=1) for axis in ((1, 0), (0, 1)))) / (2 * cell)
-    away = np.abs(wave) / np.sqrt(steepness**2 + (1.5 / lines.spacing) ** 2)
-    depth = ramp(chance.noise(along, beside / 2.5), *_VARIETY.breaks)
-    furrows = np.exp(-away / (_VARIETY.bank * lines.spacing))
-    return where, lines.depth * bell * depth * (0.4 - furrows)
+    away = wave / (np.sqrt(steepness**2 + (1.5 / lines.spacing) ** 2) * (_VARIETY.bank * lines.spacing))
+    depth = lines.depth * bell * ramp(noise.at(along, beside / (2.5 * lines.spacing)), *_VARIETY.breaks)
+    zoom = cell / max(_CELLS.furrow * lines.spacing, _TEXEL)
+    away, depth = (cv2.resize(part, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC) for part in (away, depth))
+    return where, depth * (0.4 - cv2.exp(-np.abs(away)))
 
 
 @dataclass(frozen=True)
@@ -154,7 +178,8 @@ class Creases:
         heights = np.zeros((RELIEF_SIZE, RELIEF_SIZE), np.float32)
         for name, share in wanted.items():
             for where, patch in self._drawn[name]:
-                heights[where] += share * patch
+                part = heights[where]
+                cv2.scaleAdd(patch, share, part, part)
         return heights
 
     @cached_property
@@ -164,40 +189,46 @@ class Creases:
     def _draw(self, name: str) -> list[_Patch]:
         if name == "crepe":
             return self._crepe()
-        part, chance, patches = ANATOMY[name], Chance.of(self.face, self.seed, name), []
-        own, (shift, *bends) = chance.normal(), chance.normal(8, 2)
+        part, noise, patches = ANATOMY[name], PersonalNoise.of(self.face, self.seed, name), []
+        own, bends = min(max(float(noise.normal()), -1.5), 1.5), noise.normal(8, 2)
         for side in (-1, 1):
             if isinstance(part, Fold):
-                path = np.array(part.path) + part.play * (0.4 * shift + 0.25 * np.array(bends[: len(part.path)]))
-                path += 0.25 * part.play * chance.normal(*path.shape)
-                where, patch = _fold(part, self._on_own_line(path, part.play, side), side, chance)
+                strays = 0.4 * bends[-1] + 0.25 * (bends[: len(part.path)] + noise.normal(len(part.path), 2))
+                path = self._on_own_line(part.path + part.play * strays, part.play, side)
+                where, patch = _fold(part, path, side, noise)
             elif isinstance(part, Lines):
-                where, patch = _lines(part, side, chance)
+                where, patch = _lines(part, side, noise)
             else:
-                where, _, _, bell = _ellipse(part, side, _VARIETY.cells[2])
+                where, _, _, bell = _ellipse(part, side, _CELLS.largest)
                 patch = -part.depth * bell
-            depth = np.exp(_VARIETY.person * np.clip(own, -1.5, 1.5) + _VARIETY.side * chance.normal())
+            depth = np.exp(_VARIETY.person * own + _VARIETY.side * noise.normal())
             patches.append((where, _stretched(where, patch * float(depth))))
         return patches
 
     def _crepe(self) -> list[_Patch]:
-        (depth, wave, _), chance = _VARIETY.crepe, Chance.of(self.face, self.seed, "crepe")
-        where, x, y = _region(np.array([-115, 35]), np.array([115, 285]), 1, _TEXEL)
-        lumps = _VARIETY.lumps[0] * chance.noise(x / _VARIETY.lumps[1], y / _VARIETY.lumps[1])
-        quilting = depth * np.abs(chance.noise(x / wave / 2, y / wave / 1.5))
-        return [(where, quilting * ramp(y, *_OFF_NECK) + lumps)]
+        noise, (rows, y), (columns, x) = (
+            PersonalNoise.of(self.face, self.seed, "crepe"),
+            _span(35, 285, 0),
+            _span(35, 265, 0),
+        )
+        lumps, quilting = (
+            noise.field((len(y), len(x)), wave.length / _TEXEL * wide, wave.length / _TEXEL / wide)
+            for wave, wide in ((_VARIETY.lumps, 1), (_VARIETY.crepe, 1.15))
+        )
+        quilting = np.abs(quilting) * (_VARIETY.crepe.size * ramp(y, *_OFF_NECK))[:, None]
+        return [((rows, columns), cv2.scaleAdd(lumps, _VARIETY.lumps.size, quilting))]
 
     def _on_own_line(self, path: Floats, play: float, side: int) -> Floats:
         """The path, moved sideways onto the darkest line that the face shows near it."""
         if self.face is None:
             return path
-        along = path[-1] - path[0]
-        steps = np.linspace(-2, 2, 17)
-        moves = steps[:, None] * play * along[::-1] * (1, -1) / np.linalg.norm(along)
-        dense = np.linspace(path[:-1], path[1:], 4, endpoint=False, axis=1).reshape(-1, 2)[2:-1]
+        across, down = (path[-1] - path[0]).tolist()
+        moves = _STEPS[:, None] * (down, -across) * (play / (across**2 + down**2) ** 0.5)
+        dense = (path[:-1, None] + np.diff(path, axis=0)[:, None] * (np.arange(4)[:, None] / 4)).reshape(-1, 2)[2:-1]
         places = ((dense + moves[:, None]) * (side, 1) + (_MIDLINE, 0)) * (COLOUR_SIZE / ATLAS_MILLIMETRES) - 0.5
-        costs = sample(self._own_lines, places).mean(1) / _VARIETY.own_line + steps**2
-        return path + np.average(moves, 0, np.exp(4 * (costs.min() - costs)))
+        costs = sample(self._own_lines, places).sum(1) / (len(dense) * _VARIETY.own_line) + _STEPS**2
+        weights = np.exp(4 * (costs.min() - costs))
+        return path + weights @ moves / weights.sum()
 
     @cached_property
     def _own_lines(self) -> Floats:

@@ -1,11 +1,12 @@
 """The uneven pigment of older skin. It stays faint, since a distinct spot would be taken for a mark of the person."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import cv2
 import numpy as np
 
-from facetide.appearance.noise import Chance
+from facetide.appearance.noise import PersonalNoise
 from facetide.arrays import Floats
 from facetide.geometry.fields import ramp, resize
 from facetide.model.change import DETAIL_SIZE
@@ -30,21 +31,24 @@ class _Mottling:
 _MOTTLING = _Mottling()
 
 
+def _field(noise: PersonalNoise, size: int, millimetres: float) -> Floats:
+    texels = millimetres * size / ATLAS_MILLIMETRES
+    return noise.field((size, size), texels, texels)
+
+
 def mottling(template: Template, face: Face | None, seed: int) -> Floats:
     """A person's pigment at its fullest, as a detail layer."""
-    zones, chance = zones_of(template, DETAIL_SIZE), Chance.of(face, seed, "pigment")
-    x = np.linspace(0, ATLAS_MILLIMETRES, DETAIL_SIZE, dtype=np.float32)[None]
-    fine, middling, broad = (chance.noise(x / wave, x.T / wave) for wave in _MOTTLING.wavelengths)
+    zones, noise = zones_of(template, DETAIL_SIZE), PersonalNoise.of(face, seed, "pigment")
+    fine, middling, broad = (_field(noise, DETAIL_SIZE, wave) for wave in _MOTTLING.wavelengths)
     freckles = ramp(middling + 0.4 * (fine + broad), *_MOTTLING.rarity) * (1 - zones.beard)
     layers = zip(_MOTTLING.strengths, (fine, middling, broad, -freckles), strict=True)
-    return np.sum([strength * layer for strength, layer in layers], 0) * zones.plain_skin
+    return reduce(cv2.add, (strength * layer for strength, layer in layers)) * zones.plain_skin
 
 
 def dulling(face: Face, zones: Zones, seed: int) -> Floats:
     """The log colour that a whole life adds: blotches of red in the skin, and ivory in the eyes and teeth."""
-    x = np.linspace(0, ATLAS_MILLIMETRES, zones.size, dtype=np.float32)[None]
-    chance = Chance.of(face, seed, "flush")
-    blotches = np.add(*(chance.noise(x / wave, x.T / wave) for wave in _MOTTLING.wavelengths[1:])) * zones.plain_skin
+    noise = PersonalNoise.of(face, seed, "flush")
+    blotches = np.add(*(_field(noise, zones.size, wave) for wave in _MOTTLING.wavelengths[1:])) * zones.plain_skin
     white = ramp(resize(face.texture.logs, blotches.shape)[..., 2] - float(face.tone[2]), *_MOTTLING.white)
     return cv2.transform(cv2.merge([blotches, white * zones.openings]), np.array([_MOTTLING.flush, _MOTTLING.ivory]).T)
 

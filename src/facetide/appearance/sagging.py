@@ -1,39 +1,16 @@
 """How the soft parts of an adult's face sag and lengthen, beyond what the average faces of a model show."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
-from facetide.appearance.anatomy import Place
 from facetide.appearance.lips import fullness_of, rolled_in
+from facetide.appearance.pulls import Pull, pulled
 from facetide.arrays import Floats
-from facetide.model.template import ATLAS_MILLIMETRES, Template
+from facetide.model.template import Template
 
 ADULT, YEARS = 25, 50
 """Sagging starts at this age, and its sizes are for this many years."""
-
-
-@dataclass(frozen=True)
-class Pull:
-    """A smooth movement of the skin round a place in the atlas, alike on both sides of the face."""
-
-    centre: Place
-    radii: tuple[float, float]
-    move: tuple[float, float, float]
-    """Millimetres outward, up and forward."""
-
-    def on(self, template: Template) -> Floats:
-        """The (V, 3) displacement."""
-        x, y = np.ascontiguousarray(template.uv.T, np.float32) * ATLAS_MILLIMETRES
-        (across, down), (width, height) = self.centre, self.radii
-        left, right = (
-            np.exp(
-                -np.minimum(((x - ATLAS_MILLIMETRES / 2 - side * across) / width) ** 2 + ((y - down) / height) ** 2, 30)
-            )
-            for side in (1, -1)
-        )
-        return np.column_stack([left - right, left + right, left + right]) * np.array(self.move, np.float32)
 
 
 @dataclass(frozen=True)
@@ -61,31 +38,44 @@ _EYE = Proportion((159, 145), 1, -1.4, Pull((37, 105), (16, 8), (0, 1, 0)))
 _EYE_PLAY = 0.3
 """The share of its opening that an eye may lose or gain."""
 _UNMEASURED = (
-    Pull((51, 103), (13, 7), (0, -2.3, 0.8)),  # the hood of the upper lid
-    Pull((36, 105), (13, 6), (0, -1.3, 0.3)),  # the lid itself
-    Pull((62, 218), (18, 16), (1, -3, 1)),  # the jowl hangs below the line of the jaw
-    Pull((36, 224), (9, 12), (-0.6, 1.4, -0.8)),  # which is tied to the bone just before it
-    Pull((45, 160), (18, 20), (0, -1.2, 0)),  # the fat of the cheek slides down
+    Pull((51, 103), (14, 8), (0, -3.2, 0.8)),  # the hood of the upper lid
+    Pull((36, 105), (13, 6), (0, -1.5, 0.3)),  # the lid itself
+    Pull((56, 114), (8, 8), (-1.1, -0.8, 0)),  # the eye's outer corner loosens, and the opening shortens
+    Pull((62, 218), (19, 17), (1.2, -4, 1)),  # the jowl hangs below the line of the jaw
+    Pull((35, 224), (10, 13), (-0.6, 1.6, -0.8)),  # which is tied to the bone just before it
+    Pull((45, 160), (18, 20), (0, -1.8, 0)),  # the fat of the cheek slides down
     Pull((80, 172), (22, 20), (-1, 0, -0.8)),  # and leaves a hollow
-    Pull((0, 252), (34, 18), (0, -2, 3)),  # the throat goes slack
+    Pull((0, 252), (34, 18), (0, -3, 4)),  # the throat goes slack
+    Pull((85, 250), (40, 28), (2.5, -1, 0)),  # and so do the sides of the neck
     Pull((128, 180), (16, 24), (0.5, -3.5, 0)),  # the ear's lobe
 )
 """What no pair of landmarks follows. The ear's growth was measured on its marks, and the others were set by eye."""
+_LIFTS = (
+    Pull((74, 205), (28, 30), (-3, 2, 0)),  # the lower face
+    Pull((0, 246), (50, 16), (0, 3, -3)),  # under the chin
+    Pull((85, 252), (45, 30), (-3.5, 0, 0)),  # the neck
+    Pull((128, 150), (16, 50), (-1.5, 0, 0)),  # the ear
+)
+"""What the old have put on since their youth, beyond their sagging. Set by eye."""
+
+
+def lifted(template: Template) -> Floats:
+    """The (V, 3) displacement that takes off the weight of middle age."""
+    return pulled(template, _LIFTS)
 
 
 def eyes_kept_open(template: Template, vertices: Floats, displacement: Floats) -> Floats:
     """What to add to a displacement of these vertices, so that what narrows a round eye does not shut a narrow one."""
-    pull = _EYE.pull.on(template)
+    pull = pulled(template, (_EYE.pull,))
     opening = max(_EYE.of(vertices), 0)
     lacking = max(-_EYE.of(displacement) - _EYE_PLAY * opening, 0)
     return pull * np.float32(lacking / _EYE.of(pull))
 
 
-@lru_cache(2)
-def _pulls(template: Template) -> tuple[Floats, Floats]:
-    """The sum of the unmeasured pulls, and the pull of each proportion."""
-    measured = [proportion.pull.on(template) for proportion in PROPORTIONS.values()]
-    return np.sum([pull.on(template) for pull in _UNMEASURED], 0), np.array(measured)
+def eyes_narrowed(template: Template, vertices: Floats, usual: Floats) -> Floats:
+    """The displacement that lowers lids which stand wider than those of the `usual` head."""
+    pull = pulled(template, (_EYE.pull,))
+    return pull * np.float32(min(_EYE.of(usual - vertices), 0) / _EYE.of(pull))
 
 
 def stopped_at_usual(template: Template, vertices: Floats, usual: Floats, displacement: Floats) -> Floats:
@@ -95,7 +85,7 @@ def stopped_at_usual(template: Template, vertices: Floats, usual: Floats, displa
     """
     parts = [*(PROPORTIONS[name] for name in ("nose length", "nose width", "jowl width")), _EYE]
     measures = [*(part.of for part in parts), fullness_of]
-    pulls = np.array([*(part.pull.on(template) for part in parts), rolled_in(template, vertices)])
+    pulls = np.array([*(pulled(template, (part.pull,)) for part in parts), rolled_in(template, vertices)])
     change, room = (np.array([of(move) for of in measures]) for move in (displacement, usual - vertices))
     room[parts.index(_EYE)] = min(_EYE.of(usual - vertices), _EYE_PLAY * _EYE.of(vertices))  # a squint stays one
     excess = change - change.clip(np.minimum(room, 0), np.maximum(room, 0))
@@ -105,8 +95,9 @@ def stopped_at_usual(template: Template, vertices: Floats, usual: Floats, displa
 
 def sagged(template: Template, years: float, averages: Floats) -> Floats:
     """The (V, 3) displacement of so many adult years, beside which the average faces change by `averages`."""
-    share, known, (unmeasured, pulls) = years / YEARS, PROPORTIONS.values(), _pulls(template)
-    displacement = share * unmeasured
+    share, known = years / YEARS, PROPORTIONS.values()
+    pulls = np.array([pulled(template, (proportion.pull,)) for proportion in known])
+    displacement = share * pulled(template, _UNMEASURED)
     effects = [[proportion.of(pull) for pull in pulls] for proportion in known]
     lacking = [share * proportion.growth - proportion.of(averages + displacement) for proportion in known]
     return (displacement + np.tensordot(np.linalg.solve(effects, lacking), pulls, 1)).astype(np.float32)

@@ -38,12 +38,17 @@ class Beard:
     shadow: float
     """The cover of the roots under the skin, and of the shade between the hairs."""
     opacity: float = 1.0
+    scatter: float = 1.0
+    """How unruly the hairs are, beside a beard's."""
+    lean: float = 0.0
+    """Radians from straight down at which the hairs of a brow lie."""
 
 
 _MOUSTACHE = Patch(((-3, 164), (10, 163), (21, 167), (29, 178), (31, 188), (24, 182), (12, 175), (-3, 173)), 1.8)
 _CHIN = Patch(((-9, 195), (6, 195), (8, 205), (22, 204), (27, 184), (34, 186), (37, 216), (26, 234), (-9, 237)), 3)
 _CHEEK_LINE = (28, 204), (34, 187), (62, 174), (88, 152), (98, 118)
 _CHEEK = Patch(((-9, 220), *_CHEEK_LINE, (110, 118), (106, 180), (86, 224), (50, 238), (-9, 241)), 5.5, 0.75)
+_BROW = Patch(((12, 95), (28, 93), (41, 91.5), (54, 92.5), (63, 98), (50, 98), (38, 97.5), (26, 99), (12, 101)), 0.9)
 _WHOLE = _MOUSTACHE, _CHIN, _CHEEK
 BEARDS = {
     "shaven": Beard(_WHOLE, 0.15, 1.2, 0.06, opacity=0.45),
@@ -51,6 +56,7 @@ BEARDS = {
     "moustache": Beard((_MOUSTACHE,), 6.5, 1.0, 0.36),
     "goatee": Beard((_MOUSTACHE, _CHIN), 5.5, 1.0, 0.36),
     "beard": Beard(_WHOLE, 6, 1.0, 0.38),
+    "brows": Beard((_BROW,), 4, 1.6, 0.2, opacity=0.6, lean=1.55, scatter=0.3),
 }
 _SCATTER, _CURL, _SPLAY = 0.38, 0.55, 0.55
 """Radians: how much hairs differ in direction, how much they bend, and how far they lean outward."""
@@ -73,14 +79,20 @@ def whiskers(template: Template, style: str, age: float, seed: int) -> Floats:
     """(768, 768, 2) the shares of the skin that a style's pigmented hairs and its grey ones cover."""
     beard, random = BEARDS[style], np.random.default_rng(seed)
     density = _density(beard) * (1 - template.region((topology.OUTER_LIPS,), COLOUR_SIZE, 0.5, 2))
-    low, high = np.array([35, 110]), np.array([265, 270])
+    rows, columns = np.nonzero(density > 0.01)
+    low, high = (np.array([end(columns), end(rows)]) * (ATLAS_MILLIMETRES / COLOUR_SIZE) for end in (np.min, np.max))
     roots = random.uniform(low, high, (int(beard.strands * np.prod(high - low)), 2))
     share = density[tuple((roots[:, ::-1] * (COLOUR_SIZE / ATLAS_MILLIMETRES)).astype(int).T)]
     kept = random.random(len(roots)) < share
     roots, share = roots[kept], share[kept]
     across, down = roots.T - np.array([[_MIDLINE], [0]])
     scatter, curl, lead = random.normal(size=(3, len(roots)))
-    angles = _SPLAY * np.tanh(across / 14) * (1 - 1.5 * ramp(np.hypot(across, down - 170), 30, 70)) + _SCATTER * scatter
+    scatter, curl = beard.scatter * scatter, beard.scatter * curl
+    angles = (
+        _SPLAY * np.tanh(across / 14) * (1 - 1.5 * ramp(np.hypot(across, down - 170), 30, 70)) * (not beard.lean)
+        + _SCATTER * scatter
+    )
+    angles += beard.lean * np.sign(across) * (0.9 + 0.35 * ramp(abs(across), 50, 8))
     angles = angles[:, None] + _CURL * curl[:, None] * np.linspace(-1, 1, 4)
     steps = np.dstack([np.sin(angles), np.cos(angles)]) * (beard.length / 3 * (0.5 + 0.5 * share))[:, None, None]
     paths = roots[:, None] + np.cumsum(steps, 1) - 1.7 * steps[:, :1]

@@ -104,12 +104,13 @@ class Aging:
         """
         trend = self.model.trend
         skin, own_colour = both(lambda: self.skin.to(to), lambda: self._own_colour(to))
+        displacement = self._drift(trend.offsets, to) + self.morphable.geometry.offset(self.departure(to))
+        if not self.is_scanned:
+            displacement = displacement + self.outgrowing.to(to)
+            displacement += self.outgrowing.matured(to, displacement)
         return replace(
             skin,
-            displacement=skin.displacement
-            + self._drift(trend.offsets, to)
-            + self.morphable.geometry.offset(self.departure(to))
-            + (0 if self.is_scanned else self.outgrowing.to(to)),
+            displacement=skin.displacement + displacement,
             colour=skin.colour + own_colour,
             growth=float(self._drift(trend.log_size, to)),
         )

@@ -68,6 +68,9 @@ class EmotionTuning:
     """Millimetres above and below the mouth over which the skin takes up a change in the lips' gap."""
     least_parting: float = 0.5
     """The share of an emotion's parting that shut lips take, whatever gap their landmarks show."""
+    neutral_smile: float = 0.15
+    least_smile: float = 0.2
+    """The smile that a neutral face may seem to have, and the share of the amount that a smiling one takes."""
     light: tuple[float, float, float] = 0, 0.3, 0.45
     """Log shading per unit of normal: nearly every portrait is lit from the front and above."""
     most_shading: float = 0.2
@@ -127,6 +130,14 @@ def _relief(person: Aging, age: float, emotion: Emotion, amount: float) -> Float
     return person.skin.creases.relief(depths)
 
 
+def _smiling(person: Aging) -> float:
+    """How much of the learned smile a face has already, beyond the play of a neutral mouth."""
+    model, face = person.morphable, person.face
+    own = model.geometry.offset(np.concatenate([0 * face.shape, face.expression]))[topology.OUTER_LIPS, :2]
+    smile = load_smile().displacement(model.template)[topology.OUTER_LIPS, :2]
+    return max(float(np.vdot(own, smile) / np.vdot(smile, smile)) - _TUNING.neutral_smile, 0)
+
+
 def emotional(person: Aging, age: float, name: str, amount: float) -> Change:
     """The movement, with the shading and creases that it brings. Lips part no further than the emotion parts them."""
     model, emotion = person.morphable, EMOTIONS[name]
@@ -139,6 +150,8 @@ def emotional(person: Aging, age: float, name: str, amount: float) -> Change:
     if amount > 0 and (emotion.parting or name == "happy"):
         least = 0 if shows_inside(model.template, person.face) else _TUNING.least_parting * amount
         lacking = max(amount - gap_of(vertices) / gap_of(whole), least)
+    if name == "happy":
+        amount = min(amount, max(amount - _smiling(person), _TUNING.least_smile * amount))
     colour = with_colourfulness(amount * shading[..., None] * SHADOW_COLOUR, person.face.colourfulness)
     return replace(
         Change.none(len(closed)),

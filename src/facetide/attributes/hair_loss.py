@@ -13,4 +13,4 @@ def hair_loss(person: Aging, age: float, settings: Settings) -> Change:
     assert settings.hair_loss is not None
     usual = usual_hair_loss(person.age if settings.method == "linear" else age, person.male)
     hairline = receded(person.morphable, usual, settings.hair_loss)
-    return replace(Change.none(len(hairline)), hairline=hairline)
+    return replace(Change.none(len(hairline)), hairline=hairline, hair_loss=settings.hair_loss - usual)

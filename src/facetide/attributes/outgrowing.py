@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from facetide.appearance.puberty import BABY_FAT, MALE_BONES, past_puberty
+from facetide.appearance.pulls import pulled
+from facetide.appearance.sagging import eyes_narrowed
 from facetide.arrays import Floats, Span
 from facetide.attributes.skin import Ramp
 from facetide.attributes.trend import Trend
@@ -21,6 +24,12 @@ class _Lasting:
     lag: Ramp = (0, 16), (0.2, 1)  # of being behind or ahead of their peers in growth
     pout: Ramp = (0, 16), (0.25, 1)
     depth: Ramp = (8, 16), (0.3, 1)  # as one photo suggests it
+    fat: Ramp = (1, 14), (0, 1)  # here, the share of that fat which is gone
+    ears: Ramp = (4, 16), (0, 1)  # likewise of the growth that would shear the ears
+    bones: float = 0.6  # the share of the sexes' difference by which men outgrow the average fits
+    stare: float = 0.7  # the share of a wide-eyed look that goes
+    smaller_ears: float = 0.05  # the share by which ears fall behind the face
+    ear_reach: Span = 62, 34  # millimetres from an ear's middle, over which the head comes to move with it
     grown: float = 26  # the age of the average face toward which growth leads
     most_pout: float = 12  # millimetres; a mouth that is narrower still is pursed on purpose
     mouth_height: Span = 34, 6  # millimetres above or below its corners, over which the skin comes to widen with it
@@ -29,6 +38,8 @@ class _Lasting:
 
 _LASTING = _Lasting()
 _MOUTH_CORNERS = [61, 291]
+_IN_PICTURE = np.array([1, 1, 0], np.float32)
+"""A fit takes its depth from the average of the child's age, so depth has no lag to make up."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +60,24 @@ class Outgrowing:
         own, ahead = (self.model.geometry.offset(shape - usual) for shape in (self.face.shape, grown))
         seen = ahead[:, :2] * self.model.template.face[:, None]
         lead = ahead * float(np.vdot(own[:, :2], seen) / (np.vdot(ahead[:, :2], seen) + 1e-9))
-        move = -self._lost(_LASTING.shape, age) * (own - lead) - self._lost(_LASTING.lag, age) * lead
+        move = -self._lost(_LASTING.shape, age) * (own - lead) - self._lost(_LASTING.lag, age) * lead * _IN_PICTURE
         return move + self._lost(_LASTING.pout, age) * self._unpouted(self.face.vertices(self.model) + move)
+
+    def matured(self, age: float, growth: Floats) -> Floats:
+        """What to add to the `growth` to an age: a man's bones, less fat, calmer eyes and ears that stay whole."""
+        template, grown = self.model.template, max(past_puberty(age) - past_puberty(self.age), 0)
+        move = _LASTING.bones * self.male * grown * pulled(template, MALE_BONES)
+        move -= self._gained(_LASTING.fat, age) * pulled(template, BABY_FAT)
+        if share := self._gained(_LASTING.ears, age):
+            usual = self.model.geometry.mean + self.trend.at(self.trend.offsets, age, self.male)
+            move += _LASTING.stare * share * eyes_narrowed(template, self.face.vertices(self.model) + growth, usual)
+            for side in (-1, 1):
+                ear = self.model.on_ears & (side * self._usual[:, 0] > 0)
+                places = self._usual - self._usual[ear].mean(0)
+                whole = (growth + move)[ear].mean(0) - _LASTING.smaller_ears * places
+                near = ramp(np.linalg.norm(places, axis=1, keepdims=True), *_LASTING.ear_reach)
+                move += share * near * (whole - growth - move)
+        return move
 
     def in_profile(self, age: float) -> Floats:
         """A further move in depth toward the average, for a head that was fitted to a photo and is to be turned."""
@@ -60,6 +87,9 @@ class Outgrowing:
 
     def _lost(self, lasting: Ramp, age: float) -> float:
         return max(1 - float(np.interp(self.age, *lasting) / np.interp(age, *lasting)), 0)
+
+    def _gained(self, course: Ramp, age: float) -> float:
+        return max(float(np.interp(age, *course) - np.interp(self.age, *course)), 0)
 
     @property
     def _usual(self) -> Floats:

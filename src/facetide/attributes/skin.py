@@ -8,16 +8,16 @@ import numpy as np
 
 from facetide.appearance.balding import receded, usual_hair_loss
 from facetide.appearance.beard import OwnBeard
-from facetide.appearance.complexion import Complexion, TransferTuning, transfer
+from facetide.appearance.complexion import Complexion, TransferTuning, evened, transfer
 from facetide.appearance.creases import Creases, depths_at
-from facetide.appearance.greying import GREYING
 from facetide.appearance.lips import rolled_in
 from facetide.appearance.pigment import dulling, mottled, mottling
-from facetide.appearance.sagging import ADULT, eyes_kept_open, sagged, stopped_at_usual
+from facetide.appearance.puberty import past_puberty
+from facetide.appearance.sagging import ADULT, eyes_kept_open, lifted, sagged, stopped_at_usual
 from facetide.appearance.whiskers import whiskers
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
-from facetide.geometry.fields import per_channel, ramp, resize
+from facetide.geometry.fields import per_channel
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.face import Face
@@ -32,30 +32,38 @@ Ramp = tuple[tuple[float, float], tuple[float, float]]
 class SkinTuning:
     """The numbers of the skin's aging that were set by eye."""
 
-    skin_gain: Ramp = (14, 28), (1.1, 1.5)
+    skin_gain: Ramp = (14, 28), (1.1, 1.35)
     """A gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
-    lip_fullness: Ramp = (30, 90), (1, 0.85)
+    lip_fullness: Ramp = (30, 90), (1, 0.7)
     """A factor beyond the thinning that the average faces show."""
-    lip_fading: float = 3.0
+    lip_return: float = 0.55
+    """The share of that which going younger undoes, since a thin lip that is stretched further looks painted."""
+    lip_fading: float = 1.7
     """The share of their colour that lips lose, for each share of their fullness."""
     darkest_lips: float = -0.5
     """The most contrast with the skin that can fade, in log colour."""
     creasing: tuple[tuple[float, ...], tuple[float, ...]] = (8, 22, 32, 52, 90), (0.25, 0.55, 0.72, 1.4, 2.25)
     """Ages, and how deep a skin's own creases are at each, in any unit."""
+    least_mottled: float = 0.15
+    """The unevenness that young skin has, as a share of what old age adds."""
     lashes: float = 0.7
     """The share of their contrast that lashes have lost in old age."""
+    eye_fading: float = 0.5
+    darkest_lashes: float = -1.0
+    """The share of the dark rim round the eyes that goes with them, and the most log contrast of it that can."""
     second_teeth: Ramp = (9, 11), (0, 1)
     """The share of the front teeth that are an adult's, and have grown into a row."""
+    beard_kept: float = 0.8
+    """The share of a beard's grain that going younger spares."""
     shaven: float = 0.95
     """The share of a beard's grain that shaving removes."""
-    too_grey: tuple[float, float] = 0.4, 0.7
-    """The share of grey hairs that regain their pigment, at which a white beard goes."""
-    beard: Ramp = (13, 23), (0, 1)
-    """The share of a man's beard that has come."""
 
 
 _TUNING = SkinTuning()
-_OLDER, _YOUNGER = TransferTuning(), TransferTuning(darkest=0.025, hue=0.25)
+_OLDER, _YOUNGER = (
+    TransferTuning(),
+    TransferTuning(darkest=0.025, hue=0.25, feature_factors=(0.35, 1.35), feature_hue=0.3),
+)
 """What is darker in a younger average is make-up and the shade of its lips, which would show as smears."""
 _LEANER = {"hollow cheek": 0.6, "eye socket": 0.6, "temple": 0.3, "malar groove": 0.35, "chin crease": 0.4}
 """The hollows that open as a child's fat goes, as shares of their depth in old age."""
@@ -75,7 +83,7 @@ class SkinAging:
     def to(self, age: float) -> Change:
         """The Change that takes them to an age."""
         colour = with_colourfulness(self._average_colour(age), self.face.colourfulness)
-        hairline = receded(self.morphable, *(usual_hair_loss(then, self.male) for then in (self.age, age)))
+        before, after = (usual_hair_loss(then, self.male) for then in (self.age, age))
         change = Change(
             self._sagging(age),
             colour,
@@ -83,7 +91,8 @@ class SkinAging:
             self._smoothing(age),
             hair_years=age - self.age,
             relief=self._relief(age),
-            hairline=hairline,
+            hairline=receded(self.morphable, before, after),
+            hair_loss=after - before,
             teeth=max(_second_teeth(age) - _second_teeth(self.age), 0),
         )
         if shaving := self.shaving(age):
@@ -92,23 +101,17 @@ class SkinAging:
         return replace(change, whiskers=self._whiskers(age))
 
     def shaving(self, to: float) -> float:
-        """The share of a man's beard that goes on the way to an age: it had not come yet, or it is too grey."""
-        return max(self.male * (beardedness(self.age) - beardedness(to)), self._too_grey(to))
-
-    def _too_grey(self, to: float) -> float:
-        if self.male < 0.5 or self.age <= max(to, GREYING.first_grey):
-            return 0.0
-        return self._beard.whiteness(self._zones) * float(ramp(GREYING.restored(self.age, to), *_TUNING.too_grey))
+        """The share of a man's beard that goes on the way to an age at which it had not come yet."""
+        return max(self.male * (past_puberty(self.age) - past_puberty(to)), 0)
 
     def _whiskers(self, to: float) -> Floats:
-        """A boy gains the shadow of a beard, and a white beard gives way to a dark one in its place."""
-        template, coming = self.morphable.template, self.male * (beardedness(to) - beardedness(self.age))
-        if coming > 0:
-            return coming * whiskers(template, "shaven", to, self.seed)
-        if share := self._too_grey(to) * beardedness(to):
-            hairs = whiskers(template, "beard", to, self.seed)
-            return hairs * resize(share * self._zones.blurred(self._beard.density, 2), hairs.shape)[..., None]
-        return np.zeros(1, np.float32)
+        """A boy gains the shadow of a beard."""
+        coming = self.male * (past_puberty(to) - past_puberty(self.age))
+        return (
+            coming * whiskers(self.morphable.template, "shaven", to, self.seed)
+            if coming > 0
+            else np.zeros(1, np.float32)
+        )
 
     @cached_property
     def shave(self) -> Change:
@@ -124,11 +127,20 @@ class SkinAging:
         change = transfer(own, self._peers_complexion, later, zones, gain, _OLDER if to > self.age else _YOUNGER)
         lips = per_channel(zones.lips * (1 - zones.openings), change)
         change -= _TUNING.lip_fading * self._thinning(to) * own.features.clip(_TUNING.darkest_lips, 0) * lips
+        fading = max(mottled(to) - mottled(self.age), 0) * _TUNING.eye_fading * zones.eyes * (1 - zones.openings)
+        change -= own.features.clip(_TUNING.darkest_lashes, 0) * per_channel(fading, change)
+        if firming := self._firming(to):
+            change += firming * self._evened
         change += (mottled(to) - mottled(self.age)) * self._dulling
         return change
 
+    def _firming(self, to: float) -> float:
+        """The share of an old face's bags, folds and blotches that it had not got yet at a lower age."""
+        return max(mottled(self.age) - mottled(to), 0) / (mottled(self.age) + _TUNING.least_mottled)
+
     def _thinning(self, to: float) -> float:
-        return 1 - _lip_fullness(to) / _lip_fullness(self.age)
+        thinning = 1 - _lip_fullness(to) / _lip_fullness(self.age)
+        return max(thinning, _TUNING.lip_return * thinning)
 
     def _sagging(self, to: float) -> Floats:
         start, end = max(self.age, ADULT), max(to, ADULT)
@@ -136,6 +148,7 @@ class SkinAging:
         template, own, averages = self.morphable.template, self._vertices, after - before
         sagging = sagged(template, end - start, averages) + self._lips * self._thinning(to)
         if end < start:
+            sagging += self._firming(to) * lifted(template)
             sagging += stopped_at_usual(template, own, self.morphable.geometry.mean + after, sagging + averages)
         return sagging + eyes_kept_open(template, own, sagging + averages)
 
@@ -143,7 +156,7 @@ class SkinAging:
         now = depths_at(self.age, self.male)
         depths = {name: depth - now[name] for name, depth in depths_at(to, self.male).items()}
         for name, depth in _LEANER.items():
-            depths[name] += depth * (beardedness(to) - beardedness(self.age))
+            depths[name] += depth * (past_puberty(to) - past_puberty(self.age))
         return self.creases.relief(depths)
 
     def _detail(self, to: float) -> Floats:
@@ -154,9 +167,10 @@ class SkinAging:
         """Skin keeps the share of its grain and creases that is usual at the new age."""
         zones = self._zones
         creases = 1 - min(_creasing(to) / _creasing(self.age), 1.25)
-        kept = [np.full_like(zones.nose, 1 - 0.6 * max(creases, 0)), 1 - creases + creases * 0.6 * zones.nose]
+        kept = [np.full_like(zones.nose, 1 - 0.35 * max(creases, 0)), 1 - creases + creases * 0.6 * zones.nose]
         lashes = _TUNING.lashes * max(mottled(to) - mottled(self.age), 0) * (zones.eyes - zones.openings).clip(0)
-        grain, lines = ((1 - share) * zones.plain_skin for share in kept)
+        bare = zones.plain_skin * (self._beardless if to < self.age else 1)
+        grain, lines = ((1 - share) * bare for share in kept)
         return cv2.merge([grain, lines + lashes])
 
     @property
@@ -170,6 +184,19 @@ class SkinAging:
     @cached_property
     def _peers_complexion(self) -> Complexion:
         return shaven_average(self.trend, self.age, self.male, self._zones)
+
+    @cached_property
+    def _evened(self) -> Floats:
+        zones = self._zones
+        return (
+            evened(self._complexion, shaven_average(self.trend, ADULT, self.male, zones), zones)
+            * self._beardless[..., None]
+        )
+
+    @cached_property
+    def _beardless(self) -> Floats:
+        """Where smoothing would not blur a beard."""
+        return 1 - _TUNING.beard_kept * self.male * self._zones.blurred(self._beard.density, 2)
 
     @cached_property
     def _lips(self) -> Floats:
@@ -214,8 +241,3 @@ def _lip_fullness(age: float) -> float:
 
 def _creasing(age: float) -> float:
     return float(np.interp(age, *_TUNING.creasing))
-
-
-def beardedness(age: float) -> float:
-    """The share of a man's beard that has come by an age."""
-    return float(np.interp(age, *_TUNING.beard))

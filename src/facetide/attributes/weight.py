@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from facetide.appearance.sagging import Pull
+from facetide.appearance.pulls import Pull, pulled
 from facetide.attributes.aging import Aging
 from facetide.model.change import Change
 from facetide.settings.record import Settings
@@ -28,6 +26,6 @@ _LOSS = 0.7
 def weight(person: Aging, age: float, settings: Settings) -> Change:
     """The Change for `--weight`."""
     amount = settings.weight
-    fat = np.sum([pull.on(person.morphable.template) for pull in _FAT], 0) * max(amount, _LOSS * amount)
+    fat = pulled(person.morphable.template, _FAT) * max(amount, _LOSS * amount)
     depths = {name: abs(amount) * depth for name, depth in (_HEAVY if amount > 0 else _LEAN).items()}
     return replace(Change.none(len(fat)), displacement=fat, relief=person.skin.creases.relief(depths))

@@ -14,7 +14,7 @@ _PARTS = (
     ("displacement", "growth", "parting", "teeth", "hairline"),
     ("colour",),
     ("detail", "smoothing", "relief", "whiskers"),
-    ("hair_years",),
+    ("hair_years", "hair_loss"),
 )
 """Of a Change, for each step."""
 
@@ -53,6 +53,8 @@ class Change:
     """(768, 768, 2) the shares of the skin that new pigmented and grey hairs cover."""
     hairline: Floats = field(default_factory=_nothing)
     """(V, 3) a further displacement that slides the hair over the skull, for photos and clips but not for scans."""
+    hair_loss: float = 0.0
+    """By how much the top of the head thins, for photos and clips but not for scans."""
 
     @staticmethod
     def none(vertex_count: int) -> "Change":

@@ -43,4 +43,5 @@ def scaled(change: Change, settings: Settings) -> Change:
         teeth=change.teeth * settings.shape,
         whiskers=change.whiskers * max(settings.texture, 0),
         hairline=change.hairline * settings.shape,
+        hair_loss=change.hair_loss * min(max(settings.colour, 0), 1),
     )

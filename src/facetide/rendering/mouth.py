@@ -33,14 +33,14 @@ class _Mouth:
     lower_teeth: tuple[float, float, float] = 3.5, 1.4, 0.62  # how much shows, how much narrower, and how bright
     jaw_shut: Span = 9, 5  # the room below the upper teeth at which the lower ones come to show
     arch: tuple[float, float] = 4, 45  # the front teeth's depth behind the lip, and twice the arch's radius
-    white: tuple[float, float] = 1.42, 1.15  # the teeth's least brightness, over that of grey hair and of the skin
-    ivory: tuple[float, float, float] = 1.02, 0.99, 0.98
-    bounce: float = 0.06  # the power of the skin's hue in the light that reaches them
+    white: tuple[float, float] = 1.52, 1.33  # the teeth's least brightness, over that of grey hair and of the skin
+    ivory: tuple[float, float, float] = 1.02, 1.0, 0.97
+    bounce: float = 0.08  # the power of the skin's hue in the light that reaches them
     throat: tuple[float, float, float] = 0.17, 0.08, 0.08  # shares of that white
     tongue: tuple[float, float, float] = 0.6, 0.33, 0.33
     smile_line: float = 0.007  # the rise of the teeth's edges, over the square of the distance from the middle
     below_teeth: Span = 0.0, 1.4  # where the average gives way to those
-    lip_shadow: tuple[float, float] = 1.0, 0.5  # its width and its depth
+    lip_shadow: tuple[float, float] = 1.0, 0.42  # its width and its depth
     corners: Span = 1.08, 0.7  # shares of the mouth's half width, where it is dark and where fully lit
     rim: float = 0.42  # the blur of the lips' edge
 
@@ -91,16 +91,14 @@ def share_redrawn(before: Floats, after: Floats, new_teeth: float, *, was_open: 
     return float(old < _MOUTH.stretched * new - _MOUTH.open[0] or (new_teeth > 0.5 and old > _MOUTH.toothy))
 
 
-def with_mouth(
-    photo: Photo, fit: PhotoFit, vertices: Floats, lighting: Lighting, softness: float, share: float
-) -> Photo:
-    """The warped photo, with the inside drawn between the lips of the head that it now shows.
+def mouth_layer(fit: PhotoFit, vertices: Floats, lighting: Lighting, softness: float) -> tuple[Box, Floats, Floats]:
+    """The inside of the mouth between the lips of a head: a box of the fitted photo, sRGB colours, and their cover.
 
     `softness` is the photo's blur in millimetres.
     """
     scale, lips = fit.scene.scale, vertices[topology.INNER_LIPS]
     outline = fit.scene.project(lips)[:, :2]
-    box = Box.around(outline, 4 * scale, Box.whole(photo.pixels)).with_cells(scale / TEETH_PER_MILLIMETRE)
+    box = Box.around(outline, 4 * scale, Box.whole(fit.pixels)).with_cells(scale / TEETH_PER_MILLIMETRE)
     millimetre, width, gap = scale / float(box.cell[0]), float(np.ptp(lips[:, 0])), gap_of(vertices)
     shown = float(np.interp(gap, *_MOUTH.shown))
     inside = _inside(_on_arch(fit, vertices[_UPPER] - (0, shown, 0), box), gap - shown, width / 2)
@@ -114,5 +112,12 @@ def with_mouth(
     hue = (inside / per_channel(luma(inside) + 1e-6, inside)) ** (lighting.colourful * fit.face.colourfulness)
     colours = cv2.merge(list(lighting.neutral(light))) * hue
     softness = float(np.hypot(softness, 0.4 / scale)) * millimetre
-    cover = share * blur(opening, np.hypot(softness, _MOUTH.rim * millimetre))
-    return photo.overlaid(box, blur(colours, softness).clip(0, 255), cover)
+    return box, blur(colours, softness).clip(0, 255), blur(opening, np.hypot(softness, _MOUTH.rim * millimetre))
+
+
+def with_mouth(
+    photo: Photo, fit: PhotoFit, vertices: Floats, lighting: Lighting, softness: float, share: float
+) -> Photo:
+    """The warped photo, with this share of the `mouth_layer` of the head that it now shows."""
+    box, colours, cover = mouth_layer(fit, vertices, lighting, softness)
+    return photo.overlaid(box, colours, share * cover)

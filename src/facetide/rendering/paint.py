@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from facetide.appearance.balding import thins, usual_hair_loss
 from facetide.appearance.greying import GREYING
 from facetide.arrays import Floats, Pixels
 from facetide.cores import both, shared_property
@@ -46,7 +47,9 @@ class Painter:
         """
         if change.relief.any():
             change = replace(change, relief=change.relief * self._deepening)
-        skin, difference = both(lambda: self.skin.difference(pixels, change), lambda: self.aged_hair(change.hair_years))
+        skin, difference = both(
+            lambda: self.skin.difference(pixels, change), lambda: self.aged_hair(change.hair_years, change.hair_loss)
+        )
         difference[self.skin.box.slices()] += skin
         if change.whiskers.any() and self.lighting:
             box, cover = self.skin.box.slices(), self.skin.cover(change.whiskers.clip(0))
@@ -64,13 +67,17 @@ class Painter:
         """Do the work that needs no change yet, for drawing the person at a later age."""
         both(lambda: self.skin.prepare(), lambda: self.hair_for(later))
 
-    def aged_hair(self, years: float) -> Floats:
-        """The sRGB levels that so many years add to the hair."""
-        return hair_difference(self.hair_for(self.age + years), self.age, self.age + years, self.fit.pixels.shape)
+    def aged_hair(self, years: float, thinning: float = 0.0) -> Floats:
+        """The sRGB levels that so many years and so much hair loss add to the hair."""
+        loss = usual_hair_loss(self.age, self.male)
+        losses = loss, loss + thinning * (not self.fit.is_scanned)
+        hair = self._hair if thins(*losses) else self.hair_for(self.age + years)
+        return hair_difference(hair, self.age, self.age + years, self.fit.pixels.shape, losses)
 
     def hair_for(self, later: float) -> HairLayers | None:
         """The hair layers, which are costly, or None where the hair would not change by that age."""
-        return self._hair if later != self.age and max(self.age, later) > GREYING.first_grey else None
+        hair = self._hair if later != self.age and max(self.age, later) > GREYING.first_grey else None
+        return hair and hair.prepared(self.age, later)
 
     @shared_property
     def skin(self) -> SkinRenderer:
@@ -93,4 +100,11 @@ class Painter:
 
     @shared_property
     def _hair(self) -> HairLayers | None:
-        return prepare_hair(self.fit.pixels, self.fit.mattes, self.fit.landmarks, self.seed, beardless=self.male < 0.5)
+        return prepare_hair(
+            self.fit.pixels,
+            self.fit.mattes,
+            self.fit.landmarks,
+            self.seed,
+            beardless=self.male < 0.5,
+            scene=self.fit.scene,
+        )

@@ -29,10 +29,12 @@ _DEEPEST = 0.35
 """Log brightness. A stronger edge is the form of the face, or a shadow, and not a crease."""
 _USUAL_WEIGHT = 0.02
 """The variance of log brightness at which a skin's own colour of shadow counts as much as the usual one."""
-_BURNT = 0.3, -0.04, -0.3
+_BURNT = 0.42, -0.04, -0.3
 """The share of detail that shows on white skin, and the log brightnesses of that and of skin that shows all."""
-_FURROWS_AND_RIDGES, _IN_FURROW = (1.25, 0.75), (-0.01, -0.05)
+_FURROWS_AND_RIDGES, _IN_FURROW = (1.15, 0.6), (-0.01, -0.05)
 """Factors on their smoothing, and the log brightness at which a place comes to count as a furrow."""
+_FAINT, _LINES = 0.03, (-0.08, 0.18)
+"""Log brightness. A line that smoothing leaves stronger than the first is a scratch, and loses the second too."""
 _MOLE_DEPTHS = 0.045, 0.08
 """Log brightness below its surroundings at which a spot begins to count as a mole, and surely does."""
 
@@ -122,6 +124,12 @@ class SkinRenderer:
         return self._brightness - smooth, _DEEPEST * np.tanh(creases / _DEEPEST)
 
     @cached_property
+    def _smooth(self) -> Floats:
+        """The log brightness without lines. A median keeps the edges of the face's own form."""
+        width = 2 * round(CREASE_WIDTH * self.fit.scene.scale) + 1
+        return blur(to_log(cv2.medianBlur(luma(self.fit.pixels[self.box.slices()]), max(width, 3))), 0.15 * width)
+
+    @cached_property
     def _moles(self) -> Floats:
         return _moles(self._brightness - self._relief[0], self.fit.scene.scale)
 
@@ -169,6 +177,13 @@ class SkinRenderer:
             # Furrows go before ridges, whose sheen keeps skin from looking like wax, and take their fine floors along.
             relief *= np.where(creases < 0, *_FURROWS_AND_RIDGES)
             relief += np.minimum(of_grain * (1 + ramp(creases, *_IN_FURROW)), 1) * (self._fresh_grain - grain)
+            left = blur(self._brightness + relief, 0.3 * self.fit.scene.scale) - self._smooth
+            relief += (
+                ramp(of_creases, 0.1, 0.6)
+                * self._plain
+                * self.squarely
+                * (left.clip(-_FAINT, _FAINT) - left).clip(*_LINES)
+            )
             relief *= 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
         warmth = self.shadow_colour.tolist()
         difference, pixels = np.empty_like(colour), pixels[self.box.slices()]

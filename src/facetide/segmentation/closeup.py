@@ -1,6 +1,8 @@
 """The part of a photo that holds the hair, at two working resolutions, with the mattes laid over it."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
 
 import cv2
 import numpy as np
@@ -9,18 +11,38 @@ from facetide.arrays import Floats, Pixels
 from facetide.geometry.fields import resize
 from facetide.geometry.frames import Window
 from facetide.landmarks.mesh import Landmarks
+from facetide.segmentation.colours import luma_of_planes
 from facetide.segmentation.filters import resized
 from facetide.segmentation.mattes import Mattes
 
-_FINE, _COARSE = 320, 90
-"""The face's size in pixels, at most, where strands are drawn and where light and colour are measured."""
+_COARSE = 90
+"""The face's size in pixels, at most, where light and colour are measured."""
+_FINEST = 3
+"""How many times as fine the strands are drawn, at most."""
 _MARGIN = 0.15
 """Face sizes beyond the mattes in which stray hairs are looked for."""
 
 
 @dataclass(frozen=True)
+class Part:
+    """A rectangle of a closeup."""
+
+    coarse: tuple[slice, slice]
+    zoom: int
+
+    @property
+    def fine(self) -> tuple[slice, slice]:
+        rows, columns = (slice(side.start * self.zoom, side.stop * self.zoom) for side in self.coarse)
+        return rows, columns
+
+    def enlarged(self, planes: Floats) -> Floats:
+        """This part of the whole closeup's coarse planes, in fine pixels."""
+        return resized(planes[..., *self.coarse], tuple(side.stop - side.start for side in self.fine))
+
+
+@dataclass(frozen=True)
 class Closeup:
-    """A crop round the hair, as fine and as coarse colour planes."""
+    """A crop round the hair, as fine and as coarse colour planes. One is finer than the other by a whole factor."""
 
     box: tuple[slice, slice]
     """Of the photo."""
@@ -36,9 +58,28 @@ class Closeup:
     step: Floats
     """Photo pixels per coarse pixel, across and down."""
 
+    @cached_property
+    def light(self) -> Floats:
+        """The fine luma."""
+        return luma_of_planes(self.fine)
+
     def from_photo(self, points: Floats) -> Floats:
         """Points of the photo, in coarse pixels."""
         return (points - self.corner) / self.step
+
+    def around(self, weights: Floats) -> Part | None:
+        """The part in which a coarse map is not nearly 0, if there is one."""
+        left, top, width, height = cv2.boundingRect(cv2.dilate((weights > 0.02).view(np.uint8), None))
+        return Part(np.s_[top : top + height, left : left + width], self.zoom) if width else None
+
+    @property
+    def whole(self) -> Part:
+        return Part(np.s_[0 : self.coarse.shape[1], 0 : self.coarse.shape[2]], self.zoom)
+
+    @property
+    def zoom(self) -> int:
+        """Fine pixels per coarse pixel."""
+        return self.fine.shape[1] // self.coarse.shape[1]
 
     def lay(self, window: Window, image: Floats) -> Floats:
         """A map over a window, as seen in the coarse pixels."""
@@ -56,10 +97,12 @@ def close_in(pixels: Pixels, mattes: Mattes, landmarks: Landmarks) -> Closeup | 
     if (high - low).min() < margin:
         return None
     box = slice(low[1], high[1]), slice(low[0], high[0])
-    fine_size, size = min(_FINE, landmarks.size), min(_COARSE, landmarks.size)
-    fine_shape, shape = (
-        tuple(round(side * face / landmarks.size) for side in (high - low)[::-1]) for face in (fine_size, size)
-    )
-    fine = np.array(cv2.split(resize(pixels[box], fine_shape)), np.float32)
-    step = (high - low) / shape[::-1]
-    return Closeup(box, fine, resized(fine, shape), fine_size, size, low + (step - 1) / 2, step)
+    size = min(_COARSE, landmarks.size)
+    zoom, shape = min(ceil(0.9 * landmarks.size / size), _FINEST), np.rint((high - low) * size / landmarks.size)
+    part = pixels[box]
+    while part.shape[1] > 1.9 * zoom * shape[0]:
+        part = cv2.pyrDown(part)
+    fine = cv2.resize(part, (zoom * shape).astype(int)).astype(np.float32)
+    planes = (np.array(cv2.split(image)) for image in (fine, resize(fine, tuple(shape[::-1].astype(int)))))
+    step = (high - low) / shape
+    return Closeup(box, next(planes), next(planes), zoom * size, size, low + (step - 1) / 2, step)

@@ -20,6 +20,11 @@ def log_levels(levels: Floats) -> Floats:
     return np.log(np.maximum(levels, 0) + _BLACK)
 
 
+def levels_of(logs: Floats) -> Floats:
+    """The grey levels whose `log_levels` these are."""
+    return np.exp(logs) - _BLACK
+
+
 def tones_of(planes: Floats) -> Floats:
     """Log lightness, redness and yellowness of (3, H, W) sRGB. A shadow changes the first alone."""
     logs = log_levels(planes)

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Span
 from facetide.geometry.fields import ramp
 from facetide.segmentation.closeup import Closeup
+from facetide.segmentation.colours import luma_of_planes
 from facetide.segmentation.filters import blur, local_mean, resized, signed_distance, weighted_mean
 
 
@@ -20,7 +22,7 @@ class _Unmixing:
     least_contrast: float = 35.0  # the RGB distance within which hair cannot be told from what lies behind it
     clutter_weight: float = 5  # of the variance of what lies behind
     clear: Span = 0.45, 0.85  # the contrast's share of all differences, as colour comes to show the edge
-    stray: float = 0.17  # how far hair may reach past its matte, over a plain background
+    stray: float = 0.11  # how far hair may reach past its matte, over a plain background
     hairline: float = 0.035  # likewise over skin
     solid: tuple[float, float] = 0.09, 0.04  # the depth at which hair is opaque, and its fall beside skin
     doubt_widths: tuple[float, float] = 0.08, 0.14  # over which a hidden edge casts doubt, and one on clothes
@@ -40,8 +42,12 @@ class Coverage:
     """A picture as a mixture of hair and whatever lies behind it."""
 
     share: Floats
-    colour: Floats
-    """(3, H, W): of the hair alone."""
+    light: Floats
+    """The luma of the hair alone."""
+    behind: Floats
+    """(3, h, w), coarse: the colour of what lies behind."""
+    clear: Floats
+    """Coarse: how well colour shows the edge."""
     sure: Floats
     """Coarse. Falls slowly toward edges that cannot be seen, such as that of black hair on a black coat."""
 
@@ -80,11 +86,13 @@ def unmix(closeup: Closeup, hair: Floats, skin: Floats, person: Floats) -> Cover
     floor = clear * solid + (1 - clear) * ramp(blur(hair, rim * size), 0.35, 1)
 
     # The share is linear in colour, so its coarse coefficients carry over to every fine pixel.
-    axis, offset = resized(axis, shape), closeup.fine - resized(behind, shape)
     gain, bias = _TUNED.gain_and_bias
-    mixed = np.clip(sum(map(np.multiply, offset, axis)) * resized(gain / contrast, shape) - bias, 0, 1)
-    share = resized(floor, shape) + resized(clear * reach * (1 - solid), shape) * mixed
+    axis *= gain / contrast
+    mixed = resized(-(axis * behind).sum(0) - bias, shape)
+    for plane, weight in zip(closeup.fine, axis, strict=True):
+        cv2.accumulateProduct(plane, resized(weight, shape), mixed)
+    share = resized(floor, shape) + resized(clear * reach * (1 - solid), shape) * mixed.clip(0, 1)
     # What the mixture leaves unexplained is the hair's own detail only where hair fills the pixel.
-    for detail, toward_hair, usual in zip(offset, axis, own, strict=True):  # a plane at a time takes less memory
-        detail[:] = resized(usual, shape) + (detail - share * toward_hair) * (share * share)
-    return Coverage(share, offset, sure)
+    usual, beyond = (resized(luma_of_planes(planes), shape) for planes in (own, behind))
+    detail = closeup.light - beyond - share * (usual - beyond)
+    return Coverage(share, np.maximum(usual + detail * (share * share), 0), behind, clear, sure)

@@ -17,7 +17,10 @@ _CHIN = [18, 406, 424, 430, 379, 400, 152, 176, 150, 210, 204, 182]
 _JOWLS = [[216, 207, 213, 58, 172, 136, 150, 210, 212], [436, 427, 433, 288, 397, 365, 379, 430, 432]]
 _CHEEKS = [[117, 118, 101, 36, 205, 50, 123], [346, 347, 330, 266, 425, 280, 352]]
 _BEARD_LINE = [234, 147, 207, 206, 165, 167, 164, 393, 391, 426, 427, 376, 454]
+_SIDEBURNS = [[127, 234, 93, 132, 177, 137, 227, 34], [356, 454, 323, 361, 401, 366, 447, 264]]
 _JAW = topology.OVAL[9:28]
+BEARD_ORIGIN, BROW_ORIGIN = 168, 197
+"""The landmarks away from which the hairs of each run."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,9 @@ class _FacialHair:
 
     in_men: float = 2.3  # log odds added to the classifier's, which learned from women and children too
     hang: float = 0.24  # how far a beard reaches past the jaw, over the jaw's distance from the nose
-    redness_weight: float = 1.5  # a beard lacks the skin's red, which a shadow keeps
-    dark_beard: Span = 0.2, 0.8  # its contrast with the cheeks
     bristly: Span = 0.006, 0.019  # its roughness
+    plain: Span = 0.3, 0.6  # the contrast with the cheeks of hair by the ear
+    less_red: Span = -0.05, 0.03  # and the red that it lacks
     brow_height: float = 0.06  # the most, from its middle
     dark_brow: Span = 0.1, 0.8  # its contrast with the skin above and below
 
@@ -63,27 +66,46 @@ def beard_cues(tones: Floats, points: Floats, size: float) -> Floats | None:
     return np.array(cues)
 
 
-def find_beard(tones: Floats, points: Floats, size: float, colourful: float) -> Floats:
-    """How densely a man's beard covers each pixel. `size` is the face's in pixels, and should be at most about 90.
+@dataclass(frozen=True)
+class Beard:
+    """The place of a man's beard, and what shows there, in coarse pixels."""
+
+    zone: Floats
+    """Where it can grow, as far as he surely has one."""
+    bare: Floats
+    """(3, h, w) the tones that the skin has nearby."""
+    bristly: Floats
+    sure: float
+    """How surely he has a whole beard."""
+
+
+def find_beard(tones: Floats, points: Floats, size: float, colourful: float) -> Beard:
+    """A man's sideburns, and his beard if he has one. `size` is the face's in pixels, and should be at most about 90.
 
     A doubtful beard counts only in a `colourful` photo, since in a grey print a shadow passes for one.
     """
     light, cues = tones[0], beard_cues(tones, points, size)
     classifier = classifiers().beard
     bearded = 0 if cues is None else replace(classifier, bias=classifier.bias + colourful * _TUNED.in_men)(cues)
-    if not bearded:
-        return np.zeros_like(light)
     below = points[_JAW] + _TUNED.hang * (points[_JAW] - points[topology.NOSE_TIP])
     zone = polygon(light.shape, np.vstack([points[_BEARD_LINE], below]), points[_MOUSTACHE])
-    lips = ramp(blur(polygon(light.shape, points[topology.OUTER_LIPS]), 0.012 * size), 0.1, 0.5)
+    lips = ramp(blur(polygon(light.shape, points[topology.OUTER_LIPS]), 0.008 * size), 0.2, 0.6)
     bare = local_mean(tones, polygon(light.shape, *points[_CHEEKS]), 0.15 * size)
-    dark = ramp(blur(bare[0] - light + _TUNED.redness_weight * (bare[1] - tones[1]), 0.01 * size), *_TUNED.dark_beard)
     bristly = ramp(blur(cv2.medianBlur(roughness_of(light), 5), 0.04 * size), *_TUNED.bristly)
-    return bearded * ramp(blur(zone, 0.025 * size), 0.3, 1) * (1 - lips) * dark * bristly
+    zone = ramp(blur(zone, 0.02 * size), 0.15, 0.7) * (1 - lips)
+    # A shadow on skin is redder than the skin, so what is much darker or paler and less red by the ear is hair.
+    plain = ramp(abs(bare[0] - light), *_TUNED.plain) * ramp(bare[1] - tones[1], *_TUNED.less_red) * colourful
+    sideburns = ramp(blur(polygon(light.shape, *points[_SIDEBURNS]), 0.025 * size), 0.1, 0.45)
+    plain = ramp(blur(plain, 0.015 * size), 0.1, 0.6) * sideburns
+    return Beard(np.maximum(bearded * zone, plain), bare, np.maximum(bristly, plain), bearded)
 
 
-def find_brows(light: Floats, points: Floats, size: float) -> Floats:
-    """How densely the brows cover each pixel, from the log lightness."""
-    zone = blur(polygon(light.shape, points[topology.RIGHT_BROW], points[topology.LEFT_BROW]), 0.015 * size)
+def brow_zone(shape: tuple[int, ...], points: Floats, size: float) -> Floats:
+    """Where the brows lie."""
+    return ramp(blur(polygon(shape, points[topology.RIGHT_BROW], points[topology.LEFT_BROW]), 0.015 * size), 0.1, 0.6)
+
+
+def find_brows(light: Floats, zone: Floats, size: float) -> Floats:
+    """How densely the brows cover each pixel of their zone, from the log lightness."""
     bare = cv2.morphologyEx(light, cv2.MORPH_CLOSE, np.ones((2 * round(_TUNED.brow_height * size) + 1, 1), np.uint8))
-    return ramp(zone, 0.1, 0.6) * ramp(bare - light, *_TUNED.dark_brow)
+    return zone * ramp(bare - light, *_TUNED.dark_brow)

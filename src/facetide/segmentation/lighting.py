@@ -10,21 +10,25 @@ from facetide.geometry.fields import ramp
 from facetide.segmentation.closeup import Closeup
 from facetide.segmentation.colours import luma_of_planes
 from facetide.segmentation.filters import floored, local_mean, resized, weighted_mean
-from facetide.segmentation.strands import STRAND_PIXELS
 
 
 @dataclass(frozen=True)
 class _WhiteBalance:
-    """Tuned values by which a face tells of the light. Colours are RGB over luma."""
+    """Tuned values by which a face tells of the light."""
 
-    complexions: tuple = (1.1, 0.95, 0.88), (1.36, 0.9, 0.66)  # palest and deepest; anything beyond is the light's
-    ivory: tuple = 1.09, 1.0, 0.88  # grey hair's tint per unit of log(red / blue) in the skin: warm light shows in both
-    carry_over: float = 0.7  # the power by which the skin's tint and shading show in the hair
+    ivory: tuple[float, float, float] = 0.5, 0, -0.5  # the way in which light gets warmer, in log colour
+    least_warmth: float = 0.22  # the log(red / blue) that the palest skin has under white light
+    warmth: float = 0.62  # the share of the rest that grey hair has, after 34 grey heads
+    others: float = 0.4  # and of the skin's other hues
+    deep: Span = 0.7, 0.35  # the skin's luma over the highlights', as it comes to count as dark
+    pigment: float = 0.45  # the share of dark skin's warmth that is its own
+    shadows: float = 0.5  # the share by which that tint is stronger in the shade, where light has passed through hair
+    carry_over: float = 0.7  # the power by which the skin's shading shows in the hair
     colourful: Span = 1.8, 3.2  # grey levels by which colours stray from a function of lightness
     untoned: Span = 0.12, 0.35  # the same, over the photo's saturation
-    least_untoned: float = 0.35
-    exposure: tuple[float, float] = 0.42, 0.36  # grey hair's luma, per unit of the skin's and of the highlights'
-    white_hair: Span = 10, 185  # the limits of that luma
+    least_untoned: float = 0.6
+    exposure: tuple[float, float] = 0.55, 0.28  # grey hair's luma, per unit of the skin's and of the highlights'
+    white_hair: Span = 10, 195  # the limits of that luma
     in_grey_print: float = 0.85  # a factor on it, or hair as light as the skin would melt into it
     falloff: float = 0.25  # face sizes over which the light on the cheeks is averaged
     crisp: Span = 0, 0.03  # the cheeks' Laplacian over their luma
@@ -32,6 +36,8 @@ class _WhiteBalance:
 
 
 _TUNED = _WhiteBalance()
+_SKIN_HUE = 0.68, 0, -0.32
+"""The log colour of usual skin, for each unit of log(red / blue)."""
 
 
 @dataclass(frozen=True)
@@ -82,19 +88,23 @@ def measure_lighting(closeup: Closeup, cheeks: Floats) -> Lighting:
     colourful = float(ramp(scatter, *_TUNED.colourful))
     # A faded print or a coloured lamp tones everything alike, grey hair included.
     untoned = colourful * floored(ramp(scatter / (colours.std(1).mean() + 1), *_TUNED.untoned), _TUNED.least_untoned)
-    hue = complexion / skin
-    natural = np.clip(hue, np.min(_TUNED.complexions, 0), np.max(_TUNED.complexions, 0))
-    tint = np.array(_TUNED.ivory) ** np.log(natural[0] / natural[2]) * (hue / natural) ** _TUNED.carry_over
-    toning += untoned * (np.outer([0, 1, 0], tint / luma_of_planes(tint)) - toning)
-    crisp = weighted_mean(resized(abs(cv2.Laplacian(luma_of_planes(closeup.fine), cv2.CV_32F)), light.shape), cheeks)
-    sharpness = float(floored(ramp(crisp / skin, *_TUNED.crisp), _TUNED.least_sharpness))
+    highlights, hue = float(np.percentile(light[::2, ::2], 98)), np.log(complexion / skin)
+    warmth = float(hue[0] - hue[2])
+    hue = _TUNED.others * (hue - warmth * np.array(_SKIN_HUE))
+    warmth *= 1 - _TUNED.pigment * float(ramp(skin / (highlights + 1), *_TUNED.deep))
+    tint = np.exp(hue + _TUNED.warmth * (warmth - np.clip(warmth, 0, _TUNED.least_warmth)) * np.array(_TUNED.ivory))
+    tint = tint / luma_of_planes(tint) - 1
     # Skin alone would take a dark complexion for dim light, and highlights alone a lamp for bright light.
-    exposure = _TUNED.exposure[0] * skin + _TUNED.exposure[1] * np.percentile(light[::2, ::2], 98)
+    exposure = float(np.clip(_TUNED.exposure[0] * skin + _TUNED.exposure[1] * highlights, *_TUNED.white_hair))
+    curve = np.array([0 * tint, 1 + (1 + _TUNED.shadows) * tint, -_TUNED.shadows / exposure * tint])
+    toning += untoned * (curve - toning)
+    crisp = weighted_mean(resized(abs(cv2.Laplacian(closeup.light, cv2.CV_32F)), light.shape), cheeks)
+    sharpness = float(floored(ramp(crisp / skin, *_TUNED.crisp), _TUNED.least_sharpness))
     return Lighting(
-        white_hair=float(np.clip(exposure, *_TUNED.white_hair)) * floored(colourful, _TUNED.in_grey_print),
+        white_hair=exposure * floored(colourful, _TUNED.in_grey_print),
         falloff=((local_mean(light[None], cheeks, _TUNED.falloff * closeup.size)[0] + 1) / skin) ** _TUNED.carry_over,
         toning=toning.T.astype(np.float32),
         colourful=colourful,
         complexion=complexion,
-        sharpness=sharpness * min(1, closeup.fine_size / STRAND_PIXELS + 0.3),
+        sharpness=sharpness,
     )

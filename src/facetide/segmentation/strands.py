@@ -1,14 +1,16 @@
-"""The direction in which hair runs, and smoothing along it."""
+"""The strands of a head of hair: the way they run, those that the photo shows, and made-up ones beside them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Span
-from facetide.geometry.fields import ramp, warped
-from facetide.segmentation.colours import log_levels
-from facetide.segmentation.filters import blur, floored, local_mean
+from facetide.geometry.fields import ramp, resize, warped
+from facetide.segmentation.closeup import Closeup
+from facetide.segmentation.colours import log_levels, luma_of_planes
+from facetide.segmentation.filters import blur, floored, local_mean, resized, weighted_mean
 
 
 @dataclass(frozen=True)
@@ -19,20 +21,56 @@ class _Directions:
     lock_widths: Span = 0.009, 0.018  # the band in which locks show
     lock_reach: float = 0.08  # the width over which their contrast is averaged
     locks: Span = 0.006, 0.02  # that contrast, in blank hair and in hair that is clearly seen
-    strand: float = 0.01  # the width below which streaks are strands
+    lit: Span = 6, 30  # grey levels; what shows in darker hair is mostly its file's blocks
+    strand: float = 0.01  # the width over which the strength of streaks is evened out
     faint: float = 1e-4  # the squared slope below which they are more likely noise
     outline: tuple[float, float] = 0.04, 0.004  # the width of the hair's outline, and its weight
     level_edge: float = 0.2  # the share of that weight for a level edge, which hair falls across
-    near_and_far: Span = 0.022, 0.07  # the widths over which directions are pooled
-    far_weight: float = 0.6
+    near_and_far: Span = 0.028, 0.09  # the widths over which directions are pooled
+    far_weight: float = 0.9
     gravity: float = 0.02  # the weight of straight down
     coherence_gain: float = 2.2
     shortest: tuple[float, float] = 0.15, 0.8  # a vector's length in frizz, and where no locks are seen
 
 
-_TUNED = _Directions()
-STRAND_PIXELS = 300
-"""The face's size in pixels at which a drawn strand is one pixel wide."""
+@dataclass(frozen=True)
+class _Texture:
+    """Tuned values of the strands. Widths are face sizes, and contrasts are in log lightness."""
+
+    black: float = 10  # grey levels; detail in darker hair is mostly noise
+    shading: float = 0.022  # the width beyond which a contrast is shading
+    local: float = 0.03  # the width over which that of strands is averaged
+    fine_steps: tuple[float, ...] = 0.005, -0.011, 0.023, -0.046  # along a made-up strand
+    coarse_steps: tuple[float, ...] = 0.014, -0.028, 0.05, -0.08  # and along a lock
+    locks: tuple[float, float] = (
+        0.42,
+        0.2,
+    )  # their weight beside the strands, in blank hair and where the photo has some
+    clumps: float = 1.6  # the weight of broader ones among those
+    grain_kept: float = 0.25  # the share of the photo's detail where it shows no locks
+    glint: float = 0.24  # the most local contrast, or glints would turn to wire
+    blank: Span = 0.25, 0.05  # contrast at which made-up strands are weakest, and strongest
+    least_noise: float = 0.55  # their share at the weakest
+    thickness: float = 0.1  # a width
+    long: Span = 0.3, 0.65  # of the hair so blurred, as it is thick enough not to be cropped
+    softness: float = 0.004  # the blur of strands in the least sharp photo
+
+
+@dataclass(frozen=True)
+class Strands:
+    """The texture of hair, in fine pixels."""
+
+    shading: Floats
+    """Coarse log lightness, beside the usual."""
+    detail: Floats
+    """The log lightness of the photo's own strands."""
+    contrast: Floats
+    """Coarse: the deviation of that detail."""
+    noise: Floats
+    """Made-up strands and locks, of unit variance at most."""
+
+
+_TUNED, _TEXTURE = _Directions(), _Texture()
 
 
 def _structure_tensor(image: Floats) -> Floats:
@@ -46,32 +84,65 @@ def lock_visibility(light: Floats, hair: Floats, size: float) -> Floats:
     """Where hair shows locks. Where it shows none, as in the black of a scan, its finer detail is only grain."""
     inside = ramp(blur(hair, _TUNED.inside * size), 0.85, 1)
     tone = blur(log_levels(light), _TUNED.lock_widths[0] * size)
-    locks = abs(tone - blur(tone, _TUNED.lock_widths[1] * size))[None]
-    return ramp(local_mean(locks, inside + 1e-3 * hair, _TUNED.lock_reach * size)[0], *_TUNED.locks)
+    locks = abs(tone - blur(tone, _TUNED.lock_widths[1] * size))
+    return ramp(local_mean(locks[None], inside + 1e-3 * hair, _TUNED.lock_reach * size)[0], *_TUNED.locks)
 
 
-def strand_directions(picture: Floats, hair: Floats, trust: Floats, size: float) -> Floats:
-    """(2, h, w): coarse vectors along the strands of a (3, H, W) picture whose face is `size` pixels.
+def strand_directions(detail: Floats, hair: Floats, trust: Floats, size: float) -> Floats:
+    """(h, w, 2) coarse vectors along the strands of some fine detail. `size` is the face's in coarse pixels.
 
     They are shorter in frizz. Where the picture is not trusted, they follow the hair's outline.
     """
-    light, (near, far), (width, weight) = log_levels(picture[1]), _TUNED.near_and_far, _TUNED.outline
-    seen = _structure_tensor(light - blur(light, max(_TUNED.strand * size, 1)))
-    seen = cv2.resize(seen, hair.shape[::-1], interpolation=cv2.INTER_AREA)
-    size *= len(hair) / len(light)
+    (near, far), (width, weight) = _TUNED.near_and_far, _TUNED.outline
+    seen = resize(_structure_tensor(detail), hair.shape)
     seen *= (hair * trust**2 / (blur(seen[..., 2], _TUNED.strand * size) + _TUNED.faint))[..., None]
     outline = _structure_tensor(blur(hair, width * size)) * np.float32(weight * size**2)
     outline[..., 0] *= floored(ramp(outline[..., 0], -0.02, 0), _TUNED.level_edge)
     x, y, energy = cv2.split(blur(seen, near * size) + blur(_TUNED.far_weight * seen + outline, far * size))
-    strength, angle = cv2.cartToPolar(x + _TUNED.gravity, y)
+    # A vector's sign must flip somewhere, and does so where hair runs level, which is rarest.
+    strength, angle = cv2.cartToPolar(-x - _TUNED.gravity, -y)
     length = np.clip(_TUNED.coherence_gain * strength / (energy + _TUNED.gravity), _TUNED.shortest[0], 1)
-    return np.array(cv2.polarToCart(np.maximum(length, _TUNED.shortest[1] * (1 - trust)), (angle + np.pi) / 2))
+    guessed = _TUNED.shortest[1] * floored(
+        ramp(blur(hair, _TEXTURE.thickness * size), *_TEXTURE.long), _TUNED.shortest[0]
+    )
+    return cv2.merge(cv2.polarToCart(guessed + (length - guessed) * trust, angle / 2))
 
 
-def comb(image: Floats, along: Floats, steps: list[float]) -> Floats:
-    """Line integral convolution: each pass averages the points one step up and down the strand."""
-    along = cv2.merge(list(along))
+def combed_noise(along: Floats, steps: Iterable[float], random: np.random.Generator) -> Floats:
+    """Noise of unit variance, drawn out along (H, W, 2) vectors by line integral convolution."""
+    image = random.random(along.shape[:2], np.float32) - 0.5
     for step in steps:
-        ahead, behind = (warped(image, along * way, cv2.INTER_LINEAR) for way in (step, -step))
-        image = (image + ahead + behind) / 3
-    return image
+        image += warped(image, along * step, cv2.INTER_LINEAR)
+    return image / (image[::3, ::3].std() + 1e-6)
+
+
+def softened(noise: Floats, size: float, sharpness: float) -> Floats:
+    """Made-up hairs on a face of this size, no sharper than the photo."""
+    softness = _TEXTURE.softness * size * (1 - sharpness)
+    return blur(noise, softness) if softness > 0.3 else noise
+
+
+def trace_strands(closeup: Closeup, light: Floats, hair: Floats, sharpness: float, seed: int) -> Strands:
+    """The strands of hair whose own fine luma is `light`, and whose coarse matte is `hair`."""
+    style, size, shape, random = _TEXTURE, closeup.size, light.shape, np.random.default_rng(seed)
+    coarse = luma_of_planes(closeup.coarse)
+    tone = cv2.log((light + style.black) * (1 / (weighted_mean(coarse, hair) + style.black)))
+    shading = blur(resized(tone, hair.shape), style.shading * size)
+    detail, trust = tone - resized(shading, shape), lock_visibility(coarse, hair, size)
+    lit = ramp(blur(coarse, style.local * size), *_TUNED.lit)
+    along = strand_directions(detail - blur(detail, 0.4 * closeup.zoom + 0.6), hair, trust * lit, size)
+    trust *= floored(lit, 0.6)
+    contrast = np.sqrt(blur(resized(detail * detail, hair.shape), style.local * size))
+    kept = floored(trust, style.grain_kept) / np.sqrt(1 + (contrast / style.glint) ** 2)
+    detail *= resized(kept, shape)
+    noise = combed_noise(resize(along, shape), [step * closeup.fine_size for step in style.fine_steps], random)
+    locks = combed_noise(along, [step * size for step in style.coarse_steps], random)
+    locks += style.clumps * blur(locks, 1.2)
+    locks *= np.interp(trust, (0, 1), style.locks).astype(np.float32) * ramp(cv2.magnitude(*cv2.split(along)), 0.2, 0.8)
+    noise = softened(noise, closeup.fine_size, sharpness) + cv2.resize(locks, shape[::-1], None, 0, 0, cv2.INTER_CUBIC)
+    return Strands(
+        shading,
+        detail,
+        kept * contrast,
+        noise * resized(0.8 * floored(ramp(contrast, *style.blank) * trust, style.least_noise), shape),
+    )
