@@ -25,7 +25,7 @@ from timing.studio import studio_times
 
 _TITLES = {"photo": "", "photos": ", many photos", "clip": ", clip", "scan": ", scan"}
 _SLIDER_SECONDS = 0.1
-_PATIENCE, _PATIENCE_FOR_AN_AIM = 0.3, 1.5
+_PATIENCE, _PATIENCE_FOR_AN_AIM = 0.25, 1.0
 """Seconds after which a job is not repeated again."""
 
 
@@ -72,7 +72,7 @@ def main(parts: list[str], repeats: int, beside: Path | None, commands: bool) ->
         folders = {name: write_inputs(Path(root, name), size, venvs[-1]) for name, size in SIZES.items()}
         for venv in venvs:
             Install(venv).command(JOBS["photo"]["age"], folders["small"])  # which compiles it
-        print("; ".join(f"{name}: {size}" for name, size in SIZES.items()).capitalize() + ".")
+        print(*(f"{name.capitalize()}: {size}." for name, size in SIZES.items()))
         sizes = [*folders.values()]
         launched = sizes if commands else [folders["usual"]]
         if set(parts) - {"aims"}:

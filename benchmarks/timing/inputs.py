@@ -34,7 +34,7 @@ class Size:
 
     def __str__(self) -> str:
         vertices = round(len(facetide.load_model().morphable.template.uv) * 4**self.subdivisions, -3)
-        return f"{self.megapixels:g} megapixels, {self.photos} photos, {self.frames} frames, {vertices:,} vertices"
+        return f"{self.megapixels:g} MP, {self.photos} photos, {self.frames} frames, {vertices:,} vertices"
 
 
 SIZES = {

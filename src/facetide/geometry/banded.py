@@ -62,6 +62,7 @@ def lay_over(picture: np.ndarray, colour: Floats, cover: Floats) -> None:
 
 def warp_into(copy: np.ndarray, source: np.ndarray, flow: Floats, interpolation: int) -> None:
     """Warp a copy of a picture in place, by offsets to the source in pixels; parts where it is 0 are skipped."""
+    interpolation = cv2.INTER_LINEAR if copy.ndim == 2 else interpolation  # an alpha channel must not ring
 
     def warp(rows: slice) -> None:
         columns, offsets = _stretched(flow, copy, rows)

@@ -43,13 +43,15 @@ def triangulate(points: Floats) -> tuple[Floats, Floats, Indices]:
 
 def cells(points: Floats, side: float) -> Indices:
     """For each point, the number of the cube of this side that holds it, counting only those in use."""
-    places = np.rint((points - points.min(0)) / side).astype(np.int64)
-    return np.unique(places @ np.array([1, 2**21, 2**42]), return_inverse=True)[1]
+    keys = np.zeros(len(points), np.int64)
+    for axis in points.T[::-1]:  # one by one, since NumPy is slow over a short last axis
+        keys = (keys << 21) + np.rint((axis - axis.min()) / side).astype(np.int64)
+    return np.unique(keys, return_inverse=True)[1]
 
 
 def weld(points: Floats) -> Indices:
     """For each point, a number that it shares with those in the same place."""
-    return cells(points, _WELD * np.ptp(points, axis=0).max())
+    return cells(points, _WELD * max(map(np.ptp, points.T)))
 
 
 def averaged(values: np.ndarray, groups: Indices) -> Floats:

@@ -12,10 +12,11 @@ def triangle_areas(corners: Floats) -> Floats:
 
 def area_normals(vertices: Floats, triangles: Indices) -> Floats:
     """(V, 3) normals whose length is the area that belongs to the vertex."""
-    first, second, third = vertices.T.take(triangles.T, axis=1).swapaxes(0, 1)
-    crossed = np.cross(second - first, third - first, axis=0) / 6
-    corners = triangles.T.ravel()
-    return np.column_stack([np.bincount(corners, np.tile(axis, 3), len(vertices)) for axis in crossed])
+    corners = triangles.T.astype(np.intp, order="C")
+    first, second, third = (vertices.T.take(corner, axis=1) for corner in corners)
+    (ax, ay, az), (bx, by, bz) = second - first, third - first
+    crossed = (part.astype(float, copy=False) for part in (ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx))
+    return np.column_stack([sum(np.bincount(each, part, len(vertices)) for each in corners) for part in crossed]) / 6
 
 
 def unit(vectors: Floats) -> Floats:

@@ -135,10 +135,9 @@ def _cover(name: str, before: Pixels, after: Pixels, matte: Pixels | None) -> Pi
     mask = cv2.divide(change, cv2.max(nearby, _SOLID_LEVELS), scale=255)
     if matte is not None:
         mask = cv2.max(mask, matte[box.slices()])
-    soft = np.nonzero((mask < 255) & (change > 0))
-    behind = before[soft].astype(np.float32)
-    own = behind + (pixels[soft] - behind) * (np.float32(255) / mask[soft][:, None])
-    possible = ((own >= 0) & (own <= 255)).all(1)
-    pixels[soft] = np.where(possible[:, None], own.round(), pixels[soft])
-    mask[soft] = np.where(possible, mask[soft], 255)
+    soft, colours, opacities = np.flatnonzero((mask < 255) & (change > 0)), pixels.reshape(-1, 3), mask.reshape(-1)
+    behind = before.reshape(-1, 3).take(soft, 0).astype(np.float32)
+    own = behind + (colours.take(soft, 0) - behind) * (np.float32(255) / opacities[soft][:, None])
+    possible = reduce(np.logical_and, ((own >= 0) & (own <= 255)).T)
+    colours[soft[possible]], opacities[soft[~possible]] = own[possible].round(), 255
     return PixelLayer(name, box, pixels, mask)

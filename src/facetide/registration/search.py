@@ -45,6 +45,8 @@ class _Search:
     most_pieces: int = 5
     least_piece: float = 0.02
     """The share of the points that a connected piece must hold."""
+    only_piece: float = 0.995
+    """The share from which a mesh's piece is taken for all of it."""
     fewest_in_piece: int = 50
     """Distinct points: some cameras put all that they missed at the origin."""
     mesh_vertices: int = 40_000
@@ -108,7 +110,7 @@ def _components(scan: Scan) -> Iterator[Surface]:
     whole = Surface.of(scan, finite, _SEARCH.mesh_vertices)
     welded = weld(whole.vertices)
     piece = pieces(welded.max() + 1, welded[whole.triangles])[welded]
-    if len(scan.triangles) and not piece.any():
+    if len(scan.triangles) and np.bincount(piece).max() > _SEARCH.only_piece * len(piece):
         yield whole
         return
     labels = np.full(len(finite), -1)

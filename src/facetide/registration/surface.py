@@ -93,7 +93,7 @@ class Surface:
             texture = resize(texture, tuple(round(side * shrink) for side in texture.shape[:2]))
             colouring = scan.uv_texture.uv * texture.shape[1::-1] - 0.5
         points = scan.vertices[kept]
-        triangles: Indices = (np.cumsum(kept) - 1)[scan.triangles[kept[scan.triangles].all(1)]]
+        triangles: Indices = (np.cumsum(kept) - 1)[scan.triangles[kept[scan.triangles.T].all(0)]]
         colouring = None if colouring is None else colouring[kept].astype(np.float32)
         welded = weld(points)
         if (thinned := welded.max() >= most) or colouring is None or not len(triangles):
@@ -101,7 +101,7 @@ class Surface:
             colouring = averaged(scan.vertex_colours()[kept], groups) if scan.has_colour else None
             points, triangles, texture = averaged(points, groups), groups[triangles], None
             welded = np.arange(len(points))
-        triangles = triangles[(triangles != np.roll(triangles, 1, 1)).all(1)]
+        triangles = triangles[(np.roll(triangles.T, 1, 0) != triangles.T).all(0)]
         if len(triangles):
             normals = unit(area_normals(averaged(points, welded), welded[triangles]))[welded]
             return Surface(points, triangles.astype(np.int32), normals.astype(np.float32), colouring, texture)

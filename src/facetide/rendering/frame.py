@@ -8,7 +8,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
-from facetide.geometry.frames import Similarity, Window, similarity
+from facetide.geometry.frames import Cuttable, Similarity, Window, similarity
 from facetide.io.images.photo import Photo, PhotoSource, read_photo
 from facetide.io.images.raster import eight_bit
 from facetide.landmarks import topology
@@ -60,10 +60,10 @@ class Alignment:
 
         Where the photo ends or is transparent, the ground shows: by default, the colour of the photo's top edge.
         """
-        pixels, alpha = photo.pixels, photo.raster.alpha
-        colour = np.median(pixels[0], 0).astype(np.uint8).tolist() if ground is None else ground
-        if alpha is not None:
-            pixels = over(pixels, eight_bit(alpha) / np.float32(255), colour)
+        pixels: Cuttable = photo.pyramid
+        colour = np.median(photo.pixels[0], 0).astype(np.uint8).tolist() if ground is None else ground
+        if photo.raster.alpha is not None:
+            pixels = over(photo.pixels, eight_bit(photo.raster.alpha) / np.float32(255), colour)
         corners = place.inverse(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.width - 1, self.height - 1))
         is_filled = ((corners >= 0) & (corners + 1 <= pixels.shape[1::-1])).all()
         border = cv2.BORDER_REPLICATE if is_filled else cv2.BORDER_CONSTANT

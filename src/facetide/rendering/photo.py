@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -76,7 +76,8 @@ class PhotoRenderer:
             before = self.painter.fit.pixels if photo.pixels is fit.pixels else reduced(photo.pixels, box)
             shaded = self.reshaded(change.up_to(step))
             difference, _ = both(lambda: self.painter.difference(before, shaded, irises=True), warp)
-            photo = warp().applied(photo.recoloured(box, before, difference), interpolation_at(fit.scene.scale))
+            move = partial(warp().apply, interpolation=interpolation_at(fit.scene.scale))
+            photo = photo.recoloured(box, before, difference, move)
             if share and (lighting := self.painter.lighting):
                 return with_mouth(photo, fit, moved, lighting, self.painter.skin.quality.softness, share)
             return photo

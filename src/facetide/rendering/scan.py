@@ -104,8 +104,8 @@ class ScanRenderer:
         """The scan, moved and recoloured."""
         if not change:
             return self.scan
-        scan, vertices = both(lambda: self._with_new_colours(change), lambda: self.moved(change))
-        return replace(scan, vertices=vertices)
+        vertices, _ = both(lambda: self.moved(change), lambda: self.scan.has_colour and self._projections)
+        return replace(self._with_new_colours(change), vertices=vertices)
 
     def _with_new_colours(self, change: Change) -> Scan:
         scan = self.scan
@@ -234,16 +234,18 @@ def _smooth_field(anchors: Floats, moves: Floats) -> Callable[[Floats], Floats]:
     This is SciPy's `RBFInterpolator` with a linear kernel, which takes longer to import than to run.
     """
 
-    def terms(points: Floats) -> Floats:
-        return np.column_stack([-cdist(points, anchors), np.ones(len(points)), points])
+    def affine(points: Floats) -> Floats:
+        return np.column_stack([np.ones(len(points)), points])
 
-    count, known = len(anchors), terms(anchors)
-    known[:, :count] += _DEFORMATION.smoothing * np.eye(count)
-    system = np.vstack([known, np.pad(known[:, count:].T, ((0, 0), (0, 4)))])
-    weights = np.linalg.solve(system, np.pad(moves, ((0, 4), (0, 0))))
-    return lambda points: np.vstack(
-        [terms(part) @ weights for part in np.array_split(points, 1 + len(points) // _AT_ONCE)]
-    )
+    spread, linear = _DEFORMATION.smoothing * np.eye(len(anchors)) - cdist(anchors, anchors), affine(anchors)
+    system = np.block([[spread, linear], [linear.T, np.zeros((4, 4))]])
+    weights, slopes = np.split(np.linalg.solve(system, np.pad(moves, ((0, 4), (0, 0)))), [-4])
+
+    def field(points: Floats) -> Floats:
+        parts = np.array_split(points, 1 + len(points) // _AT_ONCE)
+        return affine(points) @ slopes - np.vstack(each(lambda part: cdist(part, anchors) @ weights, parts))
+
+    return field
 
 
 def _lengths(vectors: Floats) -> Floats:

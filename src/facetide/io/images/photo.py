@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from io import BytesIO, TextIOBase
 from pathlib import Path
 from typing import IO, Any
@@ -25,6 +25,8 @@ from facetide.io.provenance import xmp_packet
 
 PHOTO_SUFFIXES = tuple(ENCODERS)
 """The formats that can be written."""
+Warp = Callable[[np.ndarray, np.ndarray], None]
+"""A function that warps some pixels in place, given a copy of them to read from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +54,20 @@ class Photo:
         """Whether the photo has no colour, even if it is stored as RGB."""
         return self.raster.mode == "L" or all((row == row[:, :1]).all() for row in self.pixels)
 
-    def recoloured(self, box: Box, before: Pixels, difference: Floats) -> "Photo":
-        """The photo with a difference added that was worked out for `before`, the box in sRGB.
+    def recoloured(self, box: Box, before: Pixels, difference: Floats, then: Warp | None = None) -> "Photo":
+        """The photo with a difference added that was worked out for `before`, the box in sRGB, and `then` warped.
 
         What that picture could not show stays: finer detail, finer levels and wider colours.
         """
         difference = self._grey_if_needed(difference)
-        return self._edited(box, lambda raster, part: add_to(part, raster.levels_between(before, difference)))
+
+        def edit(raster: Raster, part: np.ndarray) -> None:
+            add_to(part, raster.levels_between(before, difference))
+            if then:
+                then(part, copied(part))
+
+        photo = self._edited(box, edit)
+        return photo._alpha_warped(box, then) if then else photo
 
     def overlaid(self, box: Box, srgb: Floats, cover: Floats) -> "Photo":
         """The photo with an sRGB picture laid over the box. `cover` is its opacity at each place."""
@@ -68,14 +77,15 @@ class Photo:
 
     def warped(self, box: Box, flow: Floats, interpolation: int = cv2.INTER_CUBIC) -> "Photo":
         """The photo with the box warped. `flow` holds the offset from each place to its source, in pixels."""
-        photo = self._edited(
-            box, lambda raster, part: warp_into(part, raster.colour[box.slices()], flow, interpolation)
-        )
+        warp = partial(warp_into, flow=flow, interpolation=interpolation)
+        return self._edited(box, lambda raster, part: warp(part, raster.colour[box.slices()]))._alpha_warped(box, warp)
+
+    def _alpha_warped(self, box: Box, warp: Warp) -> "Photo":
         if self.raster.alpha is None:
-            return photo
+            return self
         alpha = self.raster.alpha.copy()
-        warp_into(alpha[box.slices()], self.raster.alpha[box.slices()], flow, cv2.INTER_LINEAR)
-        return replace(photo, raster=replace(photo.raster, alpha=alpha))
+        warp(alpha[box.slices()], self.raster.alpha[box.slices()])
+        return replace(self, raster=replace(self.raster, alpha=alpha))
 
     def greyed(self) -> "Photo":
         """The photo without its colour."""
