@@ -10,6 +10,7 @@ from facetide.arrays import Floats, Indices, Pixels
 from facetide.bundle import Model
 from facetide.cores import both, each
 from facetide.errors import UsageError
+from facetide.fitting.shading import with_shading
 from facetide.fitting.texture import completed, merge
 from facetide.io.files import AnyPath
 from facetide.io.images.photo import PhotoSource
@@ -69,8 +70,12 @@ def fit_head(
         faces.append(find(model, source)[0])
         agings.append(faces[-1].aging(first.age if age is None else age, first.male))
     morphable, template, trend = model.morphable, model.morphable.template, model.aging.trend
-    texture = merge(template, each(lambda seen: seen.fit.with_texture(morphable, _TEXTURE_SIZE).texture, faces))
-    person = replace(pooled(faces, agings).face, texture=texture)
+    fits = [one.fit for one in faces]
+    textures, shaped = both(
+        lambda: each(lambda fit: fit.with_texture(morphable, _TEXTURE_SIZE).texture, fits),
+        lambda: with_shading(morphable, pooled(faces, agings).face, fits, [one.face for one in agings]),
+    )
+    person = replace(shaped, texture=merge(template, textures))
     size = np.exp(trend.at(trend.log_size, first.age, first.male))
     skin, head = both(
         lambda: to_pixels(completed(morphable, person)),

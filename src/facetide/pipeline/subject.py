@@ -11,6 +11,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
 from facetide.cores import each, one_blas_thread
+from facetide.fitting.shading import with_shading
 from facetide.fitting.texture import merge
 from facetide.model.change import Change
 from facetide.model.face import Face
@@ -116,9 +117,9 @@ class Subject:
         textures = [
             renderer.changed_texture(change, size) for renderer, change in zip(self._renderers, changes, strict=True)
         ]
-        face, displacement = self.person.face, changes[0].displacement
+        face, displacement = self._in_depth.face, changes[0].displacement
         if request.settings.method == "svr":
-            displacement = displacement + request.settings.shape * self.person.outgrowing.in_profile(age)
+            displacement = displacement + request.settings.shape * self._in_depth.outgrowing.in_profile(age)
         return replace(face, fine=face.fine + displacement, texture=merge(self.person.morphable.template, textures))
 
     def _prepared(self, renderer: PhotoRenderer, aging: Aging, age: float, request: Request) -> Change:
@@ -130,6 +131,14 @@ class Subject:
             lambda: renderer.painter.hair_for(hair_age(aging.age, age, request.settings)),
         ]
         return each(call, tasks)[0]
+
+    @cached_property
+    def _in_depth(self) -> Aging:
+        """The person with the depth that shading shows, which only a turned head needs."""
+        person, fits = self.person, [observation.fit for observation in self.observations]
+        return replace(
+            person, face=with_shading(person.morphable, person.face, fits, [one.face for one in self.agings])
+        )
 
     @cached_property
     def _toward_kin(self) -> Change | None:
