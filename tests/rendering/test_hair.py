@@ -197,14 +197,21 @@ def test_white_hair_turns_dark_brown_and_not_ginger_up_to_the_hairline(head):
 @pytest.mark.parametrize(("age", "darkens"), [(25, True), (8, False)])
 def test_a_white_beard_darkens_hair_by_hair_unless_it_is_to_be_shaved(head, monkeypatch, age, darkens):
     photo, mattes, face = head
-    sure = Logistic(np.zeros(8), 5)
-    monkeypatch.setattr("facetide.segmentation.facial_hair.classifiers", lambda: Classifiers(sure, sure))
+    blind = Logistic(np.zeros(8), -9)
+    monkeypatch.setattr("facetide.segmentation.facial_hair.classifiers", lambda: Classifiers(blind, blind))
     x, y = face.points[199, :2].round().astype(int)
     photo, chin = photo.copy(), np.s_[y - 3 : y + 4, x - 8 : x + 9]
-    photo[y - 7 : y + 8, x - 16 : x + 17] = np.random.default_rng(0).uniform(170, 230, (15, 33, 1))
+    photo[y - 9 : y + 10, x - 20 : x + 21] = np.random.default_rng(0).uniform(170, 230, (19, 41, 1))
     young = grey_hair(photo, mattes, face, 75, age, seed=0)[chin]
     assert young.mean() < 0.7 * photo[chin].mean() if darkens else abs(young - photo[chin]).max() < 1
     assert young[..., 1].std() > 8
+
+
+def test_a_bald_crown_that_the_matte_takes_for_hair_is_not_dyed(head):
+    photo = with_hair(head, (205, 200, 192))
+    photo[20:85, 185:265] = photo[CHEEK].mean((0, 1))
+    change = abs(grey_hair(photo, *head[1:], 75, 25, seed=0) - photo)
+    assert change[45:65, 210:240].mean() < 5 < 50 < change[95:105, 165:172].mean()
 
 
 def test_hair_loss_bares_the_top_of_the_head_and_leaves_the_sides(head):

@@ -78,7 +78,7 @@ ANATOMY: dict[str, Fold | Lines | Pad] = {
     "chin crease": Fold(((-12, 203), (2, 201.5), (14, 204), (25, 212)), 0.5, 40, (3, 3), softness=1.0),
     "under the chin": Fold(((-30, 244), (10, 244), (45, 240), (85, 228)), 1.2, 45, (4, 5), roll=0.6, softness=1.4),
     "neck band": Fold(((26, 234), (23, 250), (18, 268), (13, 296)), 2.3, 50, (5, 6), roll=-0.7, softness=1.6, play=3),
-    "forehead": Lines((16, 77), (44, 12.5), (22, 380), False, 7.5, 150, 0.56, 30, male=1.5),
+    "forehead": Lines((16, 77), (44, 12.5), (22, 380), False, 7.5, 210, 0.54, 30, male=1.3),
     "fine forehead": Lines((22, 76), (50, 18), (22, 260), False, 3.4, 40, 0.12, 41),
     "glabella": Lines((4, 92), (13, 12), (0, 140), True, 6, 44, 0.17, 46),
     "crow's feet": Lines((66, 117), (14, 18), (42, 112), True, 5, 60, 0.72, 30),

@@ -40,9 +40,9 @@ class _Evening:
 
     widths: Span = 3, 13  # millimetres; what is finer is a crease, and what is broader the light
     most: float = 0.25  # log colour; more is a shadow or a beard
-    hollows: float = 0.8  # the shares that go of what is darker, of what is lighter, and of the hues
+    hollows: float = 0.7  # the shares that go of what is darker, of what is lighter, and of the hues
     ridges: float = 0.2
-    blotches: float = 0.6
+    blotches: float = 0.3
 
 
 _TUNED, _EVENING = TransferTuning(), _Evening()

@@ -13,7 +13,8 @@ from facetide.appearance.greying import GREYING
 from facetide.appearance.puberty import past_puberty
 from facetide.arrays import Floats, Span
 from facetide.geometry.fields import ramp
-from facetide.segmentation.colours import luma_of_planes
+from facetide.model.colour import FLARE
+from facetide.segmentation.colours import luma_of_planes, roughness_of
 from facetide.segmentation.facial_hair import BEARD_ORIGIN, BROW_ORIGIN, Beard
 from facetide.segmentation.filters import blur, floored, local_mean, resized, weighted_mean
 from facetide.segmentation.hair import HeadOfHair
@@ -25,11 +26,12 @@ class _Pigment:
 
     cold: Span = 0.8, 0.4  # the warmth of all the hair, as it comes to count as grey
     surely_grey: Span = 0.25, 0.55  # the usual share of grey at a man's age, at which his light hair is not fair
+    decided: Span = 0.35, 0.7  # how surely it is grey hair; half dyed, it would look dusty
     dark_strand: float = 0.6  # of the usual luma; a darker strand still has pigment
     depth: float = 0.6  # the new luma, over that of such strands and of the brows
-    limits: Span = 0.22, 0.42  # of that luma, over the skin's
-    brown: Span = 0.4, 0.8  # the powers of the skin's hue that hair has at those limits
-    yellower: tuple[float, float, float] = 0, 0.03, -0.06  # than the skin, in log colour
+    limits: Span = 0.2, 0.4  # of that luma, over the skin's
+    brown: Span = 0.35, 0.7  # the powers of the skin's hue that hair has at those limits
+    yellower: tuple[float, float, float] = 0.06, 0.03, -0.08  # than that, in log colour
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,7 @@ class _Scalp:
     hairline: float = 0.024  # likewise beside the skin
     roots: Span = 0.12, 0.92
     fraying: float = 0.75  # how far strands move those edges
-    bald: Span = 1.15, 0.7  # the warmth of a place, as it comes not to be the scalp showing through
-    dim: Span = 0.8, 0.5  # likewise its luma, over the skin's
+    veiling: float = 1.4  # the power of its cover by which it darkens, in log colour
     pale: Span = 0.95, 0.1  # the warmth of bare skin, and of a wisp that hides it
     lit: Span = 0.55, 0.85  # a wisp's luma over the skin's, since the blue of a shadow is as cold
     joining: float = 0.45  # the share of the wisps that join the hair
@@ -62,8 +63,15 @@ class _Whiskers:
     even: float = 0.035  # the width over which a beard's density is averaged
     smooth: float = 0.3  # the share of that density which counts where no bristles show
     full: Span = 0.15, 0.35  # its mean, as the beard comes to hang beyond the face
+    light: Span = -0.35, -0.1  # its log lightness beside the cheeks, as it comes to count as white
+    likely: Span = 0.22, 0.28  # the share of the chin that is so, in a beard that the classifier sees
+    plainly: Span = 0.33, 0.42  # and in one that it misses
+    flushed: Span = 0.1, 0.18  # the redness that the cheeks need for that
     beard: float = 0.85  # the share of the skin that the densest beard hides
     brows: float = 0.42
+    bushy: Span = 0.015, 0.04  # the roughness of a pale brow; a shine has none
+    shaved: Span = -0.04, 0  # outside the face, from where the atlas cannot shave a beard
+    under_jaw: float = 0.72  # the luma of the skin there, over that of the cheeks
     bristles: float = 0.15  # the deviation of that share
     skin_hue: float = 0.8  # the power of it that shows between them
     detail_gain: float = 6  # on the photo's own, in log lightness
@@ -82,15 +90,17 @@ class Dye:
     """None for a woman."""
 
     def add_to(self, change: Floats, from_age: float, to_age: float) -> None:
-        """Add the way to a lower age to the closeup's fine planes. A child's beard is shaved instead."""
+        """Add the way to a lower age to the closeup's fine planes."""
         share, usual = GREYING.restored(from_age, to_age), float(ramp(GREYING.share(from_age), *_PIGMENT.surely_grey))
         grey = float(ramp(weighted_mean(self._warmth, self.head.core), *_PIGMENT.cold))
         change += share * usual * self._brows
         if self.beard:
             grey = max(grey, usual)
             change += share * grey * past_puberty(to_age) * self._beard
-        if grey:
-            change += share * grey * self._scalp
+            if shaved := past_puberty(from_age) - past_puberty(to_age):
+                change += shaved * self._shaved
+        if amount := share * float(ramp(grey * self.head.trust, *_PIGMENT.decided)):
+            change += (self.head.closeup.fine + FLARE) * np.expm1(amount * self._scalp)
 
     @cached_property
     def _warmth(self) -> Floats:
@@ -132,12 +142,11 @@ class Dye:
         )
         share = matte + (head.cover.share - matte) * resized(head.cover.clear * (1 - by_skin), shape)
         share += style.fraying * share * (1 - share) * head.strands.noise
-        warmth, light = (head.blurred(part, 2 * style.edge) for part in (self._warmth, head.light / self._skin))
-        hairy = np.maximum(ramp(warmth, *style.bald), ramp(light, *style.dim))
-        return share.clip(0, 1) * resized(head.trust * head.allowed * hairy, shape)
+        return share.clip(0, 1) * resized(head.allowed * (1 - head.bald if self.beard else 1), shape)
 
     @cached_property
     def _scalp(self) -> Floats:
+        """The log colour that the hair of the head gains."""
         head, style = self.head, _SCALP
         closeup, strands, shape = head.closeup, head.strands, head.closeup.light.shape
         wisps = head.lighting.colourful * ramp(head.blurred(self._warmth, 0.01), *style.pale) * self._lit * head.wisps
@@ -149,9 +158,16 @@ class Dye:
         light = resized(self._depth * self._skin * np.exp(shading), shape) * cv2.exp(
             detail + style.made_up * strands.noise
         )
-        share, flushed = self._cover(wisps), self._coloured(closeup.light, resized(head.bare + 1, shape)) - closeup.fine
-        dyed = self._pigmented(np.minimum(light, closeup.light)) - closeup.fine
-        return dyed * share + flushed * (resized(style.flushing * wisps, shape) * (1 - share))
+        dyed, flushed, own = (
+            np.log(np.maximum(planes, 0) + FLARE)
+            for planes in (
+                self._pigmented(np.minimum(light, closeup.light)),
+                self._coloured(closeup.light, resized(head.bare + 1, shape)),
+                closeup.fine,
+            )
+        )
+        share = self._cover(wisps) ** style.veiling
+        return (dyed - own) * share + (flushed - own) * (resized(style.flushing * wisps, shape) * (1 - share))
 
     def _on_skin(self, density: Floats, hidden: float, origin: int) -> Floats:
         """The change that turns pale hairs of this density, which run away from a landmark, into dark ones on skin."""
@@ -171,24 +187,50 @@ class Dye:
 
     @cached_property
     def _pale(self) -> Floats:
-        """How far hair hides the skin's red. A grey print cannot tell."""
-        head = self.head
-        red = max(weighted_mean(head.tones[1], head.layout.cheeks * head.skin), 0.05)
-        return floored(ramp(head.tones[1] / red, *_WHISKERS.pale), 1 - head.lighting.colourful)
+        return self._paler_than(self._red)
+
+    def _paler_than(self, red: Floats | float) -> Floats:
+        """How far hair hides this redness of the skin. A grey print cannot tell."""
+        return floored(ramp(self.head.tones[1] / red, *_WHISKERS.pale), 1 - self.head.lighting.colourful)
+
+    @cached_property
+    def _red(self) -> float:
+        """The redness of the cheeks."""
+        return max(weighted_mean(self.head.tones[1], self.head.layout.cheeks * self.head.skin), 0.05)
 
     @cached_property
     def _brows(self) -> Floats:
         head = self.head
         zone = head.lighting.colourful * head.allowed * head.uncovered * head.brow_zone * ramp(head.brows, 0.8, 0.2)
+        zone *= ramp(head.blurred(roughness_of(head.tones[0]), _SCALP.edge), *_WHISKERS.bushy)
         return self._on_skin(zone * head.blurred(self._pale, _SCALP.edge) * self._lit, _WHISKERS.brows, BROW_ORIGIN)
 
     @cached_property
     def _beard(self) -> Floats:
+        return self._on_skin(self._density, _WHISKERS.beard, BEARD_ORIGIN)
+
+    @cached_property
+    def _shaved(self) -> Floats:
+        """The change that turns the rim of a pale beard, which hangs beyond the face, into skin."""
+        head, shape = self.head, self.head.closeup.light.shape
+        rim = ramp(self._density, 0.03, 0.3) * ramp(head.layout.outside, *_WHISKERS.shaved)
+        skin = _WHISKERS.under_jaw * head.lighting.complexion[:, None, None] * head.lighting.falloff
+        return (np.minimum(resized(skin, shape), 1.3 * head.closeup.fine) - head.closeup.fine) * resized(rim, shape)
+
+    @cached_property
+    def _density(self) -> Floats:
+        """Of a pale beard."""
         head, beard, style = self.head, self.beard, _WHISKERS
         assert beard is not None
-        density = local_mean(self._pale[None], beard.zone * head.skin, style.even * head.closeup.size)[0] * beard.zone
+        pale = self._paler_than(np.maximum(beard.bare[1], 0.05))
+        density = local_mean(pale[None], beard.zone * head.skin, style.even * head.closeup.size)[0] * beard.zone
         density *= ramp(head.blurred(head.uncovered, _SCALP.edge), 0.15, 0.6)
-        density *= floored(self._lit, beard.sure) * floored(beard.bristly, style.smooth * head.lighting.colourful)
+        density *= floored(beard.bristly, style.smooth * head.lighting.colourful)
         on_face = ramp(head.layout.outside, 0, -0.04)  # beyond it, a collar would pass for a beard that the face lacks
         density *= floored(on_face, float(ramp(weighted_mean(density, beard.zone * on_face), *style.full)))
-        return self._on_skin(density, style.beard, BEARD_ORIGIN)
+        # The classifier knows dark beards best, so a white one is judged by how much of the chin it hides.
+        white = weighted_mean(
+            self._pale * ramp(head.tones[0] - beard.bare[0], *style.light), beard.goatee * head.uncovered
+        )
+        plain = head.lighting.colourful * ramp(self._red, *style.flushed) * ramp(white, *style.plainly)
+        return density * float(max(plain, beard.sure * ramp(white, *style.likely)))

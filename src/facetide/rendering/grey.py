@@ -39,6 +39,7 @@ class _Light:
     from_above: float = 0.5  # the light that it gains by facing up
     gloom: Span = 0, 0.25  # the light of those surroundings, over that of grey hair
     least: float = 0.3  # the share that is left in the deepest gloom
+    blank: float = 0.72  # and where the photo shows no locks, which would turn to a pale blot
     shading: float = 0.85  # the share of the photo's own log shading that is kept
     most_shading: float = 0.75
 
@@ -136,7 +137,7 @@ def _grey_light(head: HeadOfHair) -> Floats:
     shade *= 1 + style.from_above * style.around * head.closeup.size * upward
     shade *= floored(ramp(head.blurred(head.light, style.around) / white, *style.gloom), style.least)
     shade *= np.exp(style.most_shading * np.tanh(style.shading / style.most_shading * head.strands.shading))
-    return white * head.lighting.falloff * shade
+    return white * head.lighting.falloff * shade * floored(head.strands.seen, style.blank)
 
 
 def _wisps(head: HeadOfHair, light: Floats, gain: Floats) -> Floats:
@@ -211,7 +212,8 @@ def grey_beard(head: HeadOfHair, beard: Beard) -> Greyed | None:
     """A beard, all grey, if anything shows of it."""
     style, lighting, (light, red, _) = _WHISKERS, head.lighting, beard.bare - head.tones
     dark = ramp(blur(light + style.redness_weight * red, 0.7), *style.dark)
-    density = beard.zone * head.uncovered**2 * dark * floored(beard.bristly, style.smooth * lighting.colourful)
+    density = beard.sure * beard.zone * floored(beard.bristly, style.smooth * lighting.colourful)
+    density = np.maximum(density, beard.sideburns) * head.uncovered**2 * dark
     skin = np.maximum(levels_of(beard.bare[0]), 0.9 * lighting.white_hair * lighting.falloff) + 1
     skin *= 1 - style.shade * ramp(head.layout.outside, *style.under_jaw)
     return _grey_whiskers(head, density, skin, BEARD_ORIGIN, GREYING.beard_lead)

@@ -8,7 +8,7 @@ import numpy as np
 
 from facetide.appearance.grain import CREASE_WIDTH
 from facetide.appearance.relief import FROM_ABOVE, SHADOW_COLOUR, creasable, shaded
-from facetide.arrays import Floats, Pixels
+from facetide.arrays import Floats, Pixels, Span
 from facetide.cores import each
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
@@ -33,10 +33,26 @@ _BURNT = 0.42, -0.04, -0.3
 """The share of detail that shows on white skin, and the log brightnesses of that and of skin that shows all."""
 _FURROWS_AND_RIDGES, _IN_FURROW = (1.15, 0.6), (-0.01, -0.05)
 """Factors on their smoothing, and the log brightness at which a place comes to count as a furrow."""
-_FAINT, _LINES = 0.03, (-0.08, 0.18)
-"""Log brightness. A line that smoothing leaves stronger than the first is a scratch, and loses the second too."""
-_MOLE_DEPTHS = 0.045, 0.08
-"""Log brightness below its surroundings at which a spot begins to count as a mole, and surely does."""
+_FAINT, _SCRATCH, _ERASED = 0.03, (0.035, 0.11), 0.85
+"""The log brightness of a line that may stay, that at which it looks like a scratch, and the share that goes."""
+_OFF_WIRE, _OFF_GLINT = (-0.04, -0.01), (0.4, 0.22)
+"""Unlike the frame of glasses, a furrow is no less red than the skin round it, and a ridge is not much lighter."""
+_CLIPPED, _CLIPPED_SHARE = (238, 254), 0.65
+"""The levels at which red comes to count as clipped, and the share of its change that it then does not take."""
+
+
+@dataclass(frozen=True)
+class _Mole:
+    """What tells a mole, which going younger must not take."""
+
+    widest: float = 11  # millimetres
+    depth: Span = 0.07, 0.12  # log brightness below its surroundings
+    outline: float = 0.55  # the share of that at its edge
+    filling: Span = 0.38, 0.52  # its share of the square round it
+    alone: Span = 0.16, 0.09  # the share of the skin nearby that is as dark
+
+
+_MOLE = _Mole()
 
 
 @dataclass(frozen=True)
@@ -100,6 +116,12 @@ class SkinRenderer:
         return np.maximum(-0.6 * (self._brightness + 0.08), 0.02)
 
     @cached_property
+    def _red_room(self) -> Floats:
+        """The share of a change that red takes. Clipped red is truly higher, and a shade on it would look green."""
+        levels = 1 - _CLIPPED_SHARE * self.fit.face.colourfulness * ramp(np.arange(256, dtype=np.float32), *_CLIPPED)
+        return cv2.LUT(cv2.extractChannel(self.fit.pixels[self.box.slices()], 0), levels)
+
+    @cached_property
     def _showing(self) -> Floats:
         """How much new detail shows. A camera flattens its highlights, so lines on burnt-out skin would look drawn."""
         least, *burnt = _BURNT
@@ -122,12 +144,6 @@ class SkinRenderer:
         smooth = blur(self._brightness, _GRAIN_WIDTH * millimetre)
         creases = smooth - weighted_blur(smooth, self._plain + 1e-2, CREASE_WIDTH * millimetre)
         return self._brightness - smooth, _DEEPEST * np.tanh(creases / _DEEPEST)
-
-    @cached_property
-    def _smooth(self) -> Floats:
-        """The log brightness without lines. A median keeps the edges of the face's own form."""
-        width = 2 * round(CREASE_WIDTH * self.fit.scene.scale) + 1
-        return blur(to_log(cv2.medianBlur(luma(self.fit.pixels[self.box.slices()]), max(width, 3))), 0.15 * width)
 
     @cached_property
     def _moles(self) -> Floats:
@@ -177,13 +193,6 @@ class SkinRenderer:
             # Furrows go before ridges, whose sheen keeps skin from looking like wax, and take their fine floors along.
             relief *= np.where(creases < 0, *_FURROWS_AND_RIDGES)
             relief += np.minimum(of_grain * (1 + ramp(creases, *_IN_FURROW)), 1) * (self._fresh_grain - grain)
-            left = blur(self._brightness + relief, 0.3 * self.fit.scene.scale) - self._smooth
-            relief += (
-                ramp(of_creases, 0.1, 0.6)
-                * self._plain
-                * self.squarely
-                * (left.clip(-_FAINT, _FAINT) - left).clip(*_LINES)
-            )
             relief *= 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
         warmth = self.shadow_colour.tolist()
         difference, pixels = np.empty_like(colour), pixels[self.box.slices()]
@@ -193,23 +202,42 @@ class SkinRenderer:
             shade = luma(colour[rows])
             logs = colour[rows] + cv2.merge([(depth + shade) * part - shade for part in warmth])
             rise, room = np.maximum(luma(logs), 0), self._room[rows]
+            logs[..., 0] *= self._red_room[rows]
             logs -= per_channel(rise - room * np.tanh(rise / room), logs)
             logs *= per_channel(self.bare[rows], logs)
             np.multiply(pixels[rows] + np.float32(FLARE), np.exp(logs) - 1, out=difference[rows])
 
         each(draw_band, bands(pixels))
+        if of_grain.any():
+            self._erase_scratches(pixels, difference, ramp(of_creases, 0.1, 0.55))
         return difference
+
+    def _erase_scratches(self, pixels: Pixels, difference: Floats, share: Floats) -> None:
+        """Fill what smoothing has left of deep lines with the colour round them. A median keeps the face's edges."""
+        millimetre, smoothed = self.fit.scene.scale, cv2.add(pixels, difference, dtype=cv2.CV_8U)
+        around = blur(
+            cv2.medianBlur(smoothed, 2 * round(CREASE_WIDTH * millimetre) + 3).astype(np.float32), 0.6 * millimetre
+        )
+        lines = to_log(luma(smoothed)) - to_log(luma(around))
+        redder = blur(cv2.transform(to_log(smoothed) - to_log(around), np.array([[1.0, -1, 0]])), 0.5 * millimetre)
+        weight = (
+            ramp(np.abs(blur(lines, 0.35 * millimetre)), *_SCRATCH)
+            * ramp(redder + lines.clip(0), *_OFF_WIRE)
+            * ramp(lines, *_OFF_GLINT)
+        )
+        erased = blur(weight, 0.4 * millimetre) * _ERASED * share * self._plain**2 * self.squarely * (1 - self._moles)
+        around *= per_channel(1 + _FAINT * np.tanh(lines / _FAINT), around)
+        difference += (around - smoothed) * per_channel(erased, around)
 
 
 def _moles(smooth: Floats, millimetre: float) -> Floats:
-    """1 on small dark spots: where brightness curves upward in every direction, which it does not along a crease."""
-    step = max(round(1.6 * millimetre), 1)
-    padded, (height, width) = np.pad(smooth, step, "edge"), smooth.shape
-    ring = [
-        padded[step + down : step + down + height, step + across : step + across + width]
-        + padded[step - down : step - down + height, step - across : step - across + width]
-        for across, down in ((step, 0), (0, step), (step, step), (step, -step))
-    ]
-    spots = ramp(np.minimum.reduce(ring) / 2 - smooth, *_MOLE_DEPTHS)
-    spots *= ramp(blur(spots, 5 * millimetre), 0.035, 0.015)  # a crowd of them is stubble
-    return blur(cv2.dilate(spots, np.ones((2 * step + 1,) * 2)), 0.5 * step)
+    """1 on small dark spots that are round and stand alone. A crease is long, and stubble comes in crowds."""
+    window = np.ones((round(_MOLE.widest * millimetre) | 1,) * 2)
+    depth = cv2.morphologyEx(smooth, cv2.MORPH_BLACKHAT, window)
+    deepest = cv2.dilate(depth, window)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((depth > _MOLE.outline * deepest).view(np.uint8))
+    across, area = stats[:, 2:4].max(1) + 1e-3, stats[:, cv2.CC_STAT_AREA]
+    is_spot = ramp(area / across**2, *_MOLE.filling) * (across < len(window)) * (np.arange(len(area)) > 0)
+    spots = is_spot.astype(np.float32)[labels] * ramp(deepest, *_MOLE.depth)
+    spots *= ramp(blur((labels > 0) * ramp(deepest, *_MOLE.depth), _MOLE.widest * millimetre), *_MOLE.alone)
+    return blur(cv2.dilate(spots, np.ones((round(3 * millimetre) | 1,) * 2)), 0.8 * millimetre)

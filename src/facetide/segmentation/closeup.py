@@ -10,6 +10,7 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.fields import resize
 from facetide.geometry.frames import Window
+from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.colours import luma_of_planes
 from facetide.segmentation.filters import resized
@@ -19,6 +20,8 @@ _COARSE = 90
 """The face's size in pixels, at most, where light and colour are measured."""
 _FINEST = 3
 """How many times as fine the strands are drawn, at most."""
+_BEARD = 0.15
+"""The room below the chin, over its distance from the nose."""
 _MARGIN = 0.15
 """Face sizes beyond the mattes in which stray hairs are looked for."""
 
@@ -92,7 +95,8 @@ def close_in(pixels: Pixels, mattes: Mattes, landmarks: Landmarks) -> Closeup | 
     """The closeup of a head, or None if the photo misses it."""
     rows, columns = np.nonzero(mattes.hair[::2, ::2] > 0.2)
     hair = mattes.window.to_photo(2.0 * np.column_stack([columns, rows]))
-    head, margin = np.vstack([hair, landmarks.points[:, :2]]), _MARGIN * landmarks.size
+    nose, chin = landmarks.points[[topology.NOSE_TIP, topology.CHIN], :2]
+    head, margin = np.vstack([hair, landmarks.points[:, :2], chin + _BEARD * (chin - nose)]), _MARGIN * landmarks.size
     low, high = np.clip([head.min(0) - margin, head.max(0) + margin], 0, pixels.shape[1::-1]).astype(int)
     if (high - low).min() < margin:
         return None

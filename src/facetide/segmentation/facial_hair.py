@@ -9,7 +9,7 @@ from facetide.arrays import Floats, Span
 from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
 from facetide.segmentation.colours import roughness_of
-from facetide.segmentation.filters import blur, local_mean, polygon
+from facetide.segmentation.filters import blur, floored, local_mean, polygon
 from facetide.segmentation.logistic import classifiers
 
 _MOUSTACHE = [2, 326, 423, 426, 436, 410, 270, 269, 267, 0, 37, 39, 40, 186, 216, 206, 203, 97]
@@ -17,8 +17,11 @@ _CHIN = [18, 406, 424, 430, 379, 400, 152, 176, 150, 210, 204, 182]
 _JOWLS = [[216, 207, 213, 58, 172, 136, 150, 210, 212], [436, 427, 433, 288, 397, 365, 379, 430, 432]]
 _CHEEKS = [[117, 118, 101, 36, 205, 50, 123], [346, 347, 330, 266, 425, 280, 352]]
 _BEARD_LINE = [234, 147, 207, 206, 165, 167, 164, 393, 391, 426, 427, 376, 454]
-_SIDEBURNS = [[127, 234, 93, 132, 177, 137, 227, 34], [356, 454, 323, 361, 401, 366, 447, 264]]
+_SIDEBURNS = [[127, 234, 93, 132, 177, 137, 227, 34], [264, 447, 366, 401, 361, 323, 454, 356]]
+"""Both run the same way round as they face the camera."""
 _JAW = topology.OVAL[9:28]
+_HANGING = ramp(abs(np.linspace(-1, 1, len(_JAW))), 1.15, 0.45)[:, None]
+"""How far a beard hangs at each of those. By the ears it would take in their lobes."""
 BEARD_ORIGIN, BROW_ORIGIN = 168, 197
 """The landmarks away from which the hairs of each run."""
 
@@ -28,10 +31,11 @@ class _FacialHair:
     """Tuned values of the mattes of beard and brows. Widths are face sizes, and contrasts are in log lightness."""
 
     in_men: float = 2.3  # log odds added to the classifier's, which learned from women and children too
-    hang: float = 0.24  # how far a beard reaches past the jaw, over the jaw's distance from the nose
+    hang: float = 0.28  # how far a beard reaches past the jaw, over the jaw's distance from the nose
     bristly: Span = 0.006, 0.019  # its roughness
     plain: Span = 0.3, 0.6  # the contrast with the cheeks of hair by the ear
     less_red: Span = -0.05, 0.03  # and the red that it lacks
+    lip: Span = -0.12, -0.03  # its redness beside the cheeks
     brow_height: float = 0.06  # the most, from its middle
     dark_brow: Span = 0.1, 0.8  # its contrast with the skin above and below
 
@@ -71,12 +75,16 @@ class Beard:
     """The place of a man's beard, and what shows there, in coarse pixels."""
 
     zone: Floats
-    """Where it can grow, as far as he surely has one."""
+    """Where it can grow."""
+    goatee: Floats
+    """The upper lip and the chin."""
     bare: Floats
     """(3, h, w) the tones that the skin has nearby."""
     bristly: Floats
     sure: float
     """How surely he has a whole beard."""
+    sideburns: Floats
+    """How densely dark ones cover each pixel, whether he has or not."""
 
 
 def find_beard(tones: Floats, points: Floats, size: float, colourful: float) -> Beard:
@@ -87,17 +95,32 @@ def find_beard(tones: Floats, points: Floats, size: float, colourful: float) -> 
     light, cues = tones[0], beard_cues(tones, points, size)
     classifier = classifiers().beard
     bearded = 0 if cues is None else replace(classifier, bias=classifier.bias + colourful * _TUNED.in_men)(cues)
-    below = points[_JAW] + _TUNED.hang * (points[_JAW] - points[topology.NOSE_TIP])
+    below = points[_JAW] + _TUNED.hang * _HANGING * (points[_JAW] - points[topology.NOSE_TIP])
     zone = polygon(light.shape, np.vstack([points[_BEARD_LINE], below]), points[_MOUSTACHE])
     lips = ramp(blur(polygon(light.shape, points[topology.OUTER_LIPS]), 0.008 * size), 0.2, 0.6)
     bare = local_mean(tones, polygon(light.shape, *points[_CHEEKS]), 0.15 * size)
     bristly = ramp(blur(cv2.medianBlur(roughness_of(light), 5), 0.04 * size), *_TUNED.bristly)
+    # A moustache can hang over the lip, which is then not red.
+    mouth = ramp(blur(polygon(light.shape, points[topology.INNER_LIPS]), 0.012 * size), 0.05, 0.3)
+    lips *= np.maximum(floored(ramp(tones[1] - bare[1], *_TUNED.lip), 1 - colourful), mouth)
     zone = ramp(blur(zone, 0.02 * size), 0.15, 0.7) * (1 - lips)
-    # A shadow on skin is redder than the skin, so what is much darker or paler and less red by the ear is hair.
-    plain = ramp(abs(bare[0] - light), *_TUNED.plain) * ramp(bare[1] - tones[1], *_TUNED.less_red) * colourful
-    sideburns = ramp(blur(polygon(light.shape, *points[_SIDEBURNS]), 0.025 * size), 0.1, 0.45)
-    plain = ramp(blur(plain, 0.015 * size), 0.1, 0.6) * sideburns
-    return Beard(np.maximum(bearded * zone, plain), bare, np.maximum(bristly, plain), bearded)
+    return Beard(
+        zone,
+        polygon(light.shape, points[_MOUSTACHE], points[_CHIN]),
+        bare,
+        bristly,
+        bearded,
+        colourful * _sideburns(bare - tones, points, size),
+    )
+
+
+def _sideburns(lacking: Floats, points: Floats, size: float) -> Floats:
+    """Dark sideburns, from what each pixel lacks of the skin's tones. A shadow on skin is as dark, but redder."""
+    places = points[_SIDEBURNS].astype(np.float32)
+    facing = [place for place in places if cv2.contourArea(place, oriented=True) < 0]
+    zone = ramp(blur(polygon(lacking.shape[1:], *facing), 0.025 * size), 0.1, 0.45)
+    dark = ramp(lacking[0], *_TUNED.plain) * ramp(lacking[1], *_TUNED.less_red)
+    return zone * ramp(blur(dark, 0.015 * size), 0.1, 0.6)
 
 
 def brow_zone(shape: tuple[int, ...], points: Floats, size: float) -> Floats:

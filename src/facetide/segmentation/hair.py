@@ -37,7 +37,8 @@ class _Regions:
     far_from_frames: Span = 0.2, 0.02  # of that matte blurred, since frames pass for brows
     core: Span = 0.6, 1  # of the blurred hair, where its colour is measured
     gap: float = 0.14  # the widest in the hair that is closed
-    off_ears: Span = 0.12, 0.2  # outside the face, where that is done
+    off_neck: Span = 0.12, 0.2  # outside the face, where that is done
+    off_ears: Span = 0.25, 0.35  # and below the ears
     ear_red: Span = 0.35, 0.75  # the way from the hair's redness to the cheeks', at which an ear shows
     ear_light: Span = -1.1, -0.7  # and its log lightness beside theirs
     distinct: Span = 0.05, 0.12  # by how much the cheeks must be redder than the hair for that
@@ -49,7 +50,19 @@ class _Regions:
     bare_width: float = 0.07  # over which the skin's colour is carried under the hair
 
 
-_REGIONS = _Regions()
+@dataclass(frozen=True)
+class _Crown:
+    """How a bald crown shows."""
+
+    height: float = 0.75  # above the top landmark, over that one's height above the root of the nose
+    middle: float = 0.3  # the radius within which it is judged
+    reach: Span = 0.55, 0.4
+    forehead: Span = -0.05, -0.15  # below the brows
+    flushed: Span = 0.35, 0.55  # its redness, over the forehead's
+    smooth: Span = 0.042, 0.032  # the contrast of its strands
+
+
+_REGIONS, _CROWN = _Regions(), _Crown()
 
 
 @dataclass(frozen=True)
@@ -81,7 +94,12 @@ class HeadOfHair:
             for matte in (mattes.hair, mattes.skin, mattes.person, mattes.glasses)
         )
         tones, cheeks = tones_of(closeup.coarse), layout.cheeks * skin
-        gaps = _gaps(hair, closeup.size) * person * ramp(layout.outside, *_REGIONS.off_ears)
+        gaps = (
+            _gaps(hair, closeup.size)
+            * person
+            * ramp(layout.outside, *_REGIONS.off_neck)
+            * ramp(layout.below_ears, *_REGIONS.off_ears)
+        )
         hair, skin = hair + gaps, skin * (1 - gaps)
         if landmarks.marks is not None:
             ears = hair * _showing(closeup.from_photo(landmarks.marks.points), tones, hair, cheeks, closeup.size)
@@ -159,6 +177,20 @@ class HeadOfHair:
         along = resize(along[part.coarse], self.closeup.light[part.fine].shape)
         noise = combed_noise(along, [step * size for step in _REGIONS.bristle], np.random.default_rng(self.seed))
         return softened(noise, size, self.lighting.sharpness)
+
+    @cached_property
+    def bald(self) -> Floats:
+        """The crown, if it is bare scalp that the matte takes for thin hair. Judged in parts, it is patchy."""
+        top, root = self.points[[10, 168]]
+        away = (
+            np.linalg.norm(pixel_grid(self.skin.shape) - (top + _CROWN.height * (top - root)), axis=2)
+            / self.closeup.size
+        )
+        crown = self.hair * (away < _CROWN.middle)
+        forehead = weighted_mean(self.tones[1], self.skin * ramp(self.layout.below_brows, *_CROWN.forehead))
+        red, contrast = (weighted_mean(part, crown) for part in (self.tones[1], self.strands.contrast))
+        bald = ramp(red / max(forehead, 0.05), *_CROWN.flushed) * ramp(contrast, *_CROWN.smooth)
+        return (bald * ramp(away, *_CROWN.reach)).astype(np.float32)
 
     @cached_property
     def cover(self) -> Coverage:

@@ -16,10 +16,10 @@ from facetide.segmentation.filters import floored, local_mean, resized, weighted
 class _WhiteBalance:
     """Tuned values by which a face tells of the light."""
 
-    ivory: tuple[float, float, float] = 0.5, 0, -0.5  # the way in which light gets warmer, in log colour
+    ivory: tuple[float, float, float] = 0.55, 0, -0.45  # the way in which light gets warmer, in log colour
     least_warmth: float = 0.22  # the log(red / blue) that the palest skin has under white light
     warmth: float = 0.62  # the share of the rest that grey hair has, after 34 grey heads
-    others: float = 0.4  # and of the skin's other hues
+    others: float = 0.25  # and of the skin's other hues
     deep: Span = 0.7, 0.35  # the skin's luma over the highlights', as it comes to count as dark
     pigment: float = 0.45  # the share of dark skin's warmth that is its own
     shadows: float = 0.5  # the share by which that tint is stronger in the shade, where light has passed through hair

@@ -66,6 +66,8 @@ class Strands:
     """The log lightness of the photo's own strands."""
     contrast: Floats
     """Coarse: the deviation of that detail."""
+    seen: Floats
+    """Coarse: how well the photo shows locks."""
     noise: Floats
     """Made-up strands and locks, of unit variance at most."""
 
@@ -144,5 +146,6 @@ def trace_strands(closeup: Closeup, light: Floats, hair: Floats, sharpness: floa
         shading,
         detail,
         kept * contrast,
+        trust,
         noise * resized(0.8 * floored(ramp(contrast, *style.blank) * trust, style.least_noise), shape),
     )
