@@ -62,9 +62,12 @@ def draw_turned(model: MorphableModel, face: Face, scene: Scene, degrees: float)
     camera = replace(scene, rotation=scene.rotation @ rotation(degrees), scale=2 * scale, centre=np.zeros(2))
     camera = replace(camera, centre=side - camera.project(_TURNED_MIDDLE)[0, :2])
     shading = camera.shading(vertex_normals(head.vertices, head.triangles)).clip(-DEEPEST_SHADE, DEEPEST_SHADE)
+    points = camera.project(head.vertices)
+    first, second, third = (points[:, 0] + 1j * points[:, 1])[head.triangles.T]
+    front = head.triangles[((second - first) * np.conj(third - first)).imag >= 0]  # a closed head hides the rest
     # It is drawn at twice the size, for a smooth outline.
     raster, albedo = both(
-        lambda: rasterise(camera.project(head.vertices), head.triangles, np.c_[head.uv, shading], (2 * side,) * 2),
+        lambda: rasterise(points, front, np.c_[head.uv, shading], (2 * side,) * 2),
         lambda: _prefiltered(completed(model, face), 1 / camera.scale),
     )
     drawn, covered = raster
