@@ -95,6 +95,13 @@ def test_a_childs_ears_move_whole_and_an_adults_face_has_matured_already(model):
     assert not boy(model, 30).matured(70, growth).any()
 
 
+def test_a_mans_jaw_and_neck_come_with_puberty_and_go_again(model):
+    still = np.zeros_like(model.morphable.geometry.mean)
+    up, down = boy(model, 16).matured(25, still), boy(model, 25).matured(16, still)
+    assert up[397, 0] > 1
+    assert np.allclose(up, -down)
+
+
 def test_a_grown_childs_head_stands_on_a_longer_neck(model):
     head = model.morphable.geometry.mean
     grown, throat = reframed(model.morphable, head, 0.25), head[:, 1].argmin()

@@ -14,6 +14,8 @@ MALE_BONES = (
     Pull((50, 99), (16, 4), (0, -0.6, 0.6)),
 )
 """What the average fits lack of the difference between the marks of the London Set's men and women."""
+ADULT_NECK = (Pull((85, 272), (50, 42), (3.5, 0, 0)),)
+"""What the average fits lack of a neck's growth, since photos seldom show a child's. Set by eye."""
 BABY_FAT = (
     Pull((78, 190), (30, 32), (3.2, -0.5, 1)),  # low in the cheek
     Pull((0, 238), (55, 15), (0, -1.5, 1)),  # under the chin

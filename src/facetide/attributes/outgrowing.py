@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facetide.appearance.puberty import BABY_FAT, MALE_BONES, past_puberty
+from facetide.appearance.puberty import ADULT_NECK, BABY_FAT, MALE_BONES, past_puberty
 from facetide.appearance.pulls import pulled
 from facetide.appearance.sagging import eyes_narrowed
 from facetide.arrays import Floats, Span
@@ -44,7 +44,7 @@ _IN_PICTURE = np.array([1, 1, 0], np.float32)
 
 @dataclass(frozen=True)
 class Outgrowing:
-    """One person beside their peers. Each result is (V, 3) millimetres to add, and 0 unless a child gets older."""
+    """One person beside their peers. Each result is (V, 3) millimetres to add."""
 
     model: MorphableModel
     trend: Trend
@@ -64,9 +64,13 @@ class Outgrowing:
         return move + self._lost(_LASTING.pout, age) * self._unpouted(self.face.vertices(self.model) + move)
 
     def matured(self, age: float, growth: Floats) -> Floats:
-        """What to add to the `growth` to an age: a man's bones, less fat, calmer eyes and ears that stay whole."""
-        template, grown = self.model.template, max(past_puberty(age) - past_puberty(self.age), 0)
+        """What to add to the `growth` to an age: less fat, calmer eyes and ears that stay whole.
+
+        An adult's neck and a man's bones come with it too, and go again on the way back.
+        """
+        template, grown = self.model.template, past_puberty(age) - past_puberty(self.age)
         move = _LASTING.bones * self.male * grown * pulled(template, MALE_BONES)
+        move += grown * pulled(template, ADULT_NECK)
         move -= self._gained(_LASTING.fat, age) * pulled(template, BABY_FAT)
         if share := self._gained(_LASTING.ears, age):
             usual = self.model.geometry.mean + self.trend.at(self.trend.offsets, age, self.male)

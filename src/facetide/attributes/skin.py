@@ -32,8 +32,10 @@ Ramp = tuple[tuple[float, float], tuple[float, float]]
 class SkinTuning:
     """The numbers of the skin's aging that were set by eye."""
 
-    skin_gain: Ramp = (14, 28), (1.1, 1.35)
+    skin_gain: Ramp = (14, 28), (1.1, 1.5)
     """A gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
+    in_relief: float = 0.13
+    """The share of that which old age draws as relief instead."""
     lip_fullness: Ramp = (30, 90), (1, 0.7)
     """A factor beyond the thinning that the average faces show."""
     lip_return: float = 0.55
@@ -44,6 +46,12 @@ class SkinTuning:
     """The most contrast with the skin that can fade, in log colour."""
     creasing: tuple[tuple[float, ...], tuple[float, ...]] = (8, 22, 32, 52, 90), (0.25, 0.55, 0.72, 1.4, 2.25)
     """Ages, and how deep a skin's own creases are at each, in any unit."""
+    most_deepening: float = 1.25
+    """The greatest factor on them."""
+    pores: tuple[float, float] = 0.65, 0.35
+    """The share by which grain goes with them, on the way to a child and to a young adult."""
+    nose_kept: float = 0.6
+    """The share of that smoothing which the nose is spared, since its edges would go with it."""
     least_mottled: float = 0.15
     """The unevenness that young skin has, as a share of what old age adds."""
     lashes: float = 0.7
@@ -123,14 +131,14 @@ class SkinAging:
     def _average_colour(self, to: float) -> Floats:
         zones, own = self._zones, self._complexion
         later = shaven_average(self.trend, to, self.male, zones)
-        gain = float(np.interp(max(to, self.age), *_TUNING.skin_gain))
+        gain = float(np.interp(max(to, self.age), *_TUNING.skin_gain)) * (1 - _TUNING.in_relief * mottled(to))
         change = transfer(own, self._peers_complexion, later, zones, gain, _OLDER if to > self.age else _YOUNGER)
         lips = per_channel(zones.lips * (1 - zones.openings), change)
         change -= _TUNING.lip_fading * self._thinning(to) * own.features.clip(_TUNING.darkest_lips, 0) * lips
         fading = max(mottled(to) - mottled(self.age), 0) * _TUNING.eye_fading * zones.eyes * (1 - zones.openings)
         change -= own.features.clip(_TUNING.darkest_lashes, 0) * per_channel(fading, change)
         if firming := self._firming(to):
-            change += firming * self._evened
+            change += self._evened * per_channel(firming * self._beardless(to), change)
         change += (mottled(to) - mottled(self.age)) * self._dulling
         return change
 
@@ -166,10 +174,14 @@ class SkinAging:
     def _smoothing(self, to: float) -> Floats:
         """Skin keeps the share of its grain and creases that is usual at the new age."""
         zones = self._zones
-        creases = 1 - min(_creasing(to) / _creasing(self.age), 1.25)
-        kept = [np.full_like(zones.nose, 1 - 0.35 * max(creases, 0)), 1 - creases + creases * 0.6 * zones.nose]
+        creases = 1 - min(_creasing(to) / _creasing(self.age), _TUNING.most_deepening)
+        pores = float(np.interp(past_puberty(to), (0, 1), _TUNING.pores))
+        kept = [
+            np.full_like(zones.nose, 1 - pores * max(creases, 0)),
+            1 - creases * (1 - _TUNING.nose_kept * zones.nose),
+        ]
         lashes = _TUNING.lashes * max(mottled(to) - mottled(self.age), 0) * (zones.eyes - zones.openings).clip(0)
-        bare = zones.plain_skin * (self._beardless if to < self.age else 1)
+        bare = zones.plain_skin * (self._beardless(to) if to < self.age else 1)
         grain, lines = ((1 - share) * bare for share in kept)
         return cv2.merge([grain, lines + lashes])
 
@@ -188,15 +200,11 @@ class SkinAging:
     @cached_property
     def _evened(self) -> Floats:
         zones = self._zones
-        return (
-            evened(self._complexion, shaven_average(self.trend, ADULT, self.male, zones), zones)
-            * self._beardless[..., None]
-        )
+        return evened(self._complexion, shaven_average(self.trend, ADULT, self.male, zones), zones)
 
-    @cached_property
-    def _beardless(self) -> Floats:
-        """Where smoothing would not blur a beard."""
-        return 1 - _TUNING.beard_kept * self.male * self._zones.blurred(self._beard.density, 2)
+    def _beardless(self, to: float) -> Floats:
+        """Where smoothing would not blur a beard that is still there at a lower age."""
+        return 1 - _TUNING.beard_kept * self.male * past_puberty(to) * self._zones.blurred(self._beard.density, 2)
 
     @cached_property
     def _lips(self) -> Floats:

@@ -31,7 +31,7 @@ _USUAL_WEIGHT = 0.02
 """The variance of log brightness at which a skin's own colour of shadow counts as much as the usual one."""
 _BURNT = 0.42, -0.04, -0.3
 """The share of detail that shows on white skin, and the log brightnesses of that and of skin that shows all."""
-_FURROWS_AND_RIDGES, _IN_FURROW = (1.15, 0.6), (-0.01, -0.05)
+_FURROWS_AND_RIDGES, _IN_FURROW = (1.2, 0.7), (-0.01, -0.05)
 """Factors on their smoothing, and the log brightness at which a place comes to count as a furrow."""
 _FAINT, _SCRATCH, _ERASED = 0.03, (0.035, 0.11), 0.85
 """The log brightness of a line that may stay, that at which it looks like a scratch, and the share that goes."""
