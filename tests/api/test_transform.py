@@ -6,10 +6,10 @@ import pytest
 
 import facetide
 from facetide.appearance.complexion import Complexion
-from facetide.appearance.lips import shows_inside
+from facetide.appearance.lips import shows_inside, with_lip_gap_kept
 from facetide.appearance.puberty import MALE_BONES
 from facetide.appearance.pulls import pulled
-from facetide.attributes.emotion import EMOTIONS, emotional, with_lip_gap_kept
+from facetide.attributes.emotion import EMOTIONS, emotional
 from facetide.attributes.sex import masculinised
 from facetide.errors import UsageError
 from facetide.landmarks import topology

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from facetide.segmentation.parts import HeadPart
-from facetide.segmentation.scalp import settle
+from facetide.segmentation.scalp import hair_and_skin
 from facetide.segmentation.view import SIDE, SIZE, HeadView
 
 ROWS, COLUMNS = np.indices((SIZE, SIZE), np.float32)
@@ -17,7 +17,7 @@ def settled(hair, hat):
     chances[HeadPart.SKIN], chances[HeadPart.HAIR], chances[HeadPart.HAT] = FACE, hair * TOP + FAR, hat * TOP
     chances[HeadPart.BACKGROUND] = 1 - chances.sum(0)
     picture = np.dstack([np.where(TOP | FAR, 0.1, 0.7)] * 3).astype(np.float32)
-    return settle(chances, HeadView(picture, np.ones_like(ROWS), 1 - chances[0], OUTSIDE), np.zeros_like(ROWS))
+    return hair_and_skin(chances, HeadView(picture, np.ones_like(ROWS), 1 - chances[0], OUTSIDE), np.zeros_like(ROWS))
 
 
 def test_a_little_doubt_leaves_the_hair_whole():

@@ -9,10 +9,13 @@ from facetide.geometry.fields import ramp
 from facetide.landmarks import topology
 from facetide.model.colour import luma
 from facetide.model.face import Face
+from facetide.model.morphable import MorphableModel
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 
 _FOLLOW = 20.0
 """Millimetres of skin beyond the lip that follow it."""
+_GAP_REACH = 9.0
+"""Millimetres above and below the mouth over which the skin takes up a change in the lips' gap."""
 _LEAST_HEIGHT = 0.5
 """Millimetres added to a lip's height, which falls to nothing at the corners."""
 _CORNER = 27, 13, 3.5
@@ -70,3 +73,20 @@ def rolled_in(template: Template, vertices: Floats) -> Floats:
     )
     displacement[:, 1] += _CORNER[2] * corners
     return displacement
+
+
+def with_lip_gap_kept(model: MorphableModel, displacement: Floats) -> Floats:
+    """The displacement with both lips moved as one, since a picture has nothing to show between closed lips."""
+    upper, lower = topology.INNER_LIPS[:11], [topology.INNER_LIPS[0], *topology.INNER_LIPS[:9:-1]]
+    places = model.template.uv
+    height = model.geometry.mean[:, 1]
+
+    def along(values: Floats) -> Floats:
+        return np.interp(places[:, 0], places[upper, 0], values)
+
+    # The atlas tells the lips apart even where they touch: 1 on the upper, -1 on the lower.
+    above = along((places[upper, 1] + places[lower, 1]) / 2) - places[:, 1]
+    side = np.clip(above / (along(places[lower, 1] - places[upper, 1]) / 2 + 1e-6), -1, 1)
+    nearness = ramp(abs(height - along(height[upper])), 3 * _GAP_REACH, _GAP_REACH)
+    gap = np.column_stack([along(axis) for axis in (displacement[upper] - displacement[lower]).T])
+    return (displacement - gap / 2 * (side * nearness)[:, None]).astype(np.float32)

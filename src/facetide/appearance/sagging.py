@@ -81,7 +81,7 @@ def eyes_narrowed(template: Template, vertices: Floats, usual: Floats) -> Floats
 def stopped_at_usual(template: Template, vertices: Floats, usual: Floats, displacement: Floats) -> Floats:
     """What to add to a displacement of these vertices, so that it takes no soft part past the `usual` head's.
 
-    Not everybody's nose has spread, or lips have thinned, and what never came cannot be taken back.
+    Going younger would otherwise pinch a nose that never spread, and swell lips that never thinned.
     """
     parts = [*(PROPORTIONS[name] for name in ("nose length", "nose width", "jowl width")), _EYE]
     measures = [*(part.of for part in parts), fullness_of]

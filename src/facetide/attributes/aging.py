@@ -34,7 +34,7 @@ class AgingTuning:
     """The numbers of the aging model that were set by eye."""
 
     peers: int = 8
-    """Pairs of made-up people, as far from the average as a person is, whose trajectories calibrate a person's."""
+    """How many pairs of random faces, each as unusual as the person, calibrate the person's trajectory."""
     own_share: float = 0.4
     """The share of its departure from theirs that best predicted real later photos."""
     most_individual: float = 1.0
@@ -77,7 +77,7 @@ class Aging:
     age_is_known: bool = True
     seed: int = 0
     is_scanned: bool = False
-    """If so, nothing is outgrown: that is measured from the average of photos, in which depth and lips differ."""
+    """Whether the shape was measured in 3D. Nothing of it is then outgrown, since that is set by photos."""
 
     def to(self, age: float, method: Method = "svr") -> Change:
         """The Change that takes them to an age."""

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from facetide.appearance.creases import depths_at
-from facetide.appearance.lips import gap_of, shows_inside
+from facetide.appearance.lips import gap_of, shows_inside, with_lip_gap_kept
 from facetide.appearance.relief import SHADOW_COLOUR
 from facetide.appearance.sagging import eyes_kept_open
 from facetide.appearance.smile import load_smile
 from facetide.arrays import Floats
 from facetide.attributes.aging import Aging
-from facetide.geometry.fields import ramp
 from facetide.geometry.surface import vertex_normals
 from facetide.landmarks import topology
 from facetide.model.change import COLOUR_SIZE, Change
@@ -64,8 +63,6 @@ EMOTIONS = {
 class EmotionTuning:
     """The numbers of the emotions that were set by eye."""
 
-    lip_reach: float = 9.0
-    """Millimetres above and below the mouth over which the skin takes up a change in the lips' gap."""
     least_parting: float = 0.5
     """The share of an emotion's parting that shut lips take, whatever gap their landmarks show."""
     neutral_smile: float = 0.15
@@ -94,23 +91,6 @@ def emotions(person: Aging, age: float, settings: Settings) -> Change:
 def _movement(model: MorphableModel, strengths: dict[str, float]) -> Floats:
     weights = np.array([strengths.get(name.split("_")[0], 0) for name in model.expression_names])
     return model.geometry.offset(np.concatenate([np.zeros(model.shape_size), weights @ model.named_expressions]))
-
-
-def with_lip_gap_kept(model: MorphableModel, displacement: Floats) -> Floats:
-    """The displacement with both lips moved as one, since a picture has nothing to show between closed lips."""
-    upper, lower = topology.INNER_LIPS[:11], [topology.INNER_LIPS[0], *topology.INNER_LIPS[:9:-1]]
-    places = model.template.uv
-    height = model.geometry.mean[:, 1]
-
-    def along(values: Floats) -> Floats:
-        return np.interp(places[:, 0], places[upper, 0], values)
-
-    # The atlas tells the lips apart even where they touch: 1 on the upper, -1 on the lower.
-    above = along((places[upper, 1] + places[lower, 1]) / 2) - places[:, 1]
-    side = np.clip(above / (along(places[lower, 1] - places[upper, 1]) / 2 + 1e-6), -1, 1)
-    nearness = ramp(abs(height - along(height[upper])), 3 * _TUNING.lip_reach, _TUNING.lip_reach)
-    gap = np.column_stack([along(axis) for axis in (displacement[upper] - displacement[lower]).T])
-    return (displacement - gap / 2 * (side * nearness)[:, None]).astype(np.float32)
 
 
 def _shading(model: MorphableModel, displacement: Floats) -> Floats:

@@ -15,7 +15,7 @@ _ALBEDO_SHARE = 0.5
 """Of a relative's colouring, much is their light and make-up."""
 
 
-def peculiarity(person: Aging) -> tuple[Floats, Floats]:
+def departure_from_peers(person: Aging) -> tuple[Floats, Floats]:
     """How the shape and albedo coefficients differ from the average of the person's age and sex."""
     trend, face = person.model.trend, person.face
     return face.shape - trend.at(trend.shape, person.age, person.male), face.albedo - trend.at(
@@ -26,9 +26,11 @@ def peculiarity(person: Aging) -> tuple[Floats, Floats]:
 def joint_shape(observations: Sequence[Aging], precisions: Sequence[Floats]) -> Floats:
     """The first observation's shape, given them all. Each counts for what its photo can tell, whatever its age."""
     prior = np.eye(len(precisions[0]))
-    evidence = sum(precision @ peculiarity(seen)[0] for seen, precision in zip(observations, precisions, strict=True))
+    evidence = sum(
+        precision @ departure_from_peers(seen)[0] for seen, precision in zip(observations, precisions, strict=True)
+    )
     joint = np.linalg.solve(prior + sum(precision - prior for precision in precisions), evidence)
-    return observations[0].face.shape - peculiarity(observations[0])[0] + joint
+    return observations[0].face.shape - departure_from_peers(observations[0])[0] + joint
 
 
 def toward(person: Aging, relative: Aging, parts: Collection[FacePart] = ()) -> Change:
@@ -36,7 +38,9 @@ def toward(person: Aging, relative: Aging, parts: Collection[FacePart] = ()) -> 
     template = person.morphable.template
     zones = zones_of(template, COLOUR_SIZE)
     where = np.minimum(sum(zones.part(name) for name in set(parts)), 1) if parts else np.ones_like(zones.face)
-    shape, albedo = (theirs - own for own, theirs in zip(peculiarity(person), peculiarity(relative), strict=True))
+    shape, albedo = (
+        theirs - own for own, theirs in zip(departure_from_peers(person), departure_from_peers(relative), strict=True)
+    )
     moved = person.morphable.geometry.offset(shape) + relative.face.fine - person.face.fine
     return replace(
         Change.none(len(template.uv)),

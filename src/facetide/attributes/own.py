@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from facetide.attributes.aging import Aging, AgingModel
 from facetide.attributes.attribute import Attribute
-from facetide.attributes.kinship import peculiarity
+from facetide.attributes.kinship import departure_from_peers
 from facetide.errors import UsageError
 from facetide.io.tables.reading import column_name
 from facetide.model.change import Change
@@ -35,7 +35,9 @@ def along(person: Aging, attribute: Attribute, amount: float) -> Change:
     """The Change by an amount in the column's own unit. For two groups, 1 is the way from the first to the second."""
     return replace(
         Change.none(len(person.face.fine)),
-        displacement=person.morphable.geometry.offset(attribute.move(peculiarity(person)[0], person.male, amount)),
+        displacement=person.morphable.geometry.offset(
+            attribute.move(departure_from_peers(person)[0], person.male, amount)
+        ),
         colour=person.albedo_change(attribute.albedo * amount),
         growth=attribute.growth * amount,
     )

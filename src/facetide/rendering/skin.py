@@ -133,6 +133,7 @@ class SkinRenderer:
 
     @cached_property
     def quality(self) -> Quality:
+        """How sharp and how contrasty the photo is on this face."""
         zones = zones_of(self.template, COLOUR_SIZE)
         features = self._laid(np.maximum(zones.eyes, zones.openings))
         return measure_quality(self._brightness, self._plain, features, self.fit.scene.scale)
@@ -185,7 +186,9 @@ class SkinRenderer:
             light = shaded(change.relief, *self._light) * creasable(self.template)
             detail = resize(detail, light.shape) + light * quality.relief
         detail = self._softened(detail) * quality.contrast
-        colour = self._laid(change.colour * quality.contrast**0.5)
+        warmth = self.shadow_colour  # a change of brightness takes the colour of this skin's own shadows
+        mix = (np.eye(3) + np.outer(warmth - 1, LUMA)) * quality.contrast**0.5
+        colour = [self._laid(plane) for plane in cv2.split(cv2.transform(change.colour, mix))]
         of_grain, of_creases = map(self._laid, cv2.split(change.smoothing))
         grain, creases = self._relief
         relief = -of_creases * creases * self.squarely  # or the line of the jaw would go with them
@@ -194,18 +197,17 @@ class SkinRenderer:
             relief *= np.where(creases < 0, *_FURROWS_AND_RIDGES)
             relief += np.minimum(of_grain * (1 + ramp(creases, *_IN_FURROW)), 1) * (self._fresh_grain - grain)
             relief *= 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
-        warmth = self.shadow_colour.tolist()
-        difference, pixels = np.empty_like(colour), pixels[self.box.slices()]
+        pixels, (red, green, blue) = pixels[self.box.slices()], LUMA.tolist()
+        difference = np.empty(pixels.shape, np.float32)
 
         def draw_band(rows: slice) -> None:
             depth = relief[rows] + from_atlas(detail, self._fine_places[rows]) * self._showing[rows]
-            shade = luma(colour[rows])
-            logs = colour[rows] + cv2.merge([(depth + shade) * part - shade for part in warmth])
-            rise, room = np.maximum(luma(logs), 0), self._room[rows]
-            logs[..., 0] *= self._red_room[rows]
-            logs -= per_channel(rise - room * np.tanh(rise / room), logs)
-            logs *= per_channel(self.bare[rows], logs)
-            np.multiply(pixels[rows] + np.float32(FLARE), np.exp(logs) - 1, out=difference[rows])
+            logs = [cv2.scaleAdd(depth, part, plane[rows]) for part, plane in zip(warmth.tolist(), colour, strict=True)]
+            logs[0] *= self._red_room[rows]
+            rise = np.maximum(cv2.scaleAdd(logs[2], blue, cv2.addWeighted(logs[0], red, logs[1], green, 0)), 0)
+            excess, bare = rise - self._room[rows] * np.tanh(rise / self._room[rows]), self.bare[rows]
+            gains = cv2.merge([cv2.exp((plane - excess) * bare) - 1 for plane in logs])
+            np.multiply(pixels[rows] + np.float32(FLARE), gains, out=difference[rows])
 
         each(draw_band, bands(pixels))
         if of_grain.any():

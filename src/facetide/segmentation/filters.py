@@ -27,6 +27,7 @@ def floored(share: Share, floor: float) -> Share:
 
 
 def weighted_mean(image: Floats, weights: Floats) -> float:
+    """The mean of an image under weights, or 0 if there are none."""
     return float(np.vdot(image, weights) / (weights.sum() + 1e-6))
 
 

@@ -71,7 +71,7 @@ def _rims(gain: Floats, fans: list[Floats]) -> tuple[Floats, Floats]:
 
 
 @dataclass(frozen=True)
-class Tracing:
+class GlassesOutline:
     """The likeliest spectacles on a face, whether or not it wears any."""
 
     cues: Floats
@@ -88,7 +88,7 @@ class Tracing:
         return max(worn, tinted) * self.frames, tinted * self.lenses
 
 
-def trace_glasses(light: Floats, points: Floats, size: float) -> Tracing:
+def trace_glasses(light: Floats, points: Floats, size: float) -> GlassesOutline:
     """The spectacles in an upright picture's log lightness, given the landmarks in its pixels."""
     eyes = np.array([points[eye].mean(0) for eye in (topology.RIGHT_EYE, topology.LEFT_EYE)])
     unit = np.array([eyes[1, 0] - eyes[0, 0], _TUNED.eyes_apart * size])
@@ -120,4 +120,4 @@ def trace_glasses(light: Floats, points: Floats, size: float) -> Tracing:
     band = cv2.polylines(np.zeros_like(light), [np.rint(line).astype(np.int32) for line in lines], False, 1, 6)
     thin = np.maximum(dark, 0.6 * cv2.morphologyEx(light, cv2.MORPH_TOPHAT, disc))
     frames = blur(band, 1) * ramp(thin, *_TUNED.frame) * off_eyes
-    return Tracing(cues, float(dimming), frames, blur(polygon(light.shape, *rims), 1))
+    return GlassesOutline(cues, float(dimming), frames, blur(polygon(light.shape, *rims), 1))

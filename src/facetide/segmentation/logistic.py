@@ -25,6 +25,8 @@ class Logistic:
 
 @dataclass(frozen=True)
 class Classifiers:
+    """Whether a head wears glasses, and whether it has a beard."""
+
     glasses: Logistic
     beard: Logistic
 

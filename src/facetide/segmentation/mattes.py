@@ -13,10 +13,10 @@ from facetide.geometry.frames import Cuttable, Window
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.colours import tones_of
 from facetide.segmentation.filters import resized
-from facetide.segmentation.glasses import Tracing, trace_glasses
+from facetide.segmentation.glasses import GlassesOutline, trace_glasses
 from facetide.segmentation.head import features
 from facetide.segmentation.parts import HeadPart, part_chances
-from facetide.segmentation.scalp import settle
+from facetide.segmentation.scalp import hair_and_skin
 from facetide.segmentation.view import SIDE, SIZE, head_window, view_head, within
 
 _SIZE = 2 * SIZE
@@ -52,7 +52,7 @@ def _distance(window: Window, face: Landmarks) -> Floats:
     return cv2.magnitude(columns - float(x), rows - float(y)) * float(window.step / face.size)
 
 
-def glasses_of(pixels: Cuttable, landmarks: Landmarks) -> Tracing:
+def glasses_of(pixels: Cuttable, landmarks: Landmarks) -> GlassesOutline:
     """The likeliest spectacles, in the part of the head's window where they can lie."""
     window = head_window(landmarks, _SIZE)
     light = tones_of(np.array(cv2.split(window.cut(pixels)[_EYES]), np.float32))[0]
@@ -76,7 +76,7 @@ def segment(pixels: Cuttable, landmarks: Landmarks, others: Iterable[Landmarks] 
     for other in others:
         if other is not landmarks:
             free = free * ramp(_distance(coarse, other) - _distance(coarse, landmarks), -0.15, 0.05)
-    hair, skin, trust = settle(chances * free, view, features(landmarks, coarse))
+    hair, skin, trust = hair_and_skin(chances * free, view, features(landmarks, coarse))
     seen = within(window, pixels.shape)
     person, skin, hair = (
         ramp(resized(chance, seen.shape), 0.15, 0.85) * seen

@@ -56,7 +56,7 @@ def _trust(chances: Floats, hair: Floats, yellow: Floats) -> float:
     return float(ramp(chance, *_TUNED.trusted) * ramp(warmth, *_TUNED.not_blue))
 
 
-def settle(chances: Floats, view: HeadView, features: Floats) -> tuple[Floats, Floats, float]:
+def hair_and_skin(chances: Floats, view: HeadView, features: Floats) -> tuple[Floats, Floats, float]:
     """The hair that grows from this head, the skin, and how far to trust that hair, from 0 to 1."""
     hatted, hair, hat = _hatted(chances, view), chances[HeadPart.HAIR], chances[HeadPart.HAT]
     # What could be either is hat on a covered head, and hair on a bare one.

@@ -5,8 +5,8 @@ from typing import get_args
 
 import numpy as np
 
+from facetide.appearance.lips import with_lip_gap_kept
 from facetide.arrays import Floats
-from facetide.attributes.emotion import with_lip_gap_kept
 from facetide.errors import UsageError
 from facetide.geometry.raster import sample
 from facetide.model.change import COLOUR_SIZE, Change
