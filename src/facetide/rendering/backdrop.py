@@ -1,6 +1,7 @@
 """Keeping the background still behind a person who is warped, and filling in what they uncover."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -11,30 +12,30 @@ from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, ramp, resize, warped, weighted_blur
 from facetide.geometry.frames import Similarity
-from facetide.landmarks import topology
+from facetide.landmarks import marks, topology
 from facetide.model.colour import luma
 from facetide.rendering.reduced import reduced
+from facetide.segmentation.filters import polygon, signed_distance
 
 
 @dataclass(frozen=True)
 class _Backdrop:
     """Tuned values. Lengths are in cells of the warp's grid, which are about 2 mm."""
 
-    least_matte: float = 0.3
-    margins: Span = 0.4, 9.0  # round the matte, which move with it: before a pattern, and before a plain wall
-    feather: float = 0.7
-    spare: float = 3.5  # the most that is erased beyond an outline that retreats
+    least_matte: float = 0.4
+    margins: Span = 0.0, 9.0  # round the matte, which move with it: before a pattern, and before a plain wall
+    feather: float = 0.6
     painted: Span = 2.5, 1.0  # beyond the margin, as a change of colour comes to stay
     clear: float = 6  # from the matte, beyond which there are no stray hairs
     pattern: Span = 1.5, 4.0  # grey levels of detail, as the background comes to show that it moves
-    widths: tuple[float, float] = 2, 8  # of that detail, and over which it is averaged
+    widths: tuple[float, float] = 3.5, 8  # of that detail, and over which it is averaged
     nearby: float = 4  # over which the colours of the person and of the background are averaged
     unlike: float = 5  # variances of the background, beyond which a cell is not part of it
     tile: int = 14  # the side of the squares in which an uncovered band is filled
     overlap: float = 1.4  # a patch fades out at this many times its tile's size
-    context: int = 5  # round a tile, which must match too
+    context: int = 8  # round a tile's uncovered cells, which must match too
     search: int = 26  # how far away a match may lie
-    least_band: float = 16  # uncovered cells in a tile, below which no match is sought
+    least_band: float = 10  # uncovered cells in a tile, below which no match is sought
     stretch: float = 6  # times the outline's retreat, over which a background that cannot be patched is stretched
     better: float = 0.4  # the most error of a match, as a share of the error without it
 
@@ -75,9 +76,10 @@ class Patch:
             _blend(moved[box.slices()], source, 1 - uncovered * np.outer(down, across))
 
 
-def _outside(mask: Pixels) -> Floats:
-    """The distance from a mask's edge, negative inside."""
-    return cv2.distanceTransform(1 - mask, cv2.DIST_L2, 5) - cv2.distanceTransform(mask, cv2.DIST_L2, 3)
+def face_mask(grid: Box, points: Floats) -> Floats:
+    """1 on the cells within the oval of these landmarks."""
+    oval = grid.from_photo(points[topology.OVAL, :2]).astype(np.int32)
+    return cv2.fillPoly(np.zeros(grid.shape, np.float32), [oval], 1)
 
 
 def _missed(grey: Floats, outside: Floats, clear: Floats) -> Pixels:
@@ -93,26 +95,40 @@ class Silhouette:
     """What moves with a person: their matte, with room for stray hairs wherever the background is too plain to mind."""
 
     grid: Box
-    outside: Floats
-    """The distance from its edge, in cells."""
+    edge: Floats
+    """The distance in cells from the matte, negative inside."""
+    margin: Floats
+    """The room round it."""
     grey: Floats
     """The picture on the grid."""
     is_needed: bool
     """False if the whole background is plain, so that nothing would show it moving."""
+    spare: float = 5.5
+    """The most cells that are erased beyond an outline that retreats."""
 
     @staticmethod
     def of(fit: PhotoFit, grid: Box) -> "Silhouette":
-        person = (grid.view(fit.mattes.person, fit.mattes.window) > _TUNED.least_matte).astype(np.uint8)
-        cv2.fillPoly(person, [grid.from_photo(fit.view.points[topology.OVAL, :2]).astype(np.int32)], 1)
-        grey, outside = luma(reduced(fit.pixels, grid).astype(np.float32)), _outside(person)
+        """The fitted person's silhouette. A matte can miss an ear's rim, so any marks of the ears count too."""
+        person = grid.view(fit.mattes.person, fit.mattes.window) + face_mask(grid, fit.view.points)
+        if (found := fit.landmarks.marks) is not None:
+            person += polygon(
+                grid.shape, *(grid.from_photo(found.points[ear]) for ear in (marks.RIGHT_EAR, marks.LEFT_EAR))
+            )
+        person = (person > _TUNED.least_matte).view(np.uint8)
+        grey, outside = luma(reduced(fit.pixels, grid).astype(np.float32)), signed_distance(person)
         clear = ramp(outside, _TUNED.clear - 2, _TUNED.clear)
         detail = blur(grey, 0.7) - weighted_blur(grey, clear, _TUNED.widths[0])
         pattern = ramp(np.sqrt(weighted_blur(detail**2, clear**4, _TUNED.widths[1]).clip(0)), *_TUNED.pattern)
-        outside = _outside(
+        outside = signed_distance(
             person | cv2.morphologyEx(person | _missed(grey, outside, clear), cv2.MORPH_OPEN, np.ones((3, 3)))
         )
         margin = _TUNED.margins[1] + (_TUNED.margins[0] - _TUNED.margins[1]) * pattern
-        return Silhouette(grid, blur(outside, 1) - margin, grey, bool(pattern.any()))
+        return Silhouette(grid, blur(outside, 1), margin, grey, bool(pattern.any()))
+
+    @cached_property
+    def outside(self) -> Floats:
+        """The distance in cells from what moves."""
+        return self.edge - self.margin
 
     def _moved(self, values: Floats, flow: Floats) -> Floats:
         return warped(
@@ -125,9 +141,10 @@ class Silhouette:
         An outline that retreats is erased with room to spare, or what the matte missed of it would stay as a ghost.
         """
         moved = self._moved(self.outside, flow)
-        spare = (moved - self.outside).clip(0, _TUNED.spare)
+        spare = (moved - self.outside).clip(0, self.spare)
         before, after = (
-            ramp(edge, _TUNED.feather, -_TUNED.feather) for edge in (self.outside - spare, moved - spare / 3)
+            ramp(edge, _TUNED.feather, -_TUNED.feather)
+            for edge in (self.outside - spare, moved - np.minimum(spare / 3, 1))
         )
         return np.maximum(before, after), (before > after) * (1 - after)
 
@@ -139,17 +156,18 @@ class Silhouette:
         corner, patches, wanted = np.array([self.grid.left, self.grid.top]), [], 0
         for top in range(0, len(band), side):
             for left in range(0, band.shape[1], side):
-                if band[top : top + side, left : left + side].sum() > _TUNED.least_band:
-                    tile = Box.around(
-                        np.array([[left, top], [left + side, top + side]]), _TUNED.context, Box.whole(band)
-                    )
+                if (band[top : top + side, left : left + side] > 0.5).sum() > _TUNED.least_band:
+                    rows, columns = np.nonzero(band[top : top + side, left : left + side] > 0.5)
+                    cells = np.column_stack([columns + left, rows + top])
+                    tile = Box.around(cells, _TUNED.context, Box.whole(band))
                     most = _TUNED.better * float(errors[tile.slices()].sum())
                     if most <= (1 - taken[tile.slices()]).sum() * _TUNED.pattern[1] ** 2:
                         continue  # the background that the flow draws in fits well enough
                     wanted += 1
                     if (shift := _best_shift(self.grey, taken, band, most, tile)) is not None:
-                        centre = corner + (np.array([left, top]) + side / 2) * self.grid.cell
-                        patches.append(Patch(centre, side * float(self.grid.cell[0]), shift * self.grid.cell))
+                        centre = corner + (cells.min(0) + cells.max(0) + 1) / 2 * self.grid.cell
+                        size = float((np.ptp(cells, axis=0).max() + 2) * self.grid.cell[0])
+                        patches.append(Patch(centre, size, shift * self.grid.cell))
         return patches, wanted - len(patches)
 
     def near(self, flow: Floats) -> Floats:
@@ -172,10 +190,6 @@ class Silhouette:
         if self.is_needed:
             cover = ramp(self.outside, *_TUNED.painted)
             Backdrop(self.grid, cover, 0 * cover, []).restore(painted, still)
-
-    def placed(self, move: Similarity, grid: Box) -> "Silhouette":
-        """The silhouette on another grid, after the person has moved."""
-        return replace(self, grid=grid, outside=regridded(self.outside, self.grid, grid, move))
 
 
 def regridded(values: Floats, grid: Box, onto: Box, move: Similarity | None = None) -> Floats:

@@ -15,7 +15,7 @@ from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.change import Change
 from facetide.model.coarse import coarse_model
-from facetide.rendering.backdrop import Silhouette
+from facetide.rendering.backdrop import Silhouette, face_mask
 from facetide.rendering.clips.carrier import Carrier
 from facetide.rendering.clips.edit import Difference, FrameEdit
 from facetide.rendering.clips.keyframe import Keyframe, PropagatedKeyframe, on_grid
@@ -150,9 +150,7 @@ class ClipRenderer:
 def _behind(key: PropagatedKeyframe, faces: list[Floats]) -> PropagatedKeyframe:
     """The key frame, with nothing drawn on these other faces."""
     grid = replace(key.box, shape=key.agreement.shape)
-    theirs = np.zeros(grid.shape, np.float32)
-    for points in faces:
-        cv2.fillPoly(theirs, [grid.from_photo(points[topology.OVAL, :2]).astype(np.int32)], 1)
+    theirs = np.max([np.zeros(grid.shape, np.float32), *(face_mask(grid, points) for points in faces)], 0)
     if not theirs.any():
         return key
     theirs = blur(cv2.dilate(theirs, None), 0.6)

@@ -7,7 +7,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
-from facetide.geometry.fields import per_channel, pixel_grid, resize
+from facetide.geometry.fields import per_channel, pixel_grid, ramp, resize
 from facetide.geometry.flow import stretched
 from facetide.geometry.raster import sample
 from facetide.io.video.planes import Plane
@@ -19,6 +19,8 @@ _STILL = 0.04
 """What moves by fewer pixels than this is left alone."""
 _LEAST_CELL = 2
 """Pixels; a clip's colour is no finer."""
+_EDGE = 0.2, 0.9
+"""The cover is steepened between these values, since each resampling has softened its edge."""
 _ROOM = 4
 """Cells round what is changed, into which the next frames may move it."""
 
@@ -102,7 +104,7 @@ class FrameEdit:
         if plane.step not in self._enlarged:
             factors = np.array([1 / plane.step] * 2 + [fineness(plane)] * 2)
             scaled = cv2.transform(self.maps, np.column_stack([np.diag(factors), (factors - 1) * (0, 0, 0.5, 0.5)]))
-            shape, cover = _part(plane, self.grid).shape, self.shares[..., 0].copy()
+            shape, cover = _part(plane, self.grid).shape, ramp(self.shares[..., 0], *_EDGE)
             self._enlarged[plane.step] = [resize(one, shape) for one in (*cv2.split(scaled), cover, 1 - cover)]
         return self._enlarged[plane.step]
 

@@ -11,9 +11,9 @@ from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, pixel_grid, ramp, resize
 from facetide.geometry.flow import optical_flow, stretched
 from facetide.geometry.raster import sample
-from facetide.landmarks import topology
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
+from facetide.rendering.backdrop import face_mask
 from facetide.rendering.clips.occlusion import colour_gap, occluder
 from facetide.rendering.clips.overlay import Overlay
 from facetide.rendering.clips.parameters import KEYFRAMES, OCCLUSION
@@ -105,8 +105,7 @@ class Keyframe:
         """
         box = box or self._box_in(fit)
         grid = box.with_cells(KEYFRAMES.cell * self.fit.scene.scale)
-        picture, face = on_grid(fit.pixels, grid), np.zeros(grid.shape, np.float32)
-        cv2.fillPoly(face, [grid.from_photo(fit.view.points[topology.OVAL, :2]).astype(np.int32)], 1)
+        picture, face = on_grid(fit.pixels, grid), face_mask(grid, fit.view.points)
         flow, _ = head_flow(model, self.fit.view.points, fit.view.points, fit.view.facing, grid)
         cells, corner = pixel_grid(grid.shape), np.array([box.left - self.grid.left, box.top - self.grid.top])
 

@@ -104,4 +104,22 @@ class CarryingParameters:
     """Square millimetres by which the mouth may open, and keep the overlay inside it."""
 
 
-KEYFRAMES, OCCLUSION, CARRYING = KeyframeParameters(), OcclusionParameters(), CarryingParameters()
+@dataclass(frozen=True)
+class OutlineParameters:
+    """How colour corrects the outline that is carried from a key frame. Lengths are in cells of the warp's grid."""
+
+    reach: float = 5
+    """The most that it moves the outline."""
+    spare: float = 2.0
+    """The most that is erased beyond an outline that retreats. Colour has placed it, so a photo needs more."""
+    nearby: float = 3.5
+    """Pairs of cells, over which the colours of the person and of the background are averaged."""
+    blur: float = 0.7
+    noise: float = 30
+    """Twice the RGB distance that tells nothing."""
+    scatter: tuple[float, float] = 1.0, 0.4
+    """The variance of the background's scores at which colour is ignored, and at which it is trusted."""
+
+
+KEYFRAMES, OCCLUSION = KeyframeParameters(), OcclusionParameters()
+CARRYING, OUTLINE = CarryingParameters(), OutlineParameters()
