@@ -2,9 +2,10 @@
 
 uv run python benchmarks/video_levels.py DATA/video/grid/labels.csv FOLDER
 
-Each speaker's clip is made three times. The calm one is slowed down. So is the expressive one, whose brows also rise as
-its mouth opens. The quick one is sped up. A model is learned from two speakers in three, and takes the calm clips of
-the others to each group. FOLDER keeps the clips, the table, the model and the results.
+Each speaker's clip is made four times. The calm one is as it was. In the expressive one the brows rise as the mouth
+opens, and in the late one they rise an eighth of a second afterwards. The quick one is sped up. A model is learned from
+two speakers in three, and takes the calm clips of the others to each group. The results are tracked anew, and measured.
+FOLDER keeps the clips, the table, the model and the results.
 """
 
 import csv
@@ -23,12 +24,18 @@ from facetide.landmarks import topology
 from facetide.landmarks.mesh import window_around
 from facetide.motion.vectors import shape_and_colour, vector_of
 
-SIZE, RATES, LIFT = (360, 288), {"calm": 15, "expressive": 15, "quick": 40}, 0.5
-"""The clips' pixels and frames a second, and the rise of expressive brows for each millimetre between the lips."""
+SIZE, RATES = (360, 288), {"calm": 25, "expressive": 25, "late": 25, "quick": 40}
+"""The clips' pixels, and their frames a second."""
+LIFT, DELAY = 0.5, 3
+"""The rise of the brows for each millimetre between the lips, and the frames by which late brows follow."""
 BROWS, CORNERS, LIPS = topology.RIGHT_BROW + topology.LEFT_BROW, [33, 133, 362, 263], [13, 14]
-HABITS = "rise of the brows", "pace"
-TRIALS = {"expressive": ("identity", "expression"), "quick": ("expression", "dynamics")}
-"""For each group, the level that should not carry its difference, and the one that should."""
+HABITS = "rise of the brows", "late rise of the brows", "pace"
+TRIALS = {
+    "expressive": [{"level": "identity"}, {"level": "expression"}],
+    "late": [{"level": "expression"}, {"level": "dynamics"}],
+    "quick": [{"level": "expression"}, {"level": "dynamics"}, {"level": "expression", "retime": True}],
+}
+"""For each group, the options to try. The first should not carry its difference, and the last should."""
 
 
 def write(pictures: list[Pixels], rate: int, path: Path) -> None:
@@ -46,6 +53,10 @@ def with_brows_raised(picture: Pixels, points: Floats, pixels: float) -> Pixels:
     return warped(picture, np.dstack([0 * bump, pixels * bump]).astype(np.float32))
 
 
+def delayed(values: Floats) -> Floats:
+    return np.pad(values, (DELAY, 0), "edge")[:-DELAY]
+
+
 def write_groups(source: Path, stem: Path) -> None:
     pictures = [cv2.resize(frame.pixels, SIZE, interpolation=cv2.INTER_AREA) for frame in read_clip(source).frames()]
     write(pictures, RATES["calm"], calm := Path(f"{stem}-calm.mp4"))
@@ -53,21 +64,26 @@ def write_groups(source: Path, stem: Path) -> None:
     points = np.array([person.points(index) for index in range(len(person.frames))])
     gaps = np.diff(points[:, LIPS, 1])[:, 0]
     shown = [pictures[frame] for frame in person.frames]
-    raised = map(with_brows_raised, shown, points, LIFT * (gaps - gaps.mean()))
-    write([*raised], RATES["expressive"], Path(f"{stem}-expressive.mp4"))
+    for group, leading in ("expressive", gaps), ("late", delayed(gaps)):
+        raised = map(with_brows_raised, shown, points, LIFT * (leading - leading.mean()))
+        write([*raised], RATES[group], Path(f"{stem}-{group}.mp4"))
     write(pictures, RATES["quick"], Path(f"{stem}-quick.mp4"))
 
 
-def habits(path: Path) -> tuple[float, float]:
-    """In a clip as it is tracked anew: the brows' rise for each millimetre between the lips, and the pace in hertz."""
+def habits_of(shapes: Floats, times: Floats) -> Floats:
+    """The brows' rise for each millimetre between the lips, at once and after the delay, and the pace in hertz."""
+    rise, gaps = shapes[:, CORNERS, 1].mean(1) - shapes[:, BROWS, 1].mean(1), np.diff(shapes[:, LIPS, 1])[:, 0]
+    slopes = np.linalg.lstsq(np.column_stack([gaps, delayed(gaps), np.ones(len(gaps))]), rise)[0]
+    speeds = np.diff(shapes, axis=0) / np.diff(times)[:, None, None]
+    return np.array([*slopes[:2], speeds.std(0).mean() / shapes.std(0).mean() / 2 / np.pi])
+
+
+def habits(path: Path) -> Floats:
+    """Those of a clip, as it is tracked anew."""
     track = facetide.track(path)
     person = track.people[0]
     shapes = np.array([shape_and_colour(vector_of(person, index))[0] for index in range(len(person.frames))])
-    rise = shapes[:, CORNERS, 1].mean(1) - shapes[:, BROWS, 1].mean(1)
-    speeds = np.diff(shapes, axis=0) / np.diff(track.times[person.frames])[:, None, None]
-    return np.polyfit(np.diff(shapes[:, LIPS, 1])[:, 0], rise, 1)[0], speeds.std(0).mean() / shapes.std(
-        0
-    ).mean() / 2 / np.pi
+    return habits_of(shapes, track.times[person.frames])
 
 
 def main(table: str, name: str) -> None:
@@ -85,14 +101,14 @@ def main(table: str, name: str) -> None:
 
     options = {"motion": folder / "moods.npz", "from_age": 30, "sex": "male"}
     calm = np.array([habits(folder / f"{person}-calm.mp4") for person in strangers])
-    for habit, (group, levels) in enumerate(TRIALS.items()):
+    for habit, (group, trials) in enumerate(TRIALS.items()):
         target = np.array([habits(folder / f"{person}-{group}.mp4") for person in strangers])
         print(f"{HABITS[habit]}: calm {calm[:, habit].mean():.2f}, {group} {target[:, habit].mean():.2f}")
-        for level in levels:
-            found = []
+        for trial in trials:
+            found, level = [], trial["level"] + "-retimed" * ("retime" in trial)
             for person in strangers:
                 source, output = folder / f"{person}-calm.mp4", folder / f"{person}-{group}-{level}.mp4"
-                facetide.transform(source, groups=f"calm:{group}", level=level, output=output, **options)
+                facetide.transform(source, groups=f"calm:{group}", output=output, **trial, **options)
                 found.append(habits(output))
             shares = ((found - calm) / (target - calm).mean(0))[:, habit]
             print(f"  {level}: {shares.mean():.0%} +-{shares.std(ddof=1) / np.sqrt(len(shares)):.0%} of the way")

@@ -33,7 +33,7 @@ def measure(own: list[Take], others: list[Take]) -> dict[str, list]:
         identities = np.array([multilinear.split(code)[0] for code in codes])
         found["identity"].append(identities.mean(0))
         found["within"].append(identities.var(0).sum())
-        poses = multilinear.split_clip(codes)[1]
+        poses = multilinear.poses_of(codes, model.identity_means[source])
         before, after = histories(poses, ORDER)[ORDER:], poses[ORDER:]
         found["repeating"].append(((after - before[:, 0]) ** 2).mean())
         for name, group in (("own group", source), ("other group", 1 - source)):

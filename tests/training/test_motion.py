@@ -41,7 +41,8 @@ def test_a_matched_pose_lies_in_the_persons_own_movements_and_has_their_size():
     signs = np.tile([1.0, -1.0], 20)[:, None]
     tensor = matched_poses([[signs * (3, 0, 4) + 7], [signs * (2, 0, 0)]])
     assert tensor[:, 0] == pytest.approx(np.array([[7, 7, 7], [0, 0, 0]]))
-    assert np.abs(tensor[:, 1]) == pytest.approx(np.array([[3, 0, 4], [2, 0, 0]]))
+    for poses, movement in zip(tensor[:, 1:], [(3, 0, 4), (2, 0, 0)], strict=True):
+        assert poses.T @ poses == pytest.approx(np.outer(movement, movement))
 
 
 def test_a_small_tensor_is_rebuilt_exactly():
@@ -57,8 +58,11 @@ def test_each_level_adds_its_own_part_of_the_other_group(learned):
 
     _, size, pole = habits(learned[1])
     assert habits(restyled(learned, "identity")) == pytest.approx((60, size, pole), rel=0.02)
-    assert habits(restyled(learned, "expression")) == pytest.approx((60, 2 * size, pole), rel=0.2)
+    assert habits(restyled(learned, "expression")) == pytest.approx(
+        (60, 2.48 * size, pole), rel=0.05
+    )  # as the takes do
     assert habits(restyled(learned, "dynamics"))[2] == pytest.approx(0.4, abs=0.15)  # from 0.9 toward 0.3
+    assert habits(restyled(learned, "dynamics"))[1] == pytest.approx(40, rel=0.25)
 
 
 def test_a_way_of_moving_is_learned_though_faces_differ_far_more():
@@ -72,7 +76,22 @@ def test_a_way_of_moving_is_learned_though_faces_differ_far_more():
     model = learn_motion([person(f"{group} {n}", group) for group in GROUPS for n in range(8)])[0]
     vectors = person("stranger", "calm").vectors
     added = Restyle(model, 0, 1, 1, "expression").of(model.multilinear.encode(vectors), np.arange(100) / 25).frames
-    assert 0.3 < np.polyfit(vectors @ AXES[0], added @ model.multilinear.basis @ AXES[1], 1)[0] < 0.55
+    assert 0.45 < np.polyfit(vectors @ AXES[0], added @ model.multilinear.basis @ AXES[1], 1)[0] < 0.55
+
+
+def test_a_movement_that_follows_another_late_is_carried_by_dynamics():
+    random = np.random.default_rng(3)
+
+    def person(name, group):
+        jaw, brows = random.normal(0, 20, 202), random.normal(0, 3, 200)
+        return Take(name, group, np.column_stack([jaw[2:], brows + (group == "lively") * jaw[:-2] / 2]) @ AXES[:2])
+
+    model = learn_motion([person(f"{group} {n}", group) for group in GROUPS for n in range(4)])[0]
+    vectors = person("stranger", "calm").vectors
+    for level, share in ("expression", 0), ("dynamics", 0.5):
+        added = Restyle(model, 0, 1, 1, level).of(model.multilinear.encode(vectors), np.arange(200) / 25).frames
+        brows = added @ model.multilinear.basis @ AXES[1]
+        assert np.polyfit(vectors[:-2] @ AXES[0], brows[2:], 1)[0] == pytest.approx(share, abs=0.08)
 
 
 def test_equal_groups_change_nothing(learned):

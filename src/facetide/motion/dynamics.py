@@ -28,6 +28,11 @@ def predicted(lags: Floats, before: Floats) -> Floats:
     return np.einsum("nkj,...nj->...k", lags, before)
 
 
+def innovations_of(lags: Floats, poses: Floats) -> Floats:
+    """What an autoregression cannot predict of (T, K) poses."""
+    return poses - predicted(lags, histories(poses, len(lags)))
+
+
 def largest_pole(lags: Floats) -> float:
     """The spectral radius of the companion matrix. Below 1, the model is stable."""
     order, size, _ = lags.shape
@@ -40,14 +45,15 @@ def stabilised(lags: Floats, most: float) -> Floats:
     return lags * min(1, most / largest_pole(lags)) ** np.arange(1, len(lags) + 1)[:, None, None]
 
 
-def transferred(poses: Floats, times: Floats, source: Floats, target: Floats) -> Floats:
+def transferred(poses: Floats, times: Floats, source: Floats, target: Floats, gain: Floats | None = None) -> Floats:
     """(T, K) poses, moved from the source group's dynamics to the target's.
 
-    Each becomes the target's prediction from the output so far, plus the input's innovation under the source.
+    Each becomes the target's prediction from the output so far, plus the input's innovation under the source. The
+    (K, K) `gain` gives those innovations the size of the target's.
     """
     even, order = even_times(times), len(source)
     given = resampled(poses, times, even)
-    innovations = given - predicted(source, histories(given, order))
+    innovations = innovations_of(source, given) @ (np.eye(poses.shape[1]) if gain is None else gain)
     made = np.vstack([given[[0] * order], np.zeros_like(given)])
     for index, innovation in enumerate(innovations):
         made[index + order] = predicted(target, made[index : index + order][::-1]) + innovation

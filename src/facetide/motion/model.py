@@ -27,6 +27,8 @@ class MotionModel:
     """Millimetres a second of the average landmark."""
     card: dict[str, Any]
     """What it was learned from."""
+    innovations: Floats | None = None
+    """(groups, K, K) the covariance of what each autoregression cannot predict. The first release did not keep it."""
 
     def save(self, path: AnyPath) -> None:
         """Write the model as an .npz file."""

@@ -8,13 +8,15 @@ from facetide.arrays import Floats
 
 _NOISE = 4.0
 """The standard deviation of what the model cannot explain, along one axis of the global PCA."""
+_POSE_NOISE = 1.0
+"""The same once the person's mean is taken out, which leaves the tracker's jitter."""
 _ROUNDS, _SAMPLES = 6, 32
 """The rounds of alternating least squares, and the most frames whose identities are averaged."""
 
 
-def _most_probable(axes: Floats, values: Floats) -> Floats:
+def _most_probable(axes: Floats, values: Floats, noise: float = _NOISE) -> Floats:
     """The weights of (N, G) axes that explain (..., G) values, under a standard normal prior."""
-    return values @ np.linalg.solve(axes @ axes.T + _NOISE**2 * np.eye(len(axes)), axes).T
+    return values @ np.linalg.solve(axes @ axes.T + noise**2 * np.eye(len(axes)), axes).T
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,14 @@ class Multilinear:
             pose = _most_probable(slices[1:], code - slices[0])
         return identity, pose
 
-    def split_clip(self, codes: Floats) -> tuple[Floats, Floats]:
-        """One identity for (T, G) frames, and their (T, K) poses.
+    def identity_of(self, codes: Floats) -> Floats:
+        """One identity for (T, G) frames."""
+        return np.mean([self.split(code)[0] for code in codes[:: -(-len(codes) // _SAMPLES)]], 0)
 
-        Poses are measured from the person's own mean, or whatever the model misses of a stranger would pass for one.
+    def poses_of(self, codes: Floats, peers: Floats) -> Floats:
+        """The (T, K) poses of one person's frames, as they look on the identity of their `peers`.
+
+        A stranger's own identity is known from their looks, which say little of how they move. Poses are measured from
+        their own mean, or whatever the model misses of them would pass for one.
         """
-        identity = np.mean([self.split(code)[0] for code in codes[:: -(-len(codes) // _SAMPLES)]], 0)
-        return identity, _most_probable(self.slices(identity)[1:], codes - codes.mean(0))
+        return _most_probable(self.slices(peers)[1:], codes - codes.mean(0), _POSE_NOISE)

@@ -47,13 +47,18 @@ class Restyle:
     def of(self, codes: Floats, times: Floats) -> Restyled:
         """The differences for one person's (T, G) codes, at their times in seconds."""
         model, source, target = self.model, self.source, self.target
-        identity, poses = model.multilinear.split_clip(codes)
-        poses = poses.clip(-_FURTHEST, _FURTHEST)
-        move = model.identity_means[target] - model.identity_means[source]
+        identity, peers = model.multilinear.identity_of(codes), model.identity_means[source]
+        poses = model.multilinear.poses_of(codes, peers).clip(-_FURTHEST, _FURTHEST)
+        move = model.identity_means[target] - peers
         if self.mapping == "covariance":
-            deviation = identity - model.identity_means[source]
-            move = move + covariance_move(deviation, *model.identity_covariances[[source, target]])
-        before, after = model.multilinear.slices(identity), model.multilinear.slices(identity + move)
-        made = transferred(poses, times, model.lags[source], model.lags[target]) if self.level == "dynamics" else poses
+            move = move + covariance_move(identity - peers, *model.identity_covariances[[source, target]])
+        before, after = model.multilinear.slices(peers), model.multilinear.slices(peers + move)
+        made = self._transferred(poses, times) if self.level == "dynamics" else poses
         frames = (made @ after[1:] - poses @ before[1:]) * (self.level != "identity")
         return Restyled(self.amount * (after[0] - before[0]), self.amount * frames)
+
+    def _transferred(self, poses: Floats, times: Floats) -> Floats:
+        model, pair, gain = self.model, [self.source, self.target], np.eye(poses.shape[1])
+        if model.innovations is not None and model.innovations.ndim == 3:  # None comes back from a file as text
+            gain = gain + np.array([covariance_move(axis, *model.innovations[pair]) for axis in gain])
+        return transferred(poses, times, model.lags[self.source], model.lags[self.target], gain)

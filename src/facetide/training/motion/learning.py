@@ -9,21 +9,18 @@ from sklearn.utils.extmath import randomized_svd
 
 from facetide.arrays import Floats
 from facetide.errors import FacetideError
-from facetide.geometry.fields import ramp
-from facetide.motion.dynamics import RATE, histories, stabilised
+from facetide.motion.dynamics import RATE, histories, innovations_of, stabilised
 from facetide.motion.model import MotionModel
 from facetide.motion.multilinear import Multilinear
 from facetide.motion.vectors import SHAPE_SIZE
 
-CODE_SIZE, POSES, ORDER = 64, 8, 3
+CODE_SIZE, POSES, ORDER = 64, 12, 3
 """The axes of the global PCA, the matched poses, and the frames that an autoregression looks back."""
-_IDENTITIES, _POSE_AXES = 4, 6
-"""The ranks of the core. Fewer identity axes than people also keeps any one of them from being rebuilt."""
-_FAINT = 0.05
+_IDENTITIES = 4
+"""The core's rank in identity. Fewer axes than people keeps any one of them from being rebuilt."""
+_FAINT = 0.02
 """A share of a person's strongest movement. Fainter ones are noise, which the match must not draw on."""
-_MATCHED = 0.5
-"""The cosine with an axis below which a person never made that pose, and their nearest to it fades out."""
-_PULL = 50.0
+_PULL = 5.0
 """Frames' worth of evidence that a group moves as everybody does; one frame's worth, that a face holds still."""
 _LARGEST_POLE = 0.98
 """Below 1, so that every movement dies away."""
@@ -55,19 +52,16 @@ def _principal(rows: Floats, count: int) -> Floats:
 def matched_poses(people: Sequence[Sequence[Floats]]) -> Floats:
     """The (people, 1 + K, G) tensor from each person's clips of codes: their mean, then their K matched poses.
 
-    A pose is the direction within one person's own movements that is nearest to a principal axis of everybody's,
-    and as long as their standard deviation along it. Each clip loses its own mean, since light differs between clips.
+    A person's scores on the principal axes of everybody's movements are whitened, with the least rotation. A pose is
+    all that moves with one standard deviation of such a score. So it holds their habits, such as brows that rise with
+    the jaw. Each clip loses its own mean, since light differs between clips.
     """
     residuals = [np.vstack([clip - clip.mean(0) for clip in clips]) for clips in people]
     axes, tensor = _principal(np.vstack(residuals), POSES), []
     for clips, own in zip(people, residuals, strict=True):
-        _, strengths, span = np.linalg.svd(own, full_matrices=False)
-        span = span[strengths > _FAINT * strengths[0]]
-        directions = axes @ span.T @ span
-        cosines = np.linalg.norm(directions, axis=1)
-        directions /= cosines[:, None] + 1e-12
-        lengths = (own @ directions.T).std(0) * ramp(cosines, 0, _MATCHED)
-        tensor.append(np.vstack([np.vstack(clips).mean(0), directions * lengths[:, None]]))
+        left, strengths, right = np.linalg.svd(own @ axes.T, full_matrices=False)
+        scores = left * (strengths > _FAINT * strengths[0]) @ right
+        tensor.append(np.vstack([np.vstack(clips).mean(0), scores.T @ own / np.sqrt(len(own))]))
     return np.array(tensor)
 
 
@@ -88,7 +82,7 @@ def decomposed(tensor: Floats, groups: Sequence[str]) -> tuple[Floats, Floats, F
     fibre_means, count = tensor.mean(0), len(tensor)
     rest = tensor - fibre_means
     identities = _identity_axes(rest.reshape(count, -1), groups)
-    pose_axes = _principal(rest.transpose(0, 2, 1).reshape(-1, tensor.shape[1]), _POSE_AXES).T
+    pose_axes = _principal(rest.transpose(0, 2, 1).reshape(-1, tensor.shape[1]), tensor.shape[1]).T
     core = np.einsum("jkg,ji,kp->ipg", rest, identities, pose_axes, optimize=True)
     return fibre_means, pose_axes, core / np.sqrt(count), identities * np.sqrt(count)
 
@@ -124,18 +118,18 @@ def learn_motion(takes: Sequence[Take]) -> tuple[MotionModel, Floats]:
     *parts, identities = decomposed(tensor, [group for group, _ in rows])
     multilinear = Multilinear(mean, basis, *parts)
 
-    poses = [multilinear.split_clip(multilinear.encode(take.vectors))[1] for take in takes]
+    members = {group: identities[[row[0] == group for row in rows]] for group in sizes}
+    poses = [multilinear.poses_of(multilinear.encode(take.vectors), members[take.group].mean(0)) for take in takes]
     still = np.eye(ORDER, 1)[..., None] * np.eye(poses[0].shape[1])
     everybody = autoregression(poses, still, 1)
     statistics = []
-    for group in sizes:
-        members = identities[[row[0] == group for row in rows]]
+    for group, own_identities in members.items():
         clips = [clip for clip, take in zip(poses, takes, strict=True) if take.group == group]
         speeds = [np.mean([speed(take.vectors) for take in own]) for row, own in rows.items() if row[0] == group]
-        statistics.append(
-            (members.mean(0), np.cov(members.T), autoregression(clips, everybody, _PULL), np.mean(speeds))
-        )
-    means, covariances, lags, paces = map(np.array, zip(*statistics, strict=True))
+        own_lags = autoregression(clips, everybody, _PULL)
+        surprise = np.cov(np.vstack([innovations_of(own_lags, clip) for clip in clips]).T)
+        statistics.append((own_identities.mean(0), np.cov(own_identities.T), own_lags, np.mean(speeds), surprise))
+    means, covariances, lags, paces, innovations = map(np.array, zip(*statistics, strict=True))
     card = {"people": dict(sizes), "clips": len(takes), "frames": len(vectors)}
     card["millimetres a second"] = {group: round(float(pace), 1) for group, pace in zip(sizes, paces, strict=True)}
-    return MotionModel(multilinear, tuple(sizes), means, covariances, lags, paces, card), tensor
+    return MotionModel(multilinear, tuple(sizes), means, covariances, lags, paces, card, innovations), tensor
