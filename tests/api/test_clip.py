@@ -81,9 +81,8 @@ def test_a_child_in_a_tight_frame_grows_as_in_a_photo(tmp_path, film, woman):
     tight, child = woman()[30:], {"from_age": 4, "sex": "female"}
     (frame,) = pictures(facetide.age(film(tmp_path / "a.mkv", [tight]), 35, **child))
     photo = facetide.age(tight, 35, **child)[0].to_array().astype(float)
-    compared = np.ones(tight.shape, bool)
-    compared[105:130, 108:148] = False  # only a photo gets an adult's teeth
-    assert np.abs(frame - photo)[compared].mean() < 0.3 * np.abs(tight - photo)[compared].mean()
+    for part in np.s_[:], np.s_[105:130, 108:148]:  # the second is the mouth, which gets an adult's teeth
+        assert np.abs(frame - photo)[part].mean() < 0.3 * np.abs(tight - photo)[part].mean()
 
 
 def test_a_face_that_walks_in_is_aged_on_both_sides_at_once(tmp_path, film, woman):

@@ -109,13 +109,13 @@ class Silhouette:
     @staticmethod
     def of(fit: PhotoFit, grid: Box) -> "Silhouette":
         """The fitted person's silhouette. A matte can miss an ear's rim, so any marks of the ears count too."""
-        person = grid.view(fit.mattes.person, fit.mattes.window) + face_mask(grid, fit.view.points)
+        matte = grid.view(fit.mattes.person, fit.mattes.window) + face_mask(grid, fit.view.points)
         if (found := fit.landmarks.marks) is not None:
-            person += polygon(
+            matte += polygon(
                 grid.shape, *(grid.from_photo(found.points[ear]) for ear in (marks.RIGHT_EAR, marks.LEFT_EAR))
             )
-        person = (person > _TUNED.least_matte).view(np.uint8)
-        grey, outside = luma(reduced(fit.pixels, grid).astype(np.float32)), signed_distance(person)
+        person = (matte > _TUNED.least_matte).view(np.uint8)
+        grey, outside = luma(reduced(fit.pixels, grid).astype(np.float32)), signed_distance(person.astype(np.float32))
         clear = ramp(outside, _TUNED.clear - 2, _TUNED.clear)
         detail = blur(grey, 0.7) - weighted_blur(grey, clear, _TUNED.widths[0])
         pattern = ramp(np.sqrt(weighted_blur(detail**2, clear**4, _TUNED.widths[1]).clip(0)), *_TUNED.pattern)
@@ -158,7 +158,7 @@ class Silhouette:
             for left in range(0, band.shape[1], side):
                 if (band[top : top + side, left : left + side] > 0.5).sum() > _TUNED.least_band:
                     rows, columns = np.nonzero(band[top : top + side, left : left + side] > 0.5)
-                    cells = np.column_stack([columns + left, rows + top])
+                    cells = np.column_stack([columns + left, rows + top]).astype(float)
                     tile = Box.around(cells, _TUNED.context, Box.whole(band))
                     most = _TUNED.better * float(errors[tile.slices()].sum())
                     if most <= (1 - taken[tile.slices()]).sum() * _TUNED.pattern[1] ** 2:

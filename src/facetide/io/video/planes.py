@@ -15,8 +15,8 @@ from facetide.arrays import Floats, Pixels
 Weights = tuple[float, ...]
 """What a difference in red, in green and in blue adds to a plane."""
 _RED_AND_BLUE = {1: (0.2126, 0.0722), 4: (0.30, 0.11), 7: (0.212, 0.087), 9: (0.2627, 0.0593)}
+"""The weights of red and blue in luma, by the matrix's number in ITU-T H.273. Any other is taken for BT.601."""
 _BT601 = 0.299, 0.114
-"""The weights of red and blue in luma, by the matrix's number in ITU-T H.273."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class Plane:
     weights: Weights
     step: int = 1
     """The frame's pixels along each side of one of its own."""
+
+    @property
+    def black(self) -> int:
+        """Its value for black: chroma, which grey does not change, is centred, and limited luma starts at 16."""
+        return {0: 128, 219: 16, 255: 0}[round(255 * sum(self.weights))]
 
 
 PlaneEdit = Callable[[Plane], None]

@@ -49,14 +49,17 @@ class PersonRenderer:
             self._fitter.forget()
             self._renderer.forget()
         self._next = frame.number + 1
-        amount = face.confidence * self._facing
-        if not face.is_hidden and (edit := self._renderer.carried(face.points, frame.luma, frame.time, amount)):
+        renderer, amount = self._renderer, face.confidence * self._facing
+        edit = None if face.is_hidden else renderer.carried(face.points, frame.luma, frame.time, amount)
+        if edit and not renderer.has_new_teeth:
             return edit
         posed = self._fitter.fit(frame.pixels, face.points)
-        self._facing = float(ramp(abs(posed.fit.scene.yaw_and_pitch[0]), *_PROFILE))
         offsets = None if self._motion is None else self._motion.at(self._model, face.index)
-        surroundings = self._surroundings(frame.number, face)
-        return self._renderer.edit(posed, frame.luma, frame.time, face.confidence * self._facing, surroundings, offsets)
+        if edit is None:
+            self._facing = float(ramp(abs(posed.fit.scene.yaw_and_pitch[0]), *_PROFILE))
+            amount, surroundings = face.confidence * self._facing, self._surroundings(frame.number, face)
+            edit = renderer.edit(posed, frame.luma, frame.time, amount, surroundings, offsets)
+        return edit if face.is_hidden else renderer.with_teeth(edit, posed, offsets)
 
     def _surroundings(self, frame: int, own: FaceInFrame) -> Surroundings:
         """The other faces of a frame. Of two that overlap, the network is surer of the one in front."""

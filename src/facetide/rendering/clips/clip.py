@@ -23,6 +23,7 @@ from facetide.rendering.clips.outline import Outline
 from facetide.rendering.clips.overlay import Overlay
 from facetide.rendering.clips.parameters import KEYFRAMES
 from facetide.rendering.clips.schedule import KeyframeSchedule
+from facetide.rendering.clips.teeth import with_teeth
 from facetide.rendering.photo import PhotoRenderer
 from facetide.rendering.warp import CELL, REACH, as_framed, flow_to, reach_of, reframed
 from facetide.segmentation.mattes import segment
@@ -76,6 +77,11 @@ class ClipRenderer:
         moves = np.linalg.norm(reframed(self._model, rest + self._displacement, change.growth) - rest, axis=1)
         self._reach = float(np.clip(_REACH_PER_MOVE * np.quantile(moves, _FAR_MOVE), _LEAST_REACH, REACH))
 
+    @property
+    def has_new_teeth(self) -> bool:
+        """Whether a child outgrows their milk teeth."""
+        return self._change.teeth > 0.5
+
     def forget(self) -> None:
         """Start afresh, since the next frame does not follow the last."""
         self._key = self._carrier = self._schedule = None
@@ -95,8 +101,7 @@ class ClipRenderer:
     ) -> FrameEdit:
         """The edit of the next frame, at an `amount` from 0 to 1."""
         fit, scale, whole = frame.fit, frame.fit.scene.scale, Box.whole(frame.fit.pixels)
-        displacement = self._displacement if offsets is None else self._displacement + offsets.displacement
-        moved = as_framed(self._model, fit.view, frame.vertices, displacement * amount, self._change.growth * amount)
+        moved = self._moved(frame, amount, offsets)
         points, grid = fit.scene.project(moved), reach_of(fit, self._reach).with_cells(CELL * scale)
         flow = flow_to(self._model, fit, points, grid, reach=self._reach)
         key = _behind(self._propagated(frame, time, surroundings), surroundings.in_front)
@@ -112,6 +117,21 @@ class ClipRenderer:
         self._carrier = Carrier(edit, self._model.template, frame.tracked, points - fit.view.points, luma)
         return self._carrier.eased_in(last)
 
+    def with_teeth(self, edit: FrameEdit, frame: FrameFit, offsets: VertexOffsets | None) -> FrameEdit:
+        """The frame's edit, with any new teeth."""
+        return (
+            with_teeth(edit, frame, self._moved(frame, self._amount, offsets), self._amount)
+            if self.has_new_teeth
+            else edit
+        )
+
+    def _moved(self, frame: FrameFit, amount: float, offsets: VertexOffsets | None) -> Floats:
+        """The vertices of the changed head."""
+        displacement = self._displacement if offsets is None else self._displacement + offsets.displacement
+        return as_framed(
+            self._model, frame.fit.view, frame.vertices, displacement * amount, self._change.growth * amount
+        )
+
     def _propagated(self, frame: FrameFit, time: float, surroundings: Surroundings) -> PropagatedKeyframe:
         """The change of skin and hair, from a new key frame if one is due."""
         key, fit, occlusion = self._key, frame.fit, surroundings.occlusion
@@ -126,20 +146,29 @@ class ClipRenderer:
         old = key and schedule.nearest(fit, occlusion)
         new = None if old is None or _has_come_in(old, fit) else old.propagated(self._model, fit, time, occlusion)
         if new is None or new.stale >= KEYFRAMES.hole:
-            fit = frame.in_full(self._photo.model, segment(fit.pixels, fit.landmarks, surroundings.others))
-            new = Keyframe.of(replace(frame.fit, mattes=fit.mattes), time, self._drawn(fit), occlusion).own()
+            new = self._drawn(frame, time, surroundings).own()
         self._key = new.key if key is None else new.key.after(key, self._model, time)
         schedule.use(self._key)
         return replace(new, key=self._key)
 
-    def _drawn(self, fit: PhotoFit) -> Overlay:
+    def _drawn(self, frame: FrameFit, time: float, surroundings: Surroundings) -> Keyframe:
+        """A new key frame, from the photo renderer."""
+        mattes = segment(frame.fit.pixels, frame.fit.landmarks, surroundings.others)
+        fit = frame.in_full(self._photo.model, mattes)
         renderer = replace(self._photo, fit=fit)
         # Gaze moves from frame to frame, so irises keep their size.
         after, box = renderer.unmoved(renderer.reshaded(replace(self._change, growth=0.0))), reach_of(fit)
         silhouette = Silhouette.of(fit, box.with_cells(CELL * fit.scene.scale))
         silhouette.confine(after[box.slices()], fit.pixels[box.slices()])
         face, margin = fit.landmarks.points[:, :2], KEYFRAMES.margin * fit.scene.scale
-        return Overlay.between(fit.pixels[box.slices()], after[box.slices()], box, face, margin)
+        overlay = Overlay.between(fit.pixels[box.slices()], after[box.slices()], box, face, margin)
+        key = Keyframe.of(replace(frame.fit, mattes=mattes), time, overlay, surroundings.occlusion)
+        painter = renderer.painter
+        return (
+            replace(key, lighting=painter.lighting, softness=painter.skin.quality.softness)
+            if self.has_new_teeth
+            else key
+        )
 
     def _tint(self, fit: PhotoFit, box: Box, logs: Floats) -> Difference:
         grid = box.with_cells(KEYFRAMES.cell * fit.scene.scale)

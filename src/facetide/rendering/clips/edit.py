@@ -39,6 +39,21 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Inlay:
+    """An RGB picture to lay over an even box, with its opacity, on a grid over that box."""
+
+    box: Box
+    colours: Floats
+    cover: Floats
+
+    def __call__(self, plane: Plane) -> None:
+        part = _part(plane, self.box)
+        values = cv2.transform(self.colours, np.array([[*plane.weights, plane.black]]))
+        cover = resize(self.cover, part.shape)
+        part[:] = np.rint(part * (1 - cover) + resize(values * self.cover, part.shape)).clip(0, 255)
+
+
+@dataclass(frozen=True)
 class FrameEdit:
     """The PlaneEdit of one face. Its boxes are even, so that they are whole in a plane of half the size.
 
@@ -57,8 +72,9 @@ class FrameEdit:
     patches: list[Patch]
     face: Box
     tint: Difference | None = None
-    mouth: Difference | None = None
-    """What is added before the warp, and after it."""
+    """What is added before the warp."""
+    mouth: Inlay | None = None
+    """What is laid on after it."""
     _enlarged: dict[int, list[Floats]] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod

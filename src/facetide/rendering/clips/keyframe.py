@@ -18,6 +18,7 @@ from facetide.rendering.clips.occlusion import colour_gap, occluder
 from facetide.rendering.clips.overlay import Overlay
 from facetide.rendering.clips.parameters import KEYFRAMES, OCCLUSION
 from facetide.rendering.warp import head_flow
+from facetide.segmentation.lighting import Lighting
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,9 @@ class Keyframe:
     """Their matte, on the grid."""
     occlusion: float
     """How unlike their usual face it shows them."""
+    lighting: Lighting | None = None
+    softness: float = 0.0
+    """Its light and its blur in millimetres, if there are new teeth to draw."""
 
     @staticmethod
     def of(fit: PhotoFit, time: float, overlay: Overlay, occlusion: float) -> "Keyframe":

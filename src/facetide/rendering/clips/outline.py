@@ -61,7 +61,7 @@ class Outline:
         return self._placed(fit, grid, move).behind(flow, patches, hidden)
 
     def _placed(self, fit: PhotoFit, grid: Box, move: Similarity) -> Silhouette:
-        """The silhouette in a later frame. Hair and shoulders do not quite move with the head, so colour corrects it."""
+        """The silhouette in a later frame. Hair and shoulders do not quite move with the head, so colour mends it."""
         own = self.silhouette
 
         def moved(values: Floats) -> Floats:
