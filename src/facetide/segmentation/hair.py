@@ -39,12 +39,12 @@ class _Regions:
     gap: float = 0.14  # the widest in the hair that is closed
     off_neck: Span = 0.12, 0.2  # outside the face, where that is done
     off_ears: Span = 0.25, 0.35  # and below the ears
-    ear_red: Span = 0.35, 0.75  # the way from the hair's redness to the cheeks', at which an ear shows
-    ear_light: Span = -1.1, -0.7  # and its log lightness beside theirs
-    distinct: Span = 0.05, 0.12  # by how much the cheeks must be redder than the hair for that
+    ear_red: Span = 0.8, 1.7  # deviations of the hair's redness by which an ear that shows is redder
+    even_red: float = 0.015  # added to that deviation
+    ear_light: Span = -1.2, -0.8  # its log lightness beside the cheeks
     straying: float = 0.08  # the width over which wisps stray
     wisps: Span = 0.01, 0.1  # of the hair so blurred
-    by_face: Span = 0.12, 0.05  # outside the face, beyond which a dark line is an ear's
+    by_face: Span = 0.07, 0.03  # outside the face, beyond which a dark line is an ear's
     lobes: Span = 0.28, 0.16  # below the middle of the ears
     bristle: tuple[float, ...] = 0.004, -0.008  # the steps along one
     bare_width: float = 0.07  # over which the skin's colour is carried under the hair
@@ -219,6 +219,6 @@ def _showing(points: Floats, tones: Floats, hair: Floats, cheeks: Floats, size: 
     light, red, _ = tones
     ears = (cv2.convexHull(points[ear].astype(np.float32))[:, 0] for ear in (marks.RIGHT_EAR, marks.LEFT_EAR))
     zone = ramp(blur(polygon(hair.shape, *ears), _REGIONS.margin * size), 0.03, 0.3)
-    own, redder = weighted_mean(red, hair), weighted_mean(red, cheeks) - weighted_mean(red, hair)
-    like_skin = ramp((red - own) / max(redder, 0.01), *_REGIONS.ear_red) * float(ramp(redder, *_REGIONS.distinct))
+    redder = red - weighted_mean(red, hair)
+    like_skin = ramp(redder / (weighted_mean(redder**2, hair) ** 0.5 + _REGIONS.even_red), *_REGIONS.ear_red)
     return zone * like_skin * ramp(light - weighted_mean(light, cheeks), *_REGIONS.ear_light)
