@@ -84,15 +84,10 @@ def test_catching_up_adds_no_depth_to_the_nose(model):
     assert abs(move[:, 1]).max() > 0.5 > 50 * abs(move[:, 2]).max()
 
 
-def test_a_childs_ears_move_whole_and_an_adults_face_has_matured_already(model):
-    trend, head = model.aging.trend, model.morphable.geometry.mean
-    growth = trend.at(trend.offsets, 25, 1) - trend.at(trend.offsets, 1, 1)
-    ear = model.morphable.on_ears & (head[:, 0] > 75)
-    places = np.column_stack([head[ear].ravel(), np.tile(np.eye(3), (ear.sum(), 1))])
-    matured = growth + boy(model, 1).matured(25, growth)
-    before, after = (np.linalg.lstsq(places, move[ear].ravel())[1][0] for move in (growth, matured))
-    assert after < 0.2 * before
-    assert not boy(model, 30).matured(70, growth).any()
+def test_an_infant_loses_fat_from_the_cheeks_and_an_adult_has_matured_already(model):
+    still = np.zeros_like(model.morphable.geometry.mean)
+    assert boy(model, 1).matured(12, still)[397, 0] < -0.5
+    assert not boy(model, 30).matured(70, still).any()
 
 
 def test_a_mans_jaw_and_neck_come_with_puberty_and_go_again(model):

@@ -25,11 +25,8 @@ class _Lasting:
     pout: Ramp = (0, 16), (0.25, 1)
     depth: Ramp = (8, 16), (0.3, 1)  # as one photo suggests it
     fat: Ramp = (1, 14), (0, 1)  # here, the share of that fat which is gone
-    ears: Ramp = (4, 16), (0, 1)  # likewise of the growth that would shear the ears
+    calm: Ramp = (4, 16), (0, 0.7)  # likewise of a wide-eyed look
     bones: float = 0.6  # the share of the sexes' difference by which men outgrow the average fits
-    stare: float = 0.7  # the share of a wide-eyed look that goes
-    smaller_ears: float = 0.05  # the share by which ears fall behind the face
-    ear_reach: Span = 62, 34  # millimetres from an ear's middle, over which the head comes to move with it
     grown: float = 26  # the age of the average face toward which growth leads
     most_pout: float = 12  # millimetres; a mouth that is narrower still is pursed on purpose
     mouth_height: Span = 34, 6  # millimetres above or below its corners, over which the skin comes to widen with it
@@ -64,7 +61,7 @@ class Outgrowing:
         return move + self._lost(_LASTING.pout, age) * self._unpouted(self.face.vertices(self.model) + move)
 
     def matured(self, age: float, growth: Floats) -> Floats:
-        """What to add to the `growth` to an age: less fat, calmer eyes and ears that stay whole.
+        """What to add to the `growth` to an age: less fat, and calmer eyes.
 
         An adult's neck and a man's bones come with it too, and go again on the way back.
         """
@@ -72,15 +69,9 @@ class Outgrowing:
         move = _LASTING.bones * self.male * grown * pulled(template, MALE_BONES)
         move += grown * pulled(template, ADULT_NECK)
         move -= self._gained(_LASTING.fat, age) * pulled(template, BABY_FAT)
-        if share := self._gained(_LASTING.ears, age):
+        if share := self._gained(_LASTING.calm, age):
             usual = self.model.geometry.mean + self.trend.at(self.trend.offsets, age, self.male)
-            move += _LASTING.stare * share * eyes_narrowed(template, self.face.vertices(self.model) + growth, usual)
-            for side in (-1, 1):
-                ear = self.model.on_ears & (side * self._usual[:, 0] > 0)
-                places = self._usual - self._usual[ear].mean(0)
-                whole = (growth + move)[ear].mean(0) - _LASTING.smaller_ears * places
-                near = ramp(np.linalg.norm(places, axis=1, keepdims=True), *_LASTING.ear_reach)
-                move += share * near * (whole - growth - move)
+            move += share * eyes_narrowed(template, self.face.vertices(self.model) + growth, usual)
         return move
 
     def in_profile(self, age: float) -> Floats:
