@@ -23,6 +23,10 @@ def _stretched(field: Floats, picture: np.ndarray, rows: slice) -> tuple[slice, 
     if not len(used):
         return slice(0, 0), band[:, :0]
     columns = slice(max(used[0] - 1, 0) * width // count, -(-(used[-1] + 2) * width // count))
+    times, rest = divmod(height, len(field))
+    if not rest:  # then a band stretches as the whole does
+        enlarged = cv2.resize(band, (width, times * len(near)))[rows.start - times * near[0] :]
+        return columns, enlarged[: len(places), columns]
     wide = cv2.resize(band, (width, len(near)))[:, columns]
     weights = np.maximum(1 - abs(places[:, None] - near), 0).astype(np.float32)
     return columns, (weights @ wide.reshape(len(near), -1)).reshape(-1, *wide.shape[1:])

@@ -13,8 +13,14 @@ _BAND = 2**17
 
 def ramp(values: Floats | float, start: float, end: float) -> Floats:
     """Smoothstep: 0 at `start`, 1 at `end` and smooth between. `end` may be the smaller."""
-    share = np.clip((values - float(start)) / float(end - start), 0, 1)
-    return share * share * (3 - 2 * share)
+    share = np.subtract(values, float(start))
+    share /= float(end - start)
+    share = share.clip(0, 1)
+    smooth = share * -2
+    smooth += 3
+    smooth *= share
+    smooth *= share
+    return smooth
 
 
 def resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -63,12 +69,15 @@ def weighted_blur(image: Floats, weight: Floats, sigma: float) -> Floats:
 def fill(image: Floats, weight: Floats) -> Floats:
     """Keep the image where `weight` is 1, and continue it smoothly into where it is 0 (push-pull)."""
     share = per_channel(weight, image)
+    kept = image * share
     if min(weight.shape) <= 2:
-        mean = (image * share).sum((0, 1)) / (weight.sum() + 1e-12)
-        return image * share + mean * (1 - share)
+        return kept + kept.sum((0, 1)) / (weight.sum() + 1e-12) * (1 - share)
     support = cv2.pyrDown(weight)
-    coarse = fill(cv2.pyrDown(image * share) / per_channel(support + 1e-12, image), np.minimum(2 * support, 1))
-    return image * share + cv2.pyrUp(coarse, dstsize=weight.shape[::-1]) * (1 - share)
+    coarse = fill(cv2.pyrDown(kept) / per_channel(support + 1e-12, image), np.minimum(2 * support, 1))
+    filled = cv2.pyrUp(coarse, dstsize=weight.shape[::-1])
+    filled *= 1 - share
+    filled += kept
+    return filled
 
 
 def pixel_grid(shape: tuple[int, ...]) -> Floats:

@@ -30,6 +30,8 @@ def hair_age(own: float, age: float, settings: Settings) -> float:
 
 def scaled(change: Change, settings: Settings) -> Change:
     """The change with its shape, colour and texture each at the amount that the settings give it."""
+    if settings.shape == settings.colour == settings.texture == 1:
+        return replace(change, smoothing=change.smoothing.clip(max=1))
     return replace(
         change,
         displacement=change.displacement * settings.shape,

@@ -31,6 +31,8 @@ class Painter:
     template: Template
     fit: PhotoFit
     """Of a picture no finer than the skin is worked on."""
+    softness: float
+    """Millimetres of blur that the photo itself has beyond a sharp one."""
     vertices: Floats
     """Of the fitted face."""
     squeeze: Floats
@@ -81,7 +83,7 @@ class Painter:
 
     @shared_property
     def skin(self) -> SkinRenderer:
-        return SkinRenderer.of(self.template, self.fit)
+        return SkinRenderer.of(self.template, self.fit, self.softness)
 
     @shared_property
     def _deepening(self) -> Floats:

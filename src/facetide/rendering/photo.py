@@ -27,6 +27,7 @@ from facetide.rendering.backdrop import Silhouette
 from facetide.rendering.mouth import share_redrawn, with_mouth
 from facetide.rendering.paint import Painter
 from facetide.rendering.person_warp import PersonWarp
+from facetide.rendering.quality import FINEST, measure_softness
 from facetide.rendering.reduced import reduced, reduced_fit
 from facetide.rendering.warp import CELL, as_framed, flow_to, interpolation_at, reach_of
 
@@ -34,8 +35,10 @@ Drawing = Callable[[Photo, Step], Photo]
 """A function that draws one change into a photo, as far as a step."""
 _MOST_SHADE = 0.15
 """Log brightness; the fitted light is too rough to be trusted further."""
-_FINEST = 0.3
-"""Millimetres. A finer photo is painted on a smaller copy, and only the difference is enlarged."""
+_COARSEST = 0.7
+"""Millimetres. A soft photo is painted on cells as wide as its blur, up to this, which is as fine as hair is drawn."""
+_UNBLURRING = np.array([-1, 14, -1], np.float32) / 12
+"""Takes out in advance the blur of a linear enlargement, whose variance is a sixth of a cell's square."""
 _CROWN, _HAIR_DEPTH = 120, 7
 """Millimetres: the height on the template above which hair is looked for, and how far off the skull."""
 _HAIRY, _SLIDING = (0.4, 0.85), (0.05, 0.55)
@@ -75,18 +78,18 @@ class PhotoRenderer:
         def draw(photo: Photo, step: Step) -> Photo:
             before = self.painter.fit.pixels if photo.pixels is fit.pixels else reduced(photo.pixels, box)
             shaded = self.reshaded(change.up_to(step))
-            difference, _ = both(lambda: self.painter.difference(before, shaded, irises=True), warp)
+            difference, _ = both(lambda: self._crisp(self.painter.difference(before, shaded, irises=True)), warp)
             move = partial(warp().apply, interpolation=interpolation_at(fit.scene.scale))
             photo = photo.recoloured(box, before, difference, move)
             if share and (lighting := self.painter.lighting):
-                return with_mouth(photo, fit, moved, lighting, self.painter.skin.quality.softness, share)
+                return with_mouth(photo, fit, moved, lighting, self._softness, share)
             return photo
 
         return draw
 
     def with_older_hair(self, photo: Photo, years: float) -> Photo:
         """The fitted photo with its hair aged, and nothing else changed or protected."""
-        return photo.recoloured(self._box, self.painter.fit.pixels, self.painter.aged_hair(years))
+        return photo.recoloured(self._box, self.painter.fit.pixels, self._crisp(self.painter.aged_hair(years)))
 
     def displacement(self, change: Change) -> Floats:
         """The change's (V, 3) displacement, with its hairline as far as this head has hair to give way."""
@@ -104,10 +107,8 @@ class PhotoRenderer:
     def unmoved(self, change: Change) -> Pixels:
         """The fitted photo with the skin and hair of the change, and nothing warped."""
         pixels = self.fit.pixels.copy()
-        add_to(
-            pixels[self._box.slices()],
-            self.painter.difference(self.painter.fit.pixels, change, irises=bool(change.growth)),
-        )
+        difference = self.painter.difference(self.painter.fit.pixels, change, irises=bool(change.growth))
+        add_to(pixels[self._box.slices()], self._crisp(difference))
         return pixels
 
     def laid(self, atlas: Floats) -> Floats:
@@ -124,13 +125,15 @@ class PhotoRenderer:
         pixels = cv2.add(fit.pixels, self.painter.difference(fit.pixels, change, irises=True), dtype=cv2.CV_8U)
         return lift(self.model.template, pixels, fit.mattes, fit.view, size)
 
+    def _crisp(self, difference: Floats) -> Floats:
+        """A painted difference, ready to be enlarged to the photo's pixels."""
+        return cv2.sepFilter2D(difference, -1, _UNBLURRING, _UNBLURRING) if self._box.cell[0] >= 2 else difference
+
     @shared_property
     def painter(self) -> Painter:
         protected = None if self.protected is None else reduced(self.protected, self._box)
-        fit = reduced_fit(self.fit, self._box)
-        return Painter(
-            self.model.template, fit, self._vertices, self._squeeze, self.age, self.male, self.seed, protected
-        )
+        fit, person = reduced_fit(self.fit, self._box), (self.age, self.male, self.seed)
+        return Painter(self.model.template, fit, self._softness, self._vertices, self._squeeze, *person, protected)
 
     @shared_property
     def silhouette(self) -> Silhouette:
@@ -140,7 +143,15 @@ class PhotoRenderer:
 
     @shared_property
     def _box(self) -> Box:
-        return reach_of(self.fit).with_cells(max(1, _FINEST * self.fit.scene.scale))
+        """The pixels that a change may touch, in cells no finer than the photo can show."""
+        box, scale = reach_of(self.fit), self.fit.scene.scale
+        if (blurred := min(self._softness, _COARSEST) * scale) >= 2:
+            box = box.even(Box.whole(self.fit.pixels))  # since halving is the quickest way to shrink
+        return box.with_cells(max(FINEST * scale, 2 ** int(np.log2(max(blurred, 1)))))
+
+    @shared_property
+    def _softness(self) -> float:
+        return measure_softness(self.fit.pixels, self.fit.view.points, self.fit.scene.scale)
 
     @property
     def _teeth_may_change(self) -> bool:

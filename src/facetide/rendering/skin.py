@@ -61,6 +61,7 @@ class SkinRenderer:
 
     template: Template
     fit: PhotoFit
+    softness: float
     box: Box
     places: Floats
     """On the coarse grid."""
@@ -70,7 +71,7 @@ class SkinRenderer:
     """Where the atlas lies on it evenly enough for fine detail."""
 
     @staticmethod
-    def of(template: Template, fit: PhotoFit) -> "SkinRenderer":
+    def of(template: Template, fit: PhotoFit, softness: float) -> "SkinRenderer":
         """The renderer for a fit, with the atlas laid over its photo."""
         scale, mattes = fit.scene.scale, fit.mattes
         box = Box.around(fit.view.points[:, :2], 2, Box.whole(fit.pixels))
@@ -82,7 +83,7 @@ class SkinRenderer:
         on_head = ramp(blur((places[..., 0] >= 0).astype(np.float32), 1.2), 0.5, 0.95)
         bare = grid.view(mattes.bare, mattes.window) * on_head
         squarely = ramp(facing, 0.05, 0.35) * smooth
-        return SkinRenderer(template, fit, box, places, resize(bare, box.shape), resize(squarely, box.shape))
+        return SkinRenderer(template, fit, softness, box, places, resize(bare, box.shape), resize(squarely, box.shape))
 
     def prepare(self) -> None:
         """Do the work that needs no change yet, so that another core can make the change meanwhile."""
@@ -136,7 +137,7 @@ class SkinRenderer:
         """How sharp and how contrasty the photo is on this face."""
         zones = zones_of(self.template, COLOUR_SIZE)
         features = self._laid(np.maximum(zones.eyes, zones.openings))
-        return measure_quality(self._brightness, self._plain, features, self.fit.scene.scale)
+        return measure_quality(self._brightness, self._plain, features, self.softness)
 
     @cached_property
     def _relief(self) -> tuple[Floats, Floats]:
