@@ -5,7 +5,7 @@ from facetide.errors import UsageError
 from facetide.estimation.estimator import Estimate
 from facetide.io.files import AnyPath
 from facetide.io.images.photo import PhotoSource
-from facetide.io.meshes.reading import is_scan
+from facetide.io.meshes.recognition import is_scan
 from facetide.io.video.reading import is_clip
 from facetide.pipeline.observation import FaceChoice, find, mean_estimate
 

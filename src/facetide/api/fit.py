@@ -6,7 +6,7 @@ from facetide.bundle import Model, load_model
 from facetide.cores import one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath, check_output
-from facetide.io.meshes.reading import is_scan
+from facetide.io.meshes.recognition import is_scan
 from facetide.io.meshes.writing import MESH_SUFFIXES
 from facetide.pipeline.head import Head, fit_head
 from facetide.pipeline.observation import FaceChoice

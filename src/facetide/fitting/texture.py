@@ -59,7 +59,8 @@ class View:
 
     def window(self, millimetres_per_pixel: float) -> Window:
         """The square that holds the head."""
-        low, high = self.points[:, :2].min(0), self.points[:, :2].max(0)
+        axes = np.ascontiguousarray(self.points.T[:2])
+        low, high = axes.min(1), axes.max(1)
         side = float((high - low).max())
         return Window((low + high) / 2, side, 0, round(side / self.scale / millimetres_per_pixel))
 

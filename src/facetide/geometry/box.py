@@ -59,7 +59,8 @@ class Box:
     def from_photo(self, points: Floats) -> Floats:
         """(N, 2) points in cells; a third column is kept."""
         cells = points.astype(np.float32)
-        cells[:, :2] = (cells[:, :2] + 0.5 - (self.left, self.top)) / self.cell - 0.5
+        for axis, start, cell in zip(cells.T, (self.left, self.top), self.cell.tolist(), strict=False):
+            axis[:] = (axis.astype(float) + 0.5 - start) / cell - 0.5
         return cells
 
     def view(self, image: Floats, window: Window) -> Floats:

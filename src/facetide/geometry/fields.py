@@ -1,5 +1,7 @@
 """Smooth fields on images."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -51,7 +53,7 @@ def warped(patch: np.ndarray, flow: Floats, interpolation: int = cv2.INTER_CUBIC
 def blur(image: Floats, sigma: float) -> Floats:
     """A Gaussian blur whose cost does not grow with `sigma`."""
     if sigma < 4 or min(image.shape[:2]) < 16:
-        return cv2.GaussianBlur(image, (0, 0), sigma)
+        return cv2.GaussianBlur(image, (2 * math.ceil(3 * sigma) + 1,) * 2, sigma)
     coarse = blur(cv2.pyrDown(image), np.sqrt(sigma**2 - 2) / 2)
     return cv2.pyrUp(coarse, dstsize=image.shape[1::-1])
 

@@ -40,18 +40,21 @@ def _drawn(
 ) -> tuple[Floats, Mask, Floats]:
     """The interpolated values, where they were drawn, and OpenCV's depth buffer."""
     height, width = shape
-    depth = points[:, 2] if points.shape[1] == 3 else np.zeros(len(points))
+    x, y, *rest = np.ascontiguousarray(points.T)  # NumPy is slow along a long, narrow array
+    depth = rest[0] if rest else np.zeros(len(points))
     distance = _DISTANCE + (depth - depth.min()) * (_DEPTH / (np.ptp(depth) + 1e-9))
     # Not quite half a pixel: a centre that lies exactly on an edge falls between two triangles.
-    across, up = points[:, 0] + 0.503 - width / 2, height / 2 - 0.502 - points[:, 1]
-    vertices = np.column_stack([across * 2 / height, up * 2 / height, -np.ones(len(points))]) * distance[:, None]
+    across, up = x + 0.503 - width / 2, height / 2 - 0.502 - y
+    vertices = np.empty((len(points), 3), np.float32)
+    for axis, direction in enumerate((across * 2 / height, up * 2 / height, -1)):
+        vertices[:, axis] = direction * distance.astype(float)
     # OpenCV only promises to interpolate colours within 0..1.
     low = float(min(values.min(), fill))
     span = float(max(values.max(), fill)) - low + 1e-9
     colours = np.zeros((len(points), 3), np.float32)
     colours[:, : values.shape[1]] = (values - low) / span
     image, depths = cv2.triangleRasterize(
-        vertices.astype(np.float32),
+        vertices,
         triangles.astype(np.int32, copy=False),
         colours,
         np.full((height, width, 3), (fill - low) / span, np.float32),
@@ -109,8 +112,8 @@ def sample(image: np.ndarray, points: Floats, border: int = cv2.BORDER_REPLICATE
 
 def unhidden(points: Floats, triangles: Indices, tolerance: float, size: int = 128) -> Mask:
     """Which (V, 3) projected vertices lie no more than `tolerance` behind the nearest surface."""
-    low = points[:, :2].min(0)
-    grid = (points[:, :2] - low) * ((size - 1) / np.ptp(points[:, :2], axis=0).max())
+    axes = np.ascontiguousarray(points.T[:2])
+    grid = ((axes - axes.min(1, keepdims=True)) * ((size - 1) / np.ptp(axes, axis=1).max())).T
     depth = points[:, 2:]
     nearest, _ = rasterise(np.hstack([grid, depth]), triangles, depth, (size, size), fill=depth.max())
     # Taking the farthest of the neighbours keeps steep surfaces from hiding themselves.

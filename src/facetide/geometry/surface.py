@@ -19,9 +19,14 @@ def area_normals(vertices: Floats, triangles: Indices) -> Floats:
     return np.column_stack([sum(np.bincount(each, part, len(vertices)) for each in corners) for part in crossed]) / 6
 
 
+def lengths(vectors: Floats) -> Floats:
+    """The vectors' lengths along the last axis, which are never quite 0."""
+    return np.sqrt(np.einsum("...c,...c->...", vectors, vectors) + 1e-20)
+
+
 def unit(vectors: Floats) -> Floats:
     """The vectors scaled to length 1 along the last axis. Zero stays zero."""
-    return vectors / np.sqrt(np.einsum("...c,...c->...", vectors, vectors) + 1e-20)[..., None]
+    return vectors / lengths(vectors)[..., None]
 
 
 def vertex_normals(vertices: Floats, triangles: Indices) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
+from facetide.cores import both, each
 from facetide.geometry.frames import Cuttable, Window
 from facetide.landmarks import topology
 from facetide.landmarks.detector import MESH_MARGIN, MESH_SIZE
@@ -76,15 +77,14 @@ def locate(pixels: Cuttable, window: Window) -> Landmarks:
     if presence > -4:
         # The network is only accurate in the crop that its own answer implies; two such crops halve its jitter.
         window = window_around(mesh_points(pixels, window_around(points))[0])
-        passes = [mesh_points(pixels, replace(window, side=window.side * zoom)) for zoom in (0.96, 1.04)]
+        passes = each(lambda zoom: mesh_points(pixels, replace(window, side=window.side * zoom)), (0.96, 1.04))
         points, presence = np.mean([found for found, _ in passes], 0), min(logit for _, logit in passes)
-    irises: list[Floats] = []
-    for lower, upper, mirrored in (
-        (topology.RIGHT_LOWER_LID, topology.RIGHT_UPPER_LID, False),
-        (topology.LEFT_LOWER_LID, topology.LEFT_UPPER_LID, True),
-    ):
-        corners = points[[lower[-1], lower[0]] if mirrored else [lower[0], lower[-1]], :2]
-        lids, iris = _eye(pixels, corners, mirrored)
-        points[lower + upper[1:-1], :2] = lids
-        irises.append(iris)
-    return Landmarks(points, np.array(irises), presence)
+    right, left = topology.RIGHT_LOWER_LID, topology.LEFT_LOWER_LID
+    eyes = both(
+        lambda: _eye(pixels, points[[right[0], right[-1]], :2], mirrored=False),
+        lambda: _eye(pixels, points[[left[-1], left[0]], :2], mirrored=True),
+    )
+    points[right + topology.RIGHT_UPPER_LID[1:-1], :2], points[left + topology.LEFT_UPPER_LID[1:-1], :2] = (
+        lids for lids, _ in eyes
+    )
+    return Landmarks(points, np.array([iris for _, iris in eyes]), presence)

@@ -9,6 +9,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.cores import each
+from facetide.geometry.fields import halved_by_area
 from facetide.geometry.frames import Cuttable, Window
 from facetide.geometry.raster import sample
 from facetide.io.images.webmorph import WEBMORPH_LINES
@@ -100,7 +101,7 @@ class FaceView:
         grid = np.tile(rows, BREADTH) + (sideways[:, None] * across[:, None]).reshape(-1, 1, 2 * BREADTH)
         grid, fine = grid.reshape(len(rows), -1, 2).astype(np.float32), np.searchsorted(STEPS, 1.0)
         halved = grid / 2 - np.float32(0.25)
-        coarse = cv2.resize(self.pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        coarse = halved_by_area(self.pixels)
         logs = cv2.LUT(np.vstack([sample(self.pixels, grid[:fine]), sample(coarse, halved[fine:])]), _LOGS)
         tones = cv2.transform(logs, _OPPONENT).transpose(0, 2, 1).copy()
         tones -= tones.mean(2, keepdims=True)
@@ -132,7 +133,8 @@ class ProbeNetwork:
         """(P, LENGTH) log odds that the curve crosses at each place. `arrays` is NumPy, or PyTorch in training."""
 
         def with_neighbours(maps: Any, step: int) -> Any:
-            return arrays.concatenate([arrays.roll(maps, step, 1), maps, arrays.roll(maps, -step, 1)], 2)
+            ring = arrays.concatenate([maps[:, -step:], maps, maps[:, :step]], 1)
+            return arrays.concatenate([ring[:, :LENGTH], maps, ring[:, -LENGTH:]], 2)
 
         def dense(maps: Any, weights: Any) -> Any:
             return (maps.reshape(-1, maps.shape[2]) @ weights).reshape(*maps.shape[:2], -1)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Union
 
 from facetide.io.images.photo import PhotoSource
-from facetide.io.meshes.reading import is_scan
+from facetide.io.meshes.recognition import is_scan
 from facetide.io.video.reading import is_clip
 from facetide.pipeline.photo import change_photo
 from facetide.pipeline.progression import Progression

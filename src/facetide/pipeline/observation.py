@@ -17,8 +17,6 @@ from facetide.fitting.photo import PhotoFit, fit_photo
 from facetide.geometry.box import Box
 from facetide.io.files import AnyPath
 from facetide.io.images.photo import Photo, PhotoSource, read_photo
-from facetide.io.images.points import read_points
-from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
@@ -123,7 +121,8 @@ class FaceObservation:
         """
         if age is not None and male is not None:
             return self._person(age, male, True, seed)
-        estimate, guesses = mean_estimate([self, *views]), []
+        _, estimate = both(lambda: self.fit, partial(mean_estimate, [self, *views]))
+        guesses = []
         start, sex = min(max(estimate.age, YOUNGEST), OLDEST), estimate.male
         if age is None:
             guesses.append(f"age {estimate.age:.0f} (likely {estimate.low:.0f} to {estimate.high:.0f})")
@@ -192,6 +191,9 @@ def find(
     searched, model = both(partial(_searched, source), partial(load_model, model))
     photo, faces = searched
     if points is not None:
+        from facetide.io.images.points import read_points
+        from facetide.landmarks.corrections import landmarks_from_points
+
         marked = landmarks_from_points(photo.pixels, read_points(points))
         if marked.presence <= 0:
             tell("%s: no face was recognised at the points, so they alone shape it.", photo.name)

@@ -13,7 +13,6 @@ from facetide.errors import UsageError
 from facetide.geometry.box import Box
 from facetide.io.files import AnyPath, check_output
 from facetide.io.images.photo import PHOTO_SUFFIXES, Photo, read_photo, write_photo
-from facetide.io.images.sheets import labelled_strip
 from facetide.io.placeholders import PLACEHOLDER, filled
 from facetide.io.video.animation import ANIMATION_SUFFIXES, write_animation
 from facetide.notes import Note
@@ -113,6 +112,8 @@ class Progression(Sequence[Picture]):
 
     def strip(self) -> Image.Image:
         """The original beside the results, labelled, with a row for each host."""
+        from facetide.io.images.sheets import labelled_strip
+
         ages = len(self) // len({picture.host for picture in self})
         rows = (
             [self.pictures[start : start + ages] for start in range(0, len(self), ages)]
@@ -157,6 +158,8 @@ class Progression(Sequence[Picture]):
         return [check_output(name, suffixes or PHOTO_SUFFIXES, self.inputs) for name in names]
 
     def _frames(self, path: AnyPath) -> Iterator[Pixels]:
+        from facetide.io.images.sheets import labelled_strip
+
         if len({picture.host for picture in self}) > 1:
             raise UsageError(f"{path}: an animation has one host. Give one, or write a sheet as .png.")
         height = self[0].tile_height(_FRAME_HEIGHTS)

@@ -11,7 +11,6 @@ from facetide.arrays import Floats, Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
 from facetide.cores import each, one_blas_thread
-from facetide.fitting.shading import with_shading
 from facetide.fitting.texture import merge
 from facetide.model.change import Change
 from facetide.model.face import Face
@@ -135,6 +134,8 @@ class Subject:
     @cached_property
     def _in_depth(self) -> Aging:
         """The person with the depth that shading shows, which only a turned head needs."""
+        from facetide.fitting.shading import with_shading
+
         person, fits = self.person, [observation.fit for observation in self.observations]
         return replace(
             person, face=with_shading(person.morphable, person.face, fits, [one.face for one in self.agings])

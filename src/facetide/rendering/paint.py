@@ -10,7 +10,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.cores import both, shared_property
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.fields import blur, per_channel, resize
-from facetide.model.change import RELIEF_SIZE, Change
+from facetide.model.change import Change
 from facetide.model.template import Template
 from facetide.rendering.hair import HairLayers, hair_difference, prepare_hair
 from facetide.rendering.irises import keep_irises
@@ -48,7 +48,8 @@ class Painter:
         With `irises`, those keep their size under the warp that is to follow.
         """
         if change.relief.any():
-            change = replace(change, relief=change.relief * self._deepening)
+            deepening = resize(self._deepening, change.relief.shape)
+            change = replace(change, relief=np.multiply(deepening, change.relief, out=deepening))
         skin, difference = both(
             lambda: self.skin.difference(pixels, change), lambda: self.aged_hair(change.hair_years, change.hair_loss)
         )
@@ -89,7 +90,7 @@ class Painter:
     def _deepening(self) -> Floats:
         """The factor on creases: deeper where the expression squeezes the skin, and fainter where it stretches it."""
         squeeze = blur(self.template.to_atlas(self.squeeze.clip(-_MOST_SQUEEZE, _MOST_SQUEEZE), 128), 2)
-        return resize(np.exp(_DEEPENING * squeeze), (RELIEF_SIZE, RELIEF_SIZE))
+        return np.exp(_DEEPENING * squeeze)
 
     @shared_property
     def lighting(self) -> Lighting | None:

@@ -16,7 +16,7 @@ from facetide.geometry.banded import add_to
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, ramp, resize
 from facetide.geometry.raster import sample
-from facetide.geometry.surface import area_normals, vertex_normals
+from facetide.geometry.surface import area_normals, lengths, unit, vertex_normals
 from facetide.io.images.photo import Photo
 from facetide.landmarks import topology
 from facetide.model.change import COLOUR_SIZE, Change, Step
@@ -93,7 +93,7 @@ class PhotoRenderer:
 
     def displacement(self, change: Change) -> Floats:
         """The change's (V, 3) displacement, with its hairline as far as this head has hair to give way."""
-        return change.displacement + change.hairline * self._hair_room
+        return change.displacement + change.hairline * (self._hair_room if change.hairline.any() else 0)
 
     def reshaded(self, change: Change) -> Change:
         """The change, with the shading of the new shape in the photo's light: a grown nose casts more shade."""
@@ -169,14 +169,21 @@ class PhotoRenderer:
     @shared_property
     def _squeeze(self) -> Floats:
         """(V,) the share of its area that the face's expression takes from the skin."""
-        face, triangles = self.fit.face, self.model.template.triangles
-        rest = replace(face, expression=0 * face.expression).vertices(self.model)
-        now, at_rest = (np.linalg.norm(area_normals(head, triangles), axis=1) for head in (self._vertices, rest))
+        model, vertices = self.model, self._vertices
+        movements = model.geometry.modes.reshape(vertices.size, -1)[:, model.shape_size :]
+        rest = vertices - (movements @ self.fit.face.expression.astype(np.float32)).reshape(-1, 3)
+        now, at_rest = (
+            lengths(normals) for normals in (self._area_normals, area_normals(rest, model.template.triangles))
+        )
         return 1 - now / (at_rest + 1e-9)
 
     @shared_property
     def _normals(self) -> Floats:
-        return vertex_normals(self._vertices, self.model.template.triangles)
+        return unit(self._area_normals).astype(np.float32)
+
+    @shared_property
+    def _area_normals(self) -> Floats:
+        return area_normals(self._vertices, self.model.template.triangles)
 
     @shared_property
     def _vertices(self) -> Floats:

@@ -8,7 +8,8 @@ from PIL import Image
 
 from facetide.errors import FacetideError
 from facetide.io.meshes import textures
-from facetide.io.meshes.reading import files_read_with, is_scan, read_scan
+from facetide.io.meshes.reading import files_read_with, read_scan
+from facetide.io.meshes.recognition import is_scan
 
 RANDOM = np.random.default_rng(0)
 POINTS = RANDOM.integers(-99, 99, (210, 3))

@@ -11,7 +11,8 @@ from pypcd4 import Encoding, PointCloud
 from facetide.errors import FacetideError
 from facetide.io.meshes import limits
 from facetide.io.meshes.points import read_scan_points
-from facetide.io.meshes.reading import is_scan, read_scan
+from facetide.io.meshes.reading import read_scan
+from facetide.io.meshes.recognition import is_scan
 from facetide.io.meshes.scan import Scan, UVTexture, fans
 from facetide.io.meshes.writing import write_scan
 

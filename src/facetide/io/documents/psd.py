@@ -9,7 +9,7 @@ from pathlib import Path
 from struct import pack
 from typing import Literal
 
-import numpy as np
+import cv2
 from PIL import ImageCms
 
 from facetide.arrays import Pixels
@@ -21,7 +21,6 @@ from facetide.io.images.photo import Photo, read_photo
 from facetide.io.provenance import xmp_packet
 
 Blend = Literal["normal", "subtract", "add"]
-_Channels = dict[int, list[bytes | Pixels]]
 _LONGEST_SIDE, _MOST_BYTES = 30_000, 2 * 10**9
 
 # The format's own numbers.
@@ -54,19 +53,33 @@ class LayerGroup:
 
 
 @dataclass(frozen=True)
+class _Plane:
+    """One channel of some pixels, which is copied out only as it is written."""
+
+    pixels: Pixels
+    channel: int = 0
+
+    def __len__(self) -> int:
+        return self.pixels.shape[0] * self.pixels.shape[1]
+
+
+_Channels = dict[int, list[bytes | _Plane]]
+
+
+@dataclass(frozen=True)
 class _Record:
     """One entry of the file's list of layers, and the data of its channels in pieces."""
 
     entry: bytes
-    data: list[bytes | Pixels]
+    data: list[bytes | _Plane]
 
 
 def write_layers(layers: Sequence[PixelLayer | LayerGroup], flat: Pixels, path: AnyPath, description: str) -> None:
     """Write layers, from the bottom, with the sRGB picture that they flatten to."""
     records = [record for layer in layers for record in _records(layer)]
     entries = pack(">h", len(records)) + b"".join(record.entry for record in records)
-    pieces: list[bytes | Pixels] = [entries, *(piece for record in records for piece in record.data)]
-    length = sum(map(_length, pieces))
+    pieces: list[bytes | _Plane] = [entries, *(piece for record in records for piece in record.data)]
+    length = sum(map(len, pieces))
     if max(flat.shape) > _LONGEST_SIDE or length + flat.size > _MOST_BYTES:
         raise FacetideError(
             f"{path}: this format holds at most {_LONGEST_SIDE} pixels a side and 2 GB. Crop the photo."
@@ -79,15 +92,11 @@ def write_layers(layers: Sequence[PixelLayer | LayerGroup], flat: Pixels, path: 
     lengths, no_global_mask = pack(">II", length + padding + 8, length + padding), _sized(b"")
     with writing(path) as temporary, temporary.open("wb") as file:
         for piece in header, lengths, *pieces, bytes(padding), no_global_mask, _RAW, *_planes(flat):
-            file.write(piece if isinstance(piece, bytes) else np.ascontiguousarray(piece).data)
+            file.write(piece if isinstance(piece, bytes) else cv2.extractChannel(piece.pixels, piece.channel).data)
 
 
-def _length(piece: bytes | Pixels) -> int:
-    return len(piece) if isinstance(piece, bytes) else piece.size
-
-
-def _planes(pixels: Pixels) -> list[Pixels]:
-    return [*np.moveaxis(pixels, 2, 0)]
+def _planes(pixels: Pixels) -> list[_Plane]:
+    return [_Plane(pixels, channel) for channel in range(3)]
 
 
 def _sized(data: bytes) -> bytes:
@@ -118,7 +127,7 @@ def _records(layer: PixelLayer | LayerGroup) -> Iterator[_Record]:
     channels: _Channels = {_TRANSPARENCY: [_opaque(box)]}
     channels |= {number: [_RAW, plane] for number, plane in enumerate(_planes(layer.pixels))}
     if layer.mask is not None:
-        channels[_MASK] = [_RAW, layer.mask]
+        channels[_MASK] = [_RAW, _Plane(layer.mask)]
     yield _record(layer.name, edges, channels, _BLEND_KEYS[layer.blend], _HIDDEN * (not layer.visible))
 
 
@@ -130,7 +139,7 @@ def _bracket(name: str, kind: int) -> _Record:
 
 
 def _record(name: str, edges: bytes, channels: _Channels, blend: bytes, flags: int, more: bytes = b"") -> _Record:
-    lengths = b"".join(pack(">hI", number, sum(map(_length, pieces))) for number, pieces in channels.items())
+    lengths = b"".join(pack(">hI", number, sum(map(len, pieces))) for number, pieces in channels.items())
     mask = edges + bytes(4) if _MASK in channels else b""  # it hides all beyond its edges
     title = bytes([len(name)]) + name.encode("ascii") + bytes(-(len(name) + 1) % 4)
     entry = edges + pack(">H", len(channels)) + lengths + pack(">4s4sBBBx", b"8BIM", blend, 255, 0, flags)

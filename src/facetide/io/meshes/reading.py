@@ -1,6 +1,5 @@
 """Reading scans of every kind."""
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +10,7 @@ import numpy as np
 
 from facetide.errors import FacetideError, explaining_damage
 from facetide.io.files import AnyPath, check_input
-from facetide.io.meshes.depth import DEPTH_SUFFIXES, is_depth_image, read_camera, read_depth_image
+from facetide.io.meshes.depth import DEPTH_SUFFIXES, read_camera, read_depth_image
 from facetide.io.meshes.gltf_file import GltfFile
 from facetide.io.meshes.gltf_reading import read_gltf
 from facetide.io.meshes.limits import check_size
@@ -20,22 +19,10 @@ from facetide.io.meshes.off import read_off
 from facetide.io.meshes.ply import files_named_by_ply, read_ply
 from facetide.io.meshes.scan import SCAN_SUFFIXES, Scan
 
-_UNREAD_SUFFIXES = (
-    ".3ds", ".3mf", ".abc", ".blend", ".dae", ".drc", ".e57", ".fbx", ".las", ".laz", ".usd", ".usda", ".usdc", ".usdz",
-    ".vtk", ".vtp", ".wrl", ".x3d", ".xyz",
-)  # fmt: skip
-"""3D formats that are refused as such, and not as damaged photos."""
 _FEWEST_VERTICES = 200
 _FARTHEST = 1e12
 """In any unit. Damage to a binary file gives numbers like 1e38."""
 _STL_HEADER_BYTES, _STL_TRIANGLE_BYTES, _PCD_HEADER_BYTES = 84, 50, 1 << 16
-
-
-def is_scan(source: object, intrinsics: AnyPath | None = None) -> bool:
-    """Whether an input is a mesh, a cloud or a depth image, and so neither a photo nor a clip."""
-    if not isinstance(source, str | os.PathLike):
-        return isinstance(source, Scan)
-    return Path(source).suffix.lower() in SCAN_SUFFIXES + _UNREAD_SUFFIXES or is_depth_image(Path(source), intrinsics)
 
 
 def _read_stl(path: Path) -> Scan:

@@ -14,7 +14,8 @@ from facetide.geometry.raster import sample
 from facetide.io.images.photo import read_photo
 from facetide.io.images.points import read_points
 from facetide.io.meshes.points import read_scan_points
-from facetide.io.meshes.reading import is_scan, read_scan
+from facetide.io.meshes.reading import read_scan
+from facetide.io.meshes.recognition import is_scan
 from facetide.landmarks.corrections import landmarks_from_points
 from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
