@@ -19,6 +19,8 @@ def test_working_in_bands_equals_working_on_the_whole(seed):
     random = np.random.default_rng(seed)
     picture = cv2.blur(random.integers(0, 256, (*random.integers(400, 700, 2), 3), np.uint8), (3, 3))
     shape = tuple(random.integers(2, 90, 2)) if seed % 3 else picture.shape[:2]
+    if seed % 3 == 1:  # a whole number of rows to each cell
+        picture = picture[: len(picture) // shape[0] * shape[0]]
     difference, flow = patchy(random, shape, 3), patchy(random, shape, 2)
     whole_difference, whole_flow = (cv2.resize(field, picture.shape[1::-1]) for field in (difference, flow))
     add_to(added := copied(picture), difference)
