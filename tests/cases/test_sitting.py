@@ -65,3 +65,8 @@ def test_previews_of_a_photo_on_its_side_are_upright(woman):
     for draw in (lambda one: one.original, lambda one: one.preview(60), lambda one: one.turned(60, 20)):
         first, second = (cv2.resize(draw(one), (64, 64), interpolation=cv2.INTER_AREA) for one in (level, side))
         assert distance(first, second) < 0.3 * distance(first, np.rot90(second))
+
+
+def test_the_unchanged_head_is_the_head_at_its_own_age_whatever_the_look(folder):
+    plain = facetide.sitting(folder / "woman.png", from_age=38, sex="female")
+    np.testing.assert_array_equal(plain.styled(masculine=1).turned(None, 70), plain.turned(38, 70))

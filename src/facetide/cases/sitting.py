@@ -28,7 +28,7 @@ from facetide.settings.ages import Ages, target_ages
 from facetide.settings.options import taking
 from facetide.settings.record import OPTIONS, PERSON, PHOTOS, Method, Settings, options_in, options_kept_in
 
-_TEXTURE_SIZE, _HOSTS_KEPT = 512, 4
+_HOSTS_KEPT = 4
 
 
 @dataclass(frozen=True, repr=False)
@@ -128,7 +128,8 @@ class Sitting:
 
     @cached_property
     def _own_face(self) -> Face:
-        return self.small.observations[0].fit.with_texture(self.person.morphable, _TEXTURE_SIZE)
+        """The head with no change, built as a changed one is, so that the two differ by that change alone."""
+        return replace(self.small, kin=None).face_at(self.person.age, Request(self.request.source, Settings()))
 
     def _face(self, age: float) -> Face:
         """The face at an age. The last one is kept, since turning asks for it again and again."""
