@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from facetide.errors import FacetideError, NoFaceError, UsageError
 from facetide.io.images.points import write_points
 from facetide.io.video.reading import read_clip
 from facetide.motion.model import load_motion
+from facetide.rendering.clips import carrier
 
 KNOWN = {"from_age": 30, "sex": "female"}
 FACE = np.s_[85:165, 95:160]
@@ -184,3 +186,27 @@ def test_an_exported_frame_replaces_only_an_exported_frame(nodding, tmp_path):
     still.unlink()
     facetide.track(nodding[0], track=facetide.track(nodding[0], export=0, output=output), export=0, output=output)
     np.testing.assert_array_equal(Image.open(still), nodding[1][0])
+
+
+def test_frames_that_are_passed_on_show_what_fitted_ones_would(tmp_path, film, woman, monkeypatch):
+    frames = [woman(0.7 * number, 0, 0.2 * number) for number in range(12)]
+    path = film(tmp_path / "a.mkv", frames)
+    changed = facetide.age(path, 75, **KNOWN)
+    passed_on = pictures(changed)
+    monkeypatch.setattr(carrier, "CARRYING", replace(carrier.CARRYING, longest=0))
+    fitted = pictures(changed)
+    gaps, effects = (np.abs(fitted - other)[:, *FACE].mean((1, 2, 3)) for other in (passed_on, frames))
+    assert 0 < (gaps / effects).max() < 0.2
+
+
+def test_a_key_frame_serves_again_when_its_pose_returns(tmp_path, film, woman):
+    near = cv2.warpAffine(woman(), cv2.getRotationMatrix2D((128, 126), 0, 1.25), (256, 256))
+    frames = [
+        cv2.warpAffine(
+            near, cv2.getRotationMatrix2D((128, 126), 0, 0.97**step), (256, 256), borderMode=cv2.BORDER_REPLICATE
+        )
+        for step in range(10)
+    ]
+    changed = facetide.age(film(tmp_path / "a.mkv", frames[1:] + frames[::-1], 100 * np.arange(19)), 75, **KNOWN)
+    overlays = [edit.key.overlay for _, (edit,) in changed._edited()]
+    assert overlays[9] is not overlays[0] and overlays[-1] is overlays[0]

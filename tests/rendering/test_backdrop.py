@@ -58,3 +58,13 @@ def test_an_arm_that_passes_is_untouched_and_the_face_keeps_its_age(tmp_path, fi
     for arm, change in zip(arms, changes, strict=True):
         assert change[cv2.erode(arm, np.ones((5, 5))) > 0].mean() < 0.5
         assert change[40:80, 100:156].mean() > 0.8 * changes[0][40:80, 100:156].mean() > 3
+
+
+def test_what_comes_behind_a_person_before_a_plain_wall_stays_still(before_tiles, film, tmp_path):
+    picture, _, distance = before_tiles
+    rows, plain = np.indices(distance.shape)[0], np.where(distance[..., None] > 0, np.uint8([60, 90, 200]), picture)
+    striped = np.where(((distance > 0) & (rows % 12 < 10))[..., None], np.uint8([60, 200, 90]), plain)
+    *_, (_, grown) = facetide.age(
+        film(tmp_path / "a.mkv", [plain] * 10 + [striped] * 2, 20 * np.arange(12) ** 2), 30, **GIRL
+    )
+    assert (cv2.absdiff(grown, striped).max(2) > 8)[distance > 16].mean() < 0.002

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from facetide.io.video.reading import read_clip
+from facetide.tracking import tracklet
 from facetide.tracking.follow import follow
 
 
@@ -52,3 +53,16 @@ def test_in_a_turned_clip_a_face_is_found_again_and_so_is_one_that_joins(tracked
 def test_people_are_counted_from_the_left(tracked, woman, model):
     people = tracked([np.hstack([woman(), cv2.resize(model.portrait, (256, 256))])] * 3).people
     assert [person.points(2)[4, 0] for person in people] == pytest.approx([128, 384], abs=8)
+
+
+def test_flow_stands_in_for_the_network_until_something_covers_the_face(tracked, woman, monkeypatch):
+    runs, network = [], tracklet.mesh_in_crop
+    monkeypatch.setattr(tracklet, "mesh_in_crop", lambda *given: runs.append(1) or network(*given))
+    frames = [woman(step) for step in range(16)]
+    tracked(frames)
+    assert len(runs) <= 6
+    runs.clear()
+    for frame in frames[::2]:
+        frame[140:160, 110:160] = 30
+    tracked(frames)
+    assert len(runs) >= 16

@@ -8,11 +8,10 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.cores import one_ahead
 from facetide.geometry.box import Box
 from facetide.geometry.frames import Window
 from facetide.io.spool import Spool
-from facetide.io.video.reading import Frame
+from facetide.io.video.reading import Frame, read_ahead
 from facetide.landmarks.mesh import window_around
 from facetide.landmarks.search import covers, find_faces
 from facetide.tracking.corrections import corrected, nearest
@@ -127,7 +126,7 @@ class _Tracker:
 def follow(frames: Iterable[Frame], corrections: Sequence[Correction] = ()) -> Track:
     """The track of every face in one or more consecutive frames."""
     tracker, detector, starts, times = _Tracker(), CutDetector(), [], []
-    for frame, thumbnail, is_cut in one_ahead((frame, *detector.add(frame.pixels)) for frame in frames):
+    for frame, thumbnail, is_cut in read_ahead((frame, *detector.add(frame.pixels)) for frame in frames):
         if is_cut:
             tracker.end_shot()
             starts.append(frame.number)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class TrackingParameters:
+    """How often faces are looked for, and when one counts as lost."""
+
     quick_search: float = 0.4
     """Seconds between quick searches for faces that have come."""
     empty_search: float = 0.06
@@ -40,13 +42,13 @@ class RecognitionParameters:
     same: float = 0.68
     """The similarity from which two faces are one person's, wherever they are in the clip."""
     maybe: float = 0.3
-    """That from which they may be. It is enough if one turns into the other in the same place, with no dissolve."""
+    """The similarity that is enough for that, if one turns into the other in the same place, with no dissolve."""
     dissolving: float = 0.8
-    """That which a face in a dissolve needs to its person, since another may show through it."""
+    """The similarity to its person that a face needs in a dissolve, where another may show through it."""
     hint: float = 0.45
-    """That from which the user is told that somebody else may be the chosen person."""
+    """The similarity from which the user is told that somebody else may be the chosen person."""
     rival: float = 0.5
-    """That from which a frame may show another person than its tracklet's."""
+    """The similarity from which a frame may show another person than its tracklet's."""
     lead: float = 0.3
     """How far a face must lie toward its person, from halfway between them and another."""
     twins: float = 0.85

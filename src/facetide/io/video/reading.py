@@ -1,20 +1,23 @@
 """Reading clips, one frame at a time."""
 
+import math
 import threading
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from facetide.arrays import Pixels
+from facetide.cores import one_ahead
 from facetide.errors import FacetideError
 from facetide.io.files import AnyPath, check_input
 from facetide.io.video.containers import is_cut_short
@@ -38,6 +41,8 @@ _UPRIGHT = 65536, 0, 0, 0, 65536, 0, 0, 0, 1 << 30
 """The display matrix that does nothing."""
 _NEARLY_SQUARE = 0.01
 """Scaling a clip to even sides leaves its pixels this far from square, which no face shows."""
+_BATCH_PIXELS = 2_000_000
+WithFrame = TypeVar("WithFrame", bound=tuple[Any, ...])
 _CONVERTING = threading.Lock()  # a converter serves one frame at a time
 
 
@@ -183,10 +188,12 @@ class Clip:
         return swapped, -1 if (b if swapped else d) < 0 else 1, -1 if (c if swapped else a) < 0 else 1
 
     def upright(self, stored: Pixels) -> Pixels:
+        """A stored picture, turned and mirrored as a player shows it."""
         swapped, down, across = self._turn
         return _flipped(cv2.transpose(stored) if swapped else stored, down, across)
 
     def as_stored(self, upright: Pixels) -> Pixels:
+        """The inverse of `upright`."""
         swapped, down, across = self._turn
         flipped = _flipped(upright, down, across)
         return cv2.transpose(flipped) if swapped else flipped
@@ -207,6 +214,7 @@ class Clip:
                 yield Frame(self, number, stored)
 
     def share_done(self, frame: Frame) -> float:
+        """The share of the clip that lies before a frame, or 0 if its length is unknown."""
         return min(frame.number / float(self.seconds * self.rate), 0.99) if self.seconds else 0.0
 
 
@@ -260,3 +268,14 @@ def frames_at(frames: Iterator[Frame], numbers: set[int]) -> dict[int, Frame]:
         if frame.number in numbers:
             found[frame.number] = frame
     return found
+
+
+def read_ahead(items: Iterable[WithFrame]) -> Iterator[WithFrame]:
+    """Tuples that start with a frame, made in another thread. Small frames are handed over several at a time."""
+
+    def batches() -> Iterator[list[WithFrame]]:
+        rest = iter(items)
+        for first in rest:
+            yield [first, *islice(rest, _BATCH_PIXELS // math.prod(first[0].clip.size))]
+
+    return chain.from_iterable(one_ahead(batches()))

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from facetide.arrays import Pixels
-from facetide.cores import one_ahead
 from facetide.errors import FacetideError, UsageError
 from facetide.io.files import AnyPath, Inputs, check_output, writing
 from facetide.io.images.photo import read_photo, write_photo
@@ -26,7 +25,7 @@ from facetide.io.video.planes import (
     painted,
     values_of,
 )
-from facetide.io.video.reading import BT709, Clip, Frame, opened
+from facetide.io.video.reading import BT709, Clip, Frame, opened, read_ahead
 from facetide.io.video.sound import sound_packets
 
 Edited = tuple[Frame, Sequence[PlaneEdit]]
@@ -162,7 +161,7 @@ def write_clip(
     The frames are used up, since they may be edited in place. `tempo` above 1 plays picture and sound faster.
     """
     inputs = [clip.path, *inputs]
-    output, frames = check_clip_output(path, inputs), one_ahead(frames)
+    output, frames = check_clip_output(path, inputs), read_ahead(frames)
     if _NUMBER not in str(path):
         _write_movie(clip, frames, output, description, tempo)
         return [output]

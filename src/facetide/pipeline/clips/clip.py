@@ -132,6 +132,8 @@ def change_clip(request: Request) -> ChangedClip:
     clip, model = read_clip(path), load_model(request.settings.model)
     track = track_of(clip, request.settings.track, request.progress)
     if number is not None and number > len(track.people):
-        raise NoFaceError(f"{path}: there is no face {number}; {len(track.people)} found. Count from the left, from 1.")
+        raise NoFaceError(
+            f"{path}: there is no face {number}; {len(track.people)} found. `facetide track` shows who is who."
+        )
     _tell_who(path, track, request.settings.face)
     return ChangedClip(clip, track, request, model, restyle, inputs)

@@ -8,7 +8,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, per_channel, pixel_grid, ramp
+from facetide.geometry.fields import blur, per_channel, pixel_grid, ramp, resize
 from facetide.geometry.flow import stretched
 from facetide.geometry.raster import rasterise, sample
 from facetide.landmarks import topology
@@ -110,20 +110,32 @@ class Carrier:
         mesh[: len(_MESH)] = now[_MESH] + turn * self._moves
         sources, ends = self._sources(1 / turn, -shift / turn), grid.from_photo(_real(mesh))
         bends, face = _real(self._mesh - (mesh - shift) / turn) / grid.cell, Box.around(ends, 0, Box.whole(sources))
-        sources[face.slices()] += rasterise(face.from_photo(ends), self._triangles, bends, face.shape)[0]
-        shares = sample(edit.shares, sources)
+        half = face.with_cells(CARRYING.bend_cell * self._millimetre / float(grid.cell[0]))
+        sources[face.slices()] += resize(
+            rasterise(half.from_photo(ends), self._triangles, bends, half.shape)[0], face.shape
+        )
+        agreement, backdrop = sample(edit.agreement, sources), edit.backdrop
+        if backdrop is not None:
+            backdrop = replace(
+                backdrop, cover=sample(backdrop.cover, sources), uncovered=sample(backdrop.uncovered, sources)
+            )
         before, after = (cv2.contourArea(_real(one[_ON_LIPS])) / self._millimetre**2 for one in (self._mesh, mesh))
         if after > before + CARRYING.opening:  # or the line between the lips would be smeared over the teeth
             inside = cv2.fillPoly(np.zeros(grid.shape, np.uint8), [np.rint(ends[_ON_LIPS]).astype(np.int32)], 1)
-            shares[..., 2][inside > 0] *= (before + CARRYING.opening) / after
-        return replace(edit, time=time, maps=sample(self._maps_at(time), sources), shares=shares), sources
+            agreement[inside > 0] *= (before + CARRYING.opening) / after
+        return replace(
+            edit, time=time, maps=sample(self._maps_at(time), sources), agreement=agreement, backdrop=backdrop
+        ), sources
 
     def _sources(self, turn: complex, shift: complex) -> Floats:
         """For each cell, the one that a similarity of the frame's pixels takes it to."""
         grid = self._edit.grid
-        corners = _complex(np.array([grid.left, grid.top]) - 0.5 + (np.eye(3, 2) + 0.5) * grid.cell)
-        ends = grid.from_photo(_real(turn * corners + shift))
-        return cv2.transform(self._cells, np.column_stack([*(ends[:2] - ends[2]), ends[2]]))
+        across, down = grid.cell.tolist()
+        middle = complex(grid.left + (across - 1) / 2, grid.top + (down - 1) / 2)  # of the first cell
+        columns = turn * across, turn * 1j * down, turn * middle + shift - middle
+        return cv2.transform(
+            self._cells, np.array([[one.real / across for one in columns], [one.imag / down for one in columns]])
+        )
 
     def _has_changed(self, sources: Floats, luma: Pixels) -> bool:
         """Whether the person looks otherwise than their motion explains."""

@@ -11,7 +11,7 @@ from facetide.geometry.fields import per_channel, pixel_grid, ramp, resize
 from facetide.geometry.flow import stretched
 from facetide.geometry.raster import sample
 from facetide.io.video.planes import Plane
-from facetide.rendering.backdrop import Backdrop, Patch, regridded
+from facetide.rendering.backdrop import Backdrop, regridded
 from facetide.rendering.clips.keyframe import Keyframe, PropagatedKeyframe
 from facetide.rendering.clips.overlay import fineness
 
@@ -21,6 +21,8 @@ _LEAST_CELL = 2
 """Pixels; a clip's colour is no finer."""
 _EDGE = 0.2, 0.9
 """The cover is steepened between these values, since each resampling has softened its edge."""
+_SLIGHT = 1.5
+"""Cells. If the outline moves no further, squeezing the background beside it shows no more than a blend would."""
 _ROOM = 4
 """Cells round what is changed, into which the next frames may move it."""
 
@@ -67,9 +69,10 @@ class FrameEdit:
     grid: Box
     maps: Floats
     """(h, w, 4) for each cell: the offset to its source in the frame, and its place in the overlay."""
-    shares: Floats
-    """(h, w, 3) how far the warp stays, how far it uncovers background, and how far the overlay fits."""
-    patches: list[Patch]
+    agreement: Floats
+    """1 on the cells where the overlay fits the frame."""
+    backdrop: Backdrop | None
+    """What is put back after the warp, unless the warp itself can stop at the outline."""
     face: Box
     tint: Difference | None = None
     """What is added before the warp."""
@@ -82,46 +85,57 @@ class FrameEdit:
         key: PropagatedKeyframe, amount: float, reach: Box, flow: Floats, backdrop: Backdrop, face: Box
     ) -> "FrameEdit":
         """The edit that paints a key frame and then warps by a flow, which like the backdrop lies on `reach`."""
-        kept: Floats = flow * per_channel(backdrop.cover, flow)
+        cover = ramp(backdrop.cover, *_EDGE)
+        kept: Floats = flow * per_channel(cover, flow)
         x, y, width, height = cv2.boundingRect(255 - cv2.inRange(kept, (-_STILL,) * 2, (_STILL,) * 2))
         moving = np.array([[x - _ROOM, y - _ROOM], [x + width + _ROOM, y + height + _ROOM]]) * reach.cell
         ends = [moving + _corners(reach)[0]] * bool(width) + [_corners(key.box), _corners(face)]
         frame = Box.whole(key.key.fit.pixels)
         grid = Box.around(np.vstack(ends), 0, frame).even(frame).with_cells(max(float(reach.cell[0]), _LEAST_CELL))
-        flow, kept, cover, uncovered = (
-            regridded(values, reach, grid) for values in (flow, kept, backdrop.cover, backdrop.uncovered)
-        )
+        at_edge = np.abs(flow[(cover > 0) & (cover < 1)]).max(initial=0)
+        still = None
+        if backdrop.patches or key.hidden is not None or at_edge > _SLIGHT * reach.cell[0]:
+            cover, uncovered = (regridded(one, reach, grid) for one in (backdrop.cover, backdrop.uncovered))
+            still = Backdrop(grid, cover, uncovered, backdrop.patches)
+        flow, kept = (regridded(one, reach, grid) for one in (flow if still else kept, kept))
         own, corner = replace(key.box, shape=key.agreement.shape), _corners(grid)[0] - _corners(key.box)[0]
         sources = stretched(stretched(pixel_grid(grid.shape), grid.cell, corner) + kept, 1 / own.cell)
         offsets = key.places - stretched(pixel_grid(own.shape), own.cell)  # which, unlike places, go on past the box
         maps = np.dstack([flow, stretched(sources, own.cell) + sample(offsets, sources)])
-        shares = cv2.merge([cover, uncovered, sample(key.agreement, sources)])
-        return FrameEdit(key.key, key.time, amount * key.exposure, grid, maps, shares, backdrop.patches, face)
+        return FrameEdit(
+            key.key, key.time, amount * key.exposure, grid, maps, sample(key.agreement, sources), still, face
+        )
 
     def __call__(self, plane: Plane) -> None:
         if self.tint is not None:
             self.tint(plane)
         part = _part(plane, self.grid)
-        across, down, column, row, cover, rest = self._at_size(plane)
+        across, down, column, row, *weights = self._at_size(plane)
         moved = _warped(part, across, down, cv2.INTER_LINEAR)
         if plane.step == 1:  # the cubic warp is three times as slow, so only the face gets it
             rows, columns = face = self.face.slices(self.grid)
             moved[face] = _warped(part, across[face] + columns.start, down[face] + rows.start, cv2.INTER_CUBIC)
-        for patch in self.patches:
-            patch.lay(moved, part, self.grid, self.shares[..., 1])
-        cv2.blendLinear(moved, part, cover, rest, dst=part)
+        if self.backdrop is None:
+            part[:] = moved
+        else:
+            for patch in self.backdrop.patches:
+                patch.lay(moved, part, self.grid, self.backdrop.uncovered)
+            cv2.blendLinear(moved, part, weights[0], weights[1], dst=part)
         overlay = self.key.overlay.in_plane(plane).mixed(self.key.earlier.in_plane(plane), self.key.share_at(self.time))
-        overlay.at(column, row, self.grid).masked(self.shares[..., 2]).add_to(part, self.gain)
+        overlay.at(column, row, self.grid).masked(self.agreement).add_to(part, self.gain)
         if self.mouth is not None:
             self.mouth(plane)
 
     def _at_size(self, plane: Plane) -> list[Floats]:
-        """The four maps in a plane's pixels, the cover and the rest. Single channels are enlarged and read fastest."""
+        """The four maps in a plane's pixels, any cover and the rest. Single channels are enlarged and read fastest."""
         if plane.step not in self._enlarged:
             factors = np.array([1 / plane.step] * 2 + [fineness(plane)] * 2)
             scaled = cv2.transform(self.maps, np.column_stack([np.diag(factors), (factors - 1) * (0, 0, 0.5, 0.5)]))
-            shape, cover = _part(plane, self.grid).shape, ramp(self.shares[..., 0], *_EDGE)
-            self._enlarged[plane.step] = [resize(one, shape) for one in (*cv2.split(scaled), cover, 1 - cover)]
+            fields = [*cv2.split(scaled)]
+            if self.backdrop is not None:
+                fields += [cover := ramp(self.backdrop.cover, *_EDGE), 1 - cover]
+            shape = _part(plane, self.grid).shape
+            self._enlarged[plane.step] = [resize(one, shape) for one in fields]
         return self._enlarged[plane.step]
 
 

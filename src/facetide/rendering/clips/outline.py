@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Pixels
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, ramp, weighted_blur
@@ -40,6 +40,8 @@ class Outline:
 
     key: Keyframe
     silhouette: Silhouette
+    picture: Pixels
+    """The key frame, on the silhouette's grid."""
     patches: list[Patch]
     discriminant: tuple[Floats, Floats] | None
     """What tells the person from the background by colour, if anything would show the background moving."""
@@ -48,9 +50,10 @@ class Outline:
     def of(key: Keyframe, grid: Box, flow: Floats) -> "Outline":
         """The outline on the grid of a flow."""
         silhouette = replace(Silhouette.of(key.fit, grid), spare=OUTLINE.spare)
+        picture = on_grid(key.fit.pixels, grid)
         if not silhouette.is_needed:
-            return Outline(key, silhouette, [], None)
-        return Outline(key, silhouette, silhouette.patches(flow)[0], _discriminant(key.fit, silhouette))
+            return Outline(key, silhouette, picture, [], None)
+        return Outline(key, silhouette, picture, silhouette.patches(flow)[0], _discriminant(key.fit, silhouette))
 
     def backdrop(self, fit: PhotoFit, grid: Box, flow: Floats, propagated: PropagatedKeyframe) -> Backdrop:
         """What stays still in a frame that is warped by this flow."""
@@ -58,20 +61,27 @@ class Outline:
         patches = [replace(patch, centre=move(patch.centre)) for patch in self.patches]
         if (hidden := propagated.hidden) is not None:
             hidden = regridded(hidden, replace(propagated.box, shape=hidden.shape), grid)
-        return self._placed(fit, grid, move).behind(flow, patches, hidden)
+        return self._placed(fit, grid, move, propagated.exposure).behind(flow, patches, hidden)
 
-    def _placed(self, fit: PhotoFit, grid: Box, move: Similarity) -> Silhouette:
-        """The silhouette in a later frame. Hair and shoulders do not quite move with the head, so colour mends it."""
+    def _placed(self, fit: PhotoFit, grid: Box, move: Similarity, exposure: float) -> Silhouette:
+        """The silhouette in a later frame. Hair and shoulders do not quite move with the head, so colour mends it.
+
+        Where somebody has come behind the person since the key frame, colour would mislead, and the margin goes.
+        """
         own = self.silhouette
 
-        def moved(values: Floats) -> Floats:
+        def moved(values: np.ndarray) -> np.ndarray:
             return regridded(values, replace(own.grid, shape=values.shape[:2]), grid, move)
 
-        edge = moved(own.edge)
+        edge, picture = moved(own.edge), on_grid(fit.pixels, grid)
+        misses = cv2.absdiff(picture, cv2.convertScaleAbs(moved(self.picture), alpha=exposure))
+        differs = 1 - cv2.inRange(misses, (0,) * 3, (OUTLINE.arrival,) * 3) / np.float32(255)
+        arrived = ramp(weighted_blur(differs, ramp(edge, 0, OUTLINE.reach), OUTLINE.reach), *OUTLINE.arrived)
         if self.discriminant is not None:
             weights, worth = map(moved, self.discriminant)
-            colours = cv2.cvtColor(on_grid(fit.pixels, grid), cv2.COLOR_RGB2RGBA)
+            colours = cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA)
             scores = cv2.transform(weights * colours, np.array([[1, 1, 1, 1 / 255]])).clip(-1, 1)
-            person = (blur(scores, OUTLINE.blur) * worth > edge / OUTLINE.reach).view(np.uint8)
+            person = (blur(scores, OUTLINE.blur) * worth * (1 - arrived) > edge / OUTLINE.reach).view(np.uint8)
             edge = blur(signed_distance(cv2.morphologyEx(person, cv2.MORPH_OPEN, np.ones((3, 3)))), 1)
-        return replace(own, grid=grid, edge=edge, margin=moved(own.margin))
+        margin = moved(own.margin) * (1 - arrived)
+        return replace(own, grid=grid, edge=edge, margin=margin, is_needed=own.is_needed or bool(arrived.max() == 1))

@@ -13,6 +13,8 @@ from facetide.io.video.planes import Plane, Weights
 _ZERO, _STEP = 100, 1.25
 """The byte for no difference, and the grey levels in one step."""
 _NONE = (_ZERO,) * 3
+_WHOLE = 0.99
+"""A share of an overlay that cannot be told from all of it."""
 
 
 def fineness(plane: Plane) -> float:
@@ -63,7 +65,9 @@ class Overlay:
 
     def masked(self, kept: Floats, other: "Overlay | None" = None) -> "Overlay":
         """This overlay where the grid `kept` is 1; where it is 0 the other, or no difference."""
-        x, y, width, height = cv2.boundingRect(cv2.dilate((kept < 0.99).view(np.uint8), None))
+        if kept.min() >= _WHOLE:
+            return self
+        x, y, width, height = cv2.boundingRect(cv2.dilate((kept < _WHOLE).view(np.uint8), None))
         across, down = np.divide(self.steps.shape[1::-1], kept.shape[::-1])
         part = np.s_[round(y * down) : round((y + height) * down), round(x * across) : round((x + width) * across)]
         if not self.steps[part].size:

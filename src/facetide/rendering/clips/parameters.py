@@ -89,6 +89,8 @@ class CarryingParameters:
     most_move: float = 8.0
     most_bend: float = 0.7
     """Of any landmark with the head, and the mean move of the rigid ones against it, which a turn brings."""
+    bend_cell: float = 3.6
+    """Of the grid on which the face's own motion is drawn."""
     cell: float = 5.6
     """Of the grid on which the pictures are compared."""
     mismatch: float = 0.15
@@ -119,6 +121,10 @@ class OutlineParameters:
     """Twice the RGB distance that tells nothing."""
     scatter: tuple[float, float] = 1.0, 0.4
     """The variance of the background's scores at which colour is ignored, and at which it is trusted."""
+    arrival: float = 25
+    arrived: tuple[float, float] = 0.45, 0.75
+    """The grey levels by which a cell of the background has changed, and the shares of such cells between which
+    something comes to count as having arrived. The lines of a wall that the head has moved along are fewer."""
 
 
 KEYFRAMES, OCCLUSION = KeyframeParameters(), OcclusionParameters()

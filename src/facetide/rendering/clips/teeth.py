@@ -38,5 +38,7 @@ def with_teeth(edit: FrameEdit, frame: FrameFit, moved: Floats, amount: float) -
     shown = np.quantile(old, _BRIGHT, (0, 1)) / (np.quantile(new, _BRIGHT, 0) + 1)
     share, gains = share * float(ramp(shown[1], *_SHOWN)), (shown.clip(_SHOWN[1], 1) ** 0.5)
     even = replace(box.even(Box.whole(fit.pixels)), shape=box.shape)
-    cover = regridded(cover, box, even) * regridded(edit.shares[..., 0], edit.grid, even) * share
+    cover = regridded(cover, box, even) * share
+    if edit.backdrop is not None:
+        cover *= regridded(edit.backdrop.cover, edit.grid, even)
     return replace(edit, mouth=Inlay(even, regridded(colours, box, even) * gains.astype(np.float32), cover))
