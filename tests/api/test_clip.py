@@ -210,3 +210,10 @@ def test_a_key_frame_serves_again_when_its_pose_returns(tmp_path, film, woman):
     changed = facetide.age(film(tmp_path / "a.mkv", frames[1:] + frames[::-1], 100 * np.arange(19)), 75, **KNOWN)
     overlays = [edit.key.overlay for _, (edit,) in changed._edited()]
     assert overlays[9] is not overlays[0] and overlays[-1] is overlays[0]
+
+
+def test_a_flash_leaves_no_trace_in_later_frames(tmp_path, film, woman):
+    dim = cv2.convertScaleAbs(woman(), alpha=0.7)
+    frames = [dim] * 7 + [cv2.convertScaleAbs(dim, alpha=1.6, beta=70)] + [dim] * 3
+    aged = pictures(facetide.age(film(tmp_path / "a.mkv", frames), 75, **KNOWN))
+    assert np.abs(aged[8:] - aged[6])[:, *FACE].mean() < 0.2 * np.abs(aged[6] - dim)[FACE].mean()

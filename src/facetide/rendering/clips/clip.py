@@ -148,7 +148,7 @@ class ClipRenderer:
         if new is None or new.stale >= KEYFRAMES.hole:
             new = self._drawn(frame, time, surroundings).own()
         self._key = new.key if key is None else new.key.after(key, self._model, time)
-        schedule.use(self._key)
+        schedule.use(self._key, new.exposure)
         return replace(new, key=self._key)
 
     def _drawn(self, frame: FrameFit, time: float, surroundings: Surroundings) -> Keyframe:

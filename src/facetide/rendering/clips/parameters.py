@@ -32,6 +32,9 @@ class KeyframeParameters:
     hole: float = 0.01
     hole_seconds: float = 0.5
     """One is due when this smaller share has not fitted for so long, unless the last was drawn for that reason."""
+    flash: float = 0.15
+    flash_seconds: float = 0.1
+    """A jump of this log brightness is taken for a flash, in which none is drawn, until it has lasted so long."""
     remembered: int = 4
     near: float = 0.75
     """So many are kept. One serves again if the pose and the expression are within this share of their limits."""

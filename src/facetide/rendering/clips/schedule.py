@@ -38,6 +38,7 @@ class KeyframeSchedule:
         self._drawn: deque[tuple[Keyframe, Floats]] = deque(maxlen=KEYFRAMES.remembered)
         """The last key frames, up to the one in use, each with the expression that it was drawn for."""
         self._hole, self._hiding, self._was_for_hole = _Spell(), _Spell(OCCLUSION.calm), False
+        self._flash, self._exposure = _Spell(), 1.0
 
     def watch(self, vertices: Floats, time: float) -> None:
         """Take in the face's shape in the next fitted frame."""
@@ -46,6 +47,10 @@ class KeyframeSchedule:
 
     def is_due(self, now: PropagatedKeyframe, fit: PhotoFit, occlusion: float) -> bool:
         """Whether the key frame in use, which lies so on this frame, must be replaced."""
+        is_sudden = abs(np.log(now.exposure / self._exposure)) > KEYFRAMES.flash
+        if 0 <= self._flash.lasted(now.time, is_on=is_sudden) < KEYFRAMES.flash_seconds:
+            return False
+        self._exposure = now.exposure
         key, age, change = now.key, now.time - now.key.time, _pose_change(now.key, fit)
         hidden_for = min(self._hiding.lasted(now.time, is_on=now.hidden is not None), age)
         if np.isinf(occlusion) or (0 <= hidden_for < OCCLUSION.longest and change < KEYFRAMES.urgent):
@@ -72,8 +77,9 @@ class KeyframeSchedule:
         cost, key = min(costs, key=lambda pair: pair[0], default=(np.inf, None))
         return key if cost < KEYFRAMES.near else None
 
-    def use(self, key: Keyframe) -> None:
-        """Note the key frame that is now in use, whether it is new or has come back."""
+    def use(self, key: Keyframe, exposure: float) -> None:
+        """Note the key frame that is now in use, whether it is new or has come back, and the frame's exposure on it."""
+        self._exposure, self._flash = exposure, _Spell()
         entry = next((pair for pair in self._drawn if pair[0].overlay is key.overlay), (key, self._expression))
         others = [pair for pair in self._drawn if pair is not entry]
         self._drawn.clear()
