@@ -36,13 +36,6 @@ class _Shading:
 _SHADING = _Shading()
 
 
-def slopes(heights: Floats) -> tuple[Floats, Floats]:
-    """How far the surface turns to the atlas's right, and up."""
-    return cv2.Sobel(heights, -1, 1, 0, ksize=1, scale=-0.5 / _TEXEL), cv2.Sobel(
-        heights, -1, 0, 1, ksize=1, scale=0.5 / _TEXEL
-    )
-
-
 @lru_cache(4)
 def creasable(template: Template) -> Floats:
     """Where relief may show: not on the eyes, lips and nostrils, and little under the brows."""
@@ -52,17 +45,20 @@ def creasable(template: Template) -> Floats:
     return resize(skin * ramp(down, *_NECK_END), (RELIEF_SIZE, RELIEF_SIZE))
 
 
-def shaded(heights: Floats, right: Floats | float = 0.0, up: Floats | float = FROM_ABOVE) -> Floats:
+def shaded(heights: Floats, right: float = 0.0, up: float = FROM_ABOVE, texel: float = _TEXEL) -> Floats:
     """The log brightness of a relief: the light on its slopes, less what its hollows hide of the sky.
 
-    `right` and `up` are the log brightness that a unit of slope gains in those directions.
+    `right` and `up` are the log brightness that a unit of slope gains in those directions. `texel` is in millimetres.
     """
-    across, rising = slopes(heights)
-    light = across * right + rising * up
+    kernel = np.array([[0, -up, 0], [right, 0, -right], [0, up, 0]]) / (2 * texel)
+    kernel[1, 1] = sum(loss for _, loss in _SHADING.cavities)
+    light = cv2.filter2D(heights, -1, kernel)
     for width, loss in _SHADING.cavities:
-        light += loss * (heights - blur(heights, width / _TEXEL))
-    lost, gained = _SHADING.limits
-    return light / (1 + np.maximum(light * (1 / gained), light * (-0.5 / lost)) * 0.7)
+        cv2.scaleAdd(blur(heights, width / texel), -loss, light, light)
+    below, above = 0.35 / _SHADING.limits[0], 0.7 / _SHADING.limits[1]
+    limiting = np.abs(light)
+    light /= cv2.addWeighted(limiting, (above + below) / 2, light, (above - below) / 2, 1, limiting)
+    return light
 
 
 def aged_detail(creases: Creases, mottling: Floats, age: float, male: float) -> Floats:

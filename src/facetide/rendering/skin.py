@@ -13,7 +13,7 @@ from facetide.cores import each
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import bands, blur, per_channel, ramp, resize, weighted_blur
-from facetide.model.change import COLOUR_SIZE, Change
+from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE, Change
 from facetide.model.colour import FLARE, LUMA, luma, to_log, with_colourfulness
 from facetide.model.scene import shading_gradient
 from facetide.model.template import ATLAS_MILLIMETRES, Template
@@ -126,7 +126,11 @@ class SkinRenderer:
     def _showing(self) -> Floats:
         """How much new detail shows. A camera flattens its highlights, so lines on burnt-out skin would look drawn."""
         least, *burnt = _BURNT
-        return self.squarely * (least + (1 - least) * ramp(self._brightness - self._relief[0], *burnt))
+        showing = ramp(self._brightness - self._relief[0], *burnt)
+        showing *= (1 - least) * self.quality.contrast
+        showing += least * self.quality.contrast
+        showing *= self.squarely
+        return showing
 
     @cached_property
     def _plain(self) -> Floats:
@@ -159,10 +163,27 @@ class SkinRenderer:
         grain = np.abs(self._relief[0][::3, ::3][self._plain[::3, ::3] > 0.5])
         return noise * np.float32(2.8 * np.quantile(grain, 0.3) / noise.std() if len(grain) else 0)
 
-    def _softened(self, atlas: Floats) -> Floats:
-        """A fine atlas, no sharper than the photo."""
-        softness = np.hypot(self.quality.softness, 0.3 / self.fit.scene.scale) * len(atlas) / ATLAS_MILLIMETRES
+    def _softened(self, atlas: Floats, blurred: float = 0.0) -> Floats:
+        """A fine atlas, which already has so many millimetres of blur, no sharper than the photo."""
+        softness = max(self._blur**2 - blurred**2, 0) ** 0.5 * len(atlas) / ATLAS_MILLIMETRES
         return blur(atlas, softness) if softness > 0.3 else atlas
+
+    @property
+    def _blur(self) -> float:
+        """The millimetres of blur that the photo would give new detail."""
+        return float(np.hypot(self.softness, 0.3 / self.fit.scene.scale))
+
+    def _detail(self, change: Change) -> Floats:
+        """An atlas of the log brightness of the change's pigment and relief, as far as the photo can show them."""
+        if not change.relief.any():
+            return self._softened(change.detail)
+        texel = ATLAS_MILLIMETRES / RELIEF_SIZE
+        step = 2 if self._blur > 2 * texel else 1
+        shape = (RELIEF_SIZE // step,) * 2
+        light = shaded(resize(change.relief, shape), *self._light, step * texel)
+        light *= resize(creasable(self.template), shape)
+        cv2.scaleAdd(light, self.quality.relief, cv2.resize(change.detail, shape), light)
+        return self._softened(light, (step - 1) * texel)
 
     def cover(self, atlas: Floats) -> Floats:
         """A fine atlas as it lies on the bare skin of the box."""
@@ -182,11 +203,7 @@ class SkinRenderer:
 
     def difference(self, pixels: Pixels, change: Change) -> Floats:
         """The sRGB levels, on the box, that the change's colour, detail and smoothing add to the photo."""
-        quality, detail = self.quality, change.detail
-        if change.relief.any():
-            light = shaded(change.relief, *self._light) * creasable(self.template)
-            detail = resize(detail, light.shape) + light * quality.relief
-        detail = self._softened(detail) * quality.contrast
+        quality, detail = self.quality, self._detail(change)
         warmth = self.shadow_colour  # a change of brightness takes the colour of this skin's own shadows
         mix = (np.eye(3) + np.outer(warmth - 1, LUMA)) * quality.contrast**0.5
         colour = [self._laid(plane) for plane in cv2.split(cv2.transform(change.colour, mix))]
