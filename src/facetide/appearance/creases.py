@@ -107,9 +107,8 @@ def _fold(fold: Fold, path: Floats, side: int, noise: PersonalNoise) -> _Patch:
     ends = path[[0, -1], axis].tolist()
     lengthwise, places = _span(min(ends), max(ends), cell)
     along = (places - float(path[0, axis])) / float(way[axis])
-    a, b, c, d = np.linalg.lstsq(np.vander((path[:, axis] - path[0, axis]) / way[axis], 4), path[:, 1 - axis])[
-        0
-    ].tolist()
+    powers = np.vander((path[:, axis] - path[0, axis]) / way[axis], 4)
+    a, b, c, d = np.linalg.lstsq(powers, path[:, 1 - axis])[0].tolist()
     course = ((a * along + b) * along + c) * along + d
     stretch = np.sqrt(1 + (((3 * a * along + 2 * b) * along + c) / float(way[axis])) ** 2)
     course += _VARIETY.meander.size * noise.along(places / (2 * _VARIETY.meander.length))
@@ -179,7 +178,7 @@ class Creases:
         for name, share in wanted.items():
             for where, patch in self._drawn[name]:
                 part = heights[where]
-                cv2.scaleAdd(patch, share, part, part)
+                cv2.scaleAdd(_stretched(where, patch), share, part, part)
         return heights
 
     @cached_property
@@ -202,7 +201,7 @@ class Creases:
                 where, _, _, bell = _ellipse(part, side, _CELLS.largest)
                 patch = -part.depth * bell
             depth = np.exp(_VARIETY.person * own + _VARIETY.side * noise.normal())
-            patches.append((where, _stretched(where, patch * float(depth))))
+            patches.append((where, patch * float(depth)))
         return patches
 
     def _crepe(self) -> list[_Patch]:

@@ -23,6 +23,8 @@ from facetide.rendering.quality import Quality, measure_quality
 
 _MAP_CELL = 1.0
 """Millimetres: the grid on which the atlas is laid over the photo."""
+_BAND = 2**15
+"""Pixels that are drawn at a time, so that all their planes stay in a core's cache."""
 _GRAIN_WIDTH = 0.8
 """Millimetres. Finer than this are pores, stubble and the photo's own noise."""
 _DEEPEST = 0.35
@@ -227,7 +229,7 @@ class SkinRenderer:
             gains = cv2.merge([cv2.exp((plane - excess) * bare) - 1 for plane in logs])
             np.multiply(pixels[rows] + np.float32(FLARE), gains, out=difference[rows])
 
-        each(draw_band, bands(pixels))
+        each(draw_band, bands(pixels, _BAND))
         if of_grain.any():
             self._erase_scratches(pixels, difference, ramp(of_creases, 0.1, 0.55))
         return difference
