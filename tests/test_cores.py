@@ -89,7 +89,7 @@ def test_two_threads_share_one_painter(monkeypatch):
 @pytest.mark.parametrize(("options", "times"), [({}, 1), ({"method": "linear"}, 0), ({"colour": 0}, 0)])
 def test_hair_is_prepared_only_if_it_changes(options, times, monkeypatch):
     calls = []
-    monkeypatch.setattr("facetide.rendering.paint.prepare_hair", lambda *given, **named: calls.append(given))
+    monkeypatch.setattr("facetide.rendering.crop.prepare_hair", lambda *given, **named: calls.append(given))
     facetide.transform(astronaut(), to=70, from_age=40, sex="female", **options)[0].to_array()
     assert len(calls) == times
 
@@ -137,3 +137,10 @@ print(*sys.modules)
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "facetide.rendering.photo" in loaded
     assert not loaded & {"facetide.portrait.model", "facetide.handouts.poster", "facetide.handouts.layers", "scipy"}
+
+
+def test_a_photo_is_fitted_only_once_a_picture_needs_it():
+    result = facetide.age(astronaut(), 70)
+    assert "fit" not in vars(result.observation)
+    result[0].to_array()
+    assert "fit" in vars(result.observation)

@@ -4,7 +4,7 @@ import pytest
 
 import facetide
 from facetide.pipeline.observation import find
-from facetide.rendering import photo
+from facetide.rendering import crop
 from facetide.rendering.quality import measure_softness
 
 
@@ -19,8 +19,9 @@ def test_a_known_blur_is_measured(model, scale, softness):
     assert measure_softness(blurred, landmarks, scale) == pytest.approx(softness, abs=0.2)
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_face_beyond_the_photo_has_no_softness(model):
-    assert measure_softness(np.zeros((50, 50, 3), np.uint8), model.morphable.geometry.mean + 500, 1) == 0
+    assert measure_softness(np.zeros((50, 50, 3), np.uint8), model.morphable.geometry.mean + 500, 0.5) == 0
 
 
 @pytest.mark.parametrize("side", [1000, 1001])
@@ -32,6 +33,6 @@ def test_a_soft_photo_is_painted_on_a_smaller_copy_and_looks_the_same(model, sid
 
     assert len(find(model, soft)[0].renderer.painter.fit.pixels) == 500
     quick = drawn()
-    monkeypatch.setattr(photo, "_COARSEST", 0)
+    monkeypatch.setattr(crop, "_COARSEST", 0)
     errors = cv2.absdiff(quick, drawn())
     assert 0 < np.quantile(errors, 0.999) <= 4

@@ -52,7 +52,7 @@ def preview_observation(observation: FaceObservation) -> PreviewObservation:
     """The head of an observation, at most 520 pixels high."""
     box = head_box([observation])
     box = box.with_cells(max(box.height / _MOST_HEIGHT, 1))
-    small = reduced_fit(observation.fit, box)
+    small = reduced_fit(observation.fit, box, reduced(observation.photo.pixels, box))
     return PreviewObservation(
         observation.model, read_photo(small.pixels), small.landmarks, [], observation.name, box, small, observation
     )

@@ -129,7 +129,7 @@ class Sitting:
     @cached_property
     def _own_face(self) -> Face:
         """The head with no change, built as a changed one is, so that the two differ by that change alone."""
-        return replace(self.small, kin=None).face_at(self.person.age, Request(self.request.source, Settings()))
+        return replace(self.small, relatives=None).face_at(self.person.age, Request(self.request.source, Settings()))
 
     def _face(self, age: float) -> Face:
         """The face at an age. The last one is kept, since turning asks for it again and again."""

@@ -20,6 +20,7 @@ from facetide.io.images.photo import Photo, PhotoSource, read_photo
 from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
+from facetide.model.placement import mean_head_on
 from facetide.notes import Estimated, LargestFace, Role, tell
 from facetide.segmentation.mattes import Mattes, segment
 from facetide.settings.ages import OLDEST, YOUNGEST
@@ -35,6 +36,16 @@ FaceChoice = int | str | None
 """A face's number from the left, from 1; "all"; or None for the largest."""
 _HEAD_MARGIN = 0.33
 """The room round a head in a strip or a preview, in sizes of the face."""
+
+
+@dataclass(frozen=True)
+class AgeAndSex:
+    """What is given or estimated of the person in a photo. It needs no fit."""
+
+    age: float
+    male: float
+    age_is_known: bool
+    seed: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +114,17 @@ class FaceObservation:
 
     def aging_by(self, settings: Settings, views: Sequence["FaceObservation"] = ()) -> Aging:
         """The person to change, with the age and sex that the settings give or allow."""
-        return self.aging(settings.from_age, settings.male, settings.seed, views, oldest=settings.age_last_seen)
+        return self.person(self.age_and_sex_by(settings, views))
 
-    def aging(
+    def aging(self, age: float | None, male: float | None, *, role: Role = "subject") -> Aging:
+        """The person with this face. An age or sex of None is estimated."""
+        return self.person(self.age_and_sex(age, male, role=role))
+
+    def age_and_sex_by(self, settings: Settings, views: Sequence["FaceObservation"] = ()) -> AgeAndSex:
+        """The age and sex that the settings give or allow."""
+        return self.age_and_sex(settings.from_age, settings.male, settings.seed, views, oldest=settings.age_last_seen)
+
+    def age_and_sex(
         self,
         age: float | None,
         male: float | None,
@@ -114,15 +133,14 @@ class FaceObservation:
         *,
         oldest: float | None = None,
         role: Role = "subject",
-    ) -> Aging:
-        """The person with this face. An age or sex of None is estimated, with any `views` of the same moment.
+    ) -> AgeAndSex:
+        """The age and sex as given. One that is None is estimated, with any `views` of the same moment.
 
         An estimated age is at most `oldest`, even when it is rounded to whole years.
         """
         if age is not None and male is not None:
-            return self._person(age, male, True, seed)
-        _, estimate = both(lambda: self.fit, partial(mean_estimate, [self, *views]))
-        guesses = []
+            return AgeAndSex(age, male, True, seed)
+        estimate, guesses = mean_estimate([self, *views]), []
         start, sex = min(max(estimate.age, YOUNGEST), OLDEST), estimate.male
         if age is None:
             guesses.append(f"age {estimate.age:.0f} (likely {estimate.low:.0f} to {estimate.high:.0f})")
@@ -133,9 +151,11 @@ class FaceObservation:
         text = f"{self.name}: estimated {' and '.join(guesses)}. Give what you know, for a truer result."
         tell(Estimated(text, role, start if age is None else None, sex if male is None else None))
         start, sex = start if age is None else age, sex if male is None else male
-        return self._person(start, sex, age is not None, seed)
+        return AgeAndSex(start, sex, age is not None, seed)
 
-    def _person(self, age: float, male: float, age_is_known: bool, seed: int) -> Aging:
+    def person(self, known: AgeAndSex) -> Aging:
+        """The person of this age and sex, with their fitted face."""
+        age, male, age_is_known, seed = astuple(known)
         morphable, trend = self.model.morphable, self.model.aging.trend
         usual, offsets = (trend.at(table, age, male) for table in (trend.shape, trend.offsets))
         face = self.fit.face_among(morphable, usual, morphable.geometry.mean + offsets)
@@ -153,7 +173,7 @@ def quarter_turns(face: Landmarks) -> int:
 
 def head_box(faces: Sequence[FaceObservation]) -> Box:
     """The part of their photo that shows these heads."""
-    points = np.vstack([face.fit.view.points[:, :2] for face in faces])
+    points = np.vstack([mean_head_on(face.model.morphable, face.landmarks.points)[0] for face in faces])
     margin = _HEAD_MARGIN * max(face.landmarks.size for face in faces)
     return Box.around(points, margin, Box.whole(faces[0].photo.pixels))
 

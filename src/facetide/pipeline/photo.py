@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from facetide.appearance.sagging import ADULT
 from facetide.arrays import Pixels
 from facetide.cores import both
 from facetide.errors import UsageError
@@ -15,7 +16,7 @@ from facetide.pipeline.progression import OUTPUT_SUFFIXES, Picture, Progression
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Relatives, Subject
 from facetide.pipeline.views import as_portraits, in_hosts, in_own_photo, suits_a_portrait, view_of
-from facetide.settings.record import PHOTOS, Settings, options_in
+from facetide.settings.record import ATTRIBUTES, PHOTOS, Settings, options_in
 
 _ASPECT_TOLERANCE = 0.02
 """The share by which the proportions of a mask may differ from its photo's."""
@@ -30,8 +31,8 @@ def change_photo(request: Request) -> Progression:
     find_face = partial(added_face, faces[0].model)
     if len(faces) > 1 and (view is not in_own_photo or settings.given(options_in(PHOTOS))):
         raise UsageError(f"{faces[0].photo.name}: more photos, a mask and other views are for one face. Choose one.")
-    if view in (as_portraits, in_hosts):  # which need both, and neither needs the other
-        _ = faces[0].refined
+    if view in (as_portraits, in_hosts) and (max(settings.to, default=ADULT) > ADULT or settings.given(ATTRIBUTES)):
+        _ = faces[0].refined  # creases and attributes need the fit too, and neither needs the other
         both(lambda: faces[0].frontal, lambda: faces[0].fit)
     return progression_of(request, [subject_of(face, settings, find_face) for face in faces], find_face)
 
@@ -42,16 +43,16 @@ def subject_of(face: FaceObservation, settings: Settings, find_face: FaceFinder)
     relatives = [(find_face(source), age) for source, age in settings.relative]
     family = [relative.aging(age, None, role="relative") for relative, age in relatives]
     kin = Relatives(family, settings.relative_amount, settings.relative_region, [relative for relative, _ in relatives])
-    faces, agings = [face], [face.aging_by(settings)]
+    faces, known = [face], [face.age_and_sex_by(settings)]
     for source, age in settings.also:
-        faces.append(find_face(source))
-        agings.append(faces[-1].aging(age, agings[0].male, settings.seed, oldest=settings.age_last_seen, role="also"))
-    return Subject(faces, agings, kin if family else None, protected)
+        faces.append(other := find_face(source))
+        known.append(other.age_and_sex(age, known[0].male, settings.seed, oldest=settings.age_last_seen, role="also"))
+    return Subject(faces, known, kin if family else None, protected)
 
 
 def progression_of(request: Request, subjects: list[Subject], find_face: FaceFinder) -> Progression:
     """The subjects at each of the request's ages, in the view that it asks for."""
-    settings, first = request.settings, subjects[0].agings[0]
+    settings, first = request.settings, subjects[0].known[0]
     faces = [subject.observations[0] for subject in subjects]
     kinship = f"{len(settings.relative)} by {settings.relative_amount:g} {' '.join(settings.relative_region)}".strip()
     more = {
@@ -76,7 +77,7 @@ def progression_of(request: Request, subjects: list[Subject], find_face: FaceFin
         notes=request.notes,
         request=request,
         photos=subject.observations,
-        relatives=subject.kin.faces if subject.kin else [],
+        relatives=subject.relatives.faces if subject.relatives else [],
         public=as_portraits(subjects, settings.to, request, find_face) if has_grown else pictures,
     )
 

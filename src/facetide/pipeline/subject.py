@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 from facetide.arrays import Floats, Pixels
 from facetide.attributes.aging import Aging
 from facetide.attributes.kinship import toward
-from facetide.cores import each, one_blas_thread
+from facetide.cores import each, one_blas_thread, shared_property
 from facetide.fitting.texture import merge
 from facetide.model.change import Change
 from facetide.model.face import Face
 from facetide.model.zones import FacePart
 from facetide.pipeline.changes import hair_age, whole_change
-from facetide.pipeline.observation import FaceObservation, pooled
+from facetide.pipeline.observation import AgeAndSex, FaceObservation, pooled
 from facetide.pipeline.request import Request
+from facetide.rendering.crop import HeadCrop
 from facetide.rendering.photo import Drawing, PhotoRenderer
 
 if TYPE_CHECKING:  # the portrait's modules are loaded only by those who draw one
@@ -34,7 +35,7 @@ _SHARP = 2.0
 class Relatives:
     """The relatives whom a person is to resemble, by how much, and in which parts of the face."""
 
-    relatives: list[Aging]
+    people: list[Aging]
     amount: float
     parts: Collection[FacePart]
     faces: list[FaceObservation]
@@ -47,13 +48,18 @@ class Subject:
 
     observations: list[FaceObservation]
     """The face to change, then any others of the same person."""
-    agings: list[Aging]
-    """The person as each of those shows them."""
-    kin: Relatives | None = None
+    known: list[AgeAndSex]
+    """What is given or estimated of the person in each of those."""
+    relatives: Relatives | None = None
     protected: Pixels | None = None
     """A mask of the first photo: 255 where its skin and hair stay as they are."""
 
-    @cached_property
+    @shared_property
+    def agings(self) -> list[Aging]:
+        """The person as each photo shows them. Only now are the photos fitted, which a young portrait never needs."""
+        return [face.person(known) for face, known in zip(self.observations, self.known, strict=True)]
+
+    @shared_property
     def person(self) -> Aging:
         """The person in the first photo, with the shape that all the photos agree on."""
         return pooled(self.observations, self.agings)
@@ -69,12 +75,12 @@ class Subject:
         model, faces = bundled(), [observation.frontal for observation in self.observations]
         if self.marks is not None:  # or they would show on both sides
             faces[0] = replace(faces[0], seen=faces[0].seen * unmarked(self.marks))
-        person = likeness_of(model, faces, [aging.age for aging in self.agings], round(self.agings[0].male))
-        if self.kin is None:
+        person = likeness_of(model, faces, [known.age for known in self.known], round(self.known[0].male))
+        if self.relatives is None:
             return person
-        pairs = zip(self.kin.faces, self.kin.relatives, strict=True)
+        pairs = zip(self.relatives.faces, self.relatives.people, strict=True)
         family = [likeness_of(model, [face.frontal], [aging.age], aging.male) for face, aging in pairs]
-        return resembling(model, person, family, self.kin.amount, self.kin.parts)
+        return resembling(model, person, family, self.relatives.amount, self.relatives.parts)
 
     @cached_property
     def hairstyle(self) -> str:
@@ -99,19 +105,18 @@ class Subject:
 
     def change_to(self, age: float | None, request: Request) -> Change:
         """The whole Change that takes the person to an age. None keeps their own."""
-        return whole_change(self.person, self.person.age if age is None else age, request, self._toward_kin)
+        return whole_change(self.person, self.person.age if age is None else age, request, self._toward_relatives)
 
     @one_blas_thread()
     def drawing(self, age: float, request: Request) -> Drawing:
         """The function that changes the person to an age in their photo."""
-        renderer = self._renderers[0]
-        return one_blas_thread()(renderer.drawing(self._prepared(renderer, self.person, age, request)))
+        change = self._prepared(0, age, request)
+        return one_blas_thread()(self._renderers[0].drawing(change))
 
     @one_blas_thread()
     def face_at(self, age: float, request: Request) -> Face:
         """The face at an age, with the textures of all its photos brought to that age and merged."""
-        agings = self.person, *self.agings[1:]
-        changes = [self._prepared(*pair, age, request) for pair in zip(self._renderers, agings, strict=True)]
+        changes = [self._prepared(number, age, request) for number in range(len(self.observations))]
         size = _TEXTURE_SIZES[self.observations[0].fit.scene.scale > _SHARP]
         textures = [
             renderer.changed_texture(change, size) for renderer, change in zip(self._renderers, changes, strict=True)
@@ -121,13 +126,17 @@ class Subject:
             displacement = displacement + request.settings.shape * self._in_depth.outgrowing.in_profile(age)
         return replace(face, fine=face.fine + displacement, texture=merge(self.person.morphable.template, textures))
 
-    def _prepared(self, renderer: PhotoRenderer, aging: Aging, age: float, request: Request) -> Change:
-        """The change to an age. Meanwhile another core gets the renderer ready for it."""
+    def _prepared(self, number: int, age: float, request: Request) -> Change:
+        """The change to an age, for one of the photos.
+
+        Another core prepares the hair while the face is fitted, and then the renderer while the change is made.
+        """
+        own, _ = self.known[number].age, self.observations[number].refined
         tasks: list[Callable[[], Any]] = [
-            lambda: whole_change(aging, age, request, self._toward_kin),
-            lambda: renderer.silhouette,
-            lambda: renderer.painter.skin.prepare(),
-            lambda: renderer.painter.hair_for(hair_age(aging.age, age, request.settings)),
+            lambda: whole_change(self.agings[number] if number else self.person, age, request, self._toward_relatives),
+            lambda: self._renderers[number].silhouette,
+            lambda: self._renderers[number].painter.skin.prepare(),
+            lambda: self._crops[number].hair_between(own, hair_age(own, age, request.settings)),
         ]
         return each(call, tasks)[0]
 
@@ -142,15 +151,24 @@ class Subject:
         )
 
     @cached_property
-    def _toward_kin(self) -> Change | None:
-        if self.kin is None:
+    def _toward_relatives(self) -> Change | None:
+        if self.relatives is None:
             return None
-        first, *others = (toward(self.person, relative, self.kin.parts) for relative in self.kin.relatives)
-        return sum(others, first) * (self.kin.amount / len(self.kin.relatives))
+        first, *others = (toward(self.person, relative, self.relatives.parts) for relative in self.relatives.people)
+        return sum(others, first) * (self.relatives.amount / len(self.relatives.people))
 
-    @cached_property
+    @shared_property
+    def _crops(self) -> list[HeadCrop]:
+        return [
+            HeadCrop.of(face.model.morphable, face.photo.pixels, face.refined, face.mattes, known.male, known.seed)
+            for face, known in zip(self.observations, self.known, strict=True)
+        ]
+
+    @shared_property
     def _renderers(self) -> list[PhotoRenderer]:
         return [
-            PhotoRenderer(aging.morphable, observation.fit, aging.age, aging.male, aging.seed, protected)
-            for observation, aging, protected in zip_longest(self.observations, self.agings, [self.protected])
+            PhotoRenderer(face.model.morphable, face.fit, known.age, known.male, known.seed, protected, crop)
+            for face, known, protected, crop in zip_longest(
+                self.observations, self.known, [self.protected], self._crops
+            )
         ]

@@ -33,7 +33,7 @@ def in_own_photo(subjects: list[Subject], ages: Sequence[float], request: Reques
     original, head = faces[0].photo, head_box(faces)
 
     def steps(age: float | None) -> Steps:
-        drawings = [subject.drawing(age or subject.person.age, request) for subject in subjects]
+        drawings = [subject.drawing(age or subject.known[0].age, request) for subject in subjects]
 
         def draw(step: Step) -> Photo:
             return reduce(lambda photo, drawing: drawing(photo, step), drawings, original)
@@ -41,7 +41,7 @@ def in_own_photo(subjects: list[Subject], ages: Sequence[float], request: Reques
         return {"original": lambda: original} | {step: partial(draw, step) for step in get_args(Step)}
 
     def picture(age: float | None) -> Picture:
-        shown, turns = age or subjects[0].person.age, faces[0].quarter_turns
+        shown, turns = age or subjects[0].known[0].age, faces[0].quarter_turns
         return Picture(shown, None, lambda: steps(age)["hair"](), head, turns, partial(steps, age))
 
     return [picture(age) for age in ages] or [picture(None)]
@@ -50,7 +50,7 @@ def in_own_photo(subjects: list[Subject], ages: Sequence[float], request: Reques
 def as_portraits(subjects: list[Subject], ages: Sequence[float], request: Request, _: FaceFinder) -> list[Picture]:
     """A new picture of the head and shoulders, with each hairstyle or in each likely variant."""
     subject, settings = subjects[0], request.settings
-    ages = ages or [subject.person.age]
+    ages = ages or [subject.known[0].age]
 
     def picture(number: int, look: Settings, age: float) -> Picture:
         steps = partial(_portrait_steps, subject, age, replace(request, settings=look))
@@ -86,7 +86,7 @@ def in_hosts(subjects: list[Subject], ages: Sequence[float], request: Request, f
     from facetide.pipeline.portraits import tell_assumptions
     from facetide.portrait.drawing import Stage
 
-    subject, ages = subjects[0], ages or [subjects[0].person.age]
+    subject, ages = subjects[0], ages or [subjects[0].known[0].age]
 
     def picture(number: int, host: HostPhoto, age: float) -> Picture:
         draw = one_blas_thread()(partial(host.with_face, subject, age, request))
@@ -108,7 +108,7 @@ def turned(subjects: list[Subject], ages: Sequence[float], request: Request, _: 
         pixels = draw_turned(face.model.morphable, head, face.fit.scene, request.settings.turn or 0)
         return read_photo(upright(pixels, face.quarter_turns))
 
-    return [Picture(age, None, partial(draw, age), None) for age in ages or [subject.person.age]]
+    return [Picture(age, None, partial(draw, age), None) for age in ages or [subject.known[0].age]]
 
 
 VIEWS: dict[str, View] = {

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from facetide.appearance.balding import thins, usual_hair_loss
-from facetide.appearance.greying import GREYING
 from facetide.arrays import Floats, Pixels
 from facetide.cores import both, shared_property
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.fields import blur, per_channel, resize
 from facetide.model.change import Change
 from facetide.model.template import Template
-from facetide.rendering.hair import HairLayers, hair_difference, prepare_hair
+from facetide.rendering.baldness import Scalp
+from facetide.rendering.crop import HeadCrop
+from facetide.rendering.hair import hair_difference
 from facetide.rendering.irises import keep_irises
 from facetide.rendering.skin import SkinRenderer
 from facetide.rendering.whiskers import with_whiskers
@@ -29,17 +30,14 @@ class Painter:
     """Computes the colour differences that changes make to one fitted picture."""
 
     template: Template
+    crop: HeadCrop
     fit: PhotoFit
-    """Of a picture no finer than the skin is worked on."""
-    softness: float
-    """Millimetres of blur that the photo itself has beyond a sharp one."""
+    """On the crop's cells."""
     vertices: Floats
     """Of the fitted face."""
     squeeze: Floats
     """(V,) the share of its area that its expression takes from the skin."""
     age: float
-    male: float
-    seed: int
     protected: Pixels | None
 
     def difference(self, pixels: Pixels, change: Change, *, irises: bool) -> Floats:
@@ -68,23 +66,20 @@ class Painter:
 
     def prepare(self, later: float) -> None:
         """Do the work that needs no change yet, for drawing the person at a later age."""
-        both(lambda: self.skin.prepare(), lambda: self.hair_for(later))
+        both(lambda: self.skin.prepare(), lambda: self.crop.hair_between(self.age, later))
 
     def aged_hair(self, years: float, thinning: float = 0.0) -> Floats:
         """The sRGB levels that so many years and so much hair loss add to the hair."""
-        loss = usual_hair_loss(self.age, self.male)
+        later, loss = self.age + years, usual_hair_loss(self.age, self.crop.male)
+        difference = hair_difference(self.crop.hair_between(self.age, later), self.age, later, self.fit.pixels.shape)
         losses = loss, loss + thinning * (not self.fit.is_scanned)
-        hair = self._hair if thins(*losses) else self.hair_for(self.age + years)
-        return hair_difference(hair, self.age, self.age + years, self.fit.pixels.shape, losses)
-
-    def hair_for(self, later: float) -> HairLayers | None:
-        """The hair layers, which are costly, or None where the hair would not change by that age."""
-        hair = self._hair if later != self.age and max(self.age, later) > GREYING.first_grey else None
-        return hair and hair.prepared(self.age, later)
+        if thins(*losses) and (scalp := self._scalp):
+            scalp.bare(difference[scalp.head.closeup.box], *losses)
+        return difference
 
     @shared_property
     def skin(self) -> SkinRenderer:
-        return SkinRenderer.of(self.template, self.fit, self.softness)
+        return SkinRenderer.of(self.template, self.fit, self.crop.softness)
 
     @shared_property
     def _deepening(self) -> Floats:
@@ -102,12 +97,6 @@ class Painter:
         return measure_lighting(closeup, closeup.lay(window, lay_out(fit.landmarks, window).cheeks * fit.mattes.skin))
 
     @shared_property
-    def _hair(self) -> HairLayers | None:
-        return prepare_hair(
-            self.fit.pixels,
-            self.fit.mattes,
-            self.fit.landmarks,
-            self.seed,
-            beardless=self.male < 0.5,
-            scene=self.fit.scene,
-        )
+    def _scalp(self) -> Scalp | None:
+        hair = self.crop.hair
+        return Scalp(hair.head, self.fit.scene, self.fit.pixels[hair.head.closeup.box]) if hair else None

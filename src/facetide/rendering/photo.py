@@ -24,19 +24,17 @@ from facetide.model.face import FaceTexture
 from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
 from facetide.rendering.backdrop import Silhouette
+from facetide.rendering.crop import HeadCrop
 from facetide.rendering.mouth import share_redrawn, with_mouth
 from facetide.rendering.paint import Painter
 from facetide.rendering.person_warp import PersonWarp
-from facetide.rendering.quality import FINEST, measure_softness
 from facetide.rendering.reduced import reduced, reduced_fit
-from facetide.rendering.warp import CELL, as_framed, flow_to, interpolation_at, reach_of
+from facetide.rendering.warp import CELL, as_framed, flow_to, interpolation_at
 
 Drawing = Callable[[Photo, Step], Photo]
 """A function that draws one change into a photo, as far as a step."""
 _MOST_SHADE = 0.15
 """Log brightness; the fitted light is too rough to be trusted further."""
-_COARSEST = 0.7
-"""Millimetres. A soft photo is painted on cells as wide as its blur, up to this, which is as fine as hair is drawn."""
 _UNBLURRING = np.array([-1, 14, -1], np.float32) / 12
 """Takes out in advance the blur of a linear enlargement, whose variance is a sixth of a cell's square."""
 _CROWN, _HAIR_DEPTH = 120, 7
@@ -56,6 +54,8 @@ class PhotoRenderer:
     seed: int = 0
     protected: Pixels | None = None
     """255 where the photo keeps its own colour and detail. It still moves with the face."""
+    crop: HeadCrop | None = None
+    """The fit's crop, if it has been made already."""
 
     def render(self, photo: Photo, change: Change) -> Photo:
         """The photo with the change. `photo` is the fitted one, in which other faces may have been changed since."""
@@ -82,7 +82,7 @@ class PhotoRenderer:
             move = partial(warp().apply, interpolation=interpolation_at(fit.scene.scale))
             photo = photo.recoloured(box, before, difference, move)
             if share and (lighting := self.painter.lighting):
-                return with_mouth(photo, fit, moved, lighting, self._softness, share)
+                return with_mouth(photo, fit, moved, lighting, self.painter.crop.softness, share)
             return photo
 
         return draw
@@ -131,9 +131,11 @@ class PhotoRenderer:
 
     @shared_property
     def painter(self) -> Painter:
-        protected = None if self.protected is None else reduced(self.protected, self._box)
-        fit, person = reduced_fit(self.fit, self._box), (self.age, self.male, self.seed)
-        return Painter(self.model.template, fit, self._softness, self._vertices, self._squeeze, *person, protected)
+        model, fit = self.model, self.fit
+        crop = self.crop or HeadCrop.of(model, fit.pixels, fit.landmarks, fit.mattes, self.male, self.seed)
+        protected = None if self.protected is None else reduced(self.protected, crop.box)
+        small = reduced_fit(fit, crop.box, crop.pixels)
+        return Painter(model.template, crop, small, self._vertices, self._squeeze, self.age, protected)
 
     @shared_property
     def silhouette(self) -> Silhouette:
@@ -141,17 +143,9 @@ class PhotoRenderer:
         grid, small = self._box.with_cells(CELL * self.fit.scene.scale), self.painter.fit
         return replace(Silhouette.of(small, replace(Box.whole(small.pixels), shape=grid.shape)), grid=grid)
 
-    @shared_property
+    @property
     def _box(self) -> Box:
-        """The pixels that a change may touch, in cells no finer than the photo can show."""
-        box, scale = reach_of(self.fit), self.fit.scene.scale
-        if (blurred := min(self._softness, _COARSEST) * scale) >= 2:
-            box = box.even(Box.whole(self.fit.pixels))  # since halving is the quickest way to shrink
-        return box.with_cells(max(FINEST * scale, 2 ** int(np.log2(max(blurred, 1)))))
-
-    @shared_property
-    def _softness(self) -> float:
-        return measure_softness(self.fit.pixels, self.fit.view.points, self.fit.scene.scale)
+        return self.painter.crop.box
 
     @property
     def _teeth_may_change(self) -> bool:

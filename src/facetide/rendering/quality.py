@@ -47,7 +47,7 @@ def measure_softness(pixels: Pixels, landmarks: Floats, scale: float) -> float:
         step = float(grid.cell[0]) / scale
         corners, inside = grid.from_photo(landmarks[outline, :2]), np.zeros(grid.shape, np.uint8)
         cv2.fillPoly(inside, [np.rint(corners).astype(np.int32)], 1)
-        near = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3) * step <= reach
+        near = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3) <= reach / step
         brightness = to_log(resize(cv2.cvtColor(pixels[box.slices()], cv2.COLOR_RGB2GRAY), grid.shape))
         slopes.append([_slopes(blur(brightness, width / step))[near] for width in _PROBES])
     if (steepness := np.hstack(slopes)).shape[1] < _FEWEST:

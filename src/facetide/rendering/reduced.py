@@ -9,7 +9,9 @@ from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import halved_by_area, resize
 from facetide.geometry.frames import Similarity
+from facetide.landmarks.mesh import Landmarks
 from facetide.rendering.frame import placed_landmarks, placed_view
+from facetide.segmentation.mattes import Mattes
 
 
 def reduced(pixels: Pixels, grid: Box) -> Pixels:
@@ -20,15 +22,21 @@ def reduced(pixels: Pixels, grid: Box) -> Pixels:
     return resize(part, grid.shape)
 
 
-def reduced_fit(fit: PhotoFit, grid: Box) -> PhotoFit:
-    """The same fit, of a photo whose pixels are the grid's cells."""
-    place = Similarity(1 / float(grid.cell.mean()), np.eye(2), grid.from_photo(np.zeros((1, 2)))[0])
-    scene, window = fit.scene, fit.mattes.window
+def _onto(grid: Box) -> Similarity:
+    return Similarity(1 / float(grid.cell.mean()), np.eye(2), grid.from_photo(np.zeros((1, 2)))[0])
+
+
+def reduced_face(landmarks: Landmarks, mattes: Mattes, grid: Box) -> tuple[Landmarks, Mattes]:
+    """The same landmarks and mattes, on the grid's cells."""
+    place = _onto(grid)
+    window = replace(mattes.window.scaled(place.scale), centre=place(mattes.window.centre))
+    return placed_landmarks(landmarks, place), replace(mattes, window=window)
+
+
+def reduced_fit(fit: PhotoFit, grid: Box, pixels: Pixels) -> PhotoFit:
+    """The same fit, of these pixels on the grid's cells."""
+    place, (landmarks, mattes) = _onto(grid), reduced_face(fit.landmarks, fit.mattes, grid)
+    scene = replace(fit.scene, centre=place(fit.scene.centre), scale=fit.scene.scale * place.scale)
     return replace(
-        fit,
-        pixels=reduced(fit.pixels, grid),
-        landmarks=placed_landmarks(fit.landmarks, place),
-        mattes=replace(fit.mattes, window=replace(window.scaled(place.scale), centre=place(window.centre))),
-        scene=replace(scene, centre=place(scene.centre), scale=scene.scale * place.scale),
-        view=placed_view(fit.view, place),
+        fit, pixels=pixels, landmarks=landmarks, mattes=mattes, scene=scene, view=placed_view(fit.view, place)
     )

@@ -104,4 +104,4 @@ def first_seen(model: Model, path: AnyPath, face: FaceChoice) -> list[list[FaceO
 
 def subject_of(observations: list[FaceObservation], request: Request) -> Subject:
     """One person, fitted in the first of their observations. The others only help to estimate their age and sex."""
-    return Subject(observations[:1], [observations[0].aging_by(request.settings, observations[1:])])
+    return Subject(observations[:1], [observations[0].age_and_sex_by(request.settings, observations[1:])])

@@ -174,8 +174,8 @@ def change_scan(request: Request, source: ScanSource) -> ScanProgression:
         _paths(request.settings.output, list(request.settings.to), request.inputs())
     trained = load_model(request.settings.model)
     observation = find_on_scans(trained, [source], request.settings.face, request.settings.points)
-    person = observation.aging_by(request.settings)
-    subject = Subject([observation], [person])
+    subject = Subject([observation], [observation.age_and_sex_by(request.settings)])
+    person = subject.person
     renderer = ScanRenderer(
         trained.morphable,
         observation.scan,
