@@ -39,7 +39,7 @@ def main(clips: list[str]) -> None:
             for noise in NOISES:
                 write_still(picture, noise, path)
                 track = facetide.track(path)
-                outline = track.people[0].median_points()[topology.OVAL, :2].astype(np.int32)
+                outline = track.people[0].points(0)[topology.OVAL, :2].astype(np.int32)
                 face = cv2.fillPoly(np.zeros(picture.shape[:2], np.uint8), [outline], 1) > 0
                 before = np.var([frame.pixels[face] for frame in read_clip(path).frames()], 0).mean()
                 for name, change in CHANGES.items():

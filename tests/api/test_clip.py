@@ -217,3 +217,13 @@ def test_a_flash_leaves_no_trace_in_later_frames(tmp_path, film, woman):
     frames = [dim] * 7 + [cv2.convertScaleAbs(dim, alpha=1.6, beta=70)] + [dim] * 3
     aged = pictures(facetide.age(film(tmp_path / "a.mkv", frames), 75, **KNOWN))
     assert np.abs(aged[8:] - aged[6])[:, *FACE].mean() < 0.2 * np.abs(aged[6] - dim)[FACE].mean()
+
+
+def test_hair_that_is_lost_leaves_no_strands_as_it_moves(tmp_path, film, woman):
+    random, top = np.random.default_rng(0), np.s_[40:60, 110:146]
+    frames = [woman().astype(float) for _ in range(3)]
+    for frame in frames:
+        frame[top] += random.normal(0, 8, (20, 36, 1))
+    path = film(tmp_path / "a.mkv", [frame.clip(0, 255).astype(np.uint8) for frame in frames])
+    bald = pictures(facetide.age(path, 70, from_age=30, sex="male", hair_loss=1))
+    assert bald.std(0)[top].mean() < 0.3 * np.std(frames, 0)[top].mean()

@@ -71,9 +71,6 @@ class Person:
     def median_colours(self) -> Floats:
         return np.median([self.colours(index) for index in self.sample()], 0)
 
-    def median_points(self) -> Floats:
-        return np.median([self.points(index) for index in self.sample()], 0)
-
 
 @dataclass(frozen=True)
 class Correction:

@@ -18,6 +18,7 @@ from facetide.model.coarse import coarse_model
 from facetide.rendering.backdrop import Silhouette, face_mask
 from facetide.rendering.clips.carrier import Carrier
 from facetide.rendering.clips.edit import Difference, FrameEdit
+from facetide.rendering.clips.erased import Erased
 from facetide.rendering.clips.keyframe import Keyframe, PropagatedKeyframe, on_grid
 from facetide.rendering.clips.outline import Outline
 from facetide.rendering.clips.overlay import Overlay
@@ -163,7 +164,7 @@ class ClipRenderer:
         face, margin = fit.landmarks.points[:, :2], KEYFRAMES.margin * fit.scene.scale
         overlay = Overlay.between(fit.pixels[box.slices()], after[box.slices()], box, face, margin)
         key = Keyframe.of(replace(frame.fit, mattes=mattes), time, overlay, surroundings.occlusion)
-        painter = renderer.painter
+        key, painter = replace(key, erased=Erased.of(renderer, self._change, key.grid, overlay.box)), renderer.painter
         return (
             replace(key, lighting=painter.lighting, softness=painter.skin.quality.softness)
             if self.has_new_teeth

@@ -64,8 +64,9 @@ class FrameEdit:
 
     key: Keyframe
     time: float
-    gain: float
-    """The factor on the overlay."""
+    amount: float
+    exposure: float
+    """The factors on the overlay."""
     grid: Box
     maps: Floats
     """(h, w, 4) for each cell: the offset to its source in the frame, and its place in the overlay."""
@@ -103,7 +104,7 @@ class FrameEdit:
         offsets = key.places - stretched(pixel_grid(own.shape), own.cell)  # which, unlike places, go on past the box
         maps = np.dstack([flow, stretched(sources, own.cell) + sample(offsets, sources)])
         return FrameEdit(
-            key.key, key.time, amount * key.exposure, grid, maps, sample(key.agreement, sources), still, face
+            key.key, key.time, amount, key.exposure, grid, maps, sample(key.agreement, sources), still, face
         )
 
     def __call__(self, plane: Plane) -> None:
@@ -121,8 +122,11 @@ class FrameEdit:
             for patch in self.backdrop.patches:
                 patch.lay(moved, part, self.grid, self.backdrop.uncovered)
             cv2.blendLinear(moved, part, weights[0], weights[1], dst=part)
+        if (erased := self.key.erased) is not None:
+            cover = sample(erased.mask, stretched(self.maps[..., 2:].copy(), 1 / self.key.grid.cell))
+            erased.lay(part, plane, [column, row], cover * self.agreement * self.amount, self.exposure)
         overlay = self.key.overlay.in_plane(plane).mixed(self.key.earlier.in_plane(plane), self.key.share_at(self.time))
-        overlay.at(column, row, self.grid).masked(self.agreement).add_to(part, self.gain)
+        overlay.at(column, row, self.grid).masked(self.agreement).add_to(part, self.amount * self.exposure)
         if self.mouth is not None:
             self.mouth(plane)
 

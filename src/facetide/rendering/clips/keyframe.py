@@ -14,6 +14,7 @@ from facetide.geometry.raster import sample
 from facetide.model.colour import to_log
 from facetide.model.morphable import MorphableModel
 from facetide.rendering.backdrop import face_mask
+from facetide.rendering.clips.erased import Erased
 from facetide.rendering.clips.occlusion import colour_gap, occluder
 from facetide.rendering.clips.overlay import Overlay
 from facetide.rendering.clips.parameters import KEYFRAMES, OCCLUSION
@@ -65,6 +66,7 @@ class Keyframe:
     """Their matte, on the grid."""
     occlusion: float
     """How unlike their usual face it shows them."""
+    erased: Erased | None = None
     lighting: Lighting | None = None
     softness: float = 0.0
     """Its light and its blur in millimetres, if there are new teeth to draw."""
@@ -80,6 +82,8 @@ class Keyframe:
     def after(self, last: "Keyframe", model: MorphableModel, time: float) -> "Keyframe":
         """This key frame, fading in from another from this time on."""
         earlier = last.propagated(model, self.fit, time, 0, self.overlay.box).over(self.overlay)
+        if self.erased is not None:
+            earlier = earlier.masked(1 - self.erased.mask, self.overlay)
         return replace(self, time=time, earlier=earlier)
 
     def _box_in(self, fit: PhotoFit) -> Box:

@@ -32,9 +32,14 @@ class Overlay:
     _planes: dict[tuple[Weights, int], "Overlay"] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
+    def of(before: Pixels, after: Pixels, box: Box) -> "Overlay":
+        """The difference between two pictures of a box."""
+        return Overlay(box, cv2.addWeighted(after, 1 / _STEP, before, -1 / _STEP, _ZERO))
+
+    @staticmethod
     def between(before: Pixels, after: Pixels, box: Box, face: Floats, margin: float) -> "Overlay":
         """The difference between two pictures of a box, within `margin` pixels of it and of the face's points."""
-        steps = cv2.addWeighted(after, 1 / _STEP, before, -1 / _STEP, _ZERO)
+        steps = Overlay.of(before, after, box).steps
         x, y, width, height = cv2.boundingRect(255 - cv2.inRange(steps, _NONE, _NONE))
         corners = np.array([[x, y], [x + width, y + height]]) + np.array([box.left, box.top])
         tight = Box.around(np.vstack([corners, face]) if width else face, margin, box)
