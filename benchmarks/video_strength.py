@@ -3,7 +3,7 @@
 uv run python benchmarks/video_strength.py JUDGE age|sex CLIP...
 
 JUDGE is a program that takes pictures, and prints a JSON line for each with its path, age and male (0 to 1).
-The clip is encoded as usual, and the photo is not. The next frame, changed as a photo, shows how much two photos differ.
+The clip is encoded as usual, and the photo is not. The next frame, changed as a photo, shows how far photos differ.
 """
 
 import json

@@ -26,6 +26,7 @@ from facetide.rendering.clips.parameters import KEYFRAMES
 from facetide.rendering.clips.schedule import KeyframeSchedule
 from facetide.rendering.clips.teeth import with_teeth
 from facetide.rendering.photo import PhotoRenderer
+from facetide.rendering.quality import Quality
 from facetide.rendering.warp import CELL, REACH, as_framed, flow_to, reach_of, reframed
 from facetide.segmentation.mattes import segment
 
@@ -73,7 +74,7 @@ class ClipRenderer:
         self._carrier: Carrier | None = None
         self._outline: Outline | None = None
         self._schedule: KeyframeSchedule | None = None
-        self._amount = 1.0
+        self._amount, self._quality = 1.0, photo.painter.skin.quality
         rest = self._model.geometry.mean
         moves = np.linalg.norm(reframed(self._model, rest + self._displacement, change.growth) - rest, axis=1)
         self._reach = float(np.clip(_REACH_PER_MOVE * np.quantile(moves, _FAR_MOVE), _LEAST_REACH, REACH))
@@ -157,6 +158,8 @@ class ClipRenderer:
         mattes = segment(frame.fit.pixels, frame.fit.landmarks, surroundings.others)
         fit = frame.in_full(self._photo.model, mattes)
         renderer = replace(self._photo, fit=fit)
+        painter, own = renderer.painter, renderer.painter.skin.quality
+        vars(painter.skin)["quality"] = quality = _lasting(own, self._quality)  # in place of the one that it cached
         # Gaze moves from frame to frame, so irises keep their size.
         after, box = renderer.unmoved(renderer.reshaded(replace(self._change, growth=0.0))), reach_of(fit)
         silhouette = Silhouette.of(fit, box.with_cells(CELL * fit.scene.scale))
@@ -164,17 +167,24 @@ class ClipRenderer:
         face, margin = fit.landmarks.points[:, :2], KEYFRAMES.margin * fit.scene.scale
         overlay = Overlay.between(fit.pixels[box.slices()], after[box.slices()], box, face, margin)
         key = Keyframe.of(replace(frame.fit, mattes=mattes), time, overlay, surroundings.occlusion)
-        key, painter = replace(key, erased=Erased.of(renderer, self._change, key.grid, overlay.box)), renderer.painter
-        return (
-            replace(key, lighting=painter.lighting, softness=painter.skin.quality.softness)
-            if self.has_new_teeth
-            else key
+        return replace(
+            key,
+            is_blurred=own.softness - quality.softness > KEYFRAMES.most_blur,
+            erased=Erased.of(renderer, self._change, key.grid, overlay.box),
+            lighting=painter.lighting if self.has_new_teeth else None,
+            softness=quality.softness,
         )
 
     def _tint(self, fit: PhotoFit, box: Box, logs: Floats) -> Difference:
         grid = box.with_cells(KEYFRAMES.cell * fit.scene.scale)
         drawn, _ = rasterise(grid.from_photo(fit.view.points), self._model.template.triangles, logs, grid.shape)
         return Difference(box, np.expm1(blur(drawn, _TINT_BLUR)) * on_grid(fit.pixels, grid).astype(np.float32))
+
+
+def _lasting(own: Quality, usual: Quality) -> Quality:
+    """A key frame's quality, less what a blink or a quick move takes from it."""
+    softness = np.sqrt(max(own.softness**2 - KEYFRAMES.passing_blur**2, min(own.softness, usual.softness) ** 2))
+    return replace(own, softness=float(softness), contrast=max(own.contrast, usual.contrast))
 
 
 def _behind(key: PropagatedKeyframe, faces: list[Floats]) -> PropagatedKeyframe:

@@ -66,6 +66,8 @@ class Keyframe:
     """Their matte, on the grid."""
     occlusion: float
     """How unlike their usual face it shows them."""
+    is_blurred: bool = False
+    """Whether it caught a quick move, in which brows and strands cannot be found."""
     erased: Erased | None = None
     lighting: Lighting | None = None
     softness: float = 0.0

@@ -35,6 +35,10 @@ class KeyframeParameters:
     flash: float = 0.15
     flash_seconds: float = 0.1
     """A jump of this log brightness is taken for a flash, in which none is drawn, until it has lasted so long."""
+    passing_blur: float = 0.8
+    """Millimetres. So much more blur than in the frame that the person was learned from is taken to pass."""
+    most_blur: float = 0.35
+    """A key frame that had so much of that is drawn once more."""
     remembered: int = 4
     near: float = 0.75
     """So many are kept. One serves again if the pose and the expression are within this share of their limits."""

@@ -37,7 +37,7 @@ class KeyframeSchedule:
         """The face's shape, averaged over long enough for speech to cancel out."""
         self._drawn: deque[tuple[Keyframe, Floats]] = deque(maxlen=KEYFRAMES.remembered)
         """The last key frames, up to the one in use, each with the expression that it was drawn for."""
-        self._hole, self._hiding, self._was_for_hole = _Spell(), _Spell(OCCLUSION.calm), False
+        self._hole, self._hiding, self._was_retry = _Spell(), _Spell(OCCLUSION.calm), False
         self._flash, self._exposure = _Spell(), 1.0
 
     def watch(self, vertices: Floats, time: float) -> None:
@@ -56,15 +56,16 @@ class KeyframeSchedule:
         if np.isinf(occlusion) or (0 <= hidden_for < OCCLUSION.longest and change < KEYFRAMES.urgent):
             return False
         holed_for = min(self._hole.lasted(now.time, is_on=now.stale >= KEYFRAMES.hole), age)
-        is_for_hole = holed_for >= KEYFRAMES.hole_seconds and not self._was_for_hole
+        is_flawed = holed_for >= KEYFRAMES.hole_seconds or (key.is_blurred and age >= KEYFRAMES.fade)
+        is_retry = is_flawed and not self._was_retry
         staleness = max(change, now.stale / KEYFRAMES.most_stale)
         is_outdated = (
             staleness >= 1
             or self._expression_change(self._drawn[-1][1]) > 1
             or occlusion < key.occlusion - OCCLUSION.clearer
         )
-        if is_due := is_for_hole or staleness >= KEYFRAMES.urgent or (is_outdated and age >= KEYFRAMES.fade):
-            self._was_for_hole = is_for_hole
+        if is_due := is_retry or staleness >= KEYFRAMES.urgent or (is_outdated and age >= KEYFRAMES.fade):
+            self._was_retry = is_retry
         return is_due
 
     def nearest(self, fit: PhotoFit, occlusion: float) -> Keyframe | None:
@@ -72,7 +73,7 @@ class KeyframeSchedule:
         costs = [
             (max(_pose_change(key, fit), self._expression_change(expression)), key)
             for key, expression in list(self._drawn)[:-1]
-            if occlusion >= key.occlusion - OCCLUSION.clearer
+            if occlusion >= key.occlusion - OCCLUSION.clearer and not key.is_blurred
         ]
         cost, key = min(costs, key=lambda pair: pair[0], default=(np.inf, None))
         return key if cost < KEYFRAMES.near else None
