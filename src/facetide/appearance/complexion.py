@@ -5,6 +5,7 @@ that they never wore. So features change by a factor on their own contrast, and 
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -46,6 +47,18 @@ class _Evening:
 
 
 _TUNED, _EVENING = TransferTuning(), _Evening()
+_BLOCKS = 32
+"""Across the atlas. A part of it is cut along their edges, so that it is halved as the whole would be."""
+
+
+@lru_cache(4)
+def _round_features(zones: Zones) -> tuple[tuple[slice, slice], Floats, Floats]:
+    """The part of the atlas that holds the brows, lashes and lips, their mask there, and that of the skin between."""
+    features = np.maximum.reduce([zones.brows, zones.lips, zones.eyes])
+    places, step = np.argwhere(features), zones.size // _BLOCKS
+    starts, stops = (places.min(0) // step - 1).clip(0) * step, (places.max(0) // step + 2) * step
+    near = slice(starts[0], stops[0]), slice(starts[1], stops[1])
+    return near, features[near], ((1 - features) ** 3 * (1 - zones.eyes))[near]
 
 
 @dataclass(frozen=True)
@@ -60,9 +73,10 @@ class Complexion:
     @staticmethod
     def of(logs: Floats, zones: Zones, known: Floats | float = 1.0) -> "Complexion":
         """The split of an atlas of log albedo, in which `known` weighs the texels that show skin."""
-        features = np.maximum.reduce([zones.brows, zones.lips, zones.eyes])
-        around = fill(logs, (1 - features) ** 3 * (1 - zones.eyes) * known + np.float32(1e-6))
-        contrast = (logs - around) * per_channel(features, logs)
+        near, features, skin = _round_features(zones)
+        around = fill(logs[near], skin * np.broadcast_to(np.float32(known), logs.shape[:2])[near] + np.float32(1e-6))
+        contrast = np.zeros_like(logs)
+        contrast[near] = (logs[near] - around) * per_channel(features, logs)
         return Complexion(logs - contrast, contrast, known)
 
     @staticmethod
@@ -77,14 +91,17 @@ def _feature_change(
     own: Complexion, start: Complexion, end: Complexion, zones: Zones, tuning: TransferTuning
 ) -> Floats:
     """The factor that best takes one average's features to the other's, channel by channel, on the person's own."""
-    overlap = zones.blurred(start.features * end.features, tuning.feature_width)
-    factor = (overlap + 3e-4) / (zones.blurred(start.features**2, tuning.feature_width) + 3e-4)
+    near, change = _round_features(zones)[0], np.zeros_like(own.features)
+    before, after, brows = start.features[near], end.features[near], per_channel(zones.brows[near], change)
+    overlap = zones.blurred(before * after, tuning.feature_width)
+    factor = (overlap + 3e-4) / (zones.blurred(before**2, tuning.feature_width) + 3e-4)
     factor = np.clip(factor, *tuning.feature_factors)
     # A child's brows can be too faint for any factor, so what it leaves of their darkening is drawn in.
-    rest = np.minimum(zones.blurred(end.features - factor * start.features, 1), 0) * per_channel(zones.brows, factor)
-    change = (factor - 1) * np.clip(own.features, tuning.darkest_feature, 0) + rest
+    rest = np.minimum(zones.blurred(after - factor * before, 1), 0) * brows
+    part = (factor - 1) * np.clip(own.features[near], tuning.darkest_feature, 0) + rest
     if tuning.feature_hue < 1:
-        change += (with_colourfulness(change, tuning.feature_hue) - change) * per_channel(zones.brows, change)
+        part += (with_colourfulness(part, tuning.feature_hue) - part) * brows
+    change[near] = part
     return change
 
 

@@ -11,7 +11,6 @@ from facetide.appearance.anatomy import ANATOMY, Fold, Lines, Pad
 from facetide.appearance.grain import own_creases
 from facetide.appearance.noise import PersonalNoise
 from facetide.arrays import Floats, Span
-from facetide.cores import each
 from facetide.geometry.fields import ramp
 from facetide.geometry.raster import sample
 from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE
@@ -171,14 +170,13 @@ class Creases:
 
     def relief(self, depths: Mapping[str, float]) -> Floats:
         """Millimetres of height, with the named parts of the anatomy at these shares of their full depth."""
-        wanted = {name: float(share) for name, share in depths.items() if share > 0}
-        lacking = [name for name in wanted if name not in self._drawn]
-        self._drawn.update(zip(lacking, each(self._draw, lacking), strict=True))
         heights = np.zeros((RELIEF_SIZE, RELIEF_SIZE), np.float32)
-        for name, share in wanted.items():
+        for name in (name for name, share in depths.items() if share > 0):
+            if name not in self._drawn:
+                self._drawn[name] = self._draw(name)
             for where, patch in self._drawn[name]:
                 part = heights[where]
-                cv2.scaleAdd(_stretched(where, patch), share, part, part)
+                cv2.scaleAdd(_stretched(where, patch), float(depths[name]), part, part)
         return heights
 
     @cached_property

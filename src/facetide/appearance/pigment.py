@@ -9,7 +9,7 @@ import numpy as np
 from facetide.appearance.noise import PersonalNoise
 from facetide.arrays import Floats
 from facetide.geometry.fields import ramp, resize
-from facetide.model.change import DETAIL_SIZE
+from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE
 from facetide.model.face import Face
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 from facetide.model.zones import Zones, zones_of
@@ -38,11 +38,11 @@ def _field(noise: PersonalNoise, size: int, millimetres: float) -> Floats:
 
 def mottling(template: Template, face: Face | None, seed: int) -> Floats:
     """A person's pigment at its fullest, as a detail layer."""
-    zones, noise = zones_of(template, DETAIL_SIZE), PersonalNoise.of(face, seed, "pigment")
+    zones, noise = zones_of(template, COLOUR_SIZE), PersonalNoise.of(face, seed, "pigment")
     fine, middling, broad = (_field(noise, DETAIL_SIZE, wave) for wave in _MOTTLING.wavelengths)
-    freckles = ramp(middling + 0.4 * (fine + broad), *_MOTTLING.rarity) * (1 - zones.beard)
+    freckles = ramp(middling + 0.4 * (fine + broad), *_MOTTLING.rarity) * resize(1 - zones.beard, fine.shape)
     layers = zip(_MOTTLING.strengths, (fine, middling, broad, -freckles), strict=True)
-    return reduce(cv2.add, (strength * layer for strength, layer in layers)) * zones.plain_skin
+    return reduce(cv2.add, (strength * layer for strength, layer in layers)) * resize(zones.plain_skin, fine.shape)
 
 
 def dulling(face: Face, zones: Zones, seed: int) -> Floats:

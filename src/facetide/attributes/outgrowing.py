@@ -1,6 +1,7 @@
 """What a child grows out of. Adding the average growth alone would carry their fat and pout into the adult."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from facetide.attributes.skin import Ramp
 from facetide.attributes.trend import Trend
 from facetide.geometry.fields import ramp
 from facetide.geometry.frames import similarity
+from facetide.landmarks.topology import COUNT
 from facetide.model.face import Face
 from facetide.model.morphable import MorphableModel
 
@@ -58,7 +60,7 @@ class Outgrowing:
         seen = ahead[:, :2] * self.model.template.face[:, None]
         lead = ahead * float(np.vdot(own[:, :2], seen) / (np.vdot(ahead[:, :2], seen) + 1e-9))
         move = -self._lost(_LASTING.shape, age) * (own - lead) - self._lost(_LASTING.lag, age) * lead * _IN_PICTURE
-        return move + self._lost(_LASTING.pout, age) * self._unpouted(self.face.vertices(self.model) + move)
+        return move + self._lost(_LASTING.pout, age) * self._unpouted(self._landmarks + move[:COUNT])
 
     def matured(self, age: float, growth: Floats) -> Floats:
         """What to add to the `growth` to an age: less fat, and calmer eyes.
@@ -71,7 +73,7 @@ class Outgrowing:
         move -= self._gained(_LASTING.fat, age) * pulled(template, BABY_FAT)
         if share := self._gained(_LASTING.calm, age):
             usual = self.model.geometry.mean + self.trend.at(self.trend.offsets, age, self.male)
-            move += share * eyes_narrowed(template, self.face.vertices(self.model) + growth, usual)
+            move += share * eyes_narrowed(template, self._landmarks + growth[:COUNT], usual[:COUNT])
         return move
 
     def in_profile(self, age: float) -> Floats:
@@ -87,6 +89,11 @@ class Outgrowing:
         return max(float(np.interp(age, *course) - np.interp(self.age, *course)), 0)
 
     @property
+    def _landmarks(self) -> Floats:
+        face = self.face
+        return self.model.landmark_geometry(np.concatenate([face.shape, face.expression])) + face.fine[:COUNT]
+
+    @cached_property
     def _usual(self) -> Floats:
         return self.model.geometry.mean + self.trend.at(self.trend.offsets, self.age, self.male)
 

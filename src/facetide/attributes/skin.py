@@ -17,6 +17,7 @@ from facetide.appearance.sagging import ADULT, eyes_kept_open, lifted, sagged, s
 from facetide.appearance.whiskers import whiskers
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
+from facetide.cores import both
 from facetide.geometry.fields import per_channel
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
 from facetide.model.colour import with_colourfulness
@@ -90,15 +91,15 @@ class SkinAging:
 
     def to(self, age: float) -> Change:
         """The Change that takes them to an age."""
-        colour = with_colourfulness(self._average_colour(age), self.face.colourfulness)
+        relief, colour = both(lambda: self._relief(age), lambda: self._average_colour(age))
         before, after = (usual_hair_loss(then, self.male) for then in (self.age, age))
         change = Change(
             self._sagging(age),
-            colour,
+            with_colourfulness(colour, self.face.colourfulness),
             self._detail(age),
             self._smoothing(age),
             hair_years=age - self.age,
-            relief=self._relief(age),
+            relief=relief,
             hairline=receded(self.morphable, before, after),
             hair_loss=after - before,
             teeth=max(_second_teeth(age) - _second_teeth(self.age), 0),

@@ -1,17 +1,14 @@
-"""What the years do to the hair in a photo. `appearance.greying` says when, and `appearance.balding` where."""
+"""What the years do to the colour of the hair in a photo. `appearance.greying` says when."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from facetide.appearance.balding import thins
 from facetide.appearance.greying import GREYING
-from facetide.arrays import Floats, Pixels, Span
+from facetide.arrays import Floats, Pixels
 from facetide.cores import shared_property
 from facetide.landmarks.mesh import Landmarks
-from facetide.model.scene import Scene
-from facetide.rendering.baldness import Scalp
 from facetide.rendering.dye import Dye
 from facetide.rendering.grey import Greyed, grey_beard, grey_brows, grey_scalp
 from facetide.segmentation.facial_hair import Beard, find_beard
@@ -25,7 +22,6 @@ class HairLayers:
 
     head: HeadOfHair
     male: bool
-    scalp: Scalp | None
 
     @shared_property
     def beard(self) -> Beard | None:
@@ -57,39 +53,25 @@ class HairLayers:
 
 
 def prepare_hair(
-    pixels: Pixels,
-    mattes: Mattes,
-    landmarks: Landmarks,
-    seed: int,
-    *,
-    beardless: bool = False,
-    scene: Scene | None = None,
+    pixels: Pixels, mattes: Mattes, landmarks: Landmarks, seed: int, *, beardless: bool = False
 ) -> HairLayers | None:
-    """The hair's layers, or None if the photo misses the head. Say `beardless` of a woman.
-
-    Only with the `scene` can the hair thin.
-    """
-    if (head := HeadOfHair.of(pixels, mattes, landmarks, seed)) is None:
-        return None
-    return HairLayers(head, not beardless, Scalp(head, scene, pixels[head.closeup.box]) if scene else None)
+    """The hair's layers, or None if the photo misses the head. Say `beardless` of a woman."""
+    head = HeadOfHair.of(pixels, mattes, landmarks, seed)
+    return HairLayers(head, not beardless) if head else None
 
 
-def hair_difference(
-    hair: HairLayers | None, from_age: float, to_age: float, shape: tuple[int, ...], losses: Span = (0, 0)
-) -> Floats:
-    """The sRGB levels by which the hair changes between two ages and hair losses, in its photo."""
+def hair_difference(hair: HairLayers | None, from_age: float, to_age: float, shape: tuple[int, ...]) -> Floats:
+    """The sRGB levels by which the hair's colour changes between two ages, in its photo."""
     difference = np.zeros(shape, np.float32)
     greying = GREYING.share(to_age) - GREYING.share(from_age)
-    if hair is None or not (greying or thins(*losses)):
+    if hair is None or not greying:
         return difference
     change = np.zeros_like(hair.head.closeup.fine)
     if greying > 0:
         for layer in hair.greyed(from_age):
             layer.add_to(change, from_age, to_age)
-    elif greying < 0:
+    else:
         hair.dye.add_to(change, from_age, to_age)
     part = difference[hair.head.closeup.box]
     cv2.resize(cv2.merge(list(change)), part.shape[1::-1], part, interpolation=cv2.INTER_CUBIC)
-    if hair.scalp and thins(*losses):
-        hair.scalp.bare(part, *losses)
     return difference

@@ -126,8 +126,10 @@ class PhotoRenderer:
         return lift(self.model.template, pixels, fit.mattes, fit.view, size)
 
     def _crisp(self, difference: Floats) -> Floats:
-        """A painted difference, ready to be enlarged to the photo's pixels."""
-        return cv2.sepFilter2D(difference, -1, _UNBLURRING, _UNBLURRING) if self._box.cell[0] >= 2 else difference
+        """A painted difference, made ready in place to be enlarged to the photo's pixels."""
+        if self._box.cell[0] >= 2:
+            cv2.sepFilter2D(difference, -1, _UNBLURRING, _UNBLURRING, difference)
+        return difference
 
     @shared_property
     def painter(self) -> Painter:

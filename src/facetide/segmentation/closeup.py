@@ -100,9 +100,11 @@ def close_in(pixels: Pixels, mattes: Mattes, landmarks: Landmarks) -> Closeup | 
     low, high = np.clip([head.min(0) - margin, head.max(0) + margin], 0, pixels.shape[1::-1]).astype(int)
     if (high - low).min() < margin:
         return None
-    box = slice(low[1], high[1]), slice(low[0], high[0])
     size = min(_COARSE, landmarks.size)
-    zoom, shape = min(ceil(0.9 * landmarks.size / size), _FINEST), np.rint((high - low) * size / landmarks.size)
+    zoom = min(ceil(0.9 * landmarks.size / size), _FINEST)
+    if zoom == _FINEST and landmarks.size < zoom * size:  # the photo's own pixels will do, and need no resampling
+        size, high = landmarks.size / zoom, high - (high - low) % zoom
+    box, shape = (slice(low[1], high[1]), slice(low[0], high[0])), np.rint((high - low) * size / landmarks.size)
     part = pixels[box]
     while part.shape[1] > 1.9 * zoom * shape[0]:
         part = cv2.pyrDown(part)
