@@ -19,7 +19,7 @@ PORTRAIT_AGE = 7
 _LABEL, _VERSION = "facetide model", 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Model:
     """Everything that `train` learns. `load_model` reads one.
 
@@ -33,6 +33,9 @@ class Model:
     portrait: Pixels
     """The average of many girls of about PORTRAIT_AGE, for the demo."""
     card: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return f"Model({self.card['id']!r})"
 
     def save(self, path: AnyPath) -> None:
         """Write the model as an .npz file."""

@@ -18,7 +18,6 @@ _NOSE = [168, 193, 245, 217, 209, 129, 98, 2, 327, 358, 429, 437, 465, 417]
 _BEARD = [2, 97, 203, 206, 207, 147, 93, 132, 58, 172, 136, 150, 149, 176, 148, 152]
 _BEARD += [377, 400, 378, 379, 365, 397, 288, 361, 323, 376, 427, 426, 423, 326]
 _CHEEKS = [117, 118, 101, 36, 205, 187, 123], [346, 347, 330, 266, 425, 411, 352]
-_CHIN = [17, 405, 335, 424, 431, 378, 152, 149, 211, 204, 106, 181]
 FacePart = Literal["eyes", "nose", "mouth", "jaw"]
 _PARTS = {"eyes": (*_EYES, *_BROWS), "nose": (_NOSE,), "mouth": (topology.OUTER_LIPS,)}
 
@@ -73,10 +72,6 @@ class Zones:
         return self._region(*_CHEEKS, grow=0, feather=6)
 
     @cached_property
-    def chin(self) -> Floats:
-        return self._region(_CHIN, grow=3, feather=12)
-
-    @cached_property
     def beard(self) -> Floats:
         chin_and_throat = self._below(topology.CHIN, -8, 8) * (1 - self._below(topology.CHIN, 45, 12))
         return np.maximum(self._region(_BEARD, grow=3, feather=12), chin_and_throat) * (1 - self.lips)
@@ -105,14 +100,6 @@ class Zones:
     def inner_face(self) -> Floats:
         """The part of the face that is clear of the hair and the outline on nearly everybody."""
         return self._region(topology.OVAL, grow=-5, feather=16)
-
-    @cached_property
-    def frames(self) -> Floats:
-        """(2, S, S) where spectacles cross smooth skin: the bridge of the nose, and the temples."""
-        temples = [139, 162, 127, 234, 227, 143], [368, 389, 356, 454, 447, 372]
-        return np.array(
-            [self._region([8, 193, 122, 6, 351, 417], grow=1, feather=2), self._region(*temples, grow=0, feather=2)]
-        )
 
     @cached_property
     def moustache(self) -> Floats:
