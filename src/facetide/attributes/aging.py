@@ -105,7 +105,9 @@ class Aging:
         trend = self.model.trend
         skin, own_colour = both(lambda: self.skin.to(to), lambda: self._own_colour(to))
         displacement = self._drift(trend.offsets, to) + self.morphable.geometry.offset(self.departure(to))
-        if not self.is_scanned:
+        if self.is_scanned:
+            displacement = displacement + self._drift(trend.on_scans.offsets, to)
+        else:
             displacement = displacement + self.outgrowing.to(to)
             displacement += self.outgrowing.matured(to, displacement)
         return replace(

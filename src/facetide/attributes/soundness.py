@@ -49,6 +49,8 @@ def _aging_claims(model: MorphableModel, aging: AgingModel) -> Iterator[Claim]:
     tables = {"shape": (shapes,), "albedo": (albedos,), "offsets": model.geometry.mean.shape, "log_size": ()}
     for name, shape in (tables | {"half_colour": half}).items():
         yield f"trend of {name}", getattr(trend, name), (2, knots, *shape), None
+    on_scans = trend.on_scans.offsets
+    yield "trend on scans", trend.offsets[:, : on_scans.shape[1]] + on_scans, (2, on_scans.shape[1], _ANY, 3), None
     yield "ages", trend.ages, (max(knots, 2),), None
     yield "covariance", trend.shape_covariance, (2, shapes, shapes), None
     yield "covariance", trend.albedo_covariance, (2, albedos, albedos), None

@@ -8,6 +8,16 @@ from facetide.arrays import Floats
 from facetide.attributes.maturity import maturity
 
 
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """(2, A, V, 3) millimetres to add to the average heads at a trend's first ages. The last holds from then on."""
+
+    offsets: Floats
+
+
+_UNCORRECTED = Correction(np.zeros((2, 1, 1, 3), np.float32))
+
+
 @dataclass(frozen=True)
 class Trend:
     """The average faces, as tables of shape (2, A, ...): female and male, at each of `ages`."""
@@ -25,10 +35,13 @@ class Trend:
     shape_covariance: Floats
     albedo_covariance: Floats
     """(2, K, K) of the coefficients of women and of men, about the average of their age."""
+    on_scans: Correction = _UNCORRECTED
+    """To the children as 3D scans show them. Photos of teenagers have narrower jaws, and other brows and lips."""
 
     def at(self, table: Floats, age: float, male: float) -> Floats:
         """One of the tables, between its ages and sexes."""
-        weights = np.outer([1 - male, male], age_weights(self.ages, np.array([age]))[0]).astype(np.float32)
+        hats = age_weights(self.ages[: table.shape[1]], np.array([age]))[0]
+        weights = np.outer([1 - male, male], hats).astype(np.float32)
         return np.tensordot(weights[weights != 0], table[weights != 0], 1)
 
     def colour(self, age: float, male: float) -> Floats:

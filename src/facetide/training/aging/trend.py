@@ -7,9 +7,9 @@ from scipy.optimize import minimize_scalar
 from scipy.spatial import procrustes
 
 from facetide.arrays import Floats
-from facetide.attributes.trend import Trend
+from facetide.attributes.trend import Correction, Trend
 from facetide.fitting.photo import along_skin
-from facetide.geometry.fields import blur, ramp
+from facetide.geometry.fields import blur, ramp, resize
 from facetide.geometry.frames import similarity
 from facetide.geometry.raster import sample
 from facetide.landmarks import marks, topology
@@ -32,8 +32,8 @@ _FRONTAL = 18.0, 10.0
 """Degrees of yaw within which both ears, and both sides of the neck, come into view."""
 _USUAL_PITCH = -7.0
 """Degrees of the template in a level portrait."""
+_GROWN_KNOT = int(np.searchsorted(KNOTS, GROWN))
 _BATCH = 256
-_BLOCK = COLOUR_SIZE // WEIGHT_SIZE
 
 
 def _mean_heads(prior: MorphableModel, fits: Sequence[Fitted], design: Design, weights: Floats) -> Floats:
@@ -72,8 +72,11 @@ def _on_neck(model: MorphableModel) -> Floats:
     return ramp(model.geometry.mean[:, 1], -45, -80) * (1 - model.template.near_weights.sum(1)).clip(0)
 
 
-def _with_growth(heads: Floats, model: MorphableModel, growth: Growth) -> Floats:
-    """The photographed heads with the depth, skull and ears of the scanned children, and half their front view."""
+def _with_growth(heads: Floats, model: MorphableModel, growth: Growth) -> tuple[Floats, Floats]:
+    """The photographed heads with the depth, skull and ears of the scanned children.
+
+    The first have half of their front view, for photos, and the second all of it, for scans.
+    """
     template, zones = model.template, zones_of(model.template, COLOUR_SIZE)
     heads = _in_line(heads, model.geometry.mean, template)
     scanned = grown_back(heads, KNOTS, (growth.offsets + mirrored(template, growth.offsets)) / 2, growth)
@@ -83,33 +86,34 @@ def _with_growth(heads: Floats, model: MorphableModel, growth: Growth) -> Floats
         heads[index][:, :2] = front(heads[index][:, :2])
     painted = zones.blurred(np.maximum.reduce([zones.eyes, zones.brows, zones.lips]), 6)
     share = np.maximum(_FROM_PHOTOS * zones.blurred(zones.face, 6), ramp(painted, 0, 0.6))
-    shares = np.outer(sample(share, template.texels(COLOUR_SIZE)), (1, 1, 0))
-    shares[:, 0] = np.maximum(shares[:, 0], _on_neck(model))
-    return scanned + shares * (heads - scanned)
+    neck = np.outer(_on_neck(model), (1, 0, 0))
+    shares = np.maximum(np.outer(sample(share, template.texels(COLOUR_SIZE)), (1, 1, 0)), neck)
+    return scanned + shares * (heads - scanned), scanned + neck * (heads - scanned)
 
 
 def _mean_colours(fits: Sequence[Fitted], design: Design) -> Floats:
-    """(P, 256, 128, 3) from each texel's own regression, on the photos that show skin there or opposite."""
-    count, half = design.columns.shape[1], WEIGHT_SIZE // 2
-    curvature = np.zeros((WEIGHT_SIZE, half, count, count))
-    slope = np.zeros((count, COLOUR_SIZE, COLOUR_SIZE // 2, 3), np.float32)
+    """(P, 256, 128, 3) from each texel's own regression, on the photos that show skin there or opposite.
+
+    The weights are interpolated from a coarse atlas. So are the normal equations, which are linear in them.
+    """
+    count, half = design.columns.shape[1], COLOUR_SIZE // 2
+    finer = resize(np.eye(WEIGHT_SIZE, dtype=np.float32), (COLOUR_SIZE, WEIGHT_SIZE))
+    curvature = np.zeros((WEIGHT_SIZE, WEIGHT_SIZE, count, count))
+    slope = np.zeros((count, COLOUR_SIZE, COLOUR_SIZE, 3), np.float32)
     for start in range(0, len(fits), _BATCH):
         batch, columns = fits[start : start + _BATCH], design.columns[start : start + _BATCH]
         weights = np.array([fit.weight * (0.1 + 0.9 * fit.colourfulness) for fit in batch], np.float32) / 255
-        logs = np.array([fit.logs() for fit in batch]).reshape(len(batch), WEIGHT_SIZE, _BLOCK, WEIGHT_SIZE, -1)
-        logs = (logs * weights[:, :, None, :, None]).reshape(len(batch), COLOUR_SIZE, COLOUR_SIZE, 3)
-        both = np.tensordot(columns.T, logs, 1)
-        slope += (both + both[:, :, ::-1])[:, :, : COLOUR_SIZE // 2]
-        curvature += np.tensordot(
-            (weights + weights[..., ::-1])[..., :half], columns[:, None] * columns[..., None], (0, 0)
-        )
-    blocks = slope.reshape(count, WEIGHT_SIZE, _BLOCK, half, -1).transpose(1, 3, 0, 2, 4)
-    effects = np.linalg.solve(curvature + design.penalty, blocks.reshape(WEIGHT_SIZE, half, count, -1))
-    return effects.reshape(blocks.shape).transpose(2, 0, 3, 1, 4).reshape(slope.shape).astype(np.float32)
+        logs = np.array([fit.logs() for fit in batch])
+        slope += np.tensordot(columns.T, logs * (finer @ weights @ finer.T)[..., None], 1)
+        curvature += np.tensordot(weights, columns[:, None] * columns[..., None], (0, 0))
+    across, slope = finer[:half] + finer[:half, ::-1], (slope + slope[:, :, ::-1])[:, :, :half]
+    curvatures = (np.tensordot(across, np.tensordot(down, curvature, 1), 1) for down in finer)
+    rows = [np.linalg.solve(row + design.penalty, slope[:, y].swapaxes(0, 1)) for y, row in enumerate(curvatures)]
+    return np.array(rows, np.float32).transpose(2, 0, 1, 3)
 
 
 def _calmed(colours: Floats, template: Template) -> Floats:
-    """Beyond the face few photos show skin, and the regression's blocks would show."""
+    """The colours blurred beyond the face, where few photos show skin."""
     inner = zones_of(template, COLOUR_SIZE).inner_face[:, : COLOUR_SIZE // 2, None]
     blurred = np.array([blur(half, 3.0) for half in colours])
     return blurred + inner * (colours - blurred)
@@ -147,12 +151,9 @@ def _coefficients(model: MorphableModel, heads: Floats) -> Floats:
     return (targets.reshape(*heads.shape[:2], -1) @ modes @ np.linalg.inv(normal))[..., : model.shape_size]
 
 
-def _usual_heads(corpus: Corpus) -> Floats:
-    """(2, A, V, 3), all level and of one size."""
-    model, heads = corpus.model, _photographed_heads(corpus)
-    if corpus.growth is not None:
-        heads = _with_growth(heads, model, corpus.growth)
-    adults = heads[:, np.searchsorted(KNOTS, GROWN)].copy()
+def _evened(heads: Floats, model: MorphableModel) -> Floats:
+    """(2, A, V, 3) heads, all level and of one size."""
+    heads, adults = heads.copy(), heads[:, _GROWN_KNOT]
     centre, size = _centre_and_size(model.geometry.mean, model.template)
     for index in np.ndindex(heads.shape[:2]):
         heads[index] = _levelled(heads[index], adults[index[0]])
@@ -163,10 +164,12 @@ def _usual_heads(corpus: Corpus) -> Floats:
 
 def learn_trend(corpus: Corpus, norms: Norms) -> Trend:
     """The average face of each age and sex."""
-    model, design, growth, heads = corpus.model, corpus.design, corpus.growth, _usual_heads(corpus)
-    sizes = log_sizes(norms, KNOTS)
+    model, design, growth, heads = corpus.model, corpus.design, corpus.growth, _photographed_heads(corpus)
+    sizes, scanned = log_sizes(norms, KNOTS), heads
     if growth is not None:
+        heads, scanned = _with_growth(heads, model, growth)
         sizes = grown_back(sizes, KNOTS, growth.log_sizes, growth)
+    heads, scanned = _evened(heads, model), _evened(scanned, model)
     colours = _calmed(_mean_colours(corpus.fits, design), model.template)
     albedos = np.array([fit.albedo for fit in corpus.fits])
     unseen = _coefficients(model, heads) @ unknown_shape(model, corpus.examples)
@@ -179,4 +182,5 @@ def learn_trend(corpus: Corpus, norms: Norms) -> Trend:
         by_sex_and_age(colours),
         _covariances(corpus.shapes, design),
         _covariances(albedos, design),
+        Correction((scanned - heads)[:, : _GROWN_KNOT + 1].astype(np.float32)),
     )

@@ -72,7 +72,8 @@ def own_trend(
     """
     mean, gaps, log_sizes = model.geometry.mean, [], log_sizes - cohort.expected(trend, trend.log_size)
     usual_shapes = cohort.expected(trend, trend.shape)
-    for row, usual in enumerate(mean + cohort.expected(trend, trend.offsets)):
+    scanned = mean + cohort.expected(trend, trend.offsets) + cohort.expected(trend, trend.on_scans.offsets)
+    for row, usual in enumerate(scanned):
         # The old trend corrects what photos miss, so a photo is compared with the photos that it came from.
         usual = model.geometry(usual_shapes[row]) if cohort.is_photo[row] else usual
         head = model.geometry(shapes[row])
