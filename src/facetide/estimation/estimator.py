@@ -6,6 +6,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.attributes.maturity import years
+from facetide.estimation.convnet import ConvNet
 from facetide.estimation.descriptors import Describer, portrait
 from facetide.estimation.perceptron import Perceptron, sigmoid
 from facetide.geometry.frames import Cuttable
@@ -50,8 +51,11 @@ class Estimator:
     describer: Describer
     perceptron: Perceptron
     calibration: Calibration
+    convnets: tuple[ConvNet, ...] = ()
+    """Their answers are averaged with the perceptron's. They need tens of thousands of photos to learn from."""
 
     def estimate(self, pixels: Cuttable, landmarks: Landmarks) -> Estimate:
         """The age and sex of the face that has these landmarks."""
-        answer = self.perceptron(self.describer(portrait(pixels, landmarks), landmarks))
-        return Estimate(*map(float, self.calibration(*answer)))
+        picture = portrait(pixels, landmarks)
+        answers = [self.perceptron(self.describer(picture, landmarks)), *(net(picture) for net in self.convnets)]
+        return Estimate(*map(float, self.calibration(*np.mean(answers, 0))))

@@ -33,7 +33,7 @@ class Network:
         cells = u_net(
             inputs,
             len(self.layers[-1].bias) // 4,
-            lambda maps, _outputs, _side, stride: _convolved(maps, next(layers), stride),
+            lambda maps, _outputs, _side, stride: convolved(maps, next(layers), stride),
             lambda maps: np.maximum(maps, 0, out=maps),
             lambda maps: cv2.resize(maps, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST),
         )
@@ -59,7 +59,8 @@ def u_net(
     return layer(maps, 4 * outputs, 1, 1)
 
 
-def _convolved(maps: Floats, layer: ConvLayer, stride: int) -> Floats:
+def convolved(maps: Floats, layer: ConvLayer, stride: int) -> Floats:
+    """(H, W, C) maps after one layer, with zeros beyond their edges."""
     side, margin = len(layer.kernel), (len(layer.kernel) - 1) // 2
     padded = cv2.copyMakeBorder(maps, *[margin] * 4, cv2.BORDER_CONSTANT)
     patches = sliding_window_view(padded, layer.kernel.shape[:3])[::stride, ::stride, 0]

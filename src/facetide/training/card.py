@@ -18,8 +18,8 @@ _AGE_BANDS = 0, 6, 13, 20, 35, 50, 70, 121
 
 def write_card(examples: Sequence[Example], held_out: HeldOut, trend: Trend, fitted: int) -> dict[str, Any]:
     """A new model's card, as JSON values."""
-    ages, male = np.array([(example.age, example.male) for example in examples]).T
-    groups = np.array([example.group for example in examples])
+    ages, male = np.array([(example.age, example.male) for example in examples])[held_out.faces].T
+    groups = np.array([example.group for example in examples])[held_out.faces]
 
     def errors(chosen: Mask) -> dict[str, float]:
         covered = (held_out.low <= ages) & (ages <= held_out.high)

@@ -16,7 +16,7 @@ _BATCH = 16
 _RATE = 6e-3
 
 
-class _Layer(nn.Module):
+class Layer(nn.Module):
     """A convolution with batch normalisation. Its kernel is kept as a matrix, which Muon needs."""
 
     def __init__(self, inputs: int, outputs: int, side: int) -> None:
@@ -46,7 +46,7 @@ class Student(nn.ModuleList):
 
         def layer(maps: torch.Tensor, outputs: int, side: int, stride: int) -> torch.Tensor:
             if (number := next(numbers)) == len(self):
-                self.append(_Layer(maps.shape[1], outputs, side))
+                self.append(Layer(maps.shape[1], outputs, side))
             return self[number](maps, stride)
 
         return nn.functional.pixel_shuffle(u_net(inputs, count, layer, torch.relu_, nn.Upsample(scale_factor=2)), 2)

@@ -8,7 +8,7 @@ from skimage.data import astronaut
 from facetide.attributes.maturity import maturity
 from facetide.estimation.descriptors import portrait
 from facetide.landmarks.search import find_faces
-from facetide.training.estimation.estimator import balance, calibrate, train_estimator
+from facetide.training.estimation.estimator import balance, calibrate, train_estimator, with_convnet
 
 PHOTO = astronaut()[:256, 100:356].copy()
 AGES = np.linspace(2, 80, 32)
@@ -73,7 +73,7 @@ def test_holds_only_a_few_megabytes_of_numbers(trained):
     def size(value):
         if is_dataclass(value):
             return sum(size(getattr(value, field.name)) for field in fields(value))
-        assert isinstance(value, np.ndarray | float | int)
+        assert isinstance(value, np.ndarray | float | int) or value == ()
         return np.asarray(value).nbytes
 
     assert size(trained[0]) < 4e6
@@ -83,6 +83,26 @@ def test_is_repeatable_and_undecided_when_no_sex_is_known(face):
     (estimator, first), (_, second) = (train(face, AGES[::4], np.full(8, np.nan)) for _ in range(2))
     assert np.array_equal(first.age, second.age)
     assert estimator.estimate(PHOTO, face).male == pytest.approx(0.5)
+
+
+def test_a_second_networks_answers_are_averaged_in_and_calibrated_on_the_faces_that_it_has_not_seen(trained, face):
+    def says_thirty(_picture):
+        return np.array([maturity(30), 0])
+
+    unseen = {number: (portrait(PHOTO, face), face) for number in range(0, 32, 2)}
+    joined, held_out = with_convnet(*trained[:2], says_thirty, unseen, np.column_stack([AGES, MALE, np.ones(32)]))
+    assert maturity(held_out.age) == pytest.approx((maturity(trained[1].age[::2]) + maturity(30)) / 2)
+    assert np.mean((held_out.low <= AGES[::2]) & (held_out.high >= AGES[::2])) >= 0.7
+    alone, together = (each.estimate(person(face, 7, 0), face).age for each in (trained[0], joined))
+    assert maturity(together) == pytest.approx((maturity(alone) + maturity(30)) / 2)
+
+
+def test_the_bundled_convolutional_network_tells_a_girl_from_a_woman_by_itself(model, face):
+    (convnet,) = model.estimator.convnets
+    girl, woman = convnet(portrait(model.portrait, find_faces(model.portrait)[0])), convnet(portrait(PHOTO, face))
+    assert maturity(3) < girl[0] < maturity(12)
+    assert maturity(20) < woman[0] < maturity(50)
+    assert woman[1] < 0
 
 
 def test_calibration_recovers_known_errors_and_odds():

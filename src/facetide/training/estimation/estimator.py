@@ -1,16 +1,17 @@
 """Training the age and sex estimator, and calibrating it on faces held out by cross-validation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 from threadpoolctl import threadpool_limits
 
-from facetide.arrays import Floats
+from facetide.arrays import Floats, Indices
 from facetide.attributes.maturity import maturity
+from facetide.estimation.convnet import ConvNet
 from facetide.estimation.descriptors import Portrait
 from facetide.estimation.estimator import Calibration, Estimator
 from facetide.landmarks.mesh import Landmarks
@@ -33,12 +34,21 @@ _SMALLEST_SET = 0.1
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Each training photo's Estimate from a network that had not seen it."""
+    """The Estimates of some training photos, from networks that had not seen them."""
 
     age: Floats
     low: Floats
     high: Floats
     male: Floats
+    faces: Indices
+    """The photos' numbers."""
+    answers: Floats
+    """(faces, views, 2) before their calibration."""
+
+
+def _views(picture: Portrait, landmarks: Landmarks, face: int, count: int) -> list[tuple[Portrait, Landmarks]]:
+    """A portrait and degraded copies of it, which are always the same for one number of face."""
+    return list(islice(snapshots(picture, landmarks, np.random.default_rng(face)), count))
 
 
 def calibrate(answers: Floats, ages: Floats, male: Floats, weights: Floats) -> Calibration:
@@ -88,7 +98,7 @@ def train_estimator(
     random = np.random.default_rng(0)
 
     def views(face: int, number: int) -> list[tuple[Portrait, Landmarks]]:
-        return list(islice(snapshots(portraits[face], landmarks[face], np.random.default_rng(face)), number))
+        return _views(portraits[face], landmarks[face], face, number)
 
     def describe(face: int) -> Floats:
         return np.array([describer(*view) for view in views(face, _VIEWS)])
@@ -112,4 +122,25 @@ def train_estimator(
             progress(1 - (1 - _DESCRIBING_SHARE) * (1 - fold / _FOLDS))
 
     calibration = calibrate(answers, ages, male, weights)
-    return Estimator(describer, perceptron, calibration), HeldOut(*calibration(*answers[:, 0].T))
+    return Estimator(describer, perceptron, calibration), HeldOut(
+        *calibration(*answers[:, 0].T), np.arange(count), answers
+    )
+
+
+def with_convnet(
+    estimator: Estimator,
+    held_out: HeldOut,
+    convnet: ConvNet,
+    unseen: Mapping[int, tuple[Portrait, Landmarks]],
+    labels: Floats,
+) -> tuple[Estimator, HeldOut]:
+    """The estimator with a convolutional network beside it, calibrated anew on the faces that this had not seen.
+
+    `labels` has a row of age, male and weight for each of all the faces.
+    """
+    faces = np.array([*unseen])
+    own = [[convnet(picture) for picture, _ in _views(*seen, face, _VIEWS)] for face, seen in unseen.items()]
+    answers = (held_out.answers[faces] + own) / 2
+    calibration = calibrate(answers, *labels[faces].T)
+    joined = replace(estimator, calibration=calibration, convnets=(convnet,))
+    return joined, HeldOut(*calibration(*answers[:, 0].T), faces, answers)

@@ -13,19 +13,20 @@ _LEARNING_RATE, _WARM_UP_STEPS, _MOMENTUM, _DECAY = 0.04, 20, 0.9, 0.01
 _INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.3, 0.2
 _LABEL_SPREAD = 0.12
 """In maturity: a face also teaches the stages next to its own."""
-_SEX_WEIGHT = 0.5
+SEX_WEIGHT = 0.5
 """Of the loss on sex, where the loss on age counts 1."""
 _MOST_BOOST = 3
 """How many times more than a typical face one of a rare age may count."""
 
 
-def _soft_labels(ages: Floats) -> Floats:
+def soft_labels(ages: Floats) -> Floats:
+    """(N, stages) probabilities about each age."""
     return softmax(-0.5 * ((maturity(ages)[:, None] - STAGES) / _LABEL_SPREAD) ** 2)
 
 
 def age_balance(ages: Floats) -> Floats:
     """Weights that sum to 1 and make all stages about equally common, so that children are not pulled to the mean."""
-    labels = _soft_labels(ages)
+    labels = soft_labels(ages)
     rarity = 1 / (labels @ labels.mean(0))
     weights = np.minimum(rarity, _MOST_BOOST * np.median(rarity))
     return weights / weights.sum()
@@ -45,7 +46,7 @@ def gradients(network: Perceptron, inputs: Floats, labels: Floats, kept: Floats)
     hidden = sums * slopes
     logits = hidden @ network.output_weights + network.output_biases
     errors = np.hstack([softmax(logits[:, :-1]), sigmoid(logits[:, -1:])]) - labels
-    errors[:, -1] = _SEX_WEIGHT * np.nan_to_num(errors[:, -1])
+    errors[:, -1] = SEX_WEIGHT * np.nan_to_num(errors[:, -1])
     errors /= len(inputs)
     hidden_errors = errors @ network.output_weights.T * slopes
     return [inputs.T @ hidden_errors, hidden_errors.sum(0), hidden.T @ errors, errors.sum(0)]
@@ -55,7 +56,7 @@ def fit_perceptron(features: Floats, ages: Floats, male: Floats, weights: Floats
     """A network for (faces, views, 2, D) features. Faces are drawn by their weight, which is 0 to hold one out."""
     random = np.random.default_rng(seed)
     count, views, _, width = features.shape
-    labels = np.column_stack([_soft_labels(ages), male]).astype(np.float32)
+    labels = np.column_stack([soft_labels(ages), male]).astype(np.float32)
     parameters = [
         random.standard_normal((width, _HIDDEN_UNITS), np.float32) * 0.3 / width**0.5,
         np.zeros(_HIDDEN_UNITS, np.float32),

@@ -33,7 +33,7 @@ def _refiner(data: Data, _: Stages, file: Path) -> None:
 def _model(data: Data, stages: Stages, file: Path) -> None:
     from facetide.training.pipeline import learn_model
 
-    learn_model(data.everyday_photos(), data.home("heads"), stages).save(file)
+    learn_model(data.everyday_photos(), data.home("heads"), stages, convolutional=True).save(file)
 
 
 def _motion(data: Data, stages: Stages, file: Path) -> None:
