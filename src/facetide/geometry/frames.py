@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import halved_by_area, pixel_grid
+from facetide.geometry.fields import halved_by_area
 
 LONGEST_STEP = 1.6
 """Pixels between samples, beyond which a picture is first halved so that it does not alias."""
@@ -114,7 +114,11 @@ class Window:
         for _ in range(halvings):
             part, matrix = cv2.pyrDown(part), matrix / 2
         if flow is not None:
-            places = cv2.transform(pixel_grid(flow.shape) + flow, matrix)
+            places = cv2.transform(flow, matrix)
+            across, down = (np.arange(side, dtype=np.float32) for side in flow.shape[1::-1])
+            steps, numbers = (matrix[0] + 1j * matrix[1]).astype(np.complex64), places.view(np.complex64)[..., 0]
+            numbers += steps[0] * across  # as complex numbers, NumPy adds vectors many times as fast
+            numbers += steps[1] * down[:, None]
             return cv2.remap(part, places, None, interpolation, None, border, ground)
         flags = interpolation | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(part, matrix, (self.size, self.size), None, flags, border, ground)

@@ -5,6 +5,7 @@ Texture is kept as by Tiddeman, Burt and Perrett (2001), on differences of Gauss
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.cores import streamed
 from facetide.geometry.box import Box
-from facetide.geometry.fields import blur, per_channel, ramp, resize
+from facetide.geometry.fields import bands, blur, halved_by_area, per_channel, ramp, resize
 from facetide.geometry.frames import Similarity, similarity
 from facetide.io.images.photo import read_photo
 from facetide.landmarks.delineation import Delineation, combined
@@ -28,21 +29,31 @@ _MOST_GAIN = 2.5
 """What many faces have in common in a fine band is mostly chance, and must not be blown up into a pattern."""
 _NOISE = 0.15
 """Grey levels."""
+_LEAST_BLUR, _FEWEST_CELLS = 2, 16
+"""A field with this many cells of blur can be enlarged unseen. No picture is halved below so many cells."""
 
 
 def texture_bands(pixels: np.ndarray, scale: float) -> list[Floats]:
     """Three (H, W) bands of brightness, from the finest."""
-    brightness = luma(pixels.astype(np.float32, copy=False))
+    brightness = np.empty(pixels.shape[:2], np.float32)
+    for rows in bands(pixels):
+        brightness[rows] = luma(pixels[rows].astype(np.float32, copy=False))
     levels = [brightness, *(blur(brightness, width * scale) for width in _BANDS)]
-    return [levels[index] - levels[index + 1] for index in range(len(_BANDS))]
+    return [np.subtract(finer, coarser, out=finer) for finer, coarser in pairwise(levels)]
 
 
-def restoration(bands: Sequence[Floats], strengths: Sequence[Floats], scale: float) -> Floats:
+def restoration(texture: Sequence[Floats], strengths: Sequence[Floats], scale: float) -> Floats:
     """The brightness to add to some bands, so that round each place they are as strong as `strengths` are there."""
-    added = np.zeros_like(bands[0])
-    for band, strength, width in zip(bands, strengths, _BANDS, strict=True):
-        wanted, own = (blur(image, 3 * width * scale) + _NOISE for image in (strength, np.abs(band)))
-        added += band * (np.clip(wanted / own, 1 / _MOST_GAIN, _MOST_GAIN) - 1)
+    added = np.zeros_like(texture[0])
+    for band, strength, width in zip(texture, strengths, _BANDS, strict=True):
+        # Strengths are smooth, so they are compared on coarser cells.
+        shrunk = strength, np.abs(band)
+        sigma = 3 * width * scale
+        while sigma >= _LEAST_BLUR * 2 and min(shrunk[0].shape) >= _FEWEST_CELLS:
+            shrunk, sigma = (halved_by_area(shrunk[0]), halved_by_area(shrunk[1])), sigma / 2
+        wanted, own = (blur(image, sigma) + _NOISE for image in shrunk)
+        gain = np.clip(wanted / own, 1 / _MOST_GAIN, _MOST_GAIN) - 1
+        cv2.accumulateProduct(band, resize(gain, band.shape), added)
     return added
 
 
