@@ -165,7 +165,7 @@ def test_no_picture_is_cropped(aged, count, tmp_path):
     framed = np.full((200, 140, 3), (0, 255, 0), np.uint8)
     framed[4:-4, 4:-4] = 128
     picture = replace(aged[0], draw=lambda: read_photo(framed), head=None)
-    (path,) = facetide.poster(replace(aged, public=[picture] * count), tmp_path / "p.png", layout="upright")
+    (path,) = facetide.poster(replace(aged, poster_pictures=[picture] * count), tmp_path / "p.png", layout="upright")
     green = cv2.inRange(np.array(Image.open(path)), (0, 200, 0), (80, 255, 80))
     _, nesting = cv2.findContours(green, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     assert (nesting[0, :, 3] >= 0).sum() == count  # each frame is closed

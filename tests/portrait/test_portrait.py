@@ -205,7 +205,7 @@ def test_a_folder_gives_the_hosts_that_suit_best(model, tmp_path):
 
 def test_a_poster_shows_a_grown_child_as_a_portrait(model, grown):
     def shown(age, **options):
-        return facetide.age(model.portrait, age, **GIRL, **options).public[0].to_array()
+        return facetide.age(model.portrait, age, **GIRL, **options).poster_pictures[0].to_array()
 
     assert (shown(25) == grown).all()
     assert shown(11).shape == shown(25, own_photo=True).shape == model.portrait.shape

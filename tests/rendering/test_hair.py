@@ -14,7 +14,6 @@ from facetide.model.colour import luma
 from facetide.rendering.hair import hair_difference, prepare_hair
 from facetide.segmentation.logistic import Classifiers, Logistic
 from facetide.segmentation.mattes import segment
-from facetide.segmentation.view import within
 
 HAIR, CHEEK, WALL = np.s_[35:55, 195:250], np.s_[118:135, 195:210], np.s_[20:150, 320:350]
 
@@ -142,7 +141,7 @@ def test_hair_that_the_photos_edge_cuts_turns_grey_up_to_that_edge(head):
     photo, (_, mattes, face) = with_hair(head, (30, 25, 22))[40:], head
     face = replace(face, points=face.points - np.float32([0, 40, 0]))
     window = replace(mattes.window, centre=mattes.window.centre - (0, 40))
-    seen = within(window, photo.shape)
+    seen = window.on_photo(photo.shape)
     mattes = replace(mattes, window=window, hair=mattes.hair * seen, person=mattes.person * seen)
     lighter = grey_hair(photo, mattes, face, 30, 80, seed=0) - photo
     assert lighter[:3, 205:245].mean() > 0.8 * lighter[10:20, 205:245].mean() > 40

@@ -23,7 +23,7 @@ from facetide.io.tables.reading import Row
 from facetide.landmarks.export import write_delineation
 from facetide.notes import noting
 from facetide.stimuli.marked_photos import MarkedPhoto, inputs_of
-from facetide.stimuli.recipes import Maker, Recipe, Verb
+from facetide.stimuli.recipes import Recipe, RecipeCache, Verb
 
 _LONGEST_CHAIN = 30
 """The most rows that may each build on the last."""
@@ -78,7 +78,7 @@ class Plans:
                 self.jobs[row.line] = self._planned(row)
             except (FacetideError, OSError, ValueError) as error:
                 self.jobs[row.line] = error
-        perform = partial(_perform, Maker(model))
+        perform = partial(_perform, RecipeCache(model))
         return JobTable(rows, self.columns[0], lambda row: [*self.files[row.line]], self._job, perform)
 
     def _job(self, row: Row) -> Job:
@@ -141,7 +141,7 @@ def _output(row: Row, path: Path) -> Path:
 
 
 @one_blas_thread()
-def _perform(maker: Maker, arguments: dict[str, Any]) -> JobResult:
+def _perform(maker: RecipeCache, arguments: dict[str, Any]) -> JobResult:
     recipe, (output, *templates) = arguments["recipe"], arguments["writes"]
     files = [check_output(output, PHOTO_SUFFIXES), *map(check_output, templates)]
     with noting() as notes:

@@ -22,10 +22,7 @@ class Box:
     @staticmethod
     def around(points: Floats, margin: float, within: "Box") -> "Box":
         """The pixels within `margin` of the (N, 2) points' extent, each its own cell."""
-        start, stop = (
-            np.array([within.left, within.top]),
-            np.array([within.left + within.width, within.top + within.height]),
-        )
+        start, stop = within.corners
         axes = np.ascontiguousarray(points.T)  # NumPy is slow to reduce along a long, narrow array
         left, top = np.clip(np.floor(axes.min(1) - margin), start, stop - 1).astype(int).tolist()
         right, bottom = np.clip(np.ceil(axes.max(1) + margin), (left + 1, top + 1), stop).astype(int).tolist()
@@ -43,8 +40,12 @@ class Box:
 
     def even(self, within: "Box") -> "Box":
         """The box grown to even corners, as far as `within` allows."""
-        corners = np.array([[self.left, self.top], [self.left + self.width + 1, self.top + self.height + 1]])
-        return Box.around(corners // 2 * 2, 0, within)
+        return Box.around((self.corners + np.array([[0], [1]])) // 2 * 2, 0, within)
+
+    @property
+    def corners(self) -> np.ndarray:
+        """The (x, y) of its first pixel, and of the one just past its last."""
+        return np.array([[self.left, self.top], [self.left + self.width, self.top + self.height]])
 
     @property
     def cell(self) -> Floats:

@@ -54,7 +54,7 @@ def weld(points: Floats) -> Indices:
     return cells(points, _WELD * max(map(np.ptp, points.T)))
 
 
-def averaged(values: np.ndarray, groups: Indices) -> Floats:
+def group_means(values: np.ndarray, groups: Indices) -> Floats:
     """The mean of the (N, C) values in each numbered group."""
     return np.column_stack([np.bincount(groups, column) for column in values.T]) / np.bincount(groups)[:, None]
 

@@ -12,6 +12,8 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.geometry.fields import halved_by_area
 
+UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+"""Its corners, in order round it."""
 LONGEST_STEP = 1.6
 """Pixels between samples, beyond which a picture is first halved so that it does not alias."""
 _LARGE = 12_000_000
@@ -87,6 +89,11 @@ class Window:
         """The (2, 3) affine map from this window's coordinates to another's."""
         return cv2.invertAffineTransform(other.matrix) @ np.vstack([self.matrix, [0, 0, 1]])
 
+    def on_photo(self, shape: tuple[int, ...]) -> Floats:
+        """1 where the window lies on a photo of this shape, and 0 beyond it."""
+        corners = self.from_photo(UNIT_SQUARE * shape[1::-1] - 0.5)
+        return cv2.fillConvexPoly(np.zeros((self.size, self.size), np.float32), np.rint(corners).astype(np.int32), 1)
+
     def cut(
         self,
         photo: Cuttable,
@@ -104,7 +111,7 @@ class Window:
         if isinstance(photo, Pyramid):
             halved = replace(self, centre=self.centre - photo.origin(halvings)).scaled(0.5**halvings)
             return halved.cut(photo.halved(halvings), border, interpolation, ground=ground, flow=flow)
-        corners = self.to_photo(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.size + 3.0) - 2)
+        corners = self.to_photo(UNIT_SQUARE * (self.size + 3.0) - 2)
         limit = np.array(photo.shape[1::-1])
         low = np.clip(np.floor(corners.min(0)) - 1, 0, limit - 1).astype(int)
         high = np.clip(np.ceil(corners.max(0)) + 2, low + 1, limit).astype(int)
@@ -139,6 +146,11 @@ class Similarity:
     def inverse(self) -> "Similarity":
         """The transform that undoes this one."""
         return Similarity(1 / self.scale, self.rotation.T, -self.translation @ self.rotation / self.scale)
+
+    def window(self, size: int) -> Window:
+        """The window that this 2D transform takes a picture of `size` pixels a side to."""
+        angle = float(np.arctan2(self.rotation[1, 0], self.rotation[0, 0]))
+        return Window(self(np.full(2, (size - 1) / 2)), size * self.scale, angle, size)
 
     def then(self, other: "Similarity") -> "Similarity":
         """This transform followed by another."""

@@ -18,7 +18,7 @@ Details = dict[str, str]
 """Values by the name of their label."""
 
 
-def typed(settings: Settings, name: str, most_lines: int = _MOST_LINES) -> str:
+def printable_text(settings: Settings, name: str, most_lines: int = _MOST_LINES) -> str:
     """The text of an option, tidied for print."""
     what, longest = f"the text of '{OPTIONS[name].title}'", OPTIONS[name].kind.control()["maxlength"]
     lines = [" ".join(line.split()) for line in unicodedata.normalize("NFC", getattr(settings, name)).splitlines()]
@@ -61,29 +61,29 @@ class PosterText:
     @staticmethod
     def of(settings: Settings) -> "PosterText":
         """The appeal that the settings give, or a UsageError."""
-        wording = Wording.of(settings.language, typed(settings, "label", most_lines=100))
-        heading, link = typed(settings, "heading"), typed(settings, "link")
+        wording = Wording.of(settings.language, printable_text(settings, "label", most_lines=100))
+        heading, link = printable_text(settings, "heading"), printable_text(settings, "link")
         case = {
             "missing-since": wording.day(settings.missing_since) if settings.missing_since else None,
-            "missing-from": typed(settings, "missing_from"),
+            "missing-from": printable_text(settings, "missing_from"),
             "born": wording.day(settings.born) if settings.born else None,
-            "case-number": typed(settings, "case_number"),
+            "case-number": printable_text(settings, "case_number"),
         }
         description = {
             "sex": settings.sex and wording.labels[settings.sex],
-            "height": typed(settings, "height"),
-            "build": typed(settings, "build"),
+            "height": printable_text(settings, "height"),
+            "build": printable_text(settings, "build"),
             "eyes": wording.labels.get(f"eyes-{settings.eye_colour}"),
             "hair": wording.labels.get(f"hair-{settings.hair_colour}"),
         }
         return PosterText(
             wording,
             wording.labels["heading"] if heading == OPTIONS["heading"].default else heading,
-            typed(settings, "name"),
+            printable_text(settings, "name"),
             _given(case),
             _given(description),
-            _given({name: typed(settings, name) for name in ("marks", "circumstances")}),
-            typed(settings, "contact"),
+            _given({name: printable_text(settings, name) for name in ("marks", "circumstances")}),
+            printable_text(settings, "contact"),
             link,
             link and _coded(link),
         )

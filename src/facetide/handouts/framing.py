@@ -24,7 +24,7 @@ _CENTRAL = 0.15
 def face_in(photo: Photo, head: Box | None) -> Landmarks | None:
     """The face that is nearest to the middle of a head's box, or of the photo. A profile may not be found."""
     box = head or Box.whole(photo.pixels)
-    middle = np.array([box.left + box.width / 2, box.top + box.height / 2])
+    middle = box.corners.mean(0)
     crop = Window(middle, max(box.shape), 0, NEAR.size)
     for _, window in propose(photo.pyramid, NEAR, crop):  # an upright head in its box needs no search
         if covers(crop, window, _CENTRAL) and (face := locate(photo.pyramid, window)).presence > SURE_TURN:
@@ -52,5 +52,4 @@ def _round_hair(photo: Photo, head: Box) -> Box:
     mattes, whole = segment(photo.pyramid, face), Box.whole(photo.pixels)
     hair = mattes.window.to_photo(np.argwhere(mattes.hair > 0.5)[:, ::-1].astype(np.float32))
     boxes = [head, Box.around(hair, _HAIR_MARGIN * face.size, whole)] if len(hair) else [head]
-    corners = [(box.left + end * box.width, box.top + end * box.height) for box in boxes for end in (0, 1)]
-    return Box.around(np.array(corners), 0, whole)
+    return Box.around(np.vstack([box.corners for box in boxes]), 0, whole)

@@ -28,10 +28,10 @@ def check_handouts(settings: Settings, inputs: list[AnyPath | None]) -> None:
 
         paths.append(check_output(settings.layers, LAYER_SUFFIXES, inputs))
     if settings.report is not None:
-        from facetide.handouts.appeal import typed
+        from facetide.handouts.appeal import printable_text
         from facetide.handouts.report import REPORT_SUFFIXES
 
-        typed(settings, "name"), typed(settings, "case_number")
+        printable_text(settings, "name"), printable_text(settings, "case_number")
         refuse_placeholders(settings.report, "a report")
         paths.append(check_output(settings.report, REPORT_SUFFIXES, inputs))
     if paths and settings.output is not None:

@@ -12,7 +12,7 @@ from facetide.arrays import Floats
 from facetide.cores import both, each, one_blas_thread
 from facetide.errors import UsageError
 from facetide.geometry.box import Box
-from facetide.geometry.frames import Window, similarity
+from facetide.geometry.frames import similarity
 from facetide.handouts.framing import face_in
 from facetide.handouts.separation import Mattes, mattes_of, separated
 from facetide.io.documents.psd import LayerGroup, PixelLayer, write_layers
@@ -77,10 +77,7 @@ def _references(progression: Progression) -> Iterator[tuple[str, FaceObservation
 def _aligned(name: str, reference: FaceObservation, pupils: Floats, whole: Box) -> PixelLayer:
     """A hidden layer of a photo, turned and scaled so that its pupils lie on these."""
     box = Box.around(pupils.mean(0)[None], _REFERENCE_MARGIN * float(np.hypot(*np.diff(pupils, axis=0)[0])), whole)
-    back, side = similarity(box.from_photo(pupils), reference.landmarks.irises[:, :2]), max(box.shape)
-    angle = float(np.arctan2(back.rotation[1, 0], back.rotation[0, 0]))
-    window = Window(back(np.full(2, (side - 1) / 2)), side * back.scale, angle, side)
-    pixels = window.cut(reference.photo.pyramid)[: box.height, : box.width]
-    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * reference.photo.pixels.shape[1::-1] - 0.5
-    mask = cv2.fillConvexPoly(np.zeros(box.shape, np.uint8), np.rint(window.from_photo(corners)).astype(np.int32), 255)
+    window = similarity(box.from_photo(pupils), reference.landmarks.irises[:, :2]).window(max(box.shape))
+    photo, part = reference.photo.pyramid, np.s_[: box.height, : box.width]
+    pixels, mask = window.cut(photo)[part], cv2.convertScaleAbs(window.on_photo(photo.shape)[part], alpha=255)
     return PixelLayer(name, box, pixels, mask, visible=False)

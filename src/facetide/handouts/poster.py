@@ -74,7 +74,7 @@ def _captions(progression: Progression, wording: Wording) -> list[tuple[str, str
         return labels["altered"] if picture.age == start else what, how
 
     then = wording.with_age("age" if progression.age_is_known else "age-about", _months_in_photo(progression))
-    return [(labels["photograph"], then), *map(caption, progression.public)]
+    return [(labels["photograph"], then), *map(caption, progression.poster_pictures)]
 
 
 def _logo(source: PhotoSource) -> bytes:
@@ -144,7 +144,7 @@ def write_poster(progression: Progression, output: AnyPath, settings: Settings) 
     appeal, sheet = PosterText.of(settings), _PHONES.get(settings.layout) or _PAGES[settings.paper]
     refuse_placeholders(output, "a poster")
     path = check_output(output, POSTER_SUFFIXES, [*progression.inputs, file_of(settings.logo)])
-    if len(progression.public) > MOST_PICTURES:
+    if len(progression.poster_pictures) > MOST_PICTURES:
         raise UsageError(f"{output}: a poster holds {MOST_PICTURES} predictions at most. Ask for fewer.")
     if appeal.wording.untranslated:
         tell("The poster has no labels in %s, so they are English. Give your own.", appeal.wording.locale.english_name)
@@ -154,7 +154,7 @@ def write_poster(progression: Progression, output: AnyPath, settings: Settings) 
     files = {} if settings.logo is None else {"logo.png": _logo(settings.logo)}
     if appeal.link and settings.layout == "page":  # a phone cannot scan its own screen
         files["code.svg"], facts["code"] = _qr_code(appeal.coded_link)
-    shown = with_whole_heads([progression.original, *progression.public])
+    shown = with_whole_heads([progression.original, *progression.poster_pictures])
     pictures = [picture.tile(sheet.picture_height) for picture in shown]
     description = progression.description(progression)
     write_page("poster", facts, pictures, path, description, settings.font, files=files, ppi=sheet.ppi)

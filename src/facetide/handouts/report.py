@@ -9,7 +9,7 @@ from typing import Any
 
 from facetide import __version__
 from facetide.arrays import Pixels
-from facetide.handouts.appeal import typed
+from facetide.handouts.appeal import printable_text
 from facetide.handouts.framing import with_whole_heads
 from facetide.handouts.poster import MOST_PICTURES
 from facetide.handouts.retouching import Retouched, with_retouched
@@ -58,8 +58,8 @@ Hashed = tuple[str, str, str]
 def _case(settings: Settings) -> Rows:
     day = Wording.of("en").day
     rows = {
-        "Name": isolated(typed(settings, "name")),
-        "Case number": isolated(typed(settings, "case_number")),
+        "Name": isolated(printable_text(settings, "name")),
+        "Case number": isolated(printable_text(settings, "case_number")),
         "Born": settings.born and day(settings.born),
         "Missing since": settings.missing_since and day(settings.missing_since),
         "Photo taken": settings.taken and day(settings.taken),
@@ -161,7 +161,7 @@ def _inputs(progression: Progression, settings: Settings) -> Iterator[Hashed]:
 
 def _has_portraits(progression: Progression) -> bool:
     """Whether a poster shows other pictures than the progression's own."""
-    return progression.public[0] is not progression[0]
+    return progression.poster_pictures[0] is not progression[0]
 
 
 def _shown(progression: Progression) -> Iterator[tuple[str, Picture]]:
@@ -169,7 +169,7 @@ def _shown(progression: Progression) -> Iterator[tuple[str, Picture]]:
     yield "Photograph", progression.original
     kinds = {"Retouched prediction" if isinstance(progression[0], Retouched) else "Prediction": progression.pictures}
     if _has_portraits(progression):
-        kinds["Portrait for posters"] = progression.public
+        kinds["Portrait for posters"] = progression.poster_pictures
     settings = progression.request.settings
     variant = "host" if settings.into else "variant" if settings.variants else "hairstyle"
     for kind, pictures in kinds.items():

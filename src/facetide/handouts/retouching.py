@@ -35,7 +35,7 @@ def with_retouched(progression: Progression, source: PhotoSource | None) -> Prog
     return replace(
         progression,
         pictures=[picture],
-        public=[picture],
+        poster_pictures=[picture],
         made_with=progression.made_with + ", retouched by hand" * (not isinstance(drawn, Retouched)),
         inputs=[*progression.inputs, file],
     )

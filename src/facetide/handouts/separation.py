@@ -9,7 +9,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
-from facetide.geometry.frames import Pyramid, Window
+from facetide.geometry.frames import UNIT_SQUARE, Pyramid, Window
 from facetide.io.documents.psd import Blend, LayerGroup, PixelLayer
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
@@ -48,7 +48,7 @@ def mattes_of(picture: Pyramid, face: Landmarks) -> Mattes:
 def _enlarged(matte: Floats, window: Window, whole: Box) -> Pixels:
     levels, enlarged = cv2.convertScaleAbs(matte, alpha=255), np.zeros(whole.shape, np.uint8)
     left, top, width, height = cv2.boundingRect(levels)
-    corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (width + 1, height + 1) + (left - 1, top - 1)
+    corners = UNIT_SQUARE * (width + 1, height + 1) + (left - 1, top - 1)
     box = Box.around(window.to_photo(corners), 1, whole)
     enlarged[box.slices()] = box.view(levels, window)
     return enlarged

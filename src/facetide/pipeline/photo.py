@@ -78,7 +78,7 @@ def progression_of(request: Request, subjects: list[Subject], find_face: FaceFin
         request=request,
         photos=subject.observations,
         relatives=subject.relatives.faces if subject.relatives else [],
-        public=as_portraits(subjects, settings.to, request, find_face) if has_grown else pictures,
+        poster_pictures=as_portraits(subjects, settings.to, request, find_face) if has_grown else pictures,
     )
 
 

@@ -100,7 +100,7 @@ class Progression(Sequence[Picture]):
     photos: list[FaceObservation] = field(repr=False)
     """The person in that photo, and then in their others."""
     relatives: list[FaceObservation] = field(repr=False)
-    public: list[Picture] = field(repr=False)
+    poster_pictures: list[Picture] = field(repr=False)
     """What a poster shows: the pictures, or portraits in their place where a child has outgrown their photo."""
     saved: list[Path] = field(default_factory=list)
 

@@ -8,7 +8,7 @@ import numpy as np
 from facetide.arrays import Floats, Indices, Mask, Pixels
 from facetide.cores import shared_property
 from facetide.geometry.closest import Closest, dot, mixed
-from facetide.geometry.cloud import averaged, clusters, triangulate, weld
+from facetide.geometry.cloud import clusters, group_means, triangulate, weld
 from facetide.geometry.fields import blur, fill, per_channel, ramp, resize, weighted_blur
 from facetide.geometry.frames import Similarity
 from facetide.geometry.raster import rasterise, rasterise_with_depth
@@ -98,12 +98,12 @@ class Surface:
         welded = weld(points)
         if (thinned := welded.max() >= most) or colouring is None or not len(triangles):
             groups = clusters(points, most) if thinned else welded
-            colouring = averaged(scan.vertex_colours()[kept], groups) if scan.has_colour else None
-            points, triangles, texture = averaged(points, groups), groups[triangles], None
+            colouring = group_means(scan.vertex_colours()[kept], groups) if scan.has_colour else None
+            points, triangles, texture = group_means(points, groups), groups[triangles], None
             welded = np.arange(len(points))
         triangles = triangles[(np.roll(triangles.T, 1, 0) != triangles.T).all(0)]
         if len(triangles):
-            normals = unit(area_normals(averaged(points, welded), welded[triangles]))[welded]
+            normals = unit(area_normals(group_means(points, welded), welded[triangles]))[welded]
             return Surface(points, triangles.astype(np.int32), normals.astype(np.float32), colouring, texture)
         moves, normals, triangles = triangulate(points)
         noise = _MEDIAN_TO_DEVIATION * float(np.median(np.linalg.norm(moves, axis=1)))

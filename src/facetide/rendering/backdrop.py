@@ -12,10 +12,11 @@ from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, ramp, resize, warped, weighted_blur
 from facetide.geometry.frames import Similarity
+from facetide.geometry.polygons import polygon
 from facetide.landmarks import marks, topology
 from facetide.model.colour import luma
 from facetide.rendering.reduced import reduced
-from facetide.segmentation.filters import polygon, signed_distance
+from facetide.segmentation.filters import signed_distance
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
-from facetide.geometry.frames import Cuttable, Similarity, Window, similarity
+from facetide.geometry.frames import UNIT_SQUARE, Cuttable, Similarity, Window, similarity
 from facetide.io.images.photo import Photo, PhotoSource, read_photo
 from facetide.io.images.raster import eight_bit
 from facetide.landmarks import topology
@@ -64,7 +64,7 @@ class Alignment:
         colour = np.median(photo.pixels[0], 0).astype(np.uint8).tolist() if ground is None else ground
         if photo.raster.alpha is not None:
             pixels = over(photo.pixels, eight_bit(photo.raster.alpha) / np.float32(255), colour)
-        corners = place.inverse(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * (self.width - 1, self.height - 1))
+        corners = place.inverse(UNIT_SQUARE * (self.width - 1, self.height - 1))
         is_filled = ((corners >= 0) & (corners + 1 <= pixels.shape[1::-1])).all()
         border = cv2.BORDER_REPLICATE if is_filled else cv2.BORDER_CONSTANT
         cut = self.window(place).cut(pixels, border, cv2.INTER_CUBIC, ground=colour, flow=flow)
@@ -72,9 +72,7 @@ class Alignment:
 
     def window(self, place: Similarity) -> Window:
         """The square of the photo whose top left part is the frame."""
-        side, back = max(self.width, self.height), place.inverse
-        angle = float(np.arctan2(back.rotation[1, 0], back.rotation[0, 0]))
-        return Window(back(np.full(2, (side - 1) / 2)), side * back.scale, angle, side)
+        return place.inverse.window(max(self.width, self.height))
 
 
 @dataclass(frozen=True)

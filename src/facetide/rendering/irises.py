@@ -1,11 +1,11 @@
 """An iris is full grown in infancy, so it keeps its size while the eye round it grows, or its lids close over it."""
 
-import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, fill, pixel_grid, ramp, warped
+from facetide.geometry.polygons import hard_polygon
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
 from facetide.model.change import Change
@@ -39,8 +39,7 @@ def keep_irises(difference: Floats, pixels: Pixels, landmarks: Landmarks, vertic
     axes = np.array([[cos, sin], [-sin, cos]], np.float32)
     for lids, (x, y, radius) in zip((topology.RIGHT_EYE, topology.LEFT_EYE), landmarks.irises, strict=True):
         eye = Box.around(landmarks.points[lids, :2], radius, Box.whole(pixels))
-        opening = np.zeros(eye.shape, np.float32)
-        cv2.fillPoly(opening, [np.rint(eye.from_photo(landmarks.points[lids, :2])).astype(np.int32)], 1)
+        opening = hard_polygon(eye.shape, np.rint(eye.from_photo(landmarks.points[lids, :2]))).astype(np.float32)
         places = (pixel_grid(eye.shape) - eye.from_photo(np.array([[x, y]]))) @ axes.T
         excess, part = _stretch(lids, vertices, change) - 1, eye.slices()
         inside = ramp(blur(opening, 0.12 * radius + 0.3), 0.35, 0.95)[..., None]

@@ -10,6 +10,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.errors import UsageError
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, ramp
+from facetide.geometry.polygons import hard_polygon
 from facetide.geometry.raster import sample
 from facetide.io.images.photo import Photo, read_photo
 from facetide.io.images.points import Lines
@@ -63,10 +64,7 @@ def _hull(points: Floats) -> Floats:
 
 
 def _filled(borders: list[Floats], size: tuple[int, ...]) -> Floats:
-    inside = np.zeros(size[:2], np.uint8)
-    for border in borders:  # one by one, or those that overlap would cancel
-        cv2.fillPoly(inside, [np.rint(16 * border).astype(np.int32)], 255, shift=4)
-    return inside / np.float32(255)
+    return hard_polygon(size, *borders).astype(np.float32)
 
 
 def _ellipse(shape: Delineation) -> Floats:

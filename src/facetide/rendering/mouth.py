@@ -11,11 +11,11 @@ from facetide.arrays import Floats, Span
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, ramp
+from facetide.geometry.polygons import polygon
 from facetide.geometry.raster import rasterise, sample
 from facetide.io.images.photo import Photo
 from facetide.landmarks import topology
 from facetide.model.colour import LUMA, luma
-from facetide.segmentation.filters import polygon
 from facetide.segmentation.lighting import Lighting
 
 _UPPER = 13

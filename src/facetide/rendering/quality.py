@@ -8,6 +8,7 @@ import numpy as np
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, resize
+from facetide.geometry.polygons import hard_polygon
 from facetide.landmarks import topology
 from facetide.model.colour import to_log
 
@@ -45,8 +46,7 @@ def measure_softness(pixels: Pixels, landmarks: Floats, scale: float) -> float:
         box = Box.around(landmarks[outline, :2], (reach + 3 * coarse) * scale, Box.whole(pixels))
         grid = box.with_cells(max(FINEST * scale, 1))
         step = float(grid.cell[0]) / scale
-        corners, inside = grid.from_photo(landmarks[outline, :2]), np.zeros(grid.shape, np.uint8)
-        cv2.fillPoly(inside, [np.rint(corners).astype(np.int32)], 1)
+        inside = hard_polygon(grid.shape, grid.from_photo(landmarks[outline, :2]))
         near = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3) <= reach / step
         brightness = to_log(resize(cv2.cvtColor(pixels[box.slices()], cv2.COLOR_RGB2GRAY), grid.shape))
         slopes.append([_slopes(blur(brightness, width / step))[near] for width in _PROBES])

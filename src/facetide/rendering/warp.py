@@ -14,6 +14,7 @@ from facetide.geometry.fields import blur, fill, per_channel, pixel_grid, ramp, 
 from facetide.geometry.raster import rasterise
 from facetide.landmarks import topology
 from facetide.model.morphable import MorphableModel
+from facetide.rendering.backdrop import face_mask
 
 REACH = 125.0
 """Millimetres from the head at which the photo is no longer touched."""
@@ -93,8 +94,7 @@ def flow_to(
     flow *= per_channel(blur(ramp(away, _TUNED.fading[0] * reach, _TUNED.fading[1]), 2), flow)
 
     # Nothing can come in from beyond the photo, but a face at its very edge must still move whole.
-    on_face = np.zeros(grid.shape, np.float32)
-    cv2.fillPoly(on_face, [grid.from_photo(points[topology.OVAL, :2]).astype(np.int32)], 1)
+    on_face = face_mask(grid, points)
     places = (pixel_grid(grid.shape) + 0.5) * grid.cell + np.array([box.left, box.top], np.float32)
     beyond = np.where(flow < 0, places, np.array(fit.pixels.shape[1::-1], np.float32) - places)
     flow *= np.maximum(ramp(beyond, 0, _TUNED.border * scale), per_channel(blur(on_face, 8), flow))

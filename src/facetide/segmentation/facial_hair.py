@@ -7,9 +7,10 @@ import numpy as np
 
 from facetide.arrays import Floats, Span
 from facetide.geometry.fields import ramp
+from facetide.geometry.polygons import polygon
 from facetide.landmarks import topology
 from facetide.segmentation.colours import roughness_of
-from facetide.segmentation.filters import blur, floored, local_mean, polygon
+from facetide.segmentation.filters import blur, floored, local_mean
 from facetide.segmentation.logistic import classifiers
 
 _MOUSTACHE = [2, 326, 423, 426, 436, 410, 270, 269, 267, 0, 37, 39, 40, 186, 216, 206, 203, 97]

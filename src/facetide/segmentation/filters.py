@@ -38,14 +38,6 @@ def local_mean(planes: Floats, weights: Floats, sigma: float) -> Floats:
     return np.array(near) / (blur(weights, sigma) + trace)
 
 
-def polygon(shape: tuple[int, ...], *outlines: Floats) -> Floats:
-    """1 inside the outlines and 0 outside."""
-    canvas = np.zeros(shape[:2], np.uint8)
-    for outline in outlines:
-        cv2.fillPoly(canvas, [np.rint(outline * 16).astype(np.int32)], 255, cv2.LINE_AA, shift=4)
-    return canvas / np.float32(255)
-
-
 def touching(region: Mask, place: Mask) -> Mask:
     """The pieces of a region that reach into a place."""
     labels = cv2.connectedComponents(region.astype(np.uint8), connectivity=4)[1]

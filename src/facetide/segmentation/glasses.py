@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from facetide.arrays import Floats, Indices, Span
 from facetide.geometry.fields import ramp
+from facetide.geometry.polygons import polygon
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
-from facetide.segmentation.filters import blur, polygon, weighted_mean
+from facetide.segmentation.filters import blur, weighted_mean
 from facetide.segmentation.logistic import classifiers
 
 _ANGLES = np.linspace(-np.pi / 2, 3 * np.pi / 2, 40, endpoint=False)

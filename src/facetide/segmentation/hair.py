@@ -11,6 +11,7 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels, Span
 from facetide.geometry.fields import pixel_grid, ramp, resize
+from facetide.geometry.polygons import polygon
 from facetide.geometry.surface import unit
 from facetide.landmarks import marks, topology
 from facetide.landmarks.mesh import Landmarks
@@ -18,7 +19,7 @@ from facetide.segmentation.closeup import Closeup, Part, close_in
 from facetide.segmentation.colours import luma_of_planes, tones_of
 from facetide.segmentation.coverage import Coverage, unmix
 from facetide.segmentation.facial_hair import brow_zone, find_brows
-from facetide.segmentation.filters import blur, local_mean, polygon, weighted_mean
+from facetide.segmentation.filters import blur, local_mean, weighted_mean
 from facetide.segmentation.head import HeadLayout, lay_out
 from facetide.segmentation.lighting import Lighting, measure_lighting
 from facetide.segmentation.mattes import Mattes

@@ -8,9 +8,10 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.geometry.fields import ramp
 from facetide.geometry.frames import Window
+from facetide.geometry.polygons import polygon
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
-from facetide.segmentation.filters import blur, polygon, signed_distance
+from facetide.segmentation.filters import blur, signed_distance
 
 _EARS, _BROW_MIDDLE = [234, 454], 9
 

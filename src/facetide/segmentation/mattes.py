@@ -17,7 +17,7 @@ from facetide.segmentation.glasses import GlassesOutline, trace_glasses
 from facetide.segmentation.head import features
 from facetide.segmentation.parts import HeadPart, part_chances
 from facetide.segmentation.scalp import hair_and_skin
-from facetide.segmentation.view import SIDE, SIZE, head_window, view_head, within
+from facetide.segmentation.view import SIDE, SIZE, head_window, view_head
 
 _SIZE = 2 * SIZE
 _EYES = slice(70, 170), slice(70, 218)
@@ -77,7 +77,7 @@ def segment(pixels: Cuttable, landmarks: Landmarks, others: Iterable[Landmarks] 
         if other is not landmarks:
             free = free * ramp(_distance(coarse, other) - _distance(coarse, landmarks), -0.15, 0.05)
     hair, skin, trust = hair_and_skin(chances * free, view, features(landmarks, coarse))
-    seen = within(window, pixels.shape)
+    seen = window.on_photo(pixels.shape)
     person, skin, hair = (
         ramp(resized(chance, seen.shape), 0.15, 0.85) * seen
         for chance in ((1 - chances[HeadPart.BACKGROUND]) * free, skin, hair)

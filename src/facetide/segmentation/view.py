@@ -54,17 +54,10 @@ def head_window(landmarks: Landmarks, size: int) -> Window:
     return Window(face.centre + _DROP * landmarks.size * down, SIDE * landmarks.size, face.angle, size)
 
 
-def within(window: Window, shape: tuple[int, ...]) -> Floats:
-    """1 where the window lies on a photo of this shape."""
-    corners = window.from_photo(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * shape[1::-1] - 0.5)
-    canvas = np.zeros((window.size, window.size), np.float32)
-    return cv2.fillConvexPoly(canvas, np.rint(corners).astype(np.int32), 1)
-
-
 def view_head(pixels: Cuttable, landmarks: Landmarks) -> HeadView:
     """The view of the head with these landmarks."""
     window, shape = head_window(landmarks, SIZE), (SIZE, SIZE)
     picture = replace(window, size=_SELFIE_SIZE).cut(pixels) / np.float32(255)
     person = run_network("selfie_segmentation", picture)[0][..., 0]
     outside = outside_face(landmarks, window)
-    return HeadView(resize(picture, shape), within(window, pixels.shape), resize(person, shape), outside)
+    return HeadView(resize(picture, shape), window.on_photo(pixels.shape), resize(person, shape), outside)

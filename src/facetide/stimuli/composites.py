@@ -17,11 +17,11 @@ from facetide.settings.kinds import Amount, number_between
 from facetide.settings.options import taking
 from facetide.settings.stimuli import ALIGNING
 from facetide.stimuli.marked_photos import MarkedPhoto, Photos, delineated, inputs_of, marked_photos
-from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, steps_between
+from facetide.stimuli.stimuli import Stimuli, Stimulus, StimulusOptions, steps_between
 
 
 def _delineated(
-    group: list[MarkedPhoto], setup: Setup, output: AnyPath | None, progress: Progress = silently
+    group: list[MarkedPhoto], setup: StimulusOptions, output: AnyPath | None, progress: Progress = silently
 ) -> list[Delineated]:
     """The photos with their points, which must correspond. A bad output is refused first."""
     if output is not None:
@@ -34,7 +34,9 @@ def _delineated(
     return faces
 
 
-def averaged(faces: Sequence[Delineated], setup: Setup, texture: float, progress: Progress = silently) -> Delineated:
+def averaged(
+    faces: Sequence[Delineated], setup: StimulusOptions, texture: float, progress: Progress = silently
+) -> Delineated:
     """The average of some faces in a frame."""
     members = [(setup.framed(face), 1 / len(faces)) for face in faces]
     return blend(members, mean_of([member.shape for member, _ in members]), texture, progress)
@@ -55,7 +57,7 @@ def average(
     Returns:
         `Stimuli` of one picture.
     """
-    setup, kept = Setup.checked(**options), number_between(texture, 0, 1, "the amount of texture")
+    setup, kept = StimulusOptions.checked(**options), number_between(texture, 0, 1, "the amount of texture")
     group = marked_photos(photos, setup.detect)
     result = averaged(_delineated(group, setup, output, progress), setup, kept, progress)
     how = f"Average of {len(group)} faces, texture {kept:g}, aligned by the {setup.frame.anchor}"
@@ -85,7 +87,7 @@ def morph(
     Returns:
         `Stimuli`, each named by its percentage.
     """
-    setup, kept = Setup.checked(**options), number_between(texture, 0, 1, "the amount of texture")
+    setup, kept = StimulusOptions.checked(**options), number_between(texture, 0, 1, "the amount of texture")
     shares = steps_between(0, 1, steps)
     group = marked_photos([first, second], setup.detect)
     if len(group) != 2:
@@ -116,7 +118,7 @@ def symmetrise(
     Returns:
         `Stimuli`, each named after its photo.
     """
-    setup = Setup.checked(**options)
+    setup = StimulusOptions.checked(**options)
     amounts = number_between(shape, -3, 2, "the amount of shape"), number_between(colour, 0, 1, "the amount of colour")
     group, finish, model = marked_photos(photos, setup.detect), setup.finish, setup.model
 

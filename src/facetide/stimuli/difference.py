@@ -38,7 +38,7 @@ from facetide.stimuli.marked_photos import (
     plain_face,
     points_beside,
 )
-from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, steps_between
+from facetide.stimuli.stimuli import Stimuli, Stimulus, StimulusOptions, steps_between
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ def continuum(
         `Stimuli`, each named by its amount in percent.
     """
     parts = Settings.checked(shape=shape, colour=colour, texture=texture)
-    setup = Setup.checked(**options)
+    setup = StimulusOptions.checked(**options)
     finish, trained, detect = setup.finish, setup.model, setup.detect
     named = steps_between(*_span(amounts), steps)
     points = points or (None if detect or face is not None else points_beside(photo))

@@ -20,7 +20,7 @@ from facetide.rendering.frame import Alignment, Colour, Delineated
 from facetide.rendering.masks import Mask, masked
 from facetide.settings.kinds import number_between, one_of
 from facetide.stimuli.marked_photos import MarkedPhoto
-from facetide.stimuli.stimuli import WHITE, colour_of
+from facetide.stimuli.stimuli import WHITE, parse_colour
 
 _FRL = "0,1,496.98,825.688,853.02,825.688,1350,1800"
 """The Face Research Lab's alignment, which is WebMorph's default."""
@@ -126,7 +126,7 @@ def _numbers_and_ground(text: str, count: int, example: str) -> tuple[Floats, Co
     if len(words) != count:
         raise UsageError(f"{text!r} is not {count} numbers, and perhaps a colour. Write it like {example},rgb(0,0,0).")
     values = [number_between(word, -_LONGEST_SIDE, _LONGEST_SIDE, "a number") for word in words]
-    return np.array(values), colour_of(found + ground) if found else WHITE
+    return np.array(values), parse_colour(found + ground) if found else WHITE
 
 
 def _parse_align(text: str) -> Edit:
@@ -149,7 +149,7 @@ def _parse_mask(text: str) -> Edit:
         )
     mask, passes = Mask.parse(match[1]), min(int(match[2] or 0), _MOST_BLUR)
     mask = replace(mask, softness=(mask.softness**2 + passes / 2) ** 0.5)  # passes of a 3 x 3 binomial filter
-    return partial(_mask, mask, None if match[3] == "transparent" else colour_of(match[3] or "white"))
+    return partial(_mask, mask, None if match[3] == "transparent" else parse_colour(match[3] or "white"))
 
 
 def _parse_symmetry(text: str) -> Edit:

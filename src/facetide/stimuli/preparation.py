@@ -12,7 +12,7 @@ from facetide.landmarks.export import write_delineation
 from facetide.settings.options import taking
 from facetide.settings.stimuli import ALIGNING, FINISHING
 from facetide.stimuli.marked_photos import Photos, delineated, inputs_of, marked_photos
-from facetide.stimuli.stimuli import Setup, Stimuli, Stimulus, file_names
+from facetide.stimuli.stimuli import Stimuli, Stimulus, StimulusOptions, file_names
 
 
 def delineate(
@@ -49,7 +49,7 @@ def align(photos: Photos, *, output: AnyPath | None = None, **options: Any) -> S
     Returns:
         `Stimuli`, each named after its photo.
     """
-    setup = Setup.checked(**options)
+    setup = StimulusOptions.checked(**options)
     group, frame, finish, trained = marked_photos(photos, setup.detect), setup.frame, setup.finish, setup.model
     faces = zip(group, delineated(group, trained), strict=True)
     pictures = [Stimulus(one.name, partial(setup.aligned, face), finish) for one, face in faces]
@@ -67,7 +67,7 @@ def mask(photos: Photos, *, output: AnyPath | None = None, **options: Any) -> St
     Returns:
         `Stimuli`, each named after its photo.
     """
-    setup = Setup.checked(mask=options.pop("mask", "skin"), **options)
+    setup = StimulusOptions.checked(mask=options.pop("mask", "skin"), **options)
     group, finish, trained = marked_photos(photos, setup.detect), setup.finish, setup.model
     faces = zip(group, delineated(group, trained), strict=True)
     pictures = [Stimulus(one.name, partial(replace, face), finish) for one, face in faces]

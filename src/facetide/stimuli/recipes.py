@@ -13,7 +13,7 @@ from facetide.rendering.frame import Alignment, Delineated
 from facetide.stimuli.composites import averaged
 from facetide.stimuli.edits import EDITS, Edited
 from facetide.stimuli.marked_photos import MarkedPhoto, points_beside
-from facetide.stimuli.stimuli import Finish, Setup
+from facetide.stimuli.stimuli import OutputOptions, StimulusOptions
 
 Verb = Literal["transform", "average", "edit"]
 
@@ -42,7 +42,7 @@ class Recipe:
 
 
 @dataclass
-class Maker:
+class RecipeCache:
     """Makes the pictures of recipes. Rows mostly share their photos, so it keeps the last few."""
 
     model: Model
@@ -78,5 +78,5 @@ class Maker:
             faces = [self._face(source) for source in recipe.sources]
             height, width = faces[0].photo.pixels.shape[:2]
             frame = Alignment(width, height, pupils_at=faces[0].shape.pupils)
-            result = averaged(faces, Setup(frame, Finish(), False, self.model), 1)
+            result = averaged(faces, StimulusOptions(frame, OutputOptions(), False, self.model), 1)
         return Edited(result.photo, result.shape)

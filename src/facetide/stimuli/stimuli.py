@@ -48,7 +48,7 @@ def steps_between(first: float, last: float, steps: int | str) -> dict[str, floa
     return named
 
 
-def colour_of(text: str) -> Colour:
+def parse_colour(text: str) -> Colour:
     """The colour that a name, #808080 or rgb(128,128,128) stands for."""
     try:
         red, green, blue, *_ = ImageColor.getrgb(str(text))
@@ -60,7 +60,7 @@ def colour_of(text: str) -> Colour:
 
 
 @dataclass(frozen=True)
-class Finish:
+class OutputOptions:
     """The mask, background and landmark file that each picture gets."""
 
     mask: Mask | None = None
@@ -69,14 +69,16 @@ class Finish:
     points_suffix: str | None = None
 
     @staticmethod
-    def checked(mask: str | None = None, background: str | None = None, save_points: str | None = None) -> "Finish":
+    def checked(
+        mask: str | None = None, background: str | None = None, save_points: str | None = None
+    ) -> "OutputOptions":
         transparent = str(background).strip().lower() == "transparent"
         if transparent and mask is None:
             raise UsageError("only what a mask hides can be transparent. Add --mask face, or give a colour.")
         kinds = [suffix[1:] for suffix in POINT_SUFFIXES]
-        return Finish(
+        return OutputOptions(
             None if mask is None else Mask.parse(mask),
-            None if background is None or transparent else colour_of(background),
+            None if background is None or transparent else parse_colour(background),
             transparent,
             None if save_points is None else "." + one_of(save_points.lstrip("."), kinds, "the landmark file"),
         )
@@ -89,22 +91,24 @@ class Finish:
 
 
 @dataclass(frozen=True)
-class Setup:
+class StimulusOptions:
     """The checked options that the verbs for research share."""
 
     frame: Alignment
-    finish: Finish
+    finish: OutputOptions
     detect: bool
     model: Model
 
     @staticmethod
-    def checked(size: Any = SIZE, by: str = ANCHOR, detect: bool = False, model: Any = None, **finish: Any) -> "Setup":
+    def checked(
+        size: Any = SIZE, by: str = ANCHOR, detect: bool = False, model: Any = None, **finish: Any
+    ) -> "StimulusOptions":
         sides = re.split(r"[xX\N{MULTIPLICATION SIGN},]", size) if isinstance(size, str) else size
         if not isinstance(sides, list | tuple) or len(sides) != 2:
             raise UsageError(f"{size!r} is not a size. Write the width and the height, like {SIZE}.")
         width, height = (round(number_between(side, *_SIDES, "a side of the picture")) for side in sides)
         frame = Alignment(width, height, one_of(by, get_args(Anchor), "the alignment"))
-        return Setup(frame, Finish.checked(**finish), detect, load_model(model))
+        return StimulusOptions(frame, OutputOptions.checked(**finish), detect, load_model(model))
 
     def placing(self, picture: Delineated) -> Similarity:
         """From a photo to the frame."""
@@ -129,7 +133,7 @@ class Stimulus:
 
     name: str
     source: Callable[[], Delineated] = field(repr=False)
-    finish: Finish = field(repr=False)
+    finish: OutputOptions = field(repr=False)
 
     @one_blas_thread()
     def draw(self) -> Delineated:

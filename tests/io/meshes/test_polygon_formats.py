@@ -109,7 +109,9 @@ def test_the_options_of_a_texture_move_it_and_exif_does_not(options, colour, tmp
 
 
 def test_packing_keeps_every_texel_or_says_that_it_did_not(monkeypatch, caplog):
-    pages = [textures.Page(RANDOM.integers(0, 256, (*shape, 3), np.uint8)) for shape in ((9, 30), (20, 7), (5, 5))]
+    pages = [
+        textures.TexturePage(RANDOM.integers(0, 256, (*shape, 3), np.uint8)) for shape in ((9, 30), (20, 7), (5, 5))
+    ]
     uv, numbers = RANDOM.random((60, 2)), RANDOM.integers(0, 3, 20)
     atlas = textures.pack(pages, numbers, uv, np.arange(60).reshape(-1, 3))
 

@@ -9,6 +9,7 @@ from PIL.PngImagePlugin import PngImageFile
 
 from facetide.arrays import Floats
 from facetide.geometry.fields import bands
+from facetide.io.images.srgb import light_of, signal_of
 from facetide.io.video.hdr import BT2020, HLG, PQ, tone_mapped
 
 _BT709, _UNSPECIFIED = 1, 2
@@ -59,13 +60,11 @@ def in_srgb(colour: np.ndarray, primaries: int, transfer: int) -> np.ndarray:
     """Grey or RGB levels as sRGB of the same depth. HDR is tone-mapped, and wider colours are clipped."""
     top, result, is_hdr = np.iinfo(colour.dtype).max, np.empty_like(colour), transfer in (PQ, HLG)
     signal = np.linspace(0, 1, 256 if is_hdr else top + 1, dtype=np.float32)
-    srgb_light = np.where(signal < 0.04045, signal / 12.92, ((signal + 0.055) / 1.055) ** 2.4)
-    light_of = signal ** _GAMMAS[transfer] if transfer in _GAMMAS else srgb_light
+    lights = signal ** _GAMMAS[transfer] if transfer in _GAMMAS else light_of(signal)
     matrix = np.linalg.solve(_to_xyz(_BT709), _to_xyz(_BT709 if is_hdr and primaries == BT2020 else primaries))
     for rows in bands(colour):
         codes = np.broadcast_to(colour[rows], (*colour[rows].shape[:2], 3))
         codes = tone_mapped(codes * np.uint16(65535 // top), transfer, primaries) if is_hdr else codes
-        light = cv2.transform(light_of[codes], matrix).clip(0, 1)
-        srgb = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+        srgb = signal_of(cv2.transform(lights[codes], matrix))
         result[rows] = np.rint(top * srgb[..., : colour.shape[2]])
     return result

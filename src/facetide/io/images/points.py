@@ -23,7 +23,7 @@ Lines = Sequence[Sequence[int]]
 
 POINT_SUFFIXES = ".tem", ".pts", ".json"
 _MOST_MEGABYTES = 1
-_FORMAT, _VERSION, _LANDMARKS = "facetide-points", 1, 468
+_FORMAT, _VERSION, LANDMARK_COUNT = "facetide-points", 1, 468
 _EYES: dict[Scheme, tuple[slice, slice]] = {
     "ibug68": (slice(36, 42), slice(42, 48)),
     "fgnet68": (slice(27, 32), slice(32, 37)),
@@ -137,8 +137,8 @@ def _parse_json(text: str) -> PointsFile:
     if not isinstance(given, dict) or not given:
         raise UsageError('it holds no points. List them by landmark, like "points": {"33": [120.5, 88]}.')
     for key, point in given.items():
-        if not re.fullmatch(r"0|[1-9][0-9]{0,2}", key) or int(key) >= _LANDMARKS:
-            raise UsageError(f"there is no landmark {key!r}. Number them from 0 to {_LANDMARKS - 1}.")
+        if not re.fullmatch(r"0|[1-9][0-9]{0,2}", key) or int(key) >= LANDMARK_COUNT:
+            raise UsageError(f"there is no landmark {key!r}. Number them from 0 to {LANDMARK_COUNT - 1}.")
         if not isinstance(point, list) or [type(value) for value in point] != [float, float]:
             raise UsageError(f"landmark {key} is not two numbers. Write it like [120.5, 88].")
     indices = sorted(map(int, given))
@@ -157,7 +157,7 @@ def read_points(path: AnyPath) -> PointsFile:
 
 
 def _as_json(points: Floats, indices: Indices | None) -> str:
-    numbered = zip(range(_LANDMARKS) if indices is None else indices, points, strict=True)
+    numbered = zip(range(LANDMARK_COUNT) if indices is None else indices, points, strict=True)
     lines = ",\n".join(f'    "{index}": [{x:.3f}, {y:.3f}]' for index, (x, y) in numbered)
     return f'{{\n  "format": "{_FORMAT}",\n  "version": {_VERSION},\n  "points": {{\n{lines}\n  }}\n}}\n'
 

@@ -35,7 +35,7 @@ def named_beside(path: Path, name: str) -> Path:
     return _in_any_spelling(path.parent, relative.name)
 
 
-def holds(file: Path, pattern: bytes) -> bool:
+def header_contains(file: Path, pattern: bytes) -> bool:
     """Whether the pattern is found near the start of the file."""
     with suppress(OSError):
         if file.is_file():
@@ -46,11 +46,13 @@ def holds(file: Path, pattern: bytes) -> bool:
 
 def _is_taken(companion: Path, owner: Path) -> bool:
     """Whether facetide made this file, and `owner` is not the one and only file in its folder that names it."""
-    if not holds(companion, MAKER.encode()):
+    if not header_contains(companion, MAKER.encode()):
         return False
     mention = rb'[\s/\\"]' + re.escape(os.fsencode(companion.name))
     others = (file for file in owner.parent.iterdir() if file.suffix.lower() in (".obj", ".mtl", ".ply", ".gltf"))
-    return not holds(owner, mention) or any(holds(file, mention) and not file.samefile(owner) for file in others)
+    return not header_contains(owner, mention) or any(
+        header_contains(file, mention) and not file.samefile(owner) for file in others
+    )
 
 
 def library_and_texture(mesh: Path) -> tuple[Path, Path]:

@@ -10,12 +10,11 @@ from facetide.arrays import Floats, Indices, Pixels
 from facetide.errors import FacetideError
 from facetide.geometry.fields import fill
 from facetide.geometry.raster import rasterise
-from facetide.io.meshes.colours import eight_bit, to_linear, to_srgb
+from facetide.io.meshes.colours import to_levels, to_linear, to_srgb
 from facetide.io.meshes.gltf_file import GltfFile, Json
 from facetide.io.meshes.limits import check_size
 from facetide.io.meshes.scan import NO_IMAGE, Scan, UVTexture, fans, strip
-from facetide.io.meshes.textures import Page, Wrap, pack, read_texture
-from facetide.notes import tell
+from facetide.io.meshes.textures import TexturePage, Wrap, pack, read_texture, tell_untextured
 
 _IMAGE_EXTENSIONS = "EXT_texture_webp", "EXT_texture_avif"
 _EXTENSIONS = "KHR_mesh_quantization", "KHR_texture_transform", "KHR_materials_", "KHR_lights_", *_IMAGE_EXTENSIONS
@@ -145,19 +144,19 @@ def _tints(file: GltfFile, part: _Part) -> Floats | None:
     tints = file.accessor(part.attributes["COLOR_0"])[:, :3]
     # facetide 0.1.0 wrote sRGB here. Only its files have no material.
     is_srgb = file.tree["asset"].get("generator") == "facetide" and "materials" not in file.tree
-    return to_linear(eight_bit(tints, 1)) if is_srgb else tints
+    return to_linear(to_levels(tints, 1)) if is_srgb else tints
 
 
-def _charted(colours: Floats) -> tuple[Page, Floats]:
+def _colour_chart(colours: Floats) -> tuple[TexturePage, Floats]:
     """A page with a square for each triangle's (3, 3) linear corner colours, and the (T, 3, 2) corners on it."""
     side, (down, across) = int(np.ceil(np.sqrt(len(colours)))), np.indices((_CHART, _CHART)) / (_CHART - 1)
     squares = to_srgb(np.einsum("kyx,tkc->tyxc", np.array([1 - across - down, across, down], np.float32), colours))
     image = np.resize(squares, (side, side, *squares.shape[1:])).swapaxes(1, 2).reshape(side * _CHART, -1, 3)
     origins = np.column_stack(np.divmod(np.arange(len(colours)), side)[::-1]) * _CHART + 0.5
-    return Page(image), (origins[:, None] + np.array([[0, 0], [1, 0], [0, 1]]) * (_CHART - 1)) / len(image)
+    return TexturePage(image), (origins[:, None] + np.array([[0, 0], [1, 0], [0, 1]]) * (_CHART - 1)) / len(image)
 
 
-def _tinted(page: Page, uv: Floats, triangles: Indices, tints: Floats) -> Page:
+def _tinted(page: TexturePage, uv: Floats, triangles: Indices, tints: Floats) -> TexturePage:
     """The page times the vertex colours that lie on it."""
     texels = (uv - np.floor(np.median(uv, axis=0))) * page.image.shape[1::-1] - 0.5
     drawn, covered = rasterise(texels, triangles, tints, page.image.shape[:2])
@@ -168,12 +167,12 @@ def _atlas(file: GltfFile, parts: list[_Part]) -> UVTexture:
     """One texture with the base colour of all parts: the product of their texture, factor and vertex colours."""
 
     @cache
-    def page_of(source: int, factor: tuple[float, ...], wrap: tuple[Wrap, Wrap]) -> Page:
+    def page_of(source: int, factor: tuple[float, ...], wrap: tuple[Wrap, Wrap]) -> TexturePage:
         image = read_texture(file.path, bytes(file.content(file.tree["images"][source])), profile=False)
         levels: Pixels = to_srgb(to_linear(np.arange(256, dtype=np.uint8))[:, None] * factor)
-        return Page(image if factor == (1, 1, 1) else levels[image, np.arange(3)], wrap)
+        return TexturePage(image if factor == (1, 1, 1) else levels[image, np.arange(3)], wrap)
 
-    pages, numbers, places = dict[Page, int](), [], []
+    pages, numbers, places = dict[TexturePage, int](), [], []
     for part in parts:
         uv, tints = _uv(file, part), _tints(file, part)
         if part.texture is not None and uv is not None:
@@ -185,9 +184,9 @@ def _atlas(file: GltfFile, parts: list[_Part]) -> UVTexture:
             page = page if tints is None or tints.min() >= 1 else _tinted(page, uv, part.triangles, tints)
             corners = uv[part.triangles]
         elif tints is not None:
-            page, corners = _charted((tints * part.factor).astype(np.float32)[part.triangles])
+            page, corners = _colour_chart((tints * part.factor).astype(np.float32)[part.triangles])
         else:
-            page, corners = Page.plain(to_srgb(np.array(part.factor))), np.full((*part.triangles.shape, 2), 0.5)
+            page, corners = TexturePage.plain(to_srgb(np.array(part.factor))), np.full((*part.triangles.shape, 2), 0.5)
         numbers.append(np.full(len(corners), pages.setdefault(page, len(pages))))
         places.append(corners)
     layout = UVTexture.by_corner(NO_IMAGE, np.vstack(places))
@@ -207,7 +206,7 @@ def read_gltf(path: Path) -> Scan:
         try:
             return replace(scan, uv_texture=_atlas(file, surfaces))
         except FacetideError as error:
-            tell("%s is read without its texture. %s", path, error)
+            tell_untextured(path, error)
     light = np.full(vertices.shape, np.nan)
     for part in parts:
         tints = _tints(file, part)

@@ -12,12 +12,11 @@ import numpy as np
 from facetide.arrays import Indices
 from facetide.errors import FacetideError
 from facetide.io.files import check_input
-from facetide.io.meshes.colours import eight_bit
+from facetide.io.meshes.colours import to_levels
 from facetide.io.meshes.companions import named_beside
 from facetide.io.meshes.limits import check_size
 from facetide.io.meshes.scan import GREY, NO_IMAGE, Scan, UVTexture, fans
-from facetide.io.meshes.textures import Page, Wrap, flip_v, pack, read_texture
-from facetide.notes import tell
+from facetide.io.meshes.textures import TexturePage, Wrap, flip_v, pack, read_texture, tell_untextured
 
 _MAP_OPTION = re.compile(r"-(\w+)((?:\s+(?:[-+]?[\d.]+(?:e[-+]?\d+)?|on|off|[rgbmlz])(?=\s))+)\s+")
 
@@ -65,7 +64,7 @@ def _materials(libraries: list[Path]) -> dict[str, _Material]:
             if keyword == "newmtl":
                 own[name := rest.strip()] = _Material()
             elif keyword == "Kd" and re.match(r"([\d.]+\s+){2}[\d.]", rest):
-                own[name] = replace(own[name], colour=tuple(eight_bit(np.array(rest.split()[:3], float), 1)))
+                own[name] = replace(own[name], colour=tuple(to_levels(np.array(rest.split()[:3], float), 1)))
             elif keyword.lower() == "map_kd":
                 own[name] = _with_map(own[name], library, rest)
         materials |= {name: material for name, material in own.items() if name not in materials}
@@ -112,9 +111,11 @@ def _textured(scan: Scan, layout: UVTexture, names: list[str], owners: Indices) 
     return replace(scan, uv_texture=atlas, files=(*scan.files, *sorted(files)))
 
 
-def _page(look: tuple) -> Page:
+def _page(look: tuple) -> TexturePage:
     """The page of a texture's file and wrap mode, or of a colour."""
-    return Page(read_texture(look[0]), (look[1], look[1])) if len(look) == 2 else Page.plain(np.array(look))
+    return (
+        TexturePage(read_texture(look[0]), (look[1], look[1])) if len(look) == 2 else TexturePage.plain(np.array(look))
+    )
 
 
 def _index(number: int, so_far: int) -> int:
@@ -156,7 +157,7 @@ def read_obj(path: Path) -> Scan:
     # OBJ announces no counts, so this is the only sign.
     if (sizes or uv) and not ends_a_line and len(np.unique(vertices)) < count:
         raise FacetideError(f"{path}: it ends in mid-line, so seems cut short. Copy it again, or add a line break.")
-    scan = Scan(table[:, :3], colours=eight_bit(table[:, 3:]) if width == 6 else None)
+    scan = Scan(table[:, :3], colours=to_levels(table[:, 3:]) if width == 6 else None)
     if not sizes:
         return scan
     fanned = fans(polygon_sizes := np.array(sizes, int))
@@ -168,7 +169,7 @@ def read_obj(path: Path) -> Scan:
     try:
         return _textured(scan, layout, [*materials], np.repeat(owners, polygon_sizes - 2))
     except FacetideError as error:
-        tell("%s is read without its texture. %s", path, error)
+        tell_untextured(path, error)
         return replace(scan, files=tuple(files_named_by_obj(path)))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from facetide.errors import FacetideError
-from facetide.io.meshes.colours import eight_bit, of_faces
+from facetide.io.meshes.colours import of_faces, to_levels
 from facetide.io.meshes.limits import check_size
 from facetide.io.meshes.scan import Scan, fans
 
@@ -34,8 +34,8 @@ def read_off(path: Path) -> Scan:
     polygons, first = np.array(sizes, int), 6 if "N" in keyword else 3
     scan = Scan(table[:, :3], np.array(listed, int)[fans(polygons)], polygon_sizes=polygons[polygons > 2])
     if "C" in keyword and table.shape[1] >= first + 3:
-        return replace(scan, colours=eight_bit(table[:, first : first + 3]))
+        return replace(scan, colours=to_levels(table[:, first : first + 3]))
     if tints and len(tints) == face_count:
-        by_triangle = eight_bit(np.array(tints)).repeat((polygons - 2).clip(0), axis=0)
+        by_triangle = to_levels(np.array(tints)).repeat((polygons - 2).clip(0), axis=0)
         return replace(scan, colours=of_faces(by_triangle, scan.triangles, vertex_count))
     return scan

@@ -12,12 +12,11 @@ import numpy as np
 
 from facetide.arrays import Floats, Indices, Pixels
 from facetide.errors import FacetideError
-from facetide.io.meshes.colours import eight_bit, of_faces
+from facetide.io.meshes.colours import of_faces, to_levels
 from facetide.io.meshes.companions import named_beside
 from facetide.io.meshes.limits import check_size
 from facetide.io.meshes.scan import NO_IMAGE, Scan, UVTexture, fans, strip
-from facetide.io.meshes.textures import Page, flip_v, pack, read_texture
-from facetide.notes import tell
+from facetide.io.meshes.textures import TexturePage, flip_v, pack, read_texture, tell_untextured
 
 _LONGEST_HEADER = 1 << 20
 _TYPES = {
@@ -130,7 +129,7 @@ def _table(element: _Element, *choices: tuple[str, ...]) -> Floats | None:
 
 def _colours(element: _Element, is_deep: bool) -> Pixels | None:
     values = _table(element, *_COLOURS)
-    return None if values is None else eight_bit(values, 65535 if is_deep and values.max() > 255 else None)
+    return None if values is None else to_levels(values, 65535 if is_deep and values.max() > 255 else None)
 
 
 def _textured(path: Path, layout: UVTexture, numbers: Indices) -> UVTexture:
@@ -138,9 +137,9 @@ def _textured(path: Path, layout: UVTexture, numbers: Indices) -> UVTexture:
     files = files_named_by_ply(path)
     used, numbers = np.unique(np.where(numbers < len(files), numbers, -1).clip(-1), return_inverse=True)
     try:
-        pages = [Page.plain() if number < 0 else Page(read_texture(files[number])) for number in used]
+        pages = [TexturePage.plain() if number < 0 else TexturePage(read_texture(files[number])) for number in used]
     except FacetideError as error:
-        tell("%s is read without its texture. %s", path, error)
+        tell_untextured(path, error)
         return layout
     return layout if used.max() < 0 else pack(pages, numbers, layout.uv, layout.corners)
 

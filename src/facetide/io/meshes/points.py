@@ -7,12 +7,12 @@ import numpy as np
 from facetide.arrays import Floats, Indices
 from facetide.errors import FacetideError, UsageError
 from facetide.io.files import AnyPath, read_text
+from facetide.io.images.points import LANDMARK_COUNT
 from facetide.io.tables.reading import read_table
 from facetide.io.values import parse_number
 
 _FIVE_POINTS = [133, 362, 4, 61, 291]
 """The inner corners of the right and left eye, the tip of the nose, and the right and left corners of the mouth."""
-_LANDMARKS = 468
 _HEADING = re.compile(r'(?im)(^|[,;\t])[ "]*y[ "]*([,;\t]|$)')
 
 
@@ -39,7 +39,7 @@ def read_scan_points(path: AnyPath) -> tuple[Indices, Floats]:
     rows = _with_header(path) if _HEADING.search(text) else _without_header(path, text)
     if [len(row) for row in rows] == [3] * len(_FIVE_POINTS):
         rows = [[landmark, *row] for landmark, row in zip(_FIVE_POINTS, rows, strict=True)]
-    if len(rows) >= 3 and all(len(row) == 4 and row[0] in range(_LANDMARKS) for row in rows):
+    if len(rows) >= 3 and all(len(row) == 4 and row[0] in range(LANDMARK_COUNT) for row in rows):
         table = np.array(rows)
         if len(set(table[:, 0])) == len(rows) and np.linalg.matrix_rank(table[:, 1:] - table[0, 1:]) > 1:
             return table[:, 0].astype(int), table[:, 1:]

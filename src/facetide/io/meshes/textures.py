@@ -10,7 +10,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from facetide.arrays import Floats, Indices, Pixels
-from facetide.errors import explaining_damage
+from facetide.errors import FacetideError, explaining_damage
 from facetide.geometry.fields import resize
 from facetide.io.files import check_input
 from facetide.io.images.photo import read_photo
@@ -26,7 +26,7 @@ _MOST_OVERHANG = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Page:
+class TexturePage:
     """One of a mesh's textures."""
 
     image: Pixels
@@ -34,9 +34,9 @@ class Page:
     """Along u and v."""
 
     @staticmethod
-    def plain(colour: Pixels | int = GREY) -> "Page":
+    def plain(colour: Pixels | int = GREY) -> "TexturePage":
         """A page of one colour, for triangles that have no texture."""
-        return Page(np.full((4, 4, 3), colour, np.uint8))
+        return TexturePage(np.full((4, 4, 3), colour, np.uint8))
 
 
 def read_texture(file: Path, embedded: bytes | None = None, *, profile: bool = True) -> Pixels:
@@ -50,12 +50,17 @@ def read_texture(file: Path, embedded: bytes | None = None, *, profile: bool = T
         return read_photo(image).pixels
 
 
+def tell_untextured(path: Path, error: FacetideError) -> None:
+    """Say why a mesh lacks its texture."""
+    tell("%s is read without its texture. %s", path, error)
+
+
 def flip_v(uv: Floats) -> Floats:
     """Texture coordinates with v down for those with v up, as OBJ and PLY have them, and the reverse."""
     return uv * (1, -1) + (0, 1)
 
 
-def _unwrapped(page: Page, uv: Floats) -> tuple[Pixels, Floats]:
+def _unwrapped(page: TexturePage, uv: Floats) -> tuple[Pixels, Floats]:
     """An image that needs no wrap mode, and where (T, 3, 2) texture coordinates lie on it, in texels."""
     size, wrap = np.array(page.image.shape[1::-1]), np.array(page.wrap)
     tiles = np.floor(uv.mean(1, keepdims=True)) * (wrap != "edge")
@@ -79,7 +84,7 @@ def _shelved(sizes: Indices) -> Indices:
     return origins
 
 
-def pack(pages: Sequence[Page], page_numbers: Indices, uv: Floats, corners: Indices) -> UVTexture:
+def pack(pages: Sequence[TexturePage], page_numbers: Indices, uv: Floats, corners: Indices) -> UVTexture:
     """One repeating texture for triangles that each lie on one of several pages, at their `corners` of `uv`."""
     if len(pages) == 1 and pages[0].wrap == ("wrap", "wrap"):
         return UVTexture(pages[0].image, uv, corners)

@@ -16,7 +16,7 @@ from facetide.fitting.texture import completed, merge
 from facetide.geometry.fields import resize
 from facetide.io.files import AnyPath, check_output, check_unnamed_output, writing
 from facetide.io.images.photo import PhotoSource, read_photo, write_photo
-from facetide.io.meshes.companions import holds
+from facetide.io.meshes.companions import header_contains
 from facetide.io.meshes.scan import Scan, UVTexture
 from facetide.io.meshes.writing import WRITTEN_SUFFIXES, write_scan
 from facetide.io.provenance import MAKER
@@ -68,10 +68,12 @@ def _paths(path: AnyPath, inputs: list[AnyPath | None]) -> list[Path]:
     """The mesh and the two files of its report, checked. These are numbered if the plain names are another result's."""
     mesh, numbers = check_output(path, WRITTEN_SUFFIXES, inputs), count(2)
     picture = mesh.with_name(f"{mesh.stem}_report.png")
-    while holds(picture, MAKER.encode()) and not (mesh.exists() and holds(picture, _report_mark(mesh).encode())):
+    while header_contains(picture, MAKER.encode()) and not (
+        mesh.exists() and header_contains(picture, _report_mark(mesh).encode())
+    ):
         picture = mesh.with_name(f"{mesh.stem}_report_{next(numbers)}.png")
     figures = check_unnamed_output(picture, inputs).with_suffix(".json")
-    is_ours = picture.exists() and holds(figures, _FIRST_FIGURE.encode())  # the figures hold no mark of their own
+    is_ours = picture.exists() and header_contains(figures, _FIRST_FIGURE.encode())  # they hold no mark of their own
     return [mesh, (check_output if is_ours else check_unnamed_output)(figures, inputs=inputs), picture]
 
 
