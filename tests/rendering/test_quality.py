@@ -24,6 +24,18 @@ def test_a_face_beyond_the_photo_has_no_softness(model):
     assert measure_softness(np.zeros((50, 50, 3), np.uint8), model.morphable.geometry.mean + 500, 0.5) == 0
 
 
+def test_hair_greys_alike_on_the_smaller_copy(model, monkeypatch):
+    soft = cv2.resize(model.portrait, (1000, 1000), interpolation=cv2.INTER_CUBIC)
+
+    def crown():
+        return facetide.age(soft, 80, from_age=30, sex="female", shape=0)[0].to_array()[130:190, 400:600].mean()
+
+    quick = crown()
+    monkeypatch.setattr(crop, "_COARSEST", 0)
+    assert quick == pytest.approx(crown(), abs=4)
+    assert quick > soft[130:190, 400:600].mean() + 30
+
+
 @pytest.mark.parametrize("side", [1000, 1001])
 def test_a_soft_photo_is_painted_on_a_smaller_copy_and_looks_the_same(model, side, monkeypatch):
     soft = cv2.resize(model.portrait, (side, side), interpolation=cv2.INTER_CUBIC)

@@ -23,7 +23,7 @@ def medium_of(source: PhotoSource) -> Medium:
 
 
 def changed(request: Request, medium: Medium) -> Result:
-    """The result of a request. Its input is fitted, but nothing is drawn until that is asked for."""
+    """The result of a request. Its face is found, but nothing is drawn until that is asked for."""
     if medium == "clip":
         from facetide.pipeline.clips.clip import change_clip
 

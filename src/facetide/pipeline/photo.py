@@ -23,7 +23,7 @@ _ASPECT_TOLERANCE = 0.02
 
 
 def change_photo(request: Request) -> Progression:
-    """Find and fit the faces that are meant, and return their pictures, which are drawn when asked for."""
+    """Find the faces that are meant, and return their pictures, which are fitted and drawn when asked for."""
     settings, view = request.settings, view_of(request.settings)
     if settings.output is not None:
         check_output(settings.output, OUTPUT_SUFFIXES, request.inputs())

@@ -73,5 +73,8 @@ def hair_difference(hair: HairLayers | None, from_age: float, to_age: float, sha
     else:
         hair.dye.add_to(change, from_age, to_age)
     part = difference[hair.head.closeup.box]
-    cv2.resize(cv2.merge(list(change)), part.shape[1::-1], part, interpolation=cv2.INTER_CUBIC)
+    if part.shape[:2] == change.shape[1:]:
+        cv2.merge(list(change), part)
+    else:
+        cv2.resize(cv2.merge(list(change)), part.shape[1::-1], part, interpolation=cv2.INTER_CUBIC)
     return difference

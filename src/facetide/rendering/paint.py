@@ -45,11 +45,9 @@ class Painter:
 
         With `irises`, those keep their size under the warp that is to follow.
         """
-        if change.relief.any():
-            deepening = resize(self._deepening, change.relief.shape)
-            change = replace(change, relief=np.multiply(deepening, change.relief, out=deepening))
         skin, difference = both(
-            lambda: self.skin.difference(pixels, change), lambda: self.aged_hair(change.hair_years, change.hair_loss)
+            lambda: self.skin.difference(pixels, self._deepened(change)),
+            lambda: self.aged_hair(change.hair_years, change.hair_loss),
         )
         difference[self.skin.box.slices()] += skin
         if change.whiskers.any() and self.lighting:
@@ -63,6 +61,12 @@ class Painter:
         if self.protected is not None:
             difference *= per_channel(1 - self.protected / np.float32(255), difference)
         return difference
+
+    def _deepened(self, change: Change) -> Change:
+        if not change.relief.any():
+            return change
+        deepening = resize(self._deepening, change.relief.shape)
+        return replace(change, relief=np.multiply(deepening, change.relief, out=deepening))
 
     def prepare(self, later: float) -> None:
         """Do the work that needs no change yet, for drawing the person at a later age."""
