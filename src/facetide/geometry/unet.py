@@ -41,19 +41,25 @@ class Network:
 
 
 def u_net(
-    maps: Any, outputs: int, layer: Callable[..., Any], relu: Callable[[Any], Any], doubled: Callable[[Any], Any]
+    maps: Any,
+    outputs: int,
+    layer: Callable[..., Any],
+    relu: Callable[[Any], Any],
+    doubled: Callable[[Any], Any],
+    finest: int = 16,
 ) -> Any:
     """The wiring, for NumPy and for training alike. `layer` takes maps, a number of outputs, a side and a stride.
 
-    The result has half the resolution, with each output for the four pixels of a cell.
+    The result has half the resolution, with each output for the four pixels of a cell. `finest` is the number of maps
+    at that resolution.
     """
-    maps, skips = relu(layer(maps, 16, 4, 2)), []
+    maps, skips = relu(layer(maps, finest, 4, 2)), []
     for width, depth in (32, 1), (64, 1), (96, 2):
         skips.append(maps)
         maps = relu(layer(maps, width, 3, 2))
         for _ in range(depth):
             maps = relu(maps + layer(maps, width, 3, 1))
-    for width in 64, 32, 16:
+    for width in 64, 32, finest:
         maps = relu(skips.pop() + doubled(layer(maps, width, 1, 1)))
         maps = relu(maps + layer(maps, width, 3, 1))
     return layer(maps, 4 * outputs, 1, 1)
