@@ -250,3 +250,44 @@ def test_without_the_change_of_shape_a_child_keeps_their_proportions(model, seen
         for age, amount in ((7, 1), (25, 0), (25, 1))
     )
     assert unlike(kept, child) < 0.6 * unlike(grown, child)
+
+
+def shaded(photo, places, radius, gain):
+    mask = np.zeros(photo.shape[:2], np.float32)
+    for place in places:
+        cv2.circle(mask, np.rint(place).astype(int).tolist(), radius, 1, -1)
+    return (photo * (1 - (1 - gain) * cv2.GaussianBlur(mask, (0, 0), radius / 3))[..., None]).astype(np.uint8)
+
+
+def test_heavy_brows_last_and_a_hard_shadow_does_not(hers, seen):
+    points, drawn_points = seen(WOMAN).refined.marks.points, seen(hers).refined.marks.points
+    brows = [[72, 83], [73, 83], [74, 84], [75, 84], [78, 85], [79, 85], [80, 86], [81, 86]]
+    heavy = drawn(shaded(WOMAN, points[brows].mean(1), 6, 0.6), 39, hairstyle="tied", **HER)
+    brow = drawn_points[[73, 74, 83, 84]].mean(0)
+    assert lab(heavy, brow, 6)[0] < lab(hers, brow, 6)[0] - 4
+    sunlit = WOMAN.copy()
+    sunlit[:, : int(points[62, 0])] //= 2
+    picture = drawn(sunlit, 39, hairstyle="tied", skin_colour="light", **HER)
+    even = drawn(WOMAN, 39, hairstyle="tied", skin_colour="light", **HER)
+    assert (
+        max(abs(lab(picture, place, 10) - lab(even, place, 10))[0] for place in drawn_points[[158, 161, 165, 168]]) < 4
+    )
+
+
+def test_a_hosts_make_up_does_not_pass_to_the_subject(model, grown, seen):
+    lids = seen(grown).refined.marks.points[[36, 41]] - (0, 4)
+    made_up = shaded(grown, lids, 14, 0.6)
+    plain, painted = (facetide.age(model.portrait, 25, into=host, **GIRL)[0].to_array() for host in (grown, made_up))
+    before, after = (
+        lab(one, lids[0])[0] - lab(other, lids[0])[0] for one, other in ((grown, made_up), (plain, painted))
+    )
+    assert abs(after) < 0.3 * before
+
+
+@pytest.mark.parametrize("iris", [(60, 40, 30), (100, 90, 65), (95, 95, 80), (105, 110, 105), (90, 110, 140)])
+def test_no_iris_is_read_as_green(iris, grown, seen):
+    photo = grown.copy()
+    for x, y, radius in seen(grown).landmarks.irises:
+        cv2.circle(photo, (round(x), round(y)), round(0.65 * radius), iris, round(0.5 * radius))
+    (note,) = facetide.age(photo, 30, portrait=True, from_age=25, sex="female").notes
+    assert "eyes" in note.text and "green" not in note.text

@@ -26,7 +26,7 @@ from facetide.settings.record import HOSTS_FROM_A_FOLDER, Settings
 
 
 @dataclass(frozen=True)
-class Suiting:
+class HostScales:
     """How much of each difference between a host and the subject counts as one unit against the host."""
 
     sex: float = 0.25
@@ -38,7 +38,7 @@ class Suiting:
     covered: float = 0.12  # a share of the face
 
 
-_SUITING = Suiting()
+_SCALES = HostScales()
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class HostPhoto:
 
     def mismatch(self, other: Likeness, age: float) -> float:
         """How badly this host suits a person at an age."""
-        own, frontal, unit = self.face.host.own.person, self.face.frontal, _SUITING
+        own, frontal, unit = self.face.host.own.person, self.face.frontal, _SCALES
         differences = [
             (own.male - other.male) / unit.sex,
             (maturity(own.age) - maturity(age)) / unit.maturity,
@@ -71,7 +71,8 @@ class HostPhoto:
     def _groomed(self, age: float, request: Request) -> Photo:
         face, settings = self.face, request.settings
         worn = Settings().updated(**{name: getattr(settings, name) for name in WORN})
-        years = max(age - face.estimate.age, 0) * (settings.hair != "keep") * (age > GREYING.first_grey)
+        greys = settings.hair != "keep" and age > GREYING.first_grey
+        years = max(age - face.estimate.age, 0) if greys else 0
         if not worn.given():
             return face.renderer.with_older_hair(face.photo, years) if years else face.photo
         host = face.aging(face.estimate.age, face.estimate.male)
@@ -99,7 +100,7 @@ def chosen_hosts(subject: Subject, age: float, settings: Settings, find_face: Fa
         hosts += [HostPhoto(find_face(file)) for file in best]
     for host in hosts:
         hair = host.face.host.own.person.colours.hair
-        if settings.hair_colour and abs((hair - person.colours.hair) @ LUMA) > _SUITING.hair:
+        if settings.hair_colour and abs((hair - person.colours.hair) @ LUMA) > _SCALES.hair:
             tell(
                 "%s: the hair stays this host's, which is not %s. Choose another host.",
                 host.face.name,

@@ -23,11 +23,11 @@ from facetide.settings.record import ATTRIBUTES, Settings
 
 _PALETTES = {"skin": SKIN_COLOURS, "eyes": EYE_COLOURS, "hair": HAIR_COLOURS}
 _FIRST_LINES = 28
-"""Years."""
+"""The age up to which a portrait has no creases."""
 _GROWN, _MORE_LOSS, _WEIGHTS = 20, 0.5, (1.0, -0.8)
 """The age from which a man's variants are bald and bearded, how much balder, and how much heavier and leaner."""
 _BROADEST = 1.3
-"""Smile."""
+"""The broadest smile that is drawn, where 1 is the studio's."""
 WORN = "facial_hair", "hair_loss"
 """The attributes of hair, which a portrait or a host wears, and which so do not change the face."""
 

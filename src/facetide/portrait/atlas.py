@@ -26,6 +26,8 @@ class AtlasView:
     """(H, W, 2) the (u, v) that each pixel of the SKIN_BOX shows."""
     skin: Floats
     """(H, W) 0 on the eyeballs and off the head."""
+    depth: Floats
+    """(H, W) millimetres toward the camera."""
     vertices: Indices
     """The vertex that each mark moves with."""
     rotation: Floats
@@ -42,7 +44,7 @@ class AtlasView:
 
 
 def atlas_view(canvas: Canvas, model: MorphableModel) -> AtlasView:
-    """Shared, so that it is worked out once for each model."""
+    """The view of a model's mean head, which is worked out once."""
     return _view(canvas, model.template, model.geometry.mean.tobytes())
 
 
@@ -55,10 +57,14 @@ def _view(canvas: Canvas, template: Template, mean_head: bytes) -> AtlasView:
     head = place(head)
     head += template.spread((landmarks - head[: topology.COUNT]) * (1, 1, 0))
     points = np.column_stack([SKIN_BOX.from_photo(to_pixels(head[:, :2])), head[:, 2]])
-    places, covered = rasterise(points, template.triangles, template.uv, SKIN_BOX.shape, fill=-1)
+    values = np.column_stack([template.uv, -head[:, 2]])
+    drawn, covered = rasterise(points, template.triangles, values, SKIN_BOX.shape, fill=-1)
     inside = cv2.blur(cv2.erode(covered.astype(np.float32), np.ones((13, 13))), (11, 11))
     vertices = marks.ANCHORS.copy()
     for mark in marks.EARS + marks.NECK:
         vertices[mark] = np.linalg.norm(head[:, :2] - canvas.shape[mark], axis=1).argmin()
     skin = inside * (1 - region(outlines.eyes(canvas.shape), 0, 0.7, SKIN_BOX))
-    return AtlasView(np.ascontiguousarray(places), skin, vertices, place.rotation.T[:, :2] * np.c_[[1, -1, -1]])
+    depth = np.where(covered, drawn[..., 2], drawn[..., 2].min())
+    return AtlasView(
+        np.ascontiguousarray(drawn[..., :2]), skin, depth, vertices, place.rotation.T[:, :2] * np.c_[[1, -1, -1]]
+    )

@@ -17,7 +17,10 @@ from facetide.segmentation.mattes import Mattes
 
 @dataclass(frozen=True)
 class ColourSamples:
-    """Log colours as the photo has them. One that it does not show is NaN."""
+    """Log colours as the photo has them. One that it does not show is NaN.
+
+    The stored network of the Complexions reads them in this order.
+    """
 
     skin: Floats
     lit_skin: Floats
@@ -61,7 +64,7 @@ def _eye_pixels(view: Pixels, window: Window, face: Landmarks) -> tuple[Floats, 
 def sample_colours(
     view: Pixels, window: Window, face: Landmarks, mattes: Mattes, logs: Floats, seen: Floats, zones: FaceZones
 ) -> ColourSamples:
-    """`view` is the photo in `window`; `logs` and `seen` are the face on the canvas."""
+    """The colours of a face's parts. `view` is the photo in `window`; `logs` and `seen` are the face on the canvas."""
     plain = (seen + 0.01) * zones.face * (1 - zones.features)
     skin = logs[::3, ::3][plain[::3, ::3] >= 0.5 * plain[::3, ::3].max()]
     whites, irises = _eye_pixels(view, window, face)

@@ -14,11 +14,17 @@ from facetide.portrait.palette import EYE_COLOURS, HAIR_COLOURS, Colour
 
 _SKIN_BESIDE_SCLERA = 0.17
 """How much redder than blue skin is, beside the white of the eye, in log colour."""
-_IRISES = "dark-brown", "brown", "hazel", "grey", "blue"
-"""Green is never guessed: in a snapshot it is far more often the light."""
+_BROWN_IRISES, _LIGHT_IRISES = ("dark-brown", "brown", "hazel"), ("grey", "blue")
+"""Green is never guessed, nor what lies between these: in a snapshot it is far more often the light."""
+_LIGHTNESS, _LEAST_LIGHTNESS = LUMA + 1.3 * np.array([-1, 0, 1]), -1.4
+"""Weights on an iris's log colour, which favour the bright and the blue, and the sum from which it is a light one."""
+_UNSEEN_WARMTH = 0.4
+"""The share of dark brown's hue in an iris that was not seen. A true grey would look blue beside skin."""
 _NATURAL_HAIR = "black", "dark-brown", "brown", "light-brown", "blond"
 _RED_HAIR, _REDNESS = ("dark-brown", "red"), (0.1, 0.24)
 """With the log red over green, beyond brown hair's, between which hair comes to be red."""
+_THIN_HAIR = 1, 3
+"""The ages over which redness comes to be the hair's, and not that of a baby's scalp."""
 _OPEN = 6.0
 """Millimetres between the lids of an eye whose colour shows."""
 _SELDOM = 0.1
@@ -87,8 +93,11 @@ def _pooled(faces: Sequence[FrontalFace], part: str, tone: Floats) -> Floats | N
 def _eyes(faces: Sequence[FrontalFace], tone: Floats, fair: float, hue: float) -> Floats | None:
     """None if no photo shows the eyes open."""
     iris = _pooled([face for face in faces if face.eye_height > _OPEN], "iris", tone)
-    stops = np.array([EYE_COLOURS[name] for name in _IRISES[: None if fair > _SELDOM else 2]])
-    return None if iris is None else _nearest(iris, stops, 2.5 * hue)
+    if iris is None:
+        return None
+    light = with_colourfulness(iris, hue) @ _LIGHTNESS > _LEAST_LIGHTNESS
+    names = _BROWN_IRISES[:2] if fair <= _SELDOM else _LIGHT_IRISES if light else _BROWN_IRISES
+    return _nearest(iris, np.array([EYE_COLOURS[name] for name in names]), 2.5 * hue)
 
 
 def _hair(faces: Sequence[FrontalFace], tone: Floats, fair: float, hue: float, age: float) -> Floats:
@@ -97,7 +106,8 @@ def _hair(faces: Sequence[FrontalFace], tone: Floats, fair: float, hue: float, a
     hair = hair if hair is not None else (tone if brows is None else brows) - _BROWS_LIGHTER
     natural, red = (np.array([HAIR_COLOURS[name] for name in names]) for names in (_NATURAL_HAIR, _RED_HAIR))
     usual, reddish = _nearest(hair, natural, 0.5 * hue), _nearest(hair, red, 0.5)
-    found = usual + (reddish - usual) * ramp((hair - usual) @ (1, -1, 0), *_REDNESS) * hue * (hair @ LUMA > -1.5)
+    redness = ramp((hair - usual) @ (1, -1, 0), *_REDNESS) * ramp(age, *_THIN_HAIR) * hue * (hair @ LUMA > -1.5)
+    found = usual + (reddish - usual) * redness
     # Sheen, a scalp that shows and grey strands all pass for fairness.
     doubted = max(float(ramp(fair, 0.5, _SELDOM)), float(ramp(age, *_GREYING)))
     dark = to_log(natural[1])
@@ -112,6 +122,6 @@ def read_colours(faces: Sequence[FrontalFace], tone: Floats, fair: float, age: f
     hue = float(not grey)
     eyes, hair = _eyes(faces, tone, fair, hue), _hair(faces, tone, fair, hue, age)
     known = frozenset(() if grey else ("skin", "hair") if eyes is None else ("skin", "hair", "eyes"))
-    eyes = with_colourfulness(to_log(np.array(EYE_COLOURS["dark-brown"])), 0) if eyes is None else eyes
+    eyes = with_colourfulness(to_log(np.array(EYE_COLOURS["dark-brown"])), _UNSEEN_WARMTH) if eyes is None else eyes
     skin, eyes, hair = with_colourfulness(np.array([tone, eyes, hair], np.float32), hue)
     return Colours(skin, eyes, hair, known)

@@ -5,6 +5,7 @@ weighs the cheek against the eyes, lips, brows, hair and shape, as people do. It
 that the training photos are labelled with. The mixture is never shown, and a clear photo outweighs it.
 """
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 import cv2
@@ -65,6 +66,18 @@ def lightness(samples: Floats) -> Floats:
     return samples[..., _SKIN, :] @ LUMA - exposure(samples)
 
 
+def mixture(face: FrontalFace, opinions: Sequence[Floats], age: float = _UNDYED) -> Floats:
+    """(G,) weights that sum to 1, from the log odds that each of some networks gives, and from a child's hair."""
+    samples, scores = np.array(astuple(face.colours)), np.array(opinions)
+    if age < _UNDYED and (hair := samples[_HAIR]) @ (1, 0, -1) > 0.1:
+        brightness = min(float(hair @ LUMA - exposure(samples)), float((hair - samples[_BLACK]) @ LUMA) + _INK)
+        scores[:, GROUPS.index("white")] += _FAIR_ODDS * ramp(brightness, *_FAIR_HAIR)
+        scores[:, GROUPS.index("black")] -= _FAIR_ODDS * ramp(brightness, *_BROWN_HAIR)
+    odds = np.exp(scores - scores.max(1, keepdims=True))
+    votes = (odds / odds.sum(1, keepdims=True)).sum(0) ** len(scores)
+    return (votes / votes.sum()).astype(np.float32)
+
+
 @dataclass(frozen=True)
 class Complexions:
     """The network, and what is usual in each group."""
@@ -81,23 +94,17 @@ class Complexions:
     shapes: Floats
     """(G, K) coefficients."""
 
-    def mixture(self, face: FrontalFace, shape: Floats, zones: FaceZones, age: float = _UNDYED) -> Floats:
-        """(G,) weights that sum to 1."""
+    def scores(self, face: FrontalFace, shape: Floats, zones: FaceZones) -> Floats:
+        """(G,) log odds."""
         samples = np.array(astuple(face.colours))
         inputs = np.append(cues(samples, shape, np.append(thumbnail(face, zones), np.ones(1)) @ self.axes), np.ones(1))
-        scores = np.append(np.maximum(inputs @ self.hidden, 0), np.ones(1)) @ self.output
-        if age < _UNDYED and (hair := samples[_HAIR]) @ (1, 0, -1) > 0.1:
-            brightness = min(float(hair @ LUMA - exposure(samples)), float((hair - samples[_BLACK]) @ LUMA) + _INK)
-            scores[GROUPS.index("white")] += _FAIR_ODDS * ramp(brightness, *_FAIR_HAIR)
-            scores[GROUPS.index("black")] -= _FAIR_ODDS * ramp(brightness, *_BROWN_HAIR)
-        odds = np.exp(scores - scores.max())
-        return (odds / odds.sum()).astype(np.float32)
+        return np.append(np.maximum(inputs @ self.hidden, 0), np.ones(1)) @ self.output
 
-    def tone(self, face: FrontalFace, mixture: Floats) -> Floats:
-        """The skin's log colour."""
+    def tone(self, face: FrontalFace, groups: Floats) -> Floats:
+        """The skin's log colour, for this mixture of the groups."""
         mean, deviation, step = self.lightness.T
         lighter = ((lightness(np.array(astuple(face.colours))) - mean) / deviation).clip(-1.6, 1.6) * step
-        tone = mixture @ (self.tones + np.outer(lighter, DARKENING))
+        tone = groups @ (self.tones + np.outer(lighter, DARKENING))
         lightest = self.tones[0] @ LUMA - tone @ LUMA
         return tone + DARKENING * np.clip(
             (face.colours.skin - tone) @ LUMA - _MOST_OVEREXPOSED, 0, max(float(lightest), 0)

@@ -95,8 +95,8 @@ class Portrait:
         if added.colour is not None:
             logs += added.colour
         if detailed:
-            detail = grain(self.model, self.person, self.age) + _brows()
-            logs += per_channel(detail if added.detail is None else detail + added.detail, logs)
+            logs += grain(self.model, self.person, self.age)
+            logs += per_channel(_brows() if added.detail is None else _brows() + added.detail, logs)
         return logs if "skin" in self.person.colours.known else with_colourfulness(logs, 0)
 
     def draw(self, grooming: Grooming, last: Stage = "hair") -> Pixels:

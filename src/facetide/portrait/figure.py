@@ -34,10 +34,10 @@ class Proportions:
     """The share by which a man's shoulders are broader than the mean, and a woman's narrower."""
     hairline: tuple[float, float] = (0.6, 6.0)
     """The share of a person's own hairline that is kept, since a haircut hides it, and the most millimetres."""
-    eyes: tuple[float, float] = 0.73, 1.17
+    eyes: tuple[float, float] = 0.75, 1.1
     """The least and the most height, beside the usual. More or less is the moment's."""
-    looks: tuple[float, ...] = (3, 6.2, 9.0, 13.5, 21, 60, 85)
-    """The age of the trend that is drawn. The photos' teenagers are mostly made-up performers, who look older."""
+    bend: float = 0.9
+    """The most millimetres by which the line between lips at rest bends from the usual one."""
 
     def at(self, row: tuple[float, ...], age: float) -> float:
         """A row's value at an age."""
@@ -46,6 +46,7 @@ class Proportions:
 
 PROPORTIONS = Proportions()
 _UPPER_LIP, _LOWER_LIP = marks.INNER_LIPS[:5], marks.INNER_LIPS[5:]
+_LIP_LINE = marks.MOUTH[:7]
 _IRIS_TO_HEIGHT = 0.55
 """The least radius of an iris, beside the height of its eye."""
 _JAW_SIDE = [111, 125, 126, 127, 128]
@@ -56,17 +57,11 @@ def adulthood(age: float) -> float:
     return float(ramp(age, 12, 22))
 
 
-def peers_at(model: PortraitModel, person: Likeness, age: float) -> Floats:
-    """The weights of the trends that make the person look this age."""
-    beyond = min(age - PROPORTIONS.ages[0], 0) + max(age - PROPORTIONS.ages[-1], 0)
-    return model.peers(PROPORTIONS.at(PROPORTIONS.looks, age) + beyond, person.male)
-
-
 def _averages(model: PortraitModel, person: Likeness, age: float, childs_base: float) -> tuple[Floats, Floats]:
     """The studio's shape for this person, and that shape at this age. For a child it is as male as `childs_base`."""
     sex = childs_base + (person.male - childs_base) * adulthood(age)
     adult = np.tensordot([1 - sex, sex], model.studio.shapes, 1)
-    growth = np.tensordot(peers_at(model, person, age) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2)
+    growth = np.tensordot(model.peers(age, person.male) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2)
     return adult, adult + growth
 
 
@@ -89,6 +84,9 @@ def face_shape(model: PortraitModel, person: Likeness, age: float) -> Floats:
     opened = np.clip(own_height, *np.multiply(rules.eyes, usual_height)) - own_height
     shape[marks.UPPER_LIDS + marks.LID_CREASES, 1] -= 0.7 * opened
     shape[marks.LOWER_LIDS, 1] += 0.3 * opened
+    lips, bend = marks.OUTER_LIPS + marks.INNER_LIPS, (shape - usual)[_LIP_LINE, 1]
+    bend -= bend.mean()
+    shape[lips, 1] -= np.interp(shape[lips, 0], shape[_LIP_LINE, 0], bend - rules.bend * np.tanh(bend / rules.bend))
     share, most = rules.hairline
     own = most * np.tanh(share * person.shape[marks.HAIRLINE] / most)
     width = np.ptp(shape[marks.TEMPLES, 0]) / np.ptp(adult[marks.TEMPLES, 0])

@@ -94,7 +94,7 @@ def _deviations(face: Landmarks, mattes: Mattes) -> Floats:
 
 
 def frontal_face(canvas: Canvas, photo: Cuttable, face: Landmarks, mattes: Mattes) -> FrontalFace:
-    """`face` has been refined."""
+    """The face with these refined landmarks, laid on the canvas."""
     assert face.marks is not None
     scale = bundled().mean.pose(face).scale
     size = round(_VIEW_MILLIMETRES * SCALE / FACE_BOX.cell[0])

@@ -1,7 +1,7 @@
 """Drawing a portrait into another person's photo.
 
-The host is read as the subject was. What their two portraits differ by is then added to the photo, in shape and in
-log colour, so its pose, light, expression, teeth and grain stay, and the face becomes the subject's.
+The host is read as the subject was. What the subject's portrait differs from them by is then added to the photo, in
+shape and in log colour, so its pose, light, expression, teeth and grain stay, and the face becomes the subject's.
 """
 
 from dataclasses import dataclass
@@ -18,17 +18,20 @@ from facetide.io.images.photo import Photo
 from facetide.landmarks import marks
 from facetide.landmarks.mesh import Landmarks
 from facetide.landmarks.refinement import bundled
-from facetide.model.colour import from_log, to_log, with_colourfulness
+from facetide.model.colour import from_log, luma, to_log, with_colourfulness
 from facetide.portrait import model as portrait_model
 from facetide.portrait import outlines
 from facetide.portrait.blemishes import without_moles
 from facetide.portrait.canvas import FACE_BOX, SCALE, SKIN_BOX, to_pixels
-from facetide.portrait.drawing import Portrait, Stage, stages_to
+from facetide.portrait.drawing import Alteration, Portrait, Stage, stages_to
 from facetide.portrait.eyes import draw_irises
 from facetide.portrait.figure import eye_means
 from facetide.portrait.frontal import FrontalFace, lifting_marks
 from facetide.portrait.likeness import likeness_of
-from facetide.portrait.zones import SkinZones, skin_zones_of
+from facetide.portrait.relief import BROADEST, departure, folded, unfolded
+from facetide.portrait.shape import moment
+from facetide.portrait.sharpening import doubled
+from facetide.portrait.zones import SkinZones, skin_zones_of, zones_of
 from facetide.rendering.reduced import reduced
 from facetide.segmentation.mattes import Mattes
 
@@ -47,6 +50,12 @@ _HIDDEN = 8.0
 _HOSTS_OWN, _HUE_LOST = (0.12, 0.45), 1.6
 """The share that goes of what the host's own portrait leaves unexplained, and the further share for a host who is
 as dark as the subject is fair. Of its hue, this many times as much goes."""
+_EDGES = 5.0, 0.6
+"""Millimetres, and the share that goes of the hue and of all finer detail in the host's features, such as make-up."""
+_OUTLINED, _AT_REST = marks.FEATURES + marks.LID_CREASES + marks.NOSE_RIDGE + marks.JAW + marks.EARS, (1.0, 0.4)
+"""The marks whose places are all taken for the host's own, and the strains between which they come to be."""
+_FAINT = 0.8
+"""The contrast, beside the usual, below which a photo is faded, and not just evenly lit."""
 _SOFTEST = 1.0
 """Millimetres of blur for a host that shows none of the usual fine detail."""
 
@@ -67,7 +76,12 @@ class Host:
         """The host who has this face, and looks this old and this male."""
         model = portrait_model.bundled()
         person = likeness_of(model, [frontal], [age], male)
-        return Host(face, mattes, frontal, Portrait(model, person, person.age))
+        # A portrait draws an unusual shape toward the average. What it left out would stay in the result.
+        left = frontal.shape - model.shape.expected(frontal, model.peers(age, male)) - person.shape
+        left -= np.tensordot([1 - male, male], model.studio_shape, 1)
+        left[marks.INNER_LIPS[5:]] = left[marks.INNER_LIPS[:5]]
+        left *= np.isin(np.arange(marks.COUNT), _OUTLINED)[:, None] * ramp(frontal.strain, *_AT_REST)
+        return Host(face, mattes, frontal, Portrait(model, person, person.age, 0, Alteration(left.astype(np.float32))))
 
     def render(self, photo: Photo, subject: Portrait, last: Stage = "hair") -> Photo:
         """The host's photo, in which the hair may have been changed since, with the subject's face."""
@@ -99,7 +113,15 @@ class Host:
 
     @cached_property
     def _own_skin(self) -> Floats:
-        return self.own.skin(detailed=False)
+        """The host's portrait, and whatever else their photo shows on both sides but for its light and expression."""
+        model, logs = self.own.model, self.own.skin(detailed=False)
+        zones, face, expectation = zones_of(model.canvas), logs[FACE_BOX.slices(SKIN_BOX)], model.relief.expectation
+        own, seen = departure(luma(self.frontal.logs), self.frontal.seen, luma(resize(face, FACE_BOX.shape)), zones)
+        own -= unfolded(expectation.effect(moment(self.frontal, model.shape.smile)))
+        own -= unfolded(expectation.light(own, seen, zones))
+        own = weighted_blur(unfolded(folded(own, seen)[0]), zones.clear_of_openings + 1e-3, 1)
+        face += per_channel(doubled(own * zones.inner * zones.telling * zones.clear_of_openings), face)
+        return logs
 
     @property
     def _softness(self) -> float:
@@ -130,11 +152,13 @@ class Host:
     def _difference(self, subject: Portrait, detailed: bool) -> Floats:
         """On the SKIN_BOX: the subject's log colour less the host's, as soft and as faint as the photo is."""
         tone = (*(subject.person.colours.skin - self.own.person.colours.skin).tolist(), 0)
-        own = cv2.subtract(subject.skin(detailed=False) - self._own_skin, tone)
+        skin, contrast = subject.skin(detailed=False), self.own.person.residuals[0].contrast
         if detailed and subject.alteration.detail is not None:
-            own += per_channel(subject.alteration.detail, own)
-        contrast = np.float32(min(self.own.person.residuals[0].contrast, 1) ** 0.7)
-        own = blur(own * per_channel(self._shown * contrast, own), 0.1 + self._softness * SCALE)
+            skin += per_channel(subject.alteration.detail, skin)
+        if contrast < _FAINT:
+            skin += (blur(skin, BROADEST * SCALE) - skin) * np.float32(1 - (contrast / _FAINT) ** 0.7)
+        own = cv2.subtract(skin - self._own_skin, tone)
+        own = blur(own * per_channel(self._shown, own), 0.1 + self._softness * SCALE)
         return with_colourfulness(cv2.add(own, tone), self._in_colour(subject))
 
     def _painted(
@@ -156,8 +180,10 @@ class Host:
         studio, lamp = self.own.model.studio, self.frontal.colours.skin - self.own.person.colours.skin
         unlike = max(studio.darkness(self.own.person.colours.skin) - studio.darkness(subject.person.colours.skin), 0)
         own = cv2.subtract(logs - expected, (*lamp.tolist(), 0)).clip(-0.6, 0.8)
-        lost = per_channel(0.4 + 0.6 * plain, own)
-        difference -= lost * (_HOSTS_OWN[0] + _HOSTS_OWN[1] * unlike) * with_colourfulness(own, _HUE_LOST)
+        lost = (0.4 + 0.6 * plain) * (_HOSTS_OWN[0] + _HOSTS_OWN[1] * unlike)
+        difference -= per_channel(lost, own) * with_colourfulness(own, _HUE_LOST)
+        edges = own - per_channel(weighted_blur(luma(own), cover + 1e-3, _EDGES[0] * millimetre), own)
+        difference -= per_channel(_EDGES[1] * (1 - plain) * (1 - lost), own) * edges
         difference -= (
             lamp
             - with_colourfulness(lamp, _LAMP_HUE if self._in_colour(subject) else 1)

@@ -8,6 +8,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.attributes.trend import age_weights
+from facetide.geometry.unet import Network
 from facetide.io.archive import read_archive
 from facetide.portrait.canvas import Canvas
 from facetide.portrait.complexion import Complexions
@@ -31,9 +32,10 @@ class PortraitModel:
     shape: ShapeModel
     relief: ReliefModel
     complexions: Complexions
+    ancestry: Network
+    sharpener: Network
     studio_shape: Floats
-    studio_relief: Floats
-    """How the studio's women and men depart from the trends, which their averages show already."""
+    """How the studio's women and men depart from the trend, which their averages show already."""
 
     def peers(self, age: float, male: float) -> Floats:
         """(2, A) weights that give the trends at an age and sex."""

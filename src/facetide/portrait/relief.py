@@ -17,23 +17,20 @@ from facetide.geometry.unet import Network
 from facetide.model.colour import luma
 from facetide.portrait.canvas import FACE_BOX, SCALE, millimetre_grid
 from facetide.portrait.frontal import FrontalFace
-from facetide.portrait.zones import FaceZones
+from facetide.portrait.zones import LIGHTING_SPOTS, FaceZones
 
 HALF = FACE_BOX.shape[0], FACE_BOX.shape[1] // 2
+LEFT = slice(None), slice(HALF[1])
+"""The half of a picture that stands for both."""
 PER_MILLIMETRE = SCALE / float(FACE_BOX.cell[0])
 UNIT = 0.15
 """The log brightness that is 1 to the network."""
-_BROADEST, _FINE = 18.0, 1.5
+BROADEST, _FINE = 18.0, 1.5
 """Millimetres. What is broader than the first is light; what is finer than the second is lost in a soft photo."""
 _CONTRAST_SHARE = 0.7
 """Of a photo's contrast beside the usual, the share that is put down to the photo and not to the person."""
 _BESIDE_COVER = 2.5
 """Millimetres over which hair or glasses cast doubt on the skin beside them."""
-_BROAD_KEPT = 0.65
-"""The share that is given back of the broad shading that the network takes away, for with a hard light it takes the
-person's own modelling too."""
-_RIM, _PLAIN = 2.0, 2.6
-"""Millimetres of blur."""
 _DEEPEST = 0.6
 """Log brightness. A larger departure from the average is a shadow, a glint or something in the way."""
 
@@ -45,14 +42,14 @@ def unfolded(half: Floats) -> Floats:
 
 def folded(image: Floats, weight: Floats) -> tuple[Floats, Floats]:
     """The weighted mean of an image's two halves, and how well either shows each place."""
-    total, weighted = ((layer + layer[:, ::-1])[:, : HALF[1]] for layer in (weight, image * per_channel(weight, image)))
+    total, weighted = ((layer + layer[:, ::-1])[LEFT] for layer in (weight, image * per_channel(weight, image)))
     return weighted / per_channel(np.maximum(total, 0.3), weighted), np.minimum(total, 1)
 
 
 def departure(logs: Floats, seen: Floats, mean: Floats, zones: FaceZones) -> tuple[Floats, Floats]:
     """How a face differs from the mean face, without its broadest light, and how well each place is seen."""
     weight, own = seen * zones.face * (1 - zones.openings), logs - mean
-    return own - weighted_blur(own, weight * (1.02 - zones.brows), _BROADEST * PER_MILLIMETRE), weight
+    return own - weighted_blur(own, weight * (1.02 - zones.brows), BROADEST * PER_MILLIMETRE), weight
 
 
 def lighting(own: Floats, seen: Floats, zones: FaceZones) -> Floats:
@@ -100,17 +97,33 @@ class Expectation:
         """(H, W / 2, 3) for these weights of the sexes and ages."""
         return np.tensordot(np.tensordot(peers, self.weights, 2).astype(np.float32), self.patterns, 1)
 
+    @property
+    def darkening(self) -> Floats:
+        """(H, W / 2) how a dark face's brightness departs from a fair one's."""
+        return self.effects[-1 - len(LIGHTING_SPOTS)]
+
+    def effect(self, causes: Floats) -> Floats:
+        """(H, W / 2) what a photo's moment adds to its brightness, and the skin's darkness if that follows."""
+        return np.tensordot(causes.astype(np.float32), self.effects[: len(causes)], 1)
+
+    def light(self, own: Floats, seen: Floats, zones: FaceZones) -> Floats:
+        """(H, W / 2) the part of a departure that the direction of the light explains."""
+        return np.tensordot(lighting(own, seen, zones).astype(np.float32), self.effects[-len(LIGHTING_SPOTS) :], 1)
+
     @cached_property
     def features(self) -> Floats:
         """The brightness of the mean face, without its shading."""
         return luma(self.mean) - blur(luma(self.mean), 8 * PER_MILLIMETRE)
 
     def residual(self, face: FrontalFace, peers: Floats, circumstances: Floats, zones: FaceZones) -> Residual:
-        """`circumstances` are the photo's moment, and then the darkness of the person's skin."""
+        """What a photo shows beyond what is expected.
+
+        `circumstances` are the photo's moment, and then the darkness of the person's skin.
+        """
         own, seen = departure(luma(face.logs), face.seen, luma(self.mean), zones)
         trend = luma(self.trend(peers))
-        causes = np.append(circumstances, lighting(own - unfolded(trend), seen, zones)).astype(np.float32)
-        expected, known = unfolded(trend + np.tensordot(causes, self.effects, 1)), np.minimum(3 * seen, 1)
+        expected = unfolded(trend + self.effect(circumstances) + self.light(own - unfolded(trend), seen, zones))
+        known = np.minimum(3 * seen, 1)
         layers = cv2.merge([(own - expected) * known, (expected + self.features) * known])
         coarse = blur(layers, _FINE * PER_MILLIMETRE)
         bands, telling = [cv2.split(band) for band in (coarse, layers - coarse)], seen * (1 - zones.brows)
@@ -125,13 +138,14 @@ class Expectation:
     def inputs(self, residual: Residual) -> Floats:
         """(H, W / 2, 8) for the network: each side and how well it is seen, the smile, and where each pixel lies."""
         layers = residual.values / np.float32(UNIT), residual.seen
-        sides = [np.ascontiguousarray(side[:, : HALF[1]]) for layer in layers for side in (layer, layer[:, ::-1])]
-        return cv2.merge([*sides, np.full(HALF, residual.smile, np.float32), *self._places])
+        sides = [np.ascontiguousarray(side[LEFT]) for layer in layers for side in (layer, layer[:, ::-1])]
+        return cv2.merge([*sides, np.full(HALF, residual.smile, np.float32), *self.places])
 
     @cached_property
-    def _places(self) -> list[Floats]:
+    def places(self) -> list[Floats]:
+        """Three layers of a half that tell a network where each pixel lies."""
         across, down = millimetre_grid(FACE_BOX)
-        return [np.ascontiguousarray(layer[:, : HALF[1]]) for layer in (5 * self.features, across / 30 + 1, down / 60)]
+        return [np.ascontiguousarray(layer[LEFT]) for layer in (5 * self.features, across / 30 + 1, down / 60)]
 
 
 @dataclass(frozen=True)
@@ -145,21 +159,13 @@ class ReliefModel:
     limit: Floats
     """(H, W / 2) the strength that few people's own relief exceeds."""
 
-    def own(self, cleared: Floats, trust: float, mixture: Floats) -> Floats:
+    def own(self, cleared: Floats, trust: Floats, mixture: Floats) -> Floats:
         """A cleared relief, drawn toward that of the person's like as far as it is not trusted, or not credible."""
         usual = np.tensordot(mixture, self.usual, 1)
-        own = np.float32(trust) * (cleared - usual)
+        own = trust * (cleared - usual)
         return usual + own * (1 + (strength(own) / self.limit) ** 4) ** np.float32(-1 / 3)
 
 
 def cleared(residual: Residual, expectation: Expectation, network: Network, zones: FaceZones) -> Floats:
     """(H, W / 2) the residual as a sharp, evenly lit photo of the same person at rest would have it."""
-    plain, outside = plainly(residual, zones), zones.clear_of_openings[:, : HALF[1]]
-    found = plain + UNIT * network(expectation.inputs(residual))[0]
-    found += _BROAD_KEPT * weighted_blur(plain - found, outside, _FINE * PER_MILLIMETRE)
-    # The rims of the eyes and the line of the lips are the studio's, which are sharp and at rest.
-    rims = np.maximum(1 - outside, zones.lips[:, : HALF[1]])
-    found += (weighted_blur(found, outside + 1e-3, _RIM * PER_MILLIMETRE) - found) * rims
-    # On plain skin, fine detail is food, grain or a mole that would show on both sides.
-    found += (blur(found, _PLAIN * PER_MILLIMETRE) - found) * (1 - zones.close_features[:, : HALF[1]])
-    return found * zones.below_forehead[:, : HALF[1]]
+    return (plainly(residual, zones) + UNIT * network(expectation.inputs(residual))[0]) * zones.below_forehead[LEFT]

@@ -17,14 +17,15 @@ from facetide.landmarks import marks
 from facetide.portrait.frontal import FrontalFace
 
 MEASURED = sorted({*marks.FEATURES, *marks.LID_CREASES, *marks.NOSE_RIDGE, *marks.JAW, *marks.EARS, *marks.HAIRLINE})
-_NOISE_GAIN, _NOISE_FLOOR = 0.8, 0.2
+_NOISE_GAIN, _NOISE_FLOOR = 0.5, 0.1
 """A mark's deviation counts this many times over, plus these millimetres."""
 _STRAIN_NOISE = 1.2
 """The millimetres added at a strain of 1."""
 _MOOD, _LEAST_MOOD = 0.7, 0.3
 """A gain on the moods, and their share in a face at rest."""
-_SQUINT = 0.88, 0.6
-"""Heights of the eyes, beside the usual, between which the lids come to say nothing of the person."""
+_SQUINT, _SQUINT_NOISE = (0.95, 0.65), 6.0
+"""Heights of the eyes, beside the usual, between which the lids come to say nothing of the person, and the
+millimetres that are then added to their noise."""
 _FARTHEST, _MOST_UNUSUAL = 3.0, 1.5
 """Standard deviations, of one coefficient and of all together. Beyond these,
  a measurement is more likely wrong than the person so unusual."""
@@ -32,7 +33,7 @@ _FARTHEST, _MOST_UNUSUAL = 3.0, 1.5
 
 @dataclass(frozen=True)
 class ShapeModel:
-    """The terms of that sum."""
+    """The trend, the effects and the modes of the marks, as the module's formula names them."""
 
     smile: Floats
     """(2 * 189 + 1,) from a shape to the strength of its smile: 0 at rest, 1 when broad."""
@@ -49,13 +50,17 @@ class ShapeModel:
         """The marks of an average person in this photo's pose and expression. `peers` weighs the (2, A) trend."""
         return np.tensordot(peers, self.trend, 2) + np.tensordot(moment(face, self.smile), self.effects, 1)
 
-    def evidence(self, face: FrontalFace, peers: Floats) -> Quadratic:
+    def squint(self, face: FrontalFace, peers: Floats, usual: Floats) -> float:
+        """From 0 to 1: how far the eyes are narrowed or cast down, beside those of people with this `usual` `z`."""
+        shapes = face.shape, self.expected(face, peers) + self.lasting @ usual
+        own, theirs = ((shape[marks.LOWER_LIDS, 1] - shape[marks.UPPER_LIDS, 1]).mean() for shape in shapes)
+        return float(ramp(own / theirs, *_SQUINT))
+
+    def evidence(self, face: FrontalFace, peers: Floats, squint: float = 0.0) -> Quadratic:
         """What one photo says of `z`. That of several adds up."""
         expected = self.expected(face, peers)
         noise = _NOISE_GAIN * face.deviations + _NOISE_FLOOR + _STRAIN_NOISE * face.strain**3
-        upper, lower = marks.UPPER_LIDS, marks.LOWER_LIDS
-        own, usual = ((shape[lower, 1] - shape[upper, 1]).mean() for shape in (face.shape, expected))
-        noise[upper + lower + marks.LID_CREASES + marks.BROWS] += 6 * ramp(own / usual, *_SQUINT) ** 2
+        noise[marks.UPPER_LIDS + marks.LOWER_LIDS + marks.LID_CREASES + marks.BROWS] += _SQUINT_NOISE * squint**2
         roots = np.repeat(1 / noise[MEASURED], 2)
         mood = _LEAST_MOOD + (1 - _LEAST_MOOD) * max(abs(moment(face, self.smile)[0]), face.strain)
         modes = np.concatenate([self.lasting, _MOOD * mood * self.moods, self.accidents], 2)[MEASURED].reshape(
@@ -66,7 +71,7 @@ class ShapeModel:
 
 
 def most_probable(evidence: Quadratic, usual: Floats | float = 0.0) -> Floats:
-    """The `z` of a person whose like have this `usual` one. It is kept within what people are."""
+    """The most probable `z`, given a prior whose mean is `usual`. It is kept within what people are."""
     own = np.linalg.solve(evidence.curvature + np.eye(len(evidence.slope)), evidence.slope + usual) - usual
     own = _FARTHEST * np.tanh(np.sinh((own / _FARTHEST).clip(-3, 3)))
     return usual + own * (1 + (np.mean(own**2) / _MOST_UNUSUAL**2) ** 3) ** (-1 / 6)

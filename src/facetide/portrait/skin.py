@@ -1,4 +1,8 @@
-"""The bare skin of a person at an age, on the canvas."""
+"""The bare skin of a person at an age, on the canvas.
+
+The face is the average of everyday photos at that age, plus the person's own relief, sharpened. It is set into the
+studio's average, which has what snapshots lack: ears, scalp and neck, and crisp rims to the eyes, nostrils and lips.
+"""
 
 from dataclasses import dataclass
 
@@ -6,12 +10,14 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats
-from facetide.geometry.fields import LUMA, blur, per_channel, ramp
+from facetide.geometry.fields import LUMA, blur, per_channel, ramp, resize, weighted_blur
+from facetide.model.colour import luma, with_colourfulness
 from facetide.portrait.canvas import FACE_BOX, SKIN_BOX
-from facetide.portrait.figure import adulthood, peers_at
+from facetide.portrait.figure import adulthood
 from facetide.portrait.likeness import Likeness
 from facetide.portrait.model import STUDIO_AGE, PortraitModel
-from facetide.portrait.relief import HALF, PER_MILLIMETRE, unfolded
+from facetide.portrait.relief import BROADEST, LEFT, PER_MILLIMETRE, unfolded
+from facetide.portrait.sharpening import doubled, sharp_detail, softened
 from facetide.portrait.zones import FaceZones, zones_of
 
 
@@ -21,65 +27,102 @@ class SkinTuning:
 
     childs_base: float = 0.45
     """How male the studio face is from which a child starts: women wear make-up, and men have stubble."""
-    likeness: tuple[tuple[float, ...], tuple[float, ...]] = (14, 19), (1.1, 1.5)
+    likeness: tuple[tuple[float, ...], tuple[float, ...]] = (14, 19), (1.0, 1.25)
     """Ages, and a gain on the person's relief. Clearing flattens it, but a child's skin shows every smudge."""
-    specks: float = 0.9
-    """Millimetres of blur, under which lashes and the ends of a fringe are lost."""
-    muzzle: float = 0.6
-    """The share that goes of the smaller shadows round the mouth, which are mostly food and pouts."""
-    pale_lips: float = 0.7
-    """The share that goes of what would lighten the lips, which is mostly a flash on wet ones."""
-    shade_hue: tuple[float, float, float] = (0.92, 1.02, 1.1)
+    features: tuple[float, float] = 3.5, 0.3
+    plain: tuple[float, float] = 8.0, -0.6
+    """Millimetres, and the share added to the relief that is finer than that, on the features and on plain skin. In
+    photos of people who grew up, the first lasts best and the second worst."""
+    pale_brows: float = 0.4
+    """The share that goes of what would lighten the brows or the skin beside them, where marks are often misplaced."""
+    shade_hue: tuple[float, float, float] = (0.88, 1.03, 1.16)
     """Darker skin is warmer."""
-    grain: tuple[tuple[float, ...], tuple[float, ...]] = (3, 14, 24, 70), (0.45, 0.55, 0.95, 1.2)
+    rims: float = 1.7
+    """Millimetres of blur, under which the rims of the features, and all hues, are the studio's."""
+    lip_hue: float = 0.1
+    """The share that is taken of the lips' hue in everyday photos, many of which show lipstick."""
+    grain: tuple[tuple[float, ...], tuple[float, ...]] = (3, 14, 24, 70), (0.55, 0.7, 1.0, 1.2)
     """Ages, and the strength of pores."""
+    brows: tuple[float, float] = -0.15, -1.7
+    """The log brightnesses, beside the skin's, between which a brow comes to have the hue of the hair."""
+    lashes: tuple[tuple[float, ...], tuple[float, ...]] = (35, 75), (2.0, 1.0)
+    """Ages, and their darkness."""
     beard_ages: tuple[float, float] = 15, 26
     stubble: tuple[tuple[float, ...], tuple[float, ...]] = (-1.8, -0.7), (0.9, 0.1)
     """The log brightness of a man's hair, and how strongly his shaved beard shows."""
-    old_relief: tuple[tuple[float, ...], tuple[float, ...]] = (35, 75), (1.0, 1.25)
-    """Ages, and a gain on the trend. Old faces fold in different places, so their average is too flat."""
+    old_relief: tuple[tuple[float, ...], tuple[float, ...]] = (35, 75), (0.0, 0.25)
+    """Ages, and the share added to the trend. Old faces fold in different places, so their average is too flat."""
 
 
 _TUNING = SkinTuning()
 
 
-def _own_relief(model: PortraitModel, person: Likeness, age: float) -> Floats:
-    """Someone made younger loses the lines of their own skin, and a boy his beard."""
-    lost = np.clip((person.age - age) / 30, 0, 0.85) * (person.age > 18)
-    if not lost:
-        return person.relief
-    zones = zones_of(model.canvas)
-    plain = (1 - zones.features[:, : HALF[1]]) * np.float32(lost)
-    return person.relief * (1 - 0.35 * lost) - (person.relief - 0.5 * blur(person.relief, 6 * PER_MILLIMETRE)) * plain
+def _own_relief(person: Likeness, age: float, zones: FaceZones) -> Floats:
+    """(H, W / 2) the person's relief at an age."""
+    relief = person.relief
+    # Someone made younger loses the lines of their own skin, and a boy his beard.
+    if lost := float(np.clip((person.age - age) / 30, 0, 0.85)) * (person.age > 18):
+        lines = relief - 0.5 * blur(relief, 6 * PER_MILLIMETRE)
+        relief = relief * (1 - 0.35 * lost) - lines * (1 - zones.features[LEFT]) * lost
+    for (width, share), zone in (_TUNING.features, zones.close_features), (_TUNING.plain, zones.plain):
+        relief = relief + share * (relief - blur(relief, width * PER_MILLIMETRE)) * zone[LEFT]
+    relief -= _TUNING.pale_brows * np.maximum(relief, 0) * zones.brows[LEFT]
+    return relief * np.float32(np.interp(age, *_TUNING.likeness))
 
 
-def _unblemished(relief: Floats, zones: FaceZones) -> Floats:
-    """The relief without what would be taken for marks on the skin."""
-    relief = blur(relief, _TUNING.specks * PER_MILLIMETRE)
-    small = relief - blur(relief, 9 * PER_MILLIMETRE)
-    return relief - _TUNING.muzzle * small * zones.muzzle[:, : HALF[1]]
+def _average(model: PortraitModel, person: Likeness, age: float) -> Floats:
+    """(H, W / 2, 3) how people of this age and sex depart from the mean face."""
+    peers = model.peers(age, person.male)
+    peers = peers + np.interp(age, *_TUNING.old_relief) * (peers - model.peers(STUDIO_AGE, person.male))
+    return model.relief.expectation.trend(peers)
+
+
+def _shaded(brightness: Floats) -> Floats:
+    """The log colour that skin takes with this log brightness."""
+    return cv2.merge([brightness * np.float32(gain) for gain in _TUNING.shade_hue])
+
+
+def _face_added(model: PortraitModel, person: Likeness, age: float, studio: Floats) -> Floats:
+    """(2 H, 2 W, 3) what turns the studio's face into the person's. The studio keeps its light and its tone."""
+    expectation, zones, average = model.relief.expectation, zones_of(model.canvas), _average(model, person, age)
+    own = (
+        _own_relief(person, age, zones) + np.float32(model.studio.darkness(person.colours.skin)) * expectation.darkening
+    )
+    soft = softened(luma(average) + own, zones)
+    detail = sharp_detail(soft, expectation, model.sharpener, age, person.male)
+    # The hairs of the brows are drawn later. The network's own come out as ribs, with a pale rim.
+    detail += (np.minimum(blur(detail, 2), 0) - detail) * doubled(zones.brows[LEFT])
+    sharp = unfolded(doubled(luma(expectation.mean)[LEFT] + soft) + detail) - luma(studio)
+
+    face = expectation.mean + unfolded(average + _shaded(own))
+    colours = face - resize(studio, FACE_BOX.shape)
+    hues = (colours - with_colourfulness(colours, 0)) * per_channel(1 - (1 - _TUNING.lip_hue) * zones.lips, colours)
+    coarse = hues + per_channel(resize(sharp, FACE_BOX.shape), hues)
+    light = weighted_blur(coarse, zones.face * (1 - zones.openings), BROADEST * PER_MILLIMETRE)
+    smooth = weighted_blur(coarse, zones.clear_of_openings + 1e-3, _TUNING.rims * PER_MILLIMETRE)
+    share = zones.inner * (1 - zones.rims)
+    broad = (smooth - light) * per_channel(zones.inner, light) - _shaded(share * luma(smooth))
+    hairy = zones.brows * ramp(luma(face), *_TUNING.brows)
+    own_hue = face + (smooth - light) - colours - (person.colours.hair - person.colours.skin)
+    broad -= per_channel(hairy, broad) * (own_hue - with_colourfulness(own_hue, 0))
+    return doubled(broad) + _shaded(sharp * doubled(share))
 
 
 def smooth_skin(model: PortraitModel, person: Likeness, age: float) -> Floats:
     """(H, W, 3) log colour on the SKIN_BOX, without pores or wrinkles."""
-    studio, zones, tuning = model.studio, zones_of(model.canvas), _TUNING
+    studio, tuning = model.studio, _TUNING
     sex = tuning.childs_base + (person.male - tuning.childs_base) * adulthood(age)
     logs = studio.face(sex, studio.darkness(person.colours.skin))
-    aging = model.relief.expectation.trend(peers_at(model, person, age) - model.peers(STUDIO_AGE, sex))
-    relief = _unblemished(_own_relief(model, person, age), zones) * np.float32(np.interp(age, *tuning.likeness))
-    relief -= tuning.pale_lips * np.maximum(relief, 0) * zones.lips[:, : HALF[1]]
-    own = np.multiply.outer(relief, np.array(tuning.shade_hue, np.float32))
-    face = unfolded(np.float32(np.interp(age, *tuning.old_relief)) * aging + own.astype(np.float32))
-    face *= per_channel(zones.inner, face)
-    size = FACE_BOX.width, FACE_BOX.height
-    logs[FACE_BOX.slices(SKIN_BOX)] += cv2.resize(face, size, interpolation=cv2.INTER_CUBIC)
     if stubble := person.male * float(ramp(age, *tuning.beard_ages)):
         logs += studio.stubble.detail(stubble * float(np.interp(person.colours.hair @ LUMA, *tuning.stubble)))
+    face = logs[FACE_BOX.slices(SKIN_BOX)]
+    face += _face_added(model, person, age, face)
     return cv2.add(logs, (*person.colours.skin.tolist(), 0))
 
 
 def grain(model: PortraitModel, person: Likeness, age: float) -> Floats:
-    """(H, W) log brightness on the SKIN_BOX: pores, the lines of the lips and a man's shaved beard."""
+    """(H, W, 3) log colour on the SKIN_BOX: pores, mottling, lashes, the lines of the lips and a shaved beard."""
     strength, shaved = np.interp(age, *_TUNING.grain), person.male * adulthood(age)
     hers, his = model.studio.grain
-    return hers.detail(strength * np.sqrt(1 - shaved)) + his.detail(strength * np.sqrt(shaved))
+    logs = hers.detail(strength * np.sqrt(1 - shaved)) + his.detail(strength * np.sqrt(shaved))
+    return logs + per_channel(model.studio.lashes.detail(np.interp(age, *_TUNING.lashes) - 0.5 * shaved), logs)

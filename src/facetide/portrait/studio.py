@@ -24,7 +24,7 @@ def packed(logs: Floats, *, detail: bool = False) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Layer:
+class StoredPicture:
     """A picture, stored as the bytes of its file."""
 
     encoded: np.ndarray
@@ -52,17 +52,18 @@ class Studio:
     """(189, 2) what a broad smile adds."""
     tones: Floats
     """(2, 3) the log colour of fair and of dark skin, between which `darkness` runs from 0 to 1."""
-    silhouette: Layer
+    silhouette: StoredPicture
     """Of the whole canvas: 255 on the head, ears and body."""
-    faces: tuple[Layer, ...]
+    faces: tuple[StoredPicture, ...]
     """Fair woman, fair man, dark woman and dark man, less their tone, and with no irises."""
-    grain: tuple[Layer, ...]
+    grain: tuple[StoredPicture, ...]
     """The finest detail of a woman's skin, and of a shaved man's."""
-    stubble: Layer
+    lashes: StoredPicture
+    stubble: StoredPicture
     """What the usual shaved beard adds to a man's colours."""
-    smiling: Layer
+    smiling: StoredPicture
     """What a broad smile adds to the colours, with the lips closed."""
-    teeth: Layer
+    teeth: StoredPicture
     """The mean smiling face, on the canvas's shape plus `smile`, in its own colours."""
 
     def darkness(self, tone: Floats) -> float:

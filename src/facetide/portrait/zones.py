@@ -10,6 +10,9 @@ from facetide.geometry.fields import ramp
 from facetide.portrait import outlines
 from facetide.portrait.canvas import FACE_BOX, SKIN_BOX, Canvas, millimetre_grid, region, spot
 
+LIGHTING_SPOTS = (0, -38, 14), (0, 100, 10), (56, 40, 9)
+"""The `spot`s whose brightness tells the light: forehead, chin and the sides."""
+
 
 @dataclass(frozen=True)
 class FaceZones:
@@ -73,21 +76,36 @@ class FaceZones:
         return self._region(outlines.features(self.shape), 6, 4)
 
     @cached_property
-    def muzzle(self) -> Floats:
-        """The skin below the nose and the cheekbones."""
-        return ramp(millimetre_grid(FACE_BOX)[1], 38, 50) * (1 - self._region(outlines.lips(self.shape), 1, 2))
+    def plain(self) -> Floats:
+        """The cheeks and chin, and the skin round the lips."""
+        muzzle = ramp(millimetre_grid(FACE_BOX)[1], 38, 50) * (1 - self._region(outlines.lips(self.shape), 1, 2))
+        return np.maximum(muzzle * (1 - self.nostrils), 1 - self.features)
+
+    @cached_property
+    def lids(self) -> Floats:
+        """The eyes, with their lids and the folds above and below."""
+        return self._region(outlines.eyes(self.shape), 6, 2.5)
+
+    @cached_property
+    def nostrils(self) -> Floats:
+        """The nose's tip, wings and nostrils."""
+        return self._region(outlines.nose(self.shape), 2, 2.5) * ramp(millimetre_grid(FACE_BOX)[1], 20, 30)
+
+    @cached_property
+    def rims(self) -> Floats:
+        """The rims of the eyes, the nostrils and the lips, whose edges must lie where the marks do."""
+        eyes, lips = self._region(outlines.eyes(self.shape), 1.6, 1.4), self._region(outlines.lips(self.shape), 2, 2)
+        return np.max([eyes, 0.75 * self.nostrils, lips], 0)
 
     @cached_property
     def close_features(self) -> Floats:
         """The brows, eyes and nostrils, with the lids' folds and no more."""
-        eyes = self._region(outlines.eyes(self.shape), 6, 2.5)
-        nose = self._region(outlines.nose(self.shape), 2, 2.5) * ramp(millimetre_grid(FACE_BOX)[1], 20, 30)
-        return np.max([eyes, nose, self._region(outlines.brows(self.shape), 2, 2.5)], 0)
+        return np.max([self.lids, self.nostrils, self._region(outlines.brows(self.shape), 2, 2.5)], 0)
 
     @cached_property
     def lighting(self) -> Floats:
-        """(3, H, W) spots whose brightness tells the light: forehead, chin and the sides."""
-        return np.array([spot(FACE_BOX, *at) for at in ((0, -38, 14), (0, 100, 10), (56, 40, 9))])
+        """(3, H, W) the LIGHTING_SPOTS."""
+        return np.array([spot(FACE_BOX, *at) for at in LIGHTING_SPOTS])
 
     @cached_property
     def telling(self) -> Floats:
@@ -97,7 +115,7 @@ class FaceZones:
 
 @lru_cache(2)
 def zones_of(canvas: Canvas) -> FaceZones:
-    """Shared, so that each mask is drawn once."""
+    """The canvas's zones on the FACE_BOX, each of which is drawn once."""
     return FaceZones(canvas.shape)
 
 
@@ -120,5 +138,5 @@ class SkinZones:
 
 @lru_cache(2)
 def skin_zones_of(canvas: Canvas) -> SkinZones:
-    """Shared, so that each mask is drawn once."""
+    """The canvas's zones on the SKIN_BOX, each of which is drawn once."""
     return SkinZones(canvas.shape)

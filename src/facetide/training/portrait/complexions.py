@@ -26,7 +26,7 @@ _TONES = {
     "black": ((126, 90, 69), 0.18),
 }
 """sRGB in the portrait's light, after the studio's people of each group, and the deviation of its log brightness."""
-_OLD_PRINT = np.array([0.2, -0.35, -0.9])
+OLD_PRINT = np.array([0.2, -0.35, -0.9])
 """The way in log colour that prints fade, and lamplight tints. Shade tints the other way."""
 _PATTERNS, _COPIES = 90, 8
 _NOISE, _DECAY = 0.35, 0.15
@@ -43,7 +43,7 @@ def _recoloured(samples: Floats, saturation: Floats, random: np.random.Generator
     logs = samples * random.lognormal(0, 0.1, (count, 1, 1))
     logs += random.normal(-0.03, 0.15, (count, 1, 1)) + random.normal(0, 0.06, (count, 1, 3))
     faded = random.exponential(0.35, (count, 1, 1)) * (random.random((count, 1, 1)) < 0.25)
-    logs += faded * (_OLD_PRINT + random.normal(0, 0.3, (count, 1, 3))) * random.choice([1, 1, -0.6], (count, 1, 1))
+    logs += faded * (OLD_PRINT + random.normal(0, 0.3, (count, 1, 3))) * random.choice([1, 1, -0.6], (count, 1, 1))
     backlit = random.random(count) < _BACKLIT
     logs[backlit] -= random.uniform(0, 0.6, (backlit.sum(), 1, 1))
     logs[backlit, WHITE] = 0

@@ -9,18 +9,22 @@ import numpy as np
 import torch
 
 from facetide.arrays import Floats, Indices
-from facetide.geometry.fields import blur, ramp
+from facetide.geometry.fields import blur, ramp, warped
 from facetide.geometry.unet import Network
-from facetide.portrait.relief import HALF, PER_MILLIMETRE, UNIT, Expectation, Residual, folded, plainly, strength
+from facetide.portrait.relief import LEFT, PER_MILLIMETRE, UNIT, Expectation, Residual, folded, plainly, strength
 from facetide.portrait.zones import FaceZones
 from facetide.training.spoiling import Random, smooth_noise
 from facetide.training.unet import train_unet
 
-_STEPS = 5000
-_GOOD, _BAD = 1600, 700
+_STEPS = 3500
+_GOOD, _BAD = 3000, 700
 """How many photos are taken as good, and as examples of each accident."""
+_STRIKING = 0.88
+"""The quantile of oddness up to which a photo can be good."""
 _MOST_BLUR, _MOST_GRAIN = 1.5, 0.04
 """Millimetres, and log brightness."""
+_MOST_MISPLACED = 1.5
+"""Millimetres."""
 _BESIDE_COVER = 9
 """Millimetres round hair or glasses in which their strands, rims and shadows fall."""
 
@@ -31,7 +35,7 @@ class Material:
 
     good: Sequence[Residual]
     covered: Sequence[Residual]
-    harsh: Sequence[Residual]
+    lights: Sequence[Floats]
     odd: Sequence[Residual]
     smiles: Sequence[tuple[Floats, float]]
     """What smiling added to the residuals of the studio's people, and how broadly they smiled."""
@@ -52,11 +56,12 @@ def faults(residual: Residual, zones: FaceZones) -> tuple[float, ...]:
 
 
 def chosen(scores: Floats) -> tuple[Indices, ...]:
-    """The numbers of the good, the covered, the harshly lit and the odd photos, from their (N, 5) faults."""
+    """The numbers of the good, the covered and the odd photos, from their (N, 5) faults."""
     ranks = scores.argsort(0).argsort(0)
-    return np.argsort(ranks.max(1) + ranks.mean(1))[:_GOOD], *(
-        np.argsort(-ranks[:, n])[: 3 * _BAD : 3] for n in range(3)
-    )
+    covered, odd = (np.argsort(-ranks[:, n])[: 3 * _BAD : 3] for n in (0, 2))
+    # A striking face is odd too. Were only bland ones good, the network would learn to make everybody bland.
+    ranks[:, 2] = np.where(ranks[:, 2] > _STRIKING * len(ranks), ranks[:, 2], 0)
+    return np.argsort(ranks.max(1) + ranks.mean(1))[:_GOOD], covered, odd
 
 
 def _any(residuals: Sequence[Residual], random: Random) -> tuple[Floats, Floats]:
@@ -82,26 +87,28 @@ def _lesson(material: Material, expectation: Expectation, zones: FaceZones, rand
     if random.random() < 0.45:
         added, breadth = material.smiles[int(random.integers(len(material.smiles)))]
         values, smile = values + added[:, :: random.choice([1, -1])], smile + breadth
-    if random.random() < 0.3:
-        light = _any(material.harsh, random)[0]
-        values = values + blur(light, random.uniform(1, 3) * PER_MILLIMETRE) * random.uniform(0.4, 1)
+    if random.random() < 0.4:
+        values = values + material.lights[int(random.integers(len(material.lights)))][:, :: random.choice([1, -1])]
     if random.random() < 0.45:
         other, bare = _any(material.covered, random)
         near = ramp(
             blur(np.maximum(zones.face - zones.openings - bare, 0), _BESIDE_COVER * PER_MILLIMETRE / 2), 0, 0.15
         )
-        values, seen = values + near * other * (1 - zones.brows), np.minimum(seen, bare)
-    if random.random() < 0.35:  # food, a hand, a grimace or a misplaced mark: the strongest part of an odd photo
-        other = _any(material.odd, random)[0]
+        values, seen = values + near * np.minimum(other, 0) * (1 - 0.5 * zones.brows), np.minimum(seen, bare)
+    if random.random() < 0.35:  # food, paint or a hand: the strongest part of an odd photo, moved off its features
+        other = np.roll(_any(material.odd, random)[0], random.integers(-60, 60, 2), (0, 1))
         level = random.uniform(0.1, 0.17)
-        values = values + (other - values) * ramp(strength(other), level, level + 0.04)
+        values = values + other * ramp(strength(other), level, level + 0.04)
+    if random.random() < 0.4:  # misplaced marks
+        moves = smooth_noise((*values.shape, 2), 24, random) * random.uniform(0, _MOST_MISPLACED * PER_MILLIMETRE)
+        values = warped(values + expectation.features, moves) - expectation.features
     if random.random() < 0.25:
         values = _blemished(values, random)
     values = blur(values, 0.1 + _MOST_BLUR * PER_MILLIMETRE * random.random() ** 1.5)
-    values += smooth_noise(values.shape, random.uniform(1, 3), random) * (_MOST_GRAIN * random.random() ** 2)
+    values += smooth_noise(values.shape, random.uniform(1, 7), random) * (_MOST_GRAIN * random.random() ** 2)
     spoilt = Residual(values * np.minimum(3 * seen, 1), seen, smile, 1, 1)
     correction = (target - plainly(spoilt, zones)) / UNIT
-    weight = np.maximum(known, 1 - zones.face[:, : HALF[1]]) * (0.4 + zones.features[:, : HALF[1]])
+    weight = np.maximum(known, 1 - zones.face[LEFT]) * (0.4 + zones.features[LEFT])
     return expectation.inputs(spoilt), cv2.merge([correction.astype(np.float32), weight])
 
 

@@ -19,10 +19,11 @@ from facetide.portrait.canvas import (
     Canvas,
     millimetre_grid,
     skin_region,
+    spline,
     spot,
     to_pixels,
 )
-from facetide.portrait.studio import Layer, Studio, packed
+from facetide.portrait.studio import StoredPicture, Studio, packed
 from facetide.training.portrait.meshing import build_canvas
 from facetide.training.portrait.photos import StudioPerson, aligned, mean_shape, symmetric
 from facetide.training.portrait.skins import Skins, lay_out
@@ -37,6 +38,11 @@ _MIXED = 6
 """The people in a layer of grain."""
 _GRAIN, _BLEMISH = 1.1, 2.0
 """Millimetres below which detail is grain, and the deviations beyond which it is somebody's mole or spot."""
+_ROUGHEST = 1.4
+_UNEVEN, _FLUSH, _MOTTLING = 2.6, 5.0, (0.5, 0.7)
+"""Millimetres up to which skin is uneven in brightness and in redness, and the share that is kept of each."""
+_REDNESS, _FLUSHED = np.array([1, -1, 0], np.float32), np.array([0.5, -0.5, -0.25], np.float32)
+"""How redness is measured in log colour, and what one unit of it adds."""
 _CRISP = (0.6, 0.55), (2.0, 0.18)
 """Widths in millimetres, and the gain that gives back to each what averaging took."""
 _EAR_RELIEF = 1.1
@@ -50,6 +56,10 @@ _NECK_ROUND = 0.13
 _STUBBLE_HUE = np.array([1.15, 0.97, 0.8], np.float32)
 _OWN_HUE, _LIP_HUE = 0.55, 0.8
 """The shares of the studio's hues that are kept on the skin and on the lips."""
+_KEY_LIGHT = 0.035
+"""The log brightness by which one side is lighter, as it is in any real photo."""
+_LASH, _LASH_DARKNESS = 2.8, 0.32
+"""Millimetres, as seen from the front, and log brightness."""
 _SCALP_SHADE = 0.3
 """Log brightness lost from the forehead to the skull's outline."""
 
@@ -57,10 +67,10 @@ _SCALP_SHADE = 0.3
 def _with_scalp(face: Floats, shape: Floats) -> Floats:
     """The forehead, continued over a round skull."""
     down = millimetre_grid(SKIN_BOX)[1]
-    scalp = (1 - skin_region(outlines.face(shape), -13, 7)) * ramp(down, 2, -34)
+    scalp = np.maximum((1 - skin_region(outlines.face(shape), -13, 7)) * ramp(down, 2, -34), ramp(down, -34, -50))
     forehead = skin_region(outlines.face(shape), -12, 3) * (1 - skin_region(outlines.brows(shape), 4, 2)) * (down < -12)
     edge = (1 - skin_region(outlines.head(shape), -6, 20)) ** 1.5
-    bald = blur(fill(face, forehead), 4 * SCALE) - per_channel(_SCALP_SHADE * edge, face)
+    bald = blur(fill((face + face[:, ::-1]) / 2, forehead), 6 * SCALE) - per_channel(_SCALP_SHADE * edge, face)
     return face + (bald - face) * per_channel(scalp * (1 - skin_region(outlines.brows(shape), 3, 2)), face)
 
 
@@ -87,6 +97,22 @@ def _without_irises(face: Floats, shape: Floats) -> Floats:
     return face + (white - face) * per_channel(iris * skin_region(eyes, -0.5, 0.7), face)
 
 
+def _lashes(shape: Floats) -> Floats:
+    """(H, W) the cover of the upper lashes and of their shadow, which averaging wipes out."""
+    fine, random = np.zeros(np.multiply(SKIN_BOX.shape, 4), np.uint8), np.random.default_rng(0)
+    for eye in marks.RIGHT_EYE, marks.LEFT_EYE:
+        lid = spline(shape[eye[:5]], 16)
+        outward = (np.abs(lid[:, 0]) - np.abs(lid[:, 0]).min()) / np.ptp(lid[:, 0])
+        for root, out in zip(lid, outward, strict=True):
+            sweep = np.sign(root[0]) * (1.5 * out - 0.4) + random.normal(0, 0.25)
+            length = _LASH * np.sqrt(np.sin(np.pi * (0.9 * out) ** 1.5)) * random.uniform(0.5, 1.1)
+            lash = root + length * np.array([(0, 0), (0.2 * sweep, 0.08), (0.6 * sweep, -0.15), (0.9 * sweep, -0.7)])
+            pixels = np.rint(4 * SKIN_BOX.from_photo(to_pixels(spline(lash))) + 1.5).astype(np.int32)
+            cv2.polylines(fine, [pixels], False, 255)
+    cover = resize(fine, SKIN_BOX.shape) / np.float32(255)
+    return 0.6 * blur(cover, 0.5) + blur(cover, 0.6 * SCALE)
+
+
 def _crisp(face: Floats, shape: Floats) -> Floats:
     brightness = luma(face)
     added = np.sum([gain * (brightness - blur(brightness, width * SCALE)) for width, gain in _CRISP], 0)
@@ -95,17 +121,32 @@ def _crisp(face: Floats, shape: Floats) -> Floats:
     return face + per_channel(added, face)
 
 
-def _grain(residuals: Floats, shape: Floats) -> Floats:
-    """The fine bands of several faces, mixed so as to keep their strength, and cleared of anybody's marks."""
-    bands = np.array([luma(one - blur(one, _GRAIN * SCALE)) for one in residuals])
-    usual = np.sqrt(blur(np.median(bands**2, 0), 3 * SCALE)) * 1.5 + 2e-3
+def _mixed(bands: Floats) -> Floats:
+    """One band of several faces, mixed so as to keep its strength, and cleared of anybody's marks.
+
+    Near the features the faces differ by their edges, so there it is cut down to about its strength on the cheeks.
+    """
+    usual = np.sqrt(blur(np.median(bands**2, 0), 1.5 * SCALE)) * 1.5 + 2e-3
     mixed = (_BLEMISH * usual * np.tanh(bands / (_BLEMISH * usual))).sum(0) / np.sqrt(len(bands))
-    cheek = mixed[SKIN_BOX.from_photo(to_pixels(np.array([[0, -45.0]])))[0, 1].astype(int) - 40 :][:80, 200:-200]
-    tiled = cv2.copyMakeBorder(cheek, 0, len(mixed) - len(cheek), 200, 200, cv2.BORDER_REFLECT)
+    return mixed * np.minimum(_ROUGHEST * np.vdot(spot(SKIN_BOX, *CHEEKS), usual) / usual, 1)
+
+
+def _grain(residuals: Floats, shape: Floats) -> Floats:
+    """(H, W, 3) the pores of several faces, and the unevenness of their skin's brightness and redness."""
+
+    def band(weights: Floats, fine: float, broad: float) -> Floats:
+        return _mixed(np.array([blur(one, fine * SCALE) - blur(one, broad * SCALE) for one in residuals @ weights]))
+
+    uneven = np.multiply.outer(band(LUMA, _GRAIN, _UNEVEN), 1 + _SHADE_HUE) * _MOTTLING[0]
+    uneven += np.multiply.outer(band(_REDNESS, 0.7, _FLUSH), _FLUSHED) * _MOTTLING[1]
+    mixed = per_channel(band(LUMA, 0.01, _GRAIN), uneven)
+    mixed += uneven * per_channel(1 - 0.7 * skin_region(outlines.features(shape), 3, 3), uneven)
+    forehead = mixed[SKIN_BOX.from_photo(to_pixels(np.array([[0, -45.0]])))[0, 1].astype(int) - 40 :][:80, 200:-200]
+    tiled = cv2.copyMakeBorder(forehead, 0, len(mixed) - len(forehead), 200, 200, cv2.BORDER_REFLECT)
     down = millimetre_grid(SKIN_BOX)[1]
     scalp = (1 - skin_region(outlines.face(shape), -10, 4)) * ramp(down, 0, -20)
-    calm = np.maximum(skin_region(outlines.eyes(shape), 1.5, 1.5), skin_region(outlines.mouth(shape), 0.8, 0.8))
-    return (mixed + (tiled - mixed) * scalp) * (1 - 0.85 * calm)
+    calm = np.maximum(skin_region(outlines.eyes(shape), 2.5, 2.5), skin_region(outlines.mouth(shape), 0.8, 0.8))
+    return (mixed + (tiled - mixed) * per_channel(scalp, mixed)) * per_channel(1 - 0.85 * calm, mixed)
 
 
 def _closed(smiling: Floats, canvas: Canvas, shape: Floats) -> Floats:
@@ -153,6 +194,7 @@ def _averages(
     effects = np.tensordot(np.linalg.pinv(columns).astype(np.float32), neutral.logs, 1)
     faces = [effects[0] + sex * effects[1] + dark * effects[2] for dark in (0, 1) for sex in (0, 1)]
     faces = [_without_irises(_crisp(_evened(_with_scalp(face, shape), shape), shape), shape) for face in faces]
+    faces = [face + per_channel(_KEY_LIGHT * np.tanh(millimetre_grid(SKIN_BOX)[0] / -45), face) for face in faces]
 
     residuals = neutral.logs - np.tensordot(columns.astype(np.float32), effects, 1)
     young = np.array([(person.age or 99) < 31 for person in people]) & (darkness < 0.4)
@@ -171,15 +213,16 @@ def _averages(
         np.array([symmetric(shapes[male == sex].mean(0)) for sex in (0, 1)], np.float32),
         (smile - shape).astype(np.float32),
         tones + EXPOSURE,
-        Layer(_silhouette(shape)),
-        tuple(Layer(packed(face)) for face in faces),
-        tuple(Layer(packed(_grain(residuals[group], shape), detail=True)) for group in donors),
-        Layer(
+        StoredPicture(_silhouette(shape)),
+        tuple(StoredPicture(packed(face)) for face in faces),
+        tuple(StoredPicture(packed(_grain(residuals[group], shape), detail=True)) for group in donors),
+        StoredPicture(packed(-_LASH_DARKNESS * np.tanh(2 * _lashes(shape)), detail=True)),
+        StoredPicture(
             packed(
                 np.multiply.outer(luma(effects[3]) * np.median(beard[male]) * jaw, _STUBBLE_HUE).clip(-0.3, 0.3),
                 detail=True,
             )
         ),
-        Layer(packed(change.clip(-0.3, 0.3), detail=True)),
-        Layer(packed(teeth + smiling.tones.mean(0) + 2.5 * EXPOSURE[0])),
+        StoredPicture(packed(change.clip(-0.3, 0.3), detail=True)),
+        StoredPicture(packed(teeth + smiling.tones.mean(0) + 2.5 * EXPOSURE[0])),
     )

@@ -59,11 +59,11 @@ def _descriptor(data: Data, _: Stages, file: Path) -> None:
 
 def _portrait(data: Data, stages: Stages, file: Path) -> None:
     from facetide.portrait.model import FORMAT
-    from facetide.training.portrait.learning import everyday_sample, learn_portrait
+    from facetide.training.portrait.learning import learn_portrait, photos_to_learn_from
     from facetide.training.portrait.photos import read_studio
 
     people = read_studio(data.home("london-neutral").parent)
-    write_archive(learn_portrait(people, *everyday_sample(data.everyday_photos(), stages), stages), file, *FORMAT)
+    write_archive(learn_portrait(people, *photos_to_learn_from(data.everyday_photos(), stages), stages), file, *FORMAT)
 
 
 def _wardrobe(_data: Data, _: Stages, file: Path) -> None:

@@ -19,9 +19,11 @@ _QUALITY = 90
 """Of WebP."""
 
 
-def _hairstyles(mannequin: Mannequin) -> Iterator[tuple[str, Layer]]:
+def _hairstyles(whole: Mannequin) -> Iterator[tuple[str, Layer]]:
+    earless = Mannequin.of(whole.shape, with_ears=False)
     for male, cuts in (True, MEN), (False, WOMEN):
         for name, cut in cuts.items():
+            mannequin = earless if cut.comb.hangs else whole
             strands = head_of_hair(mannequin, cut, male)
             box, lit = box_round(strands.points), None
             for stage, loss in enumerate(np.linspace(0, 1, LOSS_STAGES if male else 1).tolist()):

@@ -46,7 +46,7 @@ class Look:
     gaps: tuple[tuple[float, float], ...] = (2.5, 8), (7, 7), (16, 9)
     """Within so many pixels, a strand that lies so many millimetres below its neighbours is in a gap."""
     gap_darkening: float = 0.62
-    nape_darkening: float = 0.5
+    nape_darkening: float = 0.15
     seepage: float = 0.28
     """The share of a strand's light that comes out of its neighbours."""
     bleed: float = 0.35
@@ -174,7 +174,7 @@ def _shadow(mannequin: Mannequin, box: Box, cover: Floats, reaching: Floats) -> 
     depth, matte, y = mannequin.depth[box], mannequin.matte[box], millimetre_grid()[1][box]
     solid = (depth[::_SKIN_STEP, ::_SKIN_STEP] > NOTHING).astype(np.float32)
     cast = resize(np.mean([weighted_blur(1 - reaching, solid, sigma) for sigma in (1.2, 5, 12)], 0), depth.shape)
-    cast *= ramp(blur(cover, 24), 0, 0.08)  # farther off, the head's own shadow has taken that light
+    cast *= np.minimum(blur(cover, 36) / 0.3, 1)  # farther off, the head's own shadow has taken that light
     buried = blur(ramp(depth, 25, -10), 3) * ramp(y, -15, 15)
     enclosed = blur(cover, 9) ** 1.3 * (_LOOK.contact + _LOOK.burial * buried)
     within = blur(np.pad(np.ones(np.subtract(depth.shape, _MARGIN), np.float32), _MARGIN // 2), _MARGIN / 5)

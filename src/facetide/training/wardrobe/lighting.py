@@ -33,7 +33,7 @@ class Fibre:
     """The highlight's width, in radians."""
     tilt: float = 0.08
     """Radians by which the cuticle shifts it."""
-    bounce: float = 0.035
+    bounce: float = 0.05
     """The light that reaches everywhere."""
 
 

@@ -61,12 +61,14 @@ class Mannequin:
     """For each voxel, the outward normal n and the number d such that n.p + d is a near point's height."""
 
     @staticmethod
-    def of(shape: Floats) -> "Mannequin":
+    def of(shape: Floats, *, with_ears: bool = True) -> "Mannequin":
+        """The mannequin of the canvas's marks. Without ears, loose hair closes over the place where they are."""
+        ears = outlines.ears(shape) if with_ears else []
         x, y = millimetre_grid()
         body = region(outlines.body(shape))
         thickness = _trunk_thickness(body)
         depth = np.where(body > 0.5, _SPINE_DEPTH + thickness, NOTHING)
-        depth = np.where(region(outlines.ears(shape)) > 0.5, _EAR_DEPTH, depth)
+        depth = np.where(region(ears) > 0.5, _EAR_DEPTH, depth)
         reach = _reach(shape, x, y)
         depth = np.where(reach < 1, _midplane(y) + _HALF_LENGTH * np.sqrt(np.maximum(1 - reach**2, 0)), depth)
 
@@ -80,7 +82,7 @@ class Mannequin:
         height = np.minimum(head, ndimage.gaussian_filter(trunk, 1.2) * _VOXEL)
         normals = unit(np.stack(np.gradient(height), -1))
         field = np.concatenate([normals, (height - dot(normals, voxels))[..., None]], -1)
-        matte = region([*outlines.body(shape), *outlines.ears(shape), *outlines.head(shape)], 0, 0.8)
+        matte = region([*outlines.body(shape), *ears, *outlines.head(shape)], 0, 0.8)
         matte = np.maximum(matte, cv2.erode((depth > NOTHING).astype(np.float32), np.ones((5, 5), np.uint8)))
         return Mannequin(shape, depth.astype(np.float32), matte, field.reshape(-1, 4).astype(np.float32))
 
