@@ -59,6 +59,9 @@ def draw(model, film, woman, mean_head, tmp_path):
         "girl-younger": lambda: facetide.age(girl, 3, **GIRL)[0].to_array(),
         "girl-older": lambda: facetide.age(girl, 70, **GIRL)[0].to_array(),
         "girl-in-host": lambda: facetide.age(girl, 30, into=WOMAN, **GIRL)[0].to_array(),
+        "portrait": lambda: facetide.age(girl, 45, portrait=True, smile=True, **GIRL)[0].to_array()[
+            100:900:2, 200:700:2
+        ],
         "clip-frame": frame,
         "scan": scan,
     }
@@ -68,7 +71,7 @@ def draw(model, film, woman, mean_head, tmp_path):
 NAMES = ["woman-younger", "woman-older", "woman-transformed", "girl-younger", "girl-older", "girl-in-host"]
 
 
-@pytest.mark.parametrize("name", [*NAMES, "clip-frame", "scan"])
+@pytest.mark.parametrize("name", [*NAMES, "portrait", "clip-frame", "scan"])
 def test_a_result_is_as_pinned(name, draw, request):
     picture = draw(name)
     if request.config.getoption("--renew-pictures"):

@@ -56,6 +56,8 @@ _OUTLINED, _AT_REST = marks.FEATURES + marks.LID_CREASES + marks.NOSE_RIDGE + ma
 """The marks whose places are all taken for the host's own, and the strains between which they come to be."""
 _FAINT = 0.8
 """The contrast, beside the usual, below which a photo is faded, and not just evenly lit."""
+_CLEAR_BLACK = 25.0
+"""Grey levels."""
 _SOFTEST = 1.0
 """Millimetres of blur for a host that shows none of the usual fine detail."""
 
@@ -79,6 +81,7 @@ class Host:
         # A portrait draws an unusual shape toward the average. What it left out would stay in the result.
         left = frontal.shape - model.shape.expected(frontal, model.peers(age, male)) - person.shape
         left -= np.tensordot([1 - male, male], model.studio_shape, 1)
+        left = (left + left[marks.TWINS] * (-1, 1)) / 2  # the rest is the turn of the head, or a crooked smile
         left[marks.INNER_LIPS[5:]] = left[marks.INNER_LIPS[:5]]
         left *= np.isin(np.arange(marks.COUNT), _OUTLINED)[:, None] * ramp(frontal.strain, *_AT_REST)
         return Host(face, mattes, frontal, Portrait(model, person, person.age, 0, Alteration(left.astype(np.float32))))
@@ -101,7 +104,16 @@ class Host:
             light = np.exp(self.frontal.colours.skin - self.own.person.colours.skin).clip(0.3, 1.25)
             eyes = with_colourfulness(subject.person.colours.eyes, self.frontal.colourfulness)
             draw_irises(after, points, radius, eyes, light, 0.5 + self._softness * millimetre)
-        return photo.recoloured(grid, before, cv2.subtract(after, before, dtype=cv2.CV_32F))
+        added = cv2.subtract(after, before, dtype=cv2.CV_32F)
+        # Haze lies before the face, so nothing on it can darken below that.
+        added -= np.minimum(added, 0) * per_channel(np.minimum(self._haze / (luma(before) + np.float32(1)), 1), added)
+        return photo.recoloured(grid, before, added)
+
+    @cached_property
+    def _haze(self) -> float:
+        """The grey levels by which the darkest of the eyes, nostrils and brows is lighter than in a clear photo."""
+        logs = luma(self.frontal.logs)[zones_of(self.own.model.canvas).close_features > 0.5]
+        return max(float(np.quantile(from_log(logs), 0.005)) - _CLEAR_BLACK, 0)
 
     @cached_property
     def _scale(self) -> float:
