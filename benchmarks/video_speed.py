@@ -26,6 +26,8 @@ from facetide.io.video.recording import THREADS, X264
 
 AIMS = {(3, 720): 3.0, (20, 720): 1.8, (600, 288): 3.0}
 """For seconds and height, the most time over that of the plain copy."""
+AS_INSTALLED = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+"""Without cached bytecode, each run would compile NumPy and the rest anew."""
 
 
 def filling(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -64,7 +66,9 @@ def timed(loop: Path, size: tuple[int, int]) -> list[float]:
     transcode(loop, size, loop.with_stem("plain"))
     plain, began = np.array([time.perf_counter(), time.process_time()]) - start, time.perf_counter()
     command = [PROGRAM, "age", loop, "--from", "30", "--to", "70", "--face", "all", "-o", loop.with_stem("aged")]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=AS_INSTALLED
+    ) as run:
         messages = run.stderr.read()
         _, status, used = os.wait4(run.pid, 0)
     if status:

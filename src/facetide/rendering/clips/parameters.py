@@ -91,7 +91,7 @@ class OcclusionParameters:
 class CarryingParameters:
     """The limits within which one frame's edit is passed on to the next. Lengths are in millimetres."""
 
-    longest: float = 0.5
+    longest: float = 0.65
     """Seconds."""
     most_move: float = 8.0
     most_bend: float = 0.7
