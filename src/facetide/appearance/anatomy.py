@@ -98,3 +98,5 @@ ANATOMY: dict[str, Fold | Lines | Pad] = {
     "jowl": Pad((54, 207), (15, 15), -2.2, 44),
 }
 # fmt: on
+FIRST_CREASE = min(part.onset for part in ANATOMY.values())
+"""The age up to which skin has none of these."""

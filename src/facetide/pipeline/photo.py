@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from facetide.appearance.sagging import ADULT
+from facetide.appearance.anatomy import FIRST_CREASE
 from facetide.arrays import Pixels
 from facetide.cores import both
 from facetide.errors import UsageError
@@ -31,8 +31,9 @@ def change_photo(request: Request) -> Progression:
     find_face = partial(added_face, faces[0].model)
     if len(faces) > 1 and (view is not in_own_photo or settings.given(options_in(PHOTOS))):
         raise UsageError(f"{faces[0].photo.name}: more photos, a mask and other views are for one face. Choose one.")
-    if view in (as_portraits, in_hosts) and (max(settings.to, default=ADULT) > ADULT or settings.given(ATTRIBUTES)):
-        _ = faces[0].refined  # creases and attributes need the fit too, and neither needs the other
+    needs_fit = max(settings.to, default=0) > FIRST_CREASE or settings.given(ATTRIBUTES)
+    if view in (as_portraits, in_hosts) and needs_fit:  # beside the frontal view, since neither needs the other
+        _ = faces[0].refined
         both(lambda: faces[0].frontal, lambda: faces[0].fit)
     return progression_of(request, [subject_of(face, settings, find_face) for face in faces], find_face)
 
