@@ -38,6 +38,8 @@ class Proportions:
     """The least and the most height, beside the usual. More or less is the moment's."""
     bend: float = 0.9
     """The most millimetres by which the line between lips at rest bends from the usual one."""
+    precocity: tuple[tuple[float, ...], tuple[float, ...]] = (3, 8, 13, 16, 21), (0, 0.6, 1.8, 1.8, 0)
+    """Ages, and the years by which the trend looks too old. The photos' teenagers are mostly made-up performers."""
 
     def at(self, row: tuple[float, ...], age: float) -> float:
         """A row's value at an age."""
@@ -57,11 +59,16 @@ def adulthood(age: float) -> float:
     return float(ramp(age, 12, 22))
 
 
+def peers_at(model: PortraitModel, person: Likeness, age: float) -> Floats:
+    """The weights of the trends that make the person look this age."""
+    return model.peers(age - float(np.interp(age, *PROPORTIONS.precocity)), person.male)
+
+
 def _averages(model: PortraitModel, person: Likeness, age: float, childs_base: float) -> tuple[Floats, Floats]:
     """The studio's shape for this person, and that shape at this age. For a child it is as male as `childs_base`."""
     sex = childs_base + (person.male - childs_base) * adulthood(age)
     adult = np.tensordot([1 - sex, sex], model.studio.shapes, 1)
-    growth = np.tensordot(model.peers(age, person.male) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2)
+    growth = np.tensordot(peers_at(model, person, age) - model.peers(STUDIO_AGE, sex), model.shape.trend, 2)
     return adult, adult + growth
 
 

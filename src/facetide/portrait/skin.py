@@ -13,7 +13,7 @@ from facetide.arrays import Floats
 from facetide.geometry.fields import LUMA, blur, per_channel, ramp, resize, weighted_blur
 from facetide.model.colour import luma, with_colourfulness
 from facetide.portrait.canvas import FACE_BOX, SKIN_BOX
-from facetide.portrait.figure import adulthood
+from facetide.portrait.figure import adulthood, peers_at
 from facetide.portrait.likeness import Likeness
 from facetide.portrait.model import STUDIO_AGE, PortraitModel
 from facetide.portrait.relief import BROADEST, LEFT, PER_MILLIMETRE, unfolded
@@ -72,7 +72,7 @@ def _own_relief(person: Likeness, age: float, zones: FaceZones) -> Floats:
 
 def _average(model: PortraitModel, person: Likeness, age: float) -> Floats:
     """(H, W / 2, 3) how people of this age and sex depart from the mean face."""
-    peers = model.peers(age, person.male)
+    peers = peers_at(model, person, age)
     peers = peers + np.interp(age, *_TUNING.old_relief) * (peers - model.peers(STUDIO_AGE, person.male))
     return model.relief.expectation.trend(peers)
 
