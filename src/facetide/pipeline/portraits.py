@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from facetide.appearance.anatomy import FIRST_CREASE
 from facetide.appearance.balding import usual_hair_loss
 from facetide.appearance.greying import GREYING
 from facetide.appearance.relief import aged_detail, creasable, shaded
@@ -22,8 +23,6 @@ from facetide.portrait.wardrobe import Grooming
 from facetide.settings.record import ATTRIBUTES, Settings
 
 _PALETTES = {"skin": SKIN_COLOURS, "eyes": EYE_COLOURS, "hair": HAIR_COLOURS}
-_FIRST_LINES = 28
-"""The age up to which a portrait has no creases."""
 _GROWN, _MORE_LOSS, _WEIGHTS = 20, 0.5, (1.0, -0.8)
 """The age from which a man's variants are bald and bearded, how much balder, and how much heavier and leaner."""
 _BROADEST = 1.3
@@ -58,10 +57,11 @@ def tell_assumptions(subject: Subject, settings: Settings) -> None:
 
 def _alteration(subject: Subject, age: float, request: Request) -> Alteration:
     """The attributes' Changes, the wrinkles of that age and the person's protected marks, on the canvas."""
-    settings, person = request.settings, replace(subject.person, age=age)
-    template, changed = person.morphable.template, request.difference or settings.given(ATTRIBUTES)
-    if not changed and age <= _FIRST_LINES:
+    settings = request.settings
+    changed = request.difference or settings.given(ATTRIBUTES)
+    if not changed and age <= FIRST_CREASE:  # which spares the 3D fit
         return Alteration(colour=subject.marks)
+    person = replace(subject.person, age=age)
     view = atlas_view(bundled().canvas, person.morphable)
     skin = subject.person.skin
     detail = settings.texture * view.picture(aged_detail(skin.creases, skin.mottling, age, person.male))
@@ -69,7 +69,7 @@ def _alteration(subject: Subject, age: float, request: Request) -> Alteration:
         return Alteration(None, subject.marks, detail)
     change = whole_change(person, age, request)
     if change.relief.any():
-        detail += view.picture(shaded(change.relief) * creasable(template))
+        detail += view.picture(shaded(change.relief) * creasable(person.morphable.template))
     colour = view.picture(change.colour) + (0 if subject.marks is None else subject.marks)
     return Alteration(view.moves(change.displacement + change.parting), colour, detail + view.picture(change.detail))
 

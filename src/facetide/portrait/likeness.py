@@ -22,6 +22,8 @@ from facetide.portrait.zones import zones_of
 
 _STRAINED, _LEAST_TRUST = (0.55, 1.35), 0.25
 """The strains between which the trust in a photo's relief falls, and to what."""
+_GROWN = (0, 12), (0.2, 1.0)
+"""Ages, and how much a photo counts beside others. More of an older child's face lasts."""
 _POOLING = 0.4
 """The share added to the mean relief of many photos."""
 _LASTING = (0, 5), (0.75, 1.08)
@@ -63,17 +65,18 @@ def _pooled_relief(
     faces: Sequence[FrontalFace],
     residuals: Sequence[Residual],
     squints: Sequence[float],
+    ages: Sequence[float],
     mixture: Floats,
 ) -> Floats:
-    """Each photo counts where it shows the face, and by how sharp and how near to rest it is."""
+    """Each photo counts where it shows the face, and by how sharp, how near to rest and how late it is."""
     relief, zones = model.relief, zones_of(model.canvas)
     trusts = [
         (1 - (1 - _LEAST_TRUST) * float(ramp(face.strain, *_STRAINED))) * (1 - 0.9 * squint * zones.lids[LEFT])
         for face, squint in zip(faces, squints, strict=True)
     ]
     weights = [
-        (folded(one.values, one.seen)[1] + 0.02) * (0.5 + min(one.sharpness, 1)) * trust**2
-        for one, trust in zip(residuals, trusts, strict=True)
+        (folded(one.values, one.seen)[1] + 0.02) * (0.5 + min(one.sharpness, 1)) * trust**2 * np.interp(age, *_GROWN)
+        for one, trust, age in zip(residuals, trusts, ages, strict=True)
     ]
     pooled = np.average([cleared(one, relief.expectation, relief.network, zones) for one in residuals], 0, weights)
     # A mean of several is fainter than each, for only the person is left in it.
@@ -107,7 +110,7 @@ def likeness_of(model: PortraitModel, faces: Sequence[FrontalFace], ages: Sequen
     )
     return Likeness(
         model.shape.lasting @ shape.astype(np.float32) - np.tensordot(sexes, model.studio_shape, 1),
-        _pooled_relief(model, faces, residuals, squints, mixture),
+        _pooled_relief(model, faces, residuals, squints, ages, mixture),
         colours,
         float(np.mean(ages)),
         male,
