@@ -89,3 +89,15 @@ def test_every_half_precision_number_comes_back_exactly_and_in_its_order(tmp_pat
     write_archive(Inner(values, values[:, :2]), tmp_path / "record.npz", "record", 1)
     read = read_archive(Inner, tmp_path / "record.npz", "record", 1).exact
     assert (read.tobytes(), read.strides) == (values.tobytes(), values.strides)
+
+
+@dataclass(frozen=True)
+class Partial:
+    missing: Floats | None = None
+    given: Floats | None = None
+
+
+def test_an_array_that_is_none_comes_back_as_none(tmp_path):
+    write_archive(Partial(given=np.ones(2)), tmp_path / "record.npz", "record", 1)
+    read = read_archive(Partial, tmp_path / "record.npz", "record", 1)
+    assert (read.missing, read.given.tolist()) == (None, [1, 1])

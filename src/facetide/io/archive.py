@@ -22,6 +22,8 @@ def _flattened(record: Any, prefix: str = "") -> Iterator[tuple[str, np.ndarray]
     """A record's arrays, under dotted names. Other values become the bytes of their JSON."""
     for field in fields(record):
         value = getattr(record, field.name)
+        if value is None and field.default is None:
+            continue  # a field that is missing is read as its default
         if is_dataclass(value):
             yield from _flattened(value, f"{prefix}{field.name}.")
         elif isinstance(value, tuple) and any(map(is_dataclass, value)):
