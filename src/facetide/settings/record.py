@@ -130,7 +130,7 @@ class Settings:
         f"One of {', '.join(EMOTION_NAMES)}, by -2 to 2.", change="emotion.emotions")
     weight: float = ATTRIBUTE(0, Number(-2, 2, (-1, 1.5)), "1 is plainly heavier, and -1 lean.", change="weight.weight")
     hair_loss: float | None = ATTRIBUTE(None, Number(0, 1),
-        "0.3 is receded temples, and 1 a bald top, which only a portrait draws. A man's follows his age if left out.",
+        "0.3 is receded temples, and 1 a bald top. A man's follows his age if left out.",
         change="hair_loss.hair_loss", media=("photo", "clip"))
     facial_hair: str = ATTRIBUTE("keep", Choice(keep="As it is", **{name: name.capitalize() for name in FACIAL_HAIR}),
         "Shave the face, or give it short hair.", change="facial_hair.facial_hair")
