@@ -57,3 +57,14 @@ def test_the_depth_buffer_holds_the_interpolated_depth():
     drawn, covered, depth = rasterise_with_depth(points, np.arange(30).reshape(-1, 3), points[:, 2:], (60, 60))
     assert 0.2 < covered.mean() < 1
     np.testing.assert_allclose(depth, drawn[..., 0], atol=0.1)
+
+
+def test_no_pixel_falls_between_two_triangles():
+    random = np.random.default_rng(0)
+    for _ in range(5):
+        # Corners a hair off the centres of pixels put many centres on edges.
+        inner = random.integers(0, 300, (2000, 2)) - (0.003, 0.002)
+        points = np.vstack([inner, [(-5, -5), (305, -5), (-5, 305), (305, 305)]])
+        image, covered = rasterise(points, Delaunay(points).simplices, points, (300, 300), fill=-99)
+        assert covered[1:-1, 1:-1].all()
+        assert np.abs(image[..., 0] - np.arange(300))[1:-1, 1:-1].max() < 3

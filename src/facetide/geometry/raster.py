@@ -9,6 +9,8 @@ from facetide.arrays import Floats, Indices, Mask
 
 _DISTANCE, _DEPTH = 1e4, 10
 """How far away a mesh is set, and how deep. OpenCV only draws in perspective, which from this far is affine."""
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+_AROUND = np.array([(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)])
 _SETTINGS = (
     cv2.TriangleRasterizeSettings()
     .setCullingMode(cv2.RASTERIZE_CULLING_NONE)
@@ -65,9 +67,20 @@ def _drawn(
         2 * _DISTANCE,
         _SETTINGS,
     )
+    _close_pinholes(image, depths)
     image *= span
     image += low
     return image[..., : values.shape[1]], depths < 2 * _DISTANCE, depths
+
+
+def _close_pinholes(image: Floats, depths: Floats) -> None:
+    """Give a neighbour's values to each pixel whose centre fell between two triangles, which would show as a speck."""
+    covered = cv2.compare(depths, 2 * _DISTANCE, cv2.CMP_LT)
+    if (holes := cv2.findNonZero(cv2.morphologyEx(covered, cv2.MORPH_BLACKHAT, _CROSS))) is not None:
+        x, y = (holes.reshape(-1, 1, 2) + _AROUND).clip(0, np.subtract(depths.shape[::-1], 1)).transpose(2, 0, 1)
+        nearest = np.arange(len(x)), depths[y, x].argmin(1)
+        for picture in image, depths:
+            picture[y[:, 0], x[:, 0]] = picture[y[nearest], x[nearest]]
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ class Portrait:
             return cv2.flip(dressed(cv2.flip(bald, 1), grooming), 1) if mirrored else dressed(bald, grooming)
 
         whole, places = both(canvas, lambda: self._places(shape))
-        picture = cv2.remap(whole, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        picture = cv2.remap(whole, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
         points = FRAME.from_photo(to_pixels(shape))
         if "eyes" in stages:
             draw_irises(picture, points, iris_radius(self._at_rest, self.age) * SCALE, colours.eyes)
