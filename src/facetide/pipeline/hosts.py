@@ -18,6 +18,7 @@ from facetide.pipeline.observation import FaceFinder, FaceObservation
 from facetide.pipeline.portraits import WORN, coloured, portrait_of
 from facetide.pipeline.request import Request
 from facetide.pipeline.subject import Subject
+from facetide.portrait.compositing import composited
 from facetide.portrait.drawing import Stage
 from facetide.portrait.likeness import Likeness
 from facetide.portrait.model import bundled
@@ -65,7 +66,7 @@ class HostPhoto:
         """The photo with the subject's face at an age, and with its hair as grey as that age makes it."""
         photo = self._groomed(age, request) if last == "hair" else self.face.photo
         portrait = portrait_of(subject, age, request, in_host=True)
-        photo = self.face.host.render(photo, portrait, last)
+        photo = composited(self.face.host, photo, portrait, last)
         return photo if "skin" in portrait.person.colours.known else photo.greyed()
 
     def _groomed(self, age: float, request: Request) -> Photo:

@@ -82,30 +82,35 @@ def _shaded(brightness: Floats) -> Floats:
     return cv2.merge([brightness * np.float32(gain) for gain in _TUNING.shade_hue])
 
 
-def _face_added(model: PortraitModel, person: Likeness, age: float, studio: Floats) -> Floats:
-    """(2 H, 2 W, 3) what turns the studio's face into the person's. The studio keeps its light and its tone."""
+def _face(model: PortraitModel, person: Likeness, age: float) -> tuple[Floats, Floats]:
+    """The person's face at an age: its soft (H, W, 3) log colour, and its sharp (2 H, 2 W) log brightness."""
     expectation, zones, average = model.relief.expectation, zones_of(model.canvas), _average(model, person, age)
-    own = (
-        _own_relief(person, age, zones) + np.float32(model.studio.darkness(person.colours.skin)) * expectation.darkening
-    )
+    darkness = np.float32(model.studio.darkness(person.colours.skin))
+    own = _own_relief(person, age, zones) + darkness * expectation.darkening
     soft = softened(luma(average) + own, zones)
     detail = sharp_detail(soft, expectation, model.sharpener, age, person.male)
     # The hairs of the brows are drawn later. The network's own come out as ribs, with a pale rim.
     detail += (np.minimum(blur(detail, 2), 0) - detail) * doubled(zones.brows[LEFT])
-    sharp = unfolded(doubled(luma(expectation.mean)[LEFT] + soft) + detail) - luma(studio)
+    brightness = unfolded(doubled(luma(expectation.mean)[LEFT] + soft) + detail)
+    return expectation.mean + unfolded(average + _shaded(own)), brightness
 
-    face = expectation.mean + unfolded(average + _shaded(own))
-    colours = face - resize(studio, FACE_BOX.shape)
-    hues = (colours - with_colourfulness(colours, 0)) * per_channel(1 - (1 - _TUNING.lip_hue) * zones.lips, colours)
+
+def _hue(logs: Floats) -> Floats:
+    return logs - with_colourfulness(logs, 0)
+
+
+def _set_in(studio: Floats, colours: Floats, brightness: Floats, hair: Floats, zones: FaceZones) -> None:
+    """Set a `_face` into the studio's, which keeps its light, its tone and its rims. `hair` is beside the skin."""
+    sharp, small = brightness - luma(studio), resize(studio, FACE_BOX.shape)
+    hues = _hue(colours - small) * per_channel(1 - (1 - _TUNING.lip_hue) * zones.lips, small)
     coarse = hues + per_channel(resize(sharp, FACE_BOX.shape), hues)
     light = weighted_blur(coarse, zones.face * (1 - zones.openings), BROADEST * PER_MILLIMETRE)
     smooth = weighted_blur(coarse, zones.clear_of_openings + 1e-3, _TUNING.rims * PER_MILLIMETRE)
+    brows = per_channel(zones.brows * ramp(luma(colours), *_TUNING.brows), small)
+    broad = (smooth - light) * per_channel(zones.inner, small) + brows * _hue(hair - (small + smooth - light))
+    # Away from the rims, the sharp brightness takes the place of the smooth one.
     share = zones.inner * (1 - zones.rims)
-    broad = (smooth - light) * per_channel(zones.inner, light) - _shaded(share * luma(smooth))
-    hairy = zones.brows * ramp(luma(face), *_TUNING.brows)
-    own_hue = face + (smooth - light) - colours - (person.colours.hair - person.colours.skin)
-    broad -= per_channel(hairy, broad) * (own_hue - with_colourfulness(own_hue, 0))
-    return doubled(broad) + _shaded(sharp * doubled(share))
+    studio += doubled(broad - _shaded(share * luma(smooth))) + _shaded(sharp * doubled(share))
 
 
 def smooth_skin(model: PortraitModel, person: Likeness, age: float) -> Floats:
@@ -115,8 +120,8 @@ def smooth_skin(model: PortraitModel, person: Likeness, age: float) -> Floats:
     logs = studio.face(sex, studio.darkness(person.colours.skin))
     if stubble := person.male * float(ramp(age, *tuning.beard_ages)):
         logs += studio.stubble.detail(stubble * float(np.interp(person.colours.hair @ LUMA, *tuning.stubble)))
-    face = logs[FACE_BOX.slices(SKIN_BOX)]
-    face += _face_added(model, person, age, face)
+    hair = person.colours.hair - person.colours.skin
+    _set_in(logs[FACE_BOX.slices(SKIN_BOX)], *_face(model, person, age), hair, zones_of(model.canvas))
     return cv2.add(logs, (*person.colours.skin.tolist(), 0))
 
 
