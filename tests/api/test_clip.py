@@ -173,7 +173,7 @@ def test_a_motion_model_is_learned_from_a_table_with_any_groups(nodding, tmp_pat
     done = command("train", "clips.csv", "--group", "Mood", "--poses", "poses.png", "-o", "own.npz", cwd=tmp_path)
     assert json.loads(done.stdout)["people"] == {"calm": 2, "lively": 2}
     assert "Skipped clips.csv, row 2: missing.mkv" in done.stderr
-    assert Image.open(tmp_path / "poses.png").height > 4 * 192
+    assert len(cv2.imread(tmp_path / "poses.png")) > 4 * 192
     assert facetide.transform(nodding[0], groups="calm:lively", retime=True, motion=tmp_path / "own.npz").tempo > 1
 
 
