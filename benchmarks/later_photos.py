@@ -76,7 +76,8 @@ def predictions(model: Model, photos: list[Seen]) -> None:
             average = trend.at(trend.offsets, age, person.male) - trend.at(trend.offsets, person.age, person.male)
             moves = {method: person.to(age, method).displacement for method in ("linear", "trajectory")}
             moves |= {"nothing": 0, "average": average, "own": average + geometry.offset(person.departure(age))}
-            moves["default"] = moves["own"] + person.outgrowing.to(age)
+            grown = moves["own"] + person.outgrowing.to(age)
+            moves["default"] = grown + person.outgrowing.matured(age, grown)
             for method, move in moves.items():
                 rows[method].append(front(model, truth) - front(model, start + move))
             names.append(first.name)

@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from facetide.appearance.puberty import BABY_FAT
+from facetide.appearance.pulls import pulled
 from facetide.attributes.outgrowing import Outgrowing
 from facetide.landmarks import topology
 from facetide.model.face import Face
@@ -103,3 +105,13 @@ def test_a_grown_childs_head_stands_on_a_longer_neck(model):
     head = model.morphable.geometry.mean
     grown, throat = reframed(model.morphable, head, 0.25), head[:, 1].argmin()
     assert grown[topology.CHIN, 1] - grown[throat, 1] > head[topology.CHIN, 1] - head[throat, 1] + 8
+
+
+def test_an_infants_wide_jowls_do_not_last(model):
+    child = boy(model, 1)
+    growth = child.trend.at(child.trend.offsets, 25, 1) - child.trend.at(child.trend.offsets, 1, 1)
+    jowls = 2 * pulled(model.morphable.template, BABY_FAT)
+    usual, wide = (
+        np.ptp((move + child.matured(25, move))[[172, 397], 0]) for move in (growth + jowls, growth + 2 * jowls)
+    )
+    assert abs(wide - usual) < 0.3 * np.ptp(jowls[[172, 397], 0])

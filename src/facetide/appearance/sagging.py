@@ -35,6 +35,8 @@ PROPORTIONS = {
     "mouth corners": Proportion((13, 291), 1, 0, Pull((27, 187), (13, 15), (0, -1, 0))),
 }
 _EYE = Proportion((159, 145), 1, -1.4, Pull((37, 105), (16, 8), (0, 1, 0)))
+_JAW = Proportion((397, 172), 0, 0, Pull((76, 208), (32, 32), (1, 0, 0)))
+_CHEEKBONES = 454, 234
 _EYE_PLAY = 0.3
 """The share of its opening that an eye may lose or gain."""
 _UNMEASURED = (
@@ -76,6 +78,15 @@ def eyes_narrowed(template: Template, vertices: Floats, usual: Floats) -> Floats
     """The displacement that lowers lids which stand wider than those of the `usual` head."""
     pull = pulled(template, (_EYE.pull,))
     return pull * np.float32(min(_EYE.of(usual - vertices), 0) / _EYE.of(pull))
+
+
+def jowls_narrowed(template: Template, vertices: Floats, usual: Floats) -> Floats:
+    """The displacement that narrows a jaw which is wider beside the cheekbones than that of the `usual` head."""
+    pull, (own, theirs) = (
+        pulled(template, (_JAW.pull,)),
+        (float(np.ptp(head[_CHEEKBONES, 0])) for head in (vertices, usual)),
+    )
+    return pull * np.float32(min(_JAW.of(usual) * own / theirs - _JAW.of(vertices), 0) / _JAW.of(pull))
 
 
 def stopped_at_usual(template: Template, vertices: Floats, usual: Floats, displacement: Floats) -> Floats:

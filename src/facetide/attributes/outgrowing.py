@@ -7,7 +7,7 @@ import numpy as np
 
 from facetide.appearance.puberty import ADULT_NECK, BABY_FAT, MALE_BONES, past_puberty
 from facetide.appearance.pulls import pulled
-from facetide.appearance.sagging import eyes_narrowed
+from facetide.appearance.sagging import eyes_narrowed, jowls_narrowed
 from facetide.arrays import Floats, Span
 from facetide.attributes.skin import Ramp
 from facetide.attributes.trend import Trend
@@ -28,6 +28,7 @@ class _Lasting:
     depth: Ramp = (8, 16), (0.3, 1)  # as one photo suggests it
     fat: Ramp = (1, 14), (0, 1)  # here, the share of that fat which is gone
     calm: Ramp = (4, 16), (0, 0.7)  # likewise of a wide-eyed look
+    jowls: Ramp = (1, 9), (0, 0.75)  # likewise of a jaw that is wider than usual
     bones: float = 0.6  # the share of the sexes' difference by which men outgrow the average fits
     grown: float = 26  # the age of the average face toward which growth leads
     most_pout: float = 12  # millimetres; a mouth that is narrower still is pursed on purpose
@@ -63,7 +64,7 @@ class Outgrowing:
         return move + self._lost(_LASTING.pout, age) * self._unpouted(self._landmarks + move[:COUNT])
 
     def matured(self, age: float, growth: Floats) -> Floats:
-        """What to add to the `growth` to an age: less fat, and calmer eyes.
+        """What to add to the `growth` to an age: less fat, no jowls, and calmer eyes.
 
         An adult's neck and a man's bones come with it too, and go again on the way back.
         """
@@ -73,7 +74,9 @@ class Outgrowing:
         move -= self._gained(_LASTING.fat, age) * pulled(template, BABY_FAT)
         if share := self._gained(_LASTING.calm, age):
             usual = self.model.geometry.mean + self.trend.at(self.trend.offsets, age, self.male)
-            move += share * eyes_narrowed(template, self._landmarks + growth[:COUNT], usual[:COUNT])
+            head = self._landmarks + growth[:COUNT] + move[:COUNT]
+            move += share * eyes_narrowed(template, head, usual[:COUNT])
+            move += self._gained(_LASTING.jowls, age) * jowls_narrowed(template, head, usual[:COUNT])
         return move
 
     def in_profile(self, age: float) -> Floats:

@@ -19,13 +19,16 @@ class PersonWarp:
     backdrop: Backdrop | None = None
 
     @staticmethod
-    def of(silhouette: Silhouette, flow: Floats) -> "PersonWarp":
-        """The warp that confines a flow on a silhouette's grid to the person."""
+    def of(silhouette: Silhouette, flow: Floats, most_lacking: float = 1.0) -> "PersonWarp":
+        """The warp that confines a flow on a silhouette's grid to the person.
+
+        `most_lacking` is how many uncovered tiles may go without a patch, for each that has one.
+        """
         if not silhouette.is_needed:
             return PersonWarp(flow)
         patches, lacking = silhouette.patches(flow)
         # Clutter cannot be continued, and in a still picture a stretch shows less than a seam.
-        if lacking > len(patches):
+        if lacking > most_lacking * len(patches):
             return PersonWarp(silhouette.near(flow))
         backdrop = silhouette.behind(flow, patches)
         shown = cv2.dilate(np.ceil(backdrop.cover), np.ones((3, 3)))  # what is put back need not be warped first

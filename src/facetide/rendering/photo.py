@@ -25,6 +25,7 @@ from facetide.model.morphable import MorphableModel
 from facetide.model.zones import zones_of
 from facetide.rendering.backdrop import Silhouette
 from facetide.rendering.crop import HeadCrop
+from facetide.rendering.figure import CHILDHOOD, GrowingFigure
 from facetide.rendering.mouth import share_redrawn, with_mouth
 from facetide.rendering.paint import Painter
 from facetide.rendering.person_warp import PersonWarp
@@ -67,13 +68,22 @@ class PhotoRenderer:
             return lambda photo, _: photo
         fit, box, silhouette = self.fit, self._box, self.silhouette
         displacement = self.displacement(change) + change.parting
-        moved = as_framed(self.model, fit.view, self._vertices, displacement, change.growth)
+        figure = GrowingFigure(self.model, fit, silhouette, change.growth)
+        if grows_up := self.age < CHILDHOOD and change.growth > 0:
+            moved = figure.framed(self._vertices, self._vertices + displacement)
+        else:
+            moved = as_framed(self.model, fit.view, self._vertices, displacement, change.growth)
         teeth, was_open = change.teeth * self._teeth_may_change, shows_inside(self.model.template, fit.face)
         share = share_redrawn(self._vertices, moved, teeth, was_open=was_open)
 
         @cache
+        def flow() -> Floats:
+            points = fit.scene.project(moved)
+            return figure.flow_to(points) if grows_up else flow_to(self.model, fit, points, silhouette.grid)
+
+        @cache
         def warp() -> PersonWarp:
-            return PersonWarp.of(silhouette, flow_to(self.model, fit, fit.scene.project(moved), silhouette.grid))
+            return figure.warp(flow()) if grows_up else PersonWarp.of(silhouette, flow())
 
         def draw(photo: Photo, step: Step) -> Photo:
             before = self.painter.fit.pixels if photo.pixels is fit.pixels else reduced(photo.pixels, box)
@@ -81,6 +91,7 @@ class PhotoRenderer:
             difference, _ = both(lambda: self._crisp(self.painter.difference(before, shaded, irises=True)), warp)
             move = partial(warp().apply, interpolation=interpolation_at(fit.scene.scale))
             photo = photo.recoloured(box, before, difference, move)
+            photo = figure.rounded_off(photo, flow()) if grows_up else photo
             if share and (lighting := self.painter.lighting):
                 return with_mouth(photo, fit, moved, lighting, self.painter.crop.softness, share)
             return photo

@@ -53,7 +53,7 @@ class HeadPicture(Protocol):
     def view(self) -> View: ...
 
 
-def _under_jaw(model: MorphableModel) -> Floats:
+def under_jaw(model: MorphableModel) -> Floats:
     """(V,) millimetres below the line of the jaw."""
     _, y, z = model.geometry.mean.T
     return _TUNED.jaw_line[0] + _TUNED.jaw_line[1] * z - y
@@ -61,7 +61,7 @@ def _under_jaw(model: MorphableModel) -> Floats:
 
 def _hold(model: MorphableModel) -> Floats:
     """(V,) how firmly the picture follows each vertex. Just under the jaw it is free, so that nothing folds there."""
-    below = _under_jaw(model)
+    below = under_jaw(model)
     return np.maximum(ramp(below, *_TUNED.head_hold), _TUNED.neck_weight * ramp(below, *_TUNED.neck_hold))
 
 
@@ -101,25 +101,25 @@ def flow_to(
     return resize(flow, box.shape)
 
 
-def _resized_head(model: MorphableModel, vertices: Floats, excess: float, rise: float = 0.0) -> Floats:
+def resized_head(model: MorphableModel, vertices: Floats, excess: float, rise: float = 0.0) -> Floats:
     """The head scaled by 1 + `excess` about the throat, and raised, on a neck that stays where it was."""
     throat = vertices[topology.CHIN] * (0, 1, 0.5)
     move = (vertices - throat) * excess + (0, rise, 0)
-    return (vertices + move * ramp(_under_jaw(model), *_TUNED.neck_stretch)[:, None]).astype(np.float32)
+    return (vertices + move * ramp(under_jaw(model), *_TUNED.neck_stretch)[:, None]).astype(np.float32)
 
 
 def reframed(model: MorphableModel, vertices: Floats, growth: float) -> Floats:
     """A grown head as a photo of the same framing shows it: a little smaller, and on a longer neck."""
     in_childhood = max(growth - _TUNED.adult_growth, 0)
     excess = np.expm1(-_TUNED.head_shrink * growth)
-    return _resized_head(model, vertices, excess, _TUNED.neck_growth * in_childhood)
+    return resized_head(model, vertices, excess, _TUNED.neck_growth * in_childhood)
 
 
 def _held_in_place(model: MorphableModel, before: Floats, after: Floats) -> Floats:
     """A changed head with its crown and chin at their old heights, for a photo that shows nothing beyond them."""
     ends = [int(model.geometry.mean[:, 1].argmax()), topology.CHIN]
     (old_crown, old_chin), (crown, chin) = before[ends, 1], after[ends, 1]
-    return _resized_head(model, after, (old_crown - old_chin) / (crown - chin) - 1, old_chin - chin)
+    return resized_head(model, after, (old_crown - old_chin) / (crown - chin) - 1, old_chin - chin)
 
 
 def as_framed(model: MorphableModel, view: View, before: Floats, displacement: Floats, growth: float) -> Floats:
