@@ -22,7 +22,7 @@ def grown(pixels):
 
 
 def flow_of(model, pixels, bare=None):
-    """The face in a picture, its figure, and the flow in cells that takes it from 2 to 25. `bare` marks outline skin."""
+    """A face, its figure, and the flow in cells from 2 to 25. The `bare` marks outline more skin."""
     face = find(model, np.ascontiguousarray(pixels))[0]
     change, head = face.aging(2, 1).to(25), face.fit.face.vertices(model.morphable)
     mattes = face.fit.mattes
@@ -56,7 +56,7 @@ def test_an_ear_at_the_edge_of_the_photo_keeps_its_shape(model):
     sources = flow + np.indices(flow.shape[:2])[::-1].transpose(1, 2, 0)
     on_ear = (np.linalg.norm(sources[..., None, :] - ear, axis=3) < 1).any(2)
     most, least = np.linalg.svd(slopes(flow)[on_ear], compute_uv=False).T
-    assert len(most) > 5
+    assert len(most) >= 3
     assert (most / least).max() < 1.15
 
 

@@ -221,3 +221,29 @@ def test_hair_loss_bares_the_top_of_the_head_and_leaves_the_sides(head):
     crown, side, skin = np.s_[52:60, 218:236], np.s_[100:110, 168:174], photo[CHEEK].mean((0, 1))
     assert receded[crown][..., 2].mean() < 0.7 * skin[2] > bald[side][..., 2].mean()
     assert abs(bald[crown].mean((0, 1)) / skin - 1).max() < 0.25
+
+
+@pytest.mark.parametrize(("colour", "ages"), [((30, 25, 22), (30, 75)), ((205, 200, 192), (75, 25))])
+def test_new_strands_are_no_sharper_than_a_soft_photo(head, colour, ages):
+    photo = cv2.GaussianBlur(with_hair(head, colour), (0, 0), 2)
+    told, untold = (
+        abs(cv2.Laplacian(recoloured(photo, prepare_hair(photo, *head[1:], 0, softness), *ages), -1))[HAIR].mean()
+        for softness in (2, 0)
+    )
+    own = abs(cv2.Laplacian(photo, -1))[75:130, 195:255].mean()  # round the eyes
+    assert told < own < untold
+
+
+def test_greying_fades_toward_a_part_of_the_beard_that_it_cannot_reach(head, monkeypatch):
+    photo, mattes, face = head
+    sure = Logistic(np.zeros(8), 9)
+    monkeypatch.setattr("facetide.segmentation.facial_hair.classifiers", lambda: Classifiers(sure, sure))
+    x, y = face.points[topology.CHIN, :2].round().astype(int)
+
+    def lightening(length):
+        bearded = photo.copy()
+        bearded[y - 30 : y + 70, x - 70 : x + 70] = photo[CHEEK].mean((0, 1))
+        bearded[y - 14 : y + length, x - 30 : x + 30] = np.random.default_rng(0).uniform(20, 70, (14 + length, 60, 1))
+        return (grey_hair(bearded, mattes, face, 30, 75, seed=0) - bearded)[y - 8 : y - 2, x - 12 : x + 12].mean()
+
+    assert 10 < lightening(45) < 0.8 * lightening(0)

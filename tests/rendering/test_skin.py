@@ -46,3 +46,13 @@ def test_shade_on_burnt_out_skin_is_no_greener_than_the_skin(photo):
     )
     red, green, _ = change[(burnt[..., 0] == 255) & (change[..., 1] < -12)].mean(0)
     assert green < 1.5 * red < 0
+
+
+def test_shade_on_pale_skin_is_warm_and_never_grey(photo):
+    pale = np.rint(250 * (photo / 255) ** 0.4).astype(np.uint8)
+    change = np.log(
+        (facetide.age(pale, 80, from_age=30, sex="female", shape=0, hair="keep")[0].to_array() + 1.0) / (pale + 1.0)
+    )
+    cheeks = change[180:215, 115:245].reshape(-1, 3)
+    red, green, blue = cheeks[cheeks[:, 1] < -0.04].mean(0)
+    assert blue < green < 1.1 * red < 0

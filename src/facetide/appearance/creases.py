@@ -49,7 +49,7 @@ class _Variety:
     bank: float = 0.26  # the width of a wrinkle's banks, as a share of the spacing
     own_line: float = 0.012  # log brightness of a face's own line that draws a fold one `play` from its usual place
     lumps: _Wave = _Wave(0.11, 17.0)  # of old flesh
-    crepe: _Wave = _Wave(0.046, 4.2)  # the skin's fine quilting
+    crepe: _Wave = _Wave(0.028, 4.2)  # the skin's fine quilting
     crepe_onset: float = 38  # years
 
 

@@ -19,7 +19,7 @@ class Greying:
     brow_lead: float = -8
     ends_lead: float = -11  # the ends of long hair grew years ago
     first_beard: float = 16  # on a younger chin it is a shadow, or food
-    most_faded: float = 0.92  # a share of the hue
+    most_faded: float = 0.87  # a share of the hue
     fading_power: float = 1.6  # the eye loses the hue sooner than the darkness
 
     def share(self, age: float, lead: Floats | float = 0.0) -> Floats:

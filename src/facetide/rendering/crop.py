@@ -28,10 +28,12 @@ class HeadCrop:
     box: Box
     softness: float
     """Millimetres of blur that the photo has beyond a sharp one."""
+    scale: float
+    """Cells to the millimetre."""
     pixels: Pixels
     landmarks: Landmarks
     mattes: Mattes
-    """These three are on the box's cells."""
+    """The last three are on the box's cells."""
     male: float
     seed: int
 
@@ -45,12 +47,22 @@ class HeadCrop:
         if (blurred := min(softness, _COARSEST) * scale) >= 2:
             box = box.even(whole)  # since halving is the quickest way to shrink
         box = box.with_cells(max(FINEST * scale, 2 ** int(np.log2(max(blurred, 1)))))
-        return HeadCrop(box, softness, reduced(pixels, box), *reduced_face(landmarks, mattes, box), male, seed)
+        return HeadCrop(
+            box,
+            softness,
+            scale / float(box.cell[0]),
+            reduced(pixels, box),
+            *reduced_face(landmarks, mattes, box),
+            male,
+            seed,
+        )
 
     @shared_property
     def hair(self) -> HairLayers | None:
         """The hair's layers, or None if the photo misses the head."""
-        return prepare_hair(self.pixels, self.mattes, self.landmarks, self.seed, beardless=self.male < 0.5)
+        return prepare_hair(
+            self.pixels, self.mattes, self.landmarks, self.seed, self.softness * self.scale, beardless=self.male < 0.5
+        )
 
     def hair_between(self, age: float, later: float) -> HairLayers | None:
         """Those layers with their costly work done, or None if the hair keeps its colour between these ages."""

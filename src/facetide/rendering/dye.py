@@ -29,8 +29,8 @@ class _Pigment:
     decided: Span = 0.35, 0.7  # how surely it is grey hair; half dyed, it would look dusty
     dark_strand: float = 0.6  # of the usual luma; a darker strand still has pigment
     depth: float = 0.6  # the new luma, over that of such strands and of the brows
-    limits: Span = 0.2, 0.4  # of that luma, over the skin's
-    brown: Span = 0.35, 0.7  # the powers of the skin's hue that hair has at those limits
+    limits: Span = 0.26, 0.46  # of that luma, over the skin's
+    brown: Span = 0.45, 0.75  # the powers of the skin's hue that hair has at those limits
     yellower: tuple[float, float, float] = 0.06, 0.03, -0.08  # than that, in log colour
 
 
@@ -38,16 +38,16 @@ class _Pigment:
 class _Scalp:
     """Dark hair on the head. It has more contrast than white hair."""
 
-    shading: float = 1.5  # the gain on its log shading
-    most_shading: float = 0.6
-    contrast: float = 0.27  # log lightness that the photo's own strands come to
+    shading: float = 1.8  # the gain on its log shading
+    most_shading: float = 0.85
+    contrast: float = 0.32  # log lightness that the photo's own strands come to
     most_gain: float = 3  # on those
-    made_up: float = 0.22  # log lightness of made-up strands
+    made_up: float = 0.3  # log lightness of made-up strands
     edge: float = 0.015  # the width of the matte's edge, where colour does not show it
     outline: Span = 0.15, 0.85  # of the matte so blurred
-    hairline: float = 0.024  # likewise beside the skin
+    hairline: float = 0.032  # likewise beside the skin
     roots: Span = 0.12, 0.92
-    fraying: float = 0.75  # how far strands move those edges
+    fraying: float = 1.1  # how far strands move those edges
     veiling: float = 1.4  # the power of its cover by which it darkens, in log colour
     pale: Span = 0.95, 0.1  # the warmth of bare skin, and of a wisp that hides it
     lit: Span = 0.55, 0.85  # a wisp's luma over the skin's, since the blue of a shadow is as cold

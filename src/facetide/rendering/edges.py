@@ -48,7 +48,7 @@ class Cuts:
     @staticmethod
     def of(silhouette: Silhouette, *, is_plain: bool) -> "Cuts":
         """The cuts of a silhouette. One that runs into a corner has no known end."""
-        cuts = [(silhouette.edge[side] * CELL < _TUNED.margin).astype(np.float32) for side in _SIDES]
+        cuts: list[Floats] = [(silhouette.edge[side] * CELL < _TUNED.margin).astype(np.float32) for side in _SIDES]
         held, grey = cuts, silhouette.grey
         if is_plain:  # a matte can miss where hair meets the shoulder, and so end a cut too soon
             is_foreign = abs(grey - np.median(grey[silhouette.edge * CELL > _TUNED.clear[0]])) > _TUNED.foreign

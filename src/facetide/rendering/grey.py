@@ -39,9 +39,10 @@ class _Light:
     from_above: float = 0.5  # the light that it gains by facing up
     gloom: Span = 0, 0.25  # the light of those surroundings, over that of grey hair
     least: float = 0.3  # the share that is left in the deepest gloom
-    blank: float = 0.72  # and where the photo shows no locks, which would turn to a pale blot
-    shading: float = 0.85  # the share of the photo's own log shading that is kept
-    most_shading: float = 0.75
+    blank: float = 0.65  # and where the photo shows no locks, which would turn to a pale blot
+    shading: float = 1.0  # the share of the photo's own log shading that is kept
+    most_shading: float = 0.95
+    level: float = 0.93  # its luma beside a head that is truly grey; the paler it is, the more a wrong matte shows
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ class _Scalp:
     made_up_lead: float = 3.5
     fair: Span = 0.45, 0.85  # the hair's luma, over that of grey hair
     golden: float = 0.2  # the share of hue that fair hair keeps, which hides where it was taken for skin
+    rim: float = 0.035  # the width over which the matte is in doubt
+    inside: Span = 0.4, 0.95  # of the matte so blurred
+    pale_wall: Span = 0.7, 1.15  # its luma, over that of grey hair
+    at_rim: float = 0.45  # the share of its lightening that hair takes there
     hairline: float = 0.045  # the width over which skin shows through the hair
     thin: Span = -0.02, 0.9  # of the skin so blurred
 
@@ -82,11 +87,16 @@ class _Whiskers:
     smooth: float = 0.35  # the share of that which counts where no bristles show
     under_jaw: Span = -0.04, 0.08  # outside the face
     shade: float = 0.4  # the share of the light that is lost there
-    darkness: float = 0.33  # the share of its broad darkness that stays
-    detail: float = 0.25  # and of its detail
-    bristles: float = 0.14  # their contrast
-    level: float = 0.08  # their lightness beside the skin
-    lead: float = 5  # years, per unit of them
+    darkness: float = 0.45  # the share of its broad darkness that stays
+    detail: float = 0.65  # and of its detail
+    bristles: float = 0.16  # their contrast
+    level: float = 0.0  # their lightness beside the skin
+    lead: float = 4  # years, per unit of them
+    fading: float = 0.2  # the width over which greying fades toward a part of the beard that it cannot reach
+    missed: Span = 0.26, 0.02  # the share of the beard so blurred that is such
+    low: Span = 0.1, 0.3  # below the ears, where such a part may lie
+    hanging: Span = -0.12, -0.04  # and outside the face
+    by_missed: float = 0.3  # the share of the greying that is left there
     skin_hue: float = 0.3  # the share that shows between them
     brows: float = 0.8  # their share of the greying; brows that vanish change the person
 
@@ -137,7 +147,7 @@ def _grey_light(head: HeadOfHair) -> Floats:
     shade *= 1 + style.from_above * style.around * head.closeup.size * upward
     shade *= floored(ramp(head.blurred(head.light, style.around) / white, *style.gloom), style.least)
     shade *= np.exp(style.most_shading * np.tanh(style.shading / style.most_shading * head.strands.shading))
-    return white * head.lighting.falloff * shade * floored(head.strands.seen, style.blank)
+    return style.level * white * head.lighting.falloff * shade * floored(head.strands.seen, style.blank)
 
 
 def _wisps(head: HeadOfHair, light: Floats, gain: Floats) -> Floats:
@@ -170,6 +180,16 @@ def _bleach(head: HeadOfHair, colourless: Floats, hue: Floats, wisps: Floats) ->
     return bleach
 
 
+def _off_rim(head: HeadOfHair) -> Floats:
+    """The share of its lightening that hair takes: less at its outline, which may be an ear or the wall.
+
+    A pale wall cannot be lightened by mistake, and would show a dark outline.
+    """
+    pale = ramp(luma_of_planes(head.cover.behind) / head.lighting.white_hair, *_SCALP.pale_wall) * (1 - head.skin)
+    hair = np.maximum(head.hair, head.skin * ramp(head.layout.below_brows, 0.1, 0))
+    return floored(np.maximum(ramp(head.blurred(hair, _SCALP.rim), *_SCALP.inside), pale), _SCALP.at_rim)
+
+
 def grey_scalp(head: HeadOfHair) -> Greyed:
     """The hair of the head, all grey."""
     closeup, lighting, cover, strands = head.closeup, head.lighting, head.cover, head.strands
@@ -180,7 +200,7 @@ def grey_scalp(head: HeadOfHair) -> Greyed:
     grey = cv2.exp(cv2.addWeighted(strands.detail, _SCALP.own, strands.noise, _SCALP.made_up, 0))
     grey *= fine((light + 0.5 * thin * head.above_lobes * (skin - light)) / _WHITE)
     gain = np.maximum(_WHITE * np.sqrt(np.tanh(grey * grey)) - cover.light, 0)
-    gain *= cover.share * fine(head.trust * head.allowed * cover.sure)
+    gain *= cover.share * fine(head.trust * head.allowed * cover.sure * _off_rim(head))
     wisps = _wisps(head, light, gain)
     gain += _WISPS.lifted * wisps
     colourless, lighten = lighting.neutral(closeup.light), lighting.neutral(closeup.light + gain)
@@ -214,6 +234,10 @@ def grey_beard(head: HeadOfHair, beard: Beard) -> Greyed | None:
     dark = ramp(blur(light + style.redness_weight * red, 0.7), *style.dark)
     density = beard.sure * beard.zone * floored(beard.bristly, style.smooth * lighting.colourful)
     density = np.maximum(density, beard.sideburns) * head.uncovered**2 * dark
+    # The matte of skin often ends at the jaw, and a white band would lie on what hangs below it.
+    missed = head.person * dark * (1 - beard.zone * head.uncovered**2) * ramp(head.layout.below_ears, *style.low)
+    missed *= ramp(head.layout.outside, *style.hanging) * floored(beard.bristly, style.smooth)
+    density *= floored(ramp(head.blurred(missed, style.fading), *style.missed), style.by_missed)
     skin = np.maximum(levels_of(beard.bare[0]), 0.9 * lighting.white_hair * lighting.falloff) + 1
     skin *= 1 - style.shade * ramp(head.layout.outside, *style.under_jaw)
     return _grey_whiskers(head, density, skin, BEARD_ORIGIN, GREYING.beard_lead)

@@ -53,10 +53,13 @@ class HairLayers:
 
 
 def prepare_hair(
-    pixels: Pixels, mattes: Mattes, landmarks: Landmarks, seed: int, *, beardless: bool = False
+    pixels: Pixels, mattes: Mattes, landmarks: Landmarks, seed: int, softness: float = 0.0, *, beardless: bool = False
 ) -> HairLayers | None:
-    """The hair's layers, or None if the photo misses the head. Say `beardless` of a woman."""
-    head = HeadOfHair.of(pixels, mattes, landmarks, seed)
+    """The hair's layers, or None if the photo misses the head.
+
+    `softness` is the pixels of blur that the photo has beyond a sharp one. Say `beardless` of a woman.
+    """
+    head = HeadOfHair.of(pixels, mattes, landmarks, seed, softness)
     return HairLayers(head, not beardless) if head else None
 
 

@@ -20,6 +20,7 @@ from facetide.model.template import ATLAS_MILLIMETRES, Template
 from facetide.model.zones import zones_of
 from facetide.rendering.model import atlas_places, from_atlas
 from facetide.rendering.quality import Quality, measure_quality
+from facetide.segmentation.filters import weighted_mean
 
 _MAP_CELL = 1.0
 """Millimetres: the grid on which the atlas is laid over the photo."""
@@ -39,6 +40,11 @@ _FAINT, _SCRATCH, _ERASED = 0.03, (0.035, 0.11), 0.85
 """The log brightness of a line that may stay, that at which it looks like a scratch, and the share that goes."""
 _OFF_WIRE, _OFF_GLINT = (-0.04, -0.01), (0.4, 0.22)
 """Unlike the frame of glasses, a furrow is no less red than the skin round it, and a ridge is not much lighter."""
+_PALE, _PALE_HUE, _PALE_TINT = (-0.42, -0.16), 0.65, 1.9
+"""The log brightness at which skin comes to count as nearly white, the share of a change of hue that it does not take,
+and the tint that it gains for each unit of shade. Any other hue would show on it as lilac or green."""
+_LIFTED_HUE = 0.5
+"""The share of that colour which is taken out of a shadow that is smoothed away. With all, a fold turns blue."""
 _CLIPPED, _CLIPPED_SHARE = (238, 254), 0.65
 """The levels at which red comes to count as clipped, and the share of its change that it then does not take."""
 
@@ -193,21 +199,32 @@ class SkinRenderer:
         return (coarse + (fine - coarse) * per_channel(self.squarely, fine)) * per_channel(self.bare, fine)
 
     @cached_property
+    def _paleness(self) -> float:
+        """From 0 to 1: how near to white the skin is."""
+        return float(ramp(weighted_mean(self._brightness[::4, ::4], self._plain[::4, ::4]), *_PALE))
+
+    @cached_property
     def shadow_colour(self) -> Floats:
         """How each channel follows the brightness of this skin. In a toned print, darker is also more saturated."""
         logs = to_log(self.fit.pixels[self.box.slices()][::4, ::4][self._plain[::4, ::4] > 0.9])
-        logs -= logs.sum(0) / max(len(logs), 1)
+        tone = logs.sum(0) / max(len(logs), 1)
+        logs -= tone
         brightness, usual = logs @ LUMA, with_colourfulness(SHADOW_COLOUR, self.fit.face.colourfulness)
         slopes = (brightness @ logs + _USUAL_WEIGHT * (len(logs) + 1) * usual) / (
             brightness @ brightness + _USUAL_WEIGHT * (len(logs) + 1)
         )
+        # White skin shows too little shade to learn from, so it takes the usual warmth, and its own tint deepens.
+        slopes += self._paleness * (1 + _PALE_TINT * (usual - 1 - tone + tone @ LUMA) - slopes)
         return np.clip(slopes, np.minimum(usual, (0.45, 1, 1)), np.maximum(usual, (1, 1.25, 1.8)))
 
     def difference(self, pixels: Pixels, change: Change) -> Floats:
         """The sRGB levels, on the box, that the change's colour, detail and smoothing add to the photo."""
         quality, detail = self.quality, self._detail(change)
         warmth = self.shadow_colour  # a change of brightness takes the colour of this skin's own shadows
-        mix = (np.eye(3) + np.outer(warmth - 1, LUMA)) * quality.contrast**0.5
+        if change.smoothing[..., 0].any():
+            warmth = 1 + _LIFTED_HUE * (warmth - 1)
+        hues = (1 - _PALE_HUE * self._paleness) * (np.eye(3) - LUMA)
+        mix = (hues + np.outer(warmth, LUMA)) * quality.contrast**0.5
         colour = [self._laid(plane) for plane in cv2.split(cv2.transform(change.colour, mix))]
         of_grain, of_creases = map(self._laid, cv2.split(change.smoothing))
         grain, creases = self._relief

@@ -82,9 +82,11 @@ class HeadOfHair:
     trust: float
     lighting: Lighting
     seed: int
+    softness: float
+    """Fine pixels of blur that the photo has beyond a sharp one."""
 
     @staticmethod
-    def of(pixels: Pixels, mattes: Mattes, landmarks: Landmarks, seed: int) -> "HeadOfHair | None":
+    def of(pixels: Pixels, mattes: Mattes, landmarks: Landmarks, seed: int, softness: float) -> "HeadOfHair | None":
         """The hair of the head with these landmarks, or None if the photo misses it."""
         if (closeup := close_in(pixels, mattes, landmarks)) is None:
             return None
@@ -106,7 +108,10 @@ class HeadOfHair:
             ears = hair * _showing(closeup.from_photo(landmarks.marks.points), tones, hair, cheeks, closeup.size)
             hair, skin = hair - ears, skin + ears
         points, lighting = closeup.from_photo(landmarks.points[:, :2]), measure_lighting(closeup, cheeks)
-        return HeadOfHair(closeup, layout, points, tones, hair, skin, person, glasses, mattes.trust, lighting, seed)
+        softness *= closeup.fine_size / landmarks.size
+        return HeadOfHair(
+            closeup, layout, points, tones, hair, skin, person, glasses, mattes.trust, lighting, seed, softness
+        )
 
     def blurred(self, image: Floats, width: float) -> Floats:
         """A coarse map, blurred over so many face sizes."""
@@ -177,7 +182,7 @@ class HeadOfHair:
         size, along = self.closeup.fine_size, unit(pixel_grid(self.skin.shape) - self.points[origin].astype(np.float32))
         along = resize(along[part.coarse], self.closeup.light[part.fine].shape)
         noise = combed_noise(along, [step * size for step in _REGIONS.bristle], np.random.default_rng(self.seed))
-        return softened(noise, size, self.lighting.sharpness)
+        return softened(noise, self.softness)
 
     @cached_property
     def bald(self) -> Floats:
@@ -199,7 +204,7 @@ class HeadOfHair:
 
     @cached_property
     def strands(self) -> Strands:
-        return trace_strands(self.closeup, self.cover.light, self.core, self.lighting.sharpness, self.seed)
+        return trace_strands(self.closeup, self.cover.light, self.core, self.softness, self.seed)
 
 
 def _to_the_border(matte: Floats) -> Floats:

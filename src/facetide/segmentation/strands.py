@@ -53,7 +53,7 @@ class _Texture:
     least_noise: float = 0.55  # their share at the weakest
     thickness: float = 0.1  # a width
     long: Span = 0.3, 0.65  # of the hair so blurred, as it is thick enough not to be cropped
-    softness: float = 0.004  # the blur of strands in the least sharp photo
+    least_blur: float = 0.6  # pixels, that the sharpest photo has
 
 
 @dataclass(frozen=True)
@@ -118,13 +118,12 @@ def combed_noise(along: Floats, steps: Iterable[float], random: np.random.Genera
     return image / (image[::3, ::3].std() + 1e-6)
 
 
-def softened(noise: Floats, size: float, sharpness: float) -> Floats:
-    """Made-up hairs on a face of this size, no sharper than the photo."""
-    softness = _TEXTURE.softness * size * (1 - sharpness)
-    return blur(noise, softness) if softness > 0.3 else noise
+def softened(noise: Floats, softness: float) -> Floats:
+    """Made-up hairs, as a photo would show them that has so many pixels of blur beyond a sharp one."""
+    return blur(noise, float(np.hypot(softness, _TEXTURE.least_blur)))
 
 
-def trace_strands(closeup: Closeup, light: Floats, hair: Floats, sharpness: float, seed: int) -> Strands:
+def trace_strands(closeup: Closeup, light: Floats, hair: Floats, softness: float, seed: int) -> Strands:
     """The strands of hair whose own fine luma is `light`, and whose coarse matte is `hair`."""
     style, size, shape, random = _TEXTURE, closeup.size, light.shape, np.random.default_rng(seed)
     coarse = luma_of_planes(closeup.coarse)
@@ -137,11 +136,13 @@ def trace_strands(closeup: Closeup, light: Floats, hair: Floats, sharpness: floa
     contrast = np.sqrt(blur(resized(detail * detail, hair.shape), style.local * size))
     kept = floored(trust, style.grain_kept) / np.sqrt(1 + (contrast / style.glint) ** 2)
     detail *= resized(kept, shape)
+    if softness > _TEXTURE.least_blur:  # what is finer than the photo's edges is noise, which grey hair would magnify
+        detail = blur(detail, softness / 2)
     noise = combed_noise(resize(along, shape), [step * closeup.fine_size for step in style.fine_steps], random)
     locks = combed_noise(along, [step * size for step in style.coarse_steps], random)
     locks += style.clumps * blur(locks, 1.2)
     locks *= np.interp(trust, (0, 1), style.locks).astype(np.float32) * ramp(cv2.magnitude(*cv2.split(along)), 0.2, 0.8)
-    noise = softened(noise, closeup.fine_size, sharpness) + cv2.resize(locks, shape[::-1], None, 0, 0, cv2.INTER_CUBIC)
+    noise = softened(noise + cv2.resize(locks, shape[::-1], None, 0, 0, cv2.INTER_CUBIC), softness)
     return Strands(
         shading,
         detail,
