@@ -291,3 +291,10 @@ def test_no_iris_is_read_as_green(iris, grown, seen):
         cv2.circle(photo, (round(x), round(y)), round(0.65 * radius), iris, round(0.5 * radius))
     (note,) = facetide.age(photo, 30, portrait=True, from_age=25, sex="female").notes
     assert "eyes" in note.text and "green" not in note.text
+
+
+def test_grey_hair_is_not_taken_for_blond_nor_a_dark_eye_for_blue(model):
+    him = {"from_age": 7, "sex": "male", "hairstyle": "short", "eye_colour": "dark-brown"}
+    photo = drawn(model.portrait, 45, hair_colour="white", skin_colour="#c88c78", **him)
+    (note,) = facetide.age(photo, 25, portrait=True, from_age=45, sex="male").notes
+    assert "brown eyes" in note.text and "brown hair" in note.text and "light-brown" not in note.text

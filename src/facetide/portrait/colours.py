@@ -16,8 +16,8 @@ _SKIN_BESIDE_SCLERA = 0.17
 """How much redder than blue skin is, beside the white of the eye, in log colour."""
 _BROWN_IRISES, _LIGHT_IRISES = ("dark-brown", "brown", "hazel"), ("grey", "blue")
 """Green is never guessed, nor what lies between these: in a snapshot it is far more often the light."""
-_LIGHTNESS, _LEAST_LIGHTNESS = LUMA + 1.3 * np.array([-1, 0, 1]), -1.4
-"""Weights on an iris's log colour, which favour the bright and the blue, and the sum from which it is a light one."""
+_LIGHT_IRIS = np.array([LUMA + 1.3 * np.array([-1, 0, 1]), LUMA]), np.array([-1.5, -1.7])
+"""Weights on an iris's log colour, and the sums that a light one exceeds: it is bright or blue, and never dark."""
 _UNSEEN_WARMTH = 0.4
 """The share of dark brown's hue in an iris that was not seen. A true grey would look blue beside skin."""
 _NATURAL_HAIR = "black", "dark-brown", "brown", "light-brown", "blond"
@@ -30,6 +30,8 @@ _OPEN = 6.0
 _SELDOM = 0.1
 _BROWS_LIGHTER, _GREYING = 0.55, (40, 65)
 """Log brightness, since skin shows through them; and the ages over which light hair comes to mean grey."""
+_GOLDEN, _FIRST_GREY = 0.2, (25, 40)
+"""The log red over blue that fair hair exceeds, and the same ages for hair that does not."""
 _DARKENING = 0.018
 """The share of its lightness, beside dark brown, that a child's hair loses in a year."""
 _FADING = 0.75
@@ -95,7 +97,7 @@ def _eyes(faces: Sequence[FrontalFace], tone: Floats, fair: float, hue: float) -
     iris = _pooled([face for face in faces if face.eye_height > _OPEN], "iris", tone)
     if iris is None:
         return None
-    light = with_colourfulness(iris, hue) @ _LIGHTNESS > _LEAST_LIGHTNESS
+    light = (_LIGHT_IRIS[0] @ with_colourfulness(iris, hue) > _LIGHT_IRIS[1]).all()
     names = _BROWN_IRISES[:2] if fair <= _SELDOM else _LIGHT_IRISES if light else _BROWN_IRISES
     return _nearest(iris, np.array([EYE_COLOURS[name] for name in names]), 2.5 * hue)
 
@@ -109,7 +111,8 @@ def _hair(faces: Sequence[FrontalFace], tone: Floats, fair: float, hue: float, a
     redness = ramp((hair - usual) @ (1, -1, 0), *_REDNESS) * ramp(age, *_THIN_HAIR) * hue * (hair @ LUMA > -1.5)
     found = usual + (reddish - usual) * redness
     # Sheen, a scalp that shows and grey strands all pass for fairness.
-    doubted = max(float(ramp(fair, 0.5, _SELDOM)), float(ramp(age, *_GREYING)))
+    grey = ramp(age, *_GREYING) if hair @ (1, 0, -1) > _GOLDEN else ramp(age, *_FIRST_GREY)
+    doubted = max(float(ramp(fair, 0.5, _SELDOM)), float(grey))
     dark = to_log(natural[1])
     return found + (dark - found) * doubted * (found @ LUMA > dark @ LUMA)
 

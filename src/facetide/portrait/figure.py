@@ -36,8 +36,8 @@ class Proportions:
     """The share of a person's own hairline that is kept, since a haircut hides it, and the most millimetres."""
     eyes: tuple[float, float] = 0.75, 1.1
     """The least and the most height, beside the usual. More or less is the moment's."""
-    bend: float = 0.9
-    """The most millimetres by which the line between lips at rest bends from the usual one."""
+    bend: float = 1.1
+    """The most millimetres by which the line between lips at rest bends from a young adult's."""
     precocity: tuple[tuple[float, ...], tuple[float, ...]] = (3, 8, 13, 16, 21), (0, 0.6, 1.8, 1.8, 0)
     """Ages, and the years by which the trend looks too old. The photos' teenagers are mostly made-up performers."""
 
@@ -91,7 +91,7 @@ def face_shape(model: PortraitModel, person: Likeness, age: float) -> Floats:
     opened = np.clip(own_height, *np.multiply(rules.eyes, usual_height)) - own_height
     shape[marks.UPPER_LIDS + marks.LID_CREASES, 1] -= 0.7 * opened
     shape[marks.LOWER_LIDS, 1] += 0.3 * opened
-    lips, bend = marks.OUTER_LIPS + marks.INNER_LIPS, (shape - usual)[_LIP_LINE, 1]
+    lips, bend = marks.OUTER_LIPS + marks.INNER_LIPS, (shape - adult)[_LIP_LINE, 1]
     bend -= bend.mean()
     shape[lips, 1] -= np.interp(shape[lips, 0], shape[_LIP_LINE, 0], bend - rules.bend * np.tanh(bend / rules.bend))
     share, most = rules.hairline
