@@ -6,13 +6,14 @@ import cv2
 import numpy as np
 
 from facetide.appearance.lips import gap_of
-from facetide.appearance.smile import TEETH_PER_MILLIMETRE, TEETH_SHAPE, load_smile
+from facetide.appearance.smile import TEETH_PER_MILLIMETRE
+from facetide.appearance.teeth import inside_of_mouth, shaded_by_lips, teeth_shown
 from facetide.arrays import Floats, Span
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, per_channel, ramp
 from facetide.geometry.polygons import polygon
-from facetide.geometry.raster import rasterise, sample
+from facetide.geometry.raster import rasterise
 from facetide.io.images.photo import Photo
 from facetide.landmarks import topology
 from facetide.model.colour import LUMA, luma
@@ -28,20 +29,9 @@ class _Mouth:
     open: Span = 1.2, 2.2  # the growth of the gap at which the inside comes to show
     stretched: float = 0.8  # the old gap's share of the new, below which the photo's own teeth no longer serve
     toothy: float = 4.5  # the gap from which a child surely shows teeth
-    shown: tuple[tuple[float, ...], tuple[float, ...]] = (0, 9, 13, 20), (0.5, 8.4, 8.2, 4.5)
-    """Gaps, and how much of the front teeth each shows. A wide gap comes from the jaw, and leaves the lip low."""
-    lower_teeth: tuple[float, float, float] = 3.5, 1.4, 0.62  # how much shows, how much narrower, and how bright
-    jaw_shut: Span = 9, 5  # the room below the upper teeth at which the lower ones come to show
     arch: tuple[float, float] = 4, 45  # the front teeth's depth behind the lip, and twice the arch's radius
     white: tuple[float, float] = 1.52, 1.33  # the teeth's least brightness, over that of grey hair and of the skin
-    ivory: tuple[float, float, float] = 1.02, 1.0, 0.97
     bounce: float = 0.08  # the power of the skin's hue in the light that reaches them
-    throat: tuple[float, float, float] = 0.17, 0.08, 0.08  # shares of that white
-    tongue: tuple[float, float, float] = 0.6, 0.33, 0.33
-    smile_line: float = 0.007  # the rise of the teeth's edges, over the square of the distance from the middle
-    below_teeth: Span = 0.0, 1.4  # where the average gives way to those
-    lip_shadow: tuple[float, float] = 1.0, 0.42  # its width and its depth
-    corners: Span = 1.08, 0.7  # shares of the mouth's half width, where it is dark and where fully lit
     rim: float = 0.42  # the blur of the lips' edge
 
 
@@ -58,29 +48,6 @@ def _on_arch(fit: PhotoFit, edge: Floats, box: Box) -> Floats:
     first = np.arange(row - 1)[:, None]
     triangles = np.vstack([np.add(first, corners) for corners in ((0, 1, row), (1, row + 1, row))])
     return np.ascontiguousarray(rasterise(box.from_photo(points), triangles, places, box.shape, fill=-45)[0])
-
-
-def _teeth(across: Floats, down: Floats) -> Floats:
-    return sample(
-        load_smile().teeth, cv2.merge([across, down]) * TEETH_PER_MILLIMETRE + (np.array(TEETH_SHAPE[::-1]) - 1) / 2
-    )
-
-
-def _inside(places: Floats, floor: float, half_width: float) -> Floats:
-    """Shares of white at those places, in a mouth whose lower lip lies `floor` below the teeth."""
-    across, down = cv2.split(places)
-    teeth = _teeth(across, down)
-    mound = ramp(down + across**2 * -0.012, max(floor - 11, 1), floor + 2)
-    cavity = np.array(_MOUTH.throat) + np.subtract(_MOUTH.tongue, _MOUTH.throat) * mound[..., None]
-    shown, narrower, brightness = _MOUTH.lower_teeth
-    rise = max(floor - shown, 0.8) - down - _MOUTH.smile_line * across**2
-    lower = brightness * _teeth(
-        across * narrower, np.clip(rise, -6, 0) - 1 - _MOUTH.smile_line * (across * narrower) ** 2
-    )
-    cavity += (lower - cavity) * (ramp(rise, 0.5, -0.5) * ramp(floor, *_MOUTH.jaw_shut))[..., None]
-    colours = teeth + (cavity - teeth) * ramp(down + _MOUTH.smile_line * across**2, *_MOUTH.below_teeth)[..., None]
-    lit = 0.35 + 0.65 * ramp(np.abs(across) / half_width, *_MOUTH.corners)
-    return (colours * lit[..., None] * _MOUTH.ivory).astype(np.float32)
 
 
 def share_redrawn(before: Floats, after: Floats, new_teeth: float, *, was_open: bool) -> float:
@@ -100,11 +67,10 @@ def mouth_layer(fit: PhotoFit, vertices: Floats, lighting: Lighting, softness: f
     outline = fit.scene.project(lips)[:, :2]
     box = Box.around(outline, 4 * scale, Box.whole(fit.pixels)).with_cells(scale / TEETH_PER_MILLIMETRE)
     millimetre, width, gap = scale / float(box.cell[0]), float(np.ptp(lips[:, 0])), gap_of(vertices)
-    shown = float(np.interp(gap, *_MOUTH.shown))
-    inside = _inside(_on_arch(fit, vertices[_UPPER] - (0, shown, 0), box), gap - shown, width / 2)
+    places = _on_arch(fit, vertices[_UPPER] - (0, teeth_shown(gap), 0), box)
     opening = ramp(blur(polygon(box.shape, box.from_photo(outline)), 0.7 * millimetre), 0.4, 0.6)
-    reach, depth = _MOUTH.lip_shadow
-    inside *= per_channel(1 - depth * ramp(blur(opening, reach * millimetre), 1, 0.4), inside)
+    across, down = cv2.split(places)
+    inside = shaded_by_lips(inside_of_mouth(across, down, gap, width / 2), opening, millimetre)
     light = luma(inside) * max(
         _MOUTH.white[0] * lighting.white_hair, _MOUTH.white[1] * float(lighting.complexion @ LUMA)
     )
