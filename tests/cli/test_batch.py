@@ -196,7 +196,7 @@ def test_a_cluster_finishes_the_table_though_a_worker_is_killed(start, folder):
         patch.setattr("facetide.workers.cluster.__version__", "99.0")
         list(facetide.batch(folder / "jobs.csv", scheduler=address))
     with pytest.MonkeyPatch.context() as patch, pytest.raises(facetide.FacetideError, match="does not see"):
-        patch.setattr("facetide.workers.cluster.appearance", lambda file: (1, 1))
+        patch.setattr("facetide.workers.cluster.stamp", lambda file: (1, 1))
         list(facetide.batch(folder / "jobs.csv", scheduler=address))
 
 
