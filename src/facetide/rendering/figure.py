@@ -107,8 +107,10 @@ class GrowingFigure:
 
     def rounded_off(self, photo: Photo, flow: Floats) -> Photo:
         """The photo after that flow, with the ground behind whatever has come in from an edge."""
-        cover, grid = self._cuts.uncovered(flow), self.silhouette.grid
-        return photo.overlaid(grid, self._cuts.ground(reduced(self.fit.pixels, grid)), cover) if cover.any() else photo
+        cuts, grid = self._cuts, self.silhouette.grid
+        if not any(cut.any() for cut in cuts.free):
+            return photo
+        return photo.overlaid(grid, cuts.ground(reduced(self.fit.pixels, grid)), cuts.uncovered(flow))
 
     def _carried(self, skin: Floats, points: Floats) -> Floats:
         """The skin's moves, with those of the hair and the body round them."""
@@ -149,16 +151,18 @@ class GrowingFigure:
             root = on_ears(mean) & self._is_head & (mean[:, 0] * side > 0)
             start, end = view.points[root, :2].mean(0), points[root, :2].mean(0)
             middle = self.fit.scene.project(np.array([_TUNED.ear], np.float32) * (side, 1, 1))[0, :2]
-            radii = np.linalg.norm(self._upright(middle) / _TUNED.ear_radii, axis=2)
+            radii = cv2.magnitude(
+                *(way / radius for way, radius in zip(cv2.split(self._upright(middle)), _TUNED.ear_radii, strict=True))
+            )
             away = cv2.distanceTransform((~is_bare | (radii > 1)).view(np.uint8), cv2.DIST_L2, 5).clip(max=len(face))
             share = ramp(away * CELL, *_TUNED.ear_rim) * ramp(face, 0.6, 0.05)
-            whole = end - start + (self._places - start) * (size - 1)
-            moves = moves + ((whole - moves) * share[..., None]).astype(np.float32)
+            whole = cv2.transform(self._places, np.c_[np.eye(2) * (size - 1), end - start * size])
+            moves = moves + (whole - moves) * per_channel(share, moves)
         return moves
 
     def _upright(self, origin: Floats) -> Floats:
         """Each cell's millimetres across and down from a point, along the head's own axes."""
-        return ((self._places - origin) @ self._axes.T / self.fit.view.scale).astype(np.float32)
+        return cv2.transform(self._places, np.c_[self._axes, -self._axes @ origin] / self.fit.view.scale)
 
     def _on_grid(self, matte: Floats) -> Floats:
         return self.silhouette.grid.view(matte, self.fit.mattes.window)
