@@ -27,3 +27,15 @@ def test_working_in_bands_equals_working_on_the_whole(seed):
     warp_into(moved := copied(picture), picture, flow, cv2.INTER_CUBIC)
     assert cv2.absdiff(added, cv2.add(picture, whole_difference, dtype=cv2.CV_8U)).max() <= 1
     assert cv2.absdiff(moved, warped(picture, whole_flow)).max() <= 1
+
+
+@pytest.mark.parametrize("channels", [(), (1,), (3,), (4,)])
+@pytest.mark.parametrize("depth", [np.uint8, np.uint16])
+def test_a_linear_warp_reads_between_pixels_and_is_exact_where_nothing_moves(depth, channels):
+    picture = np.random.default_rng(0).integers(0, np.iinfo(depth).max, (500, 700, *channels), depth, endpoint=True)
+    flow = np.zeros((500, 700, 2), np.float32)
+    flow[200:, 300:600], flow[200:, 650] = (-2.5, -3), (1, 0)
+    warp_into(moved := copied(picture), picture, flow, cv2.INTER_LINEAR)
+    between = picture[197:-3, 297:597] / 2 + picture[197:-3, 298:598] / 2
+    np.testing.assert_allclose(moved[200:, 300:600], between, atol=0.5)
+    np.testing.assert_array_equal(moved[~flow.any(2)], picture[~flow.any(2)])

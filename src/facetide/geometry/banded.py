@@ -5,7 +5,7 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.cores import each
-from facetide.geometry.fields import bands, warped
+from facetide.geometry.fields import bands
 
 _COPIED_AT_ONCE = 2**22
 """Pixels."""
@@ -71,8 +71,10 @@ def warp_into(copy: np.ndarray, source: np.ndarray, flow: Floats, interpolation:
     def warp(rows: slice) -> None:
         columns, offsets = _stretched(flow, copy, rows)
         if offsets.size:
-            part = copy[rows, columns]
-            part[:] = warped(source, _shifted(offsets, columns.start, rows.start), interpolation).reshape(part.shape)
+            maps = _shifted(offsets, columns.start, rows.start), None
+            if interpolation == cv2.INTER_LINEAR:  # quicker by a third, to a 32nd of a pixel; a cubic warp is not
+                maps = cv2.convertMaps(*maps, cv2.CV_16SC2)
+            cv2.remap(source, *maps, interpolation | cv2.WARP_RELATIVE_MAP, copy[rows, columns], cv2.BORDER_REPLICATE)
 
     each(warp, bands(copy))
 
