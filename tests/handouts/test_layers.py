@@ -8,12 +8,16 @@ from psd_tools import PSDImage
 from skimage.data import astronaut
 
 import facetide
-from facetide.handouts.separation import separated
+from facetide.geometry.box import Box
+from facetide.handouts.separation import mattes_of, separated
 from facetide.io.documents.psd import write_layers
 from facetide.io.images.photo import read_photo
 from facetide.io.provenance import SOURCE_TYPE
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
+from facetide.pipeline.progression import Steps
+from facetide.rendering.warped_head import Head
+from facetide.segmentation.mattes import segment
 
 WOMAN = astronaut()[:256, 96:352]
 PARTS = {"base", "face", "eyes", "teeth", "hair", "references"}
@@ -82,7 +86,8 @@ def test_a_portrait_stands_on_a_base_that_shows_nothing_of_the_figure(model, tmp
 
 def test_a_photo_on_its_side_and_a_picture_with_no_face_still_give_layers(aged, tmp_path):
     sideways = facetide.age(np.rot90(WOMAN), 70, from_age=40, sex="female")
-    blank = replace(aged, pictures=[replace(aged[0], steps=lambda: {"base": lambda: read_photo(WOMAN[:1, :131])})])
+    steps = Steps({"base": lambda: read_photo(WOMAN[:1, :131])})
+    blank = replace(aged, pictures=[replace(aged[0], steps=lambda: steps)])
     for progression, result in ((sideways, sideways[0].to_array()), (blank, WOMAN[:1, :131])):
         assert_flattens_to(PSDImage.open(facetide.layers(progression, tmp_path / "l.psd")[0]), result)
 
@@ -117,3 +122,15 @@ def test_any_stages_flatten_to_the_last(seed, tmp_path):
     mattes = {name: random.choice([0, 90, 255], shape[:2]).astype(np.uint8) for name in ("face", "teeth", "hair")}
     write_layers(separated(stages, mattes), stages["hair"], tmp_path / "l.psd", "a" * seed)
     assert_flattens_to(PSDImage.open(tmp_path / "l.psd"), stages["hair"])
+
+
+@pytest.mark.parametrize("to", [8, 80])
+def test_the_steps_know_where_they_leave_the_head(to):
+    steps = facetide.age(WOMAN, to, from_age=40, sex="female")[0].steps()
+    head, result = steps.head(), steps.draws["hair"]().pixels
+    (face,) = find_faces(result)
+    np.testing.assert_allclose(head.face.irises[:, :2], face.irises[:, :2], atol=0.01 * face.size)
+    carried, found = (mattes_of(one, Box.whole(result)) for one in (head, Head(face, segment(result, face))))
+    for part in ("face", "hair"):
+        ours, theirs = carried[part] > 127, found[part] > 127
+        assert (ours & theirs).sum() > 0.92 * (ours | theirs).sum()

@@ -14,14 +14,15 @@ from facetide.errors import UsageError
 from facetide.geometry.box import Box
 from facetide.geometry.frames import similarity
 from facetide.handouts.framing import face_in
-from facetide.handouts.separation import Mattes, mattes_of, separated
+from facetide.handouts.separation import mattes_of, separated
 from facetide.io.documents.psd import LayerGroup, PixelLayer, write_layers
 from facetide.io.files import AnyPath
 from facetide.io.images.photo import Photo
-from facetide.landmarks.mesh import Landmarks
 from facetide.pipeline.observation import FaceObservation
 from facetide.pipeline.progression import Picture, Progression, of_photo
 from facetide.rendering.frame import Alignment
+from facetide.rendering.warped_head import Head
+from facetide.segmentation.mattes import segment
 
 LAYER_SUFFIXES = (".psd",)
 _MERGED_STEPS = ("shape",)
@@ -45,15 +46,17 @@ def layers(progression: Progression, output: AnyPath) -> list[Path]:
     if len(paths) < len(progression):
         raise UsageError(f"{output}: each picture needs a file of layers. Put {{age}} or {{host}} in the name.")
     for picture, path in zip(progression, paths, strict=True):
-        steps = picture.steps() or {"base": picture.draw}
-        *earlier, last = (name for name in steps if name not in _MERGED_STEPS)
-        result = steps[last]()
-        drawn, head = both(partial(each, call, [steps[name] for name in earlier]), partial(_head_in, result, picture))
-        face, mattes = head
+        steps = picture.steps()
+        draws = steps.draws or {"base": picture.draw}
+        *earlier, last = (name for name in draws if name not in _MERGED_STEPS)
+        result = draws[last]()
+        drawn, head = both(
+            partial(each, call, [draws[name] for name in earlier]), steps.head or partial(_head_in, result, picture)
+        )
         stages = {name: photo.pixels for name, photo in zip([*earlier, last], [*drawn, result], strict=True)}
-        parts = separated(stages, mattes)
         whole = Box.whole(result.pixels)
-        pupils = face.irises[:, :2] if face else Alignment(whole.width, whole.height).pupils
+        parts = separated(stages, mattes_of(head, whole) if head else {})
+        pupils = head.face.irises[:, :2] if head else Alignment(whole.width, whole.height).pupils
         references = [_aligned(name, seen, pupils, whole) for name, seen in _references(progression)]
         description = progression.description([picture])
         write_layers([*parts, LayerGroup("references", references)], result.pixels, path, description)
@@ -61,10 +64,10 @@ def layers(progression: Progression, output: AnyPath) -> list[Path]:
     return paths
 
 
-def _head_in(result: Photo, picture: Picture) -> tuple[Landmarks | None, Mattes]:
-    """The face in a drawn picture, if it is found, and the parts of its head."""
+def _head_in(result: Photo, picture: Picture) -> Head | None:
+    """The head in a drawn picture, if its face is found."""
     face = face_in(result, picture.head)
-    return face, mattes_of(result.pyramid, face) if face else {}
+    return Head(face, segment(result.pyramid, face)) if face else None
 
 
 def _references(progression: Progression) -> Iterator[tuple[str, FaceObservation]]:

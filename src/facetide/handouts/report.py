@@ -149,7 +149,7 @@ def _hashed_pixels(role: str, pixels: Pixels) -> Hashed:
 def _inputs(progression: Progression, settings: Settings) -> Iterator[Hashed]:
     yield _hashed_file("Photo of the person", progression.request.source)
     if any(map(is_folder, settings.into)):  # only the hosts that were chosen
-        hosts = {picture.host: host() for picture in progression if (host := picture.steps().get("host"))}
+        hosts = {picture.host: host() for picture in progression if (host := picture.steps().draws.get("host"))}
         settings = replace(settings, into=tuple(hosts.values()))
     for option in settings.given(option for option in OPTIONS.values() if isinstance(option.kind, Input)):
         role, value = _ROLES.get(option.name, option.title), getattr(settings, option.name)

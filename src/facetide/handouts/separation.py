@@ -9,11 +9,10 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.geometry.box import Box
-from facetide.geometry.frames import UNIT_SQUARE, Pyramid, Window
+from facetide.geometry.frames import UNIT_SQUARE, Window
 from facetide.io.documents.psd import Blend, LayerGroup, PixelLayer
 from facetide.landmarks import topology
-from facetide.landmarks.mesh import Landmarks
-from facetide.segmentation.mattes import segment
+from facetide.rendering.warped_head import Head
 
 Mattes = dict[str, Pixels]
 """The opacity of `face`, `eyes`, `teeth` and `hair` at each pixel of a picture, from 0 to 255."""
@@ -29,10 +28,10 @@ _CLEAR_FROM, _GROUND_LEVELS = 0.9, 4
 """The share of the way out from a portrait's middle beyond which it is ground, and how far that strays from smooth."""
 
 
-def mattes_of(picture: Pyramid, face: Landmarks) -> Mattes:
-    """The parts of the head that has this face."""
-    head, whole = segment(picture, face), Box.whole(picture.halved(0))
-    mattes = {name: _enlarged(matte, head.window, whole) for name, matte in (("face", head.skin), ("hair", head.hair))}
+def mattes_of(head: Head, whole: Box) -> Mattes:
+    """The parts of a head, on all the pixels of its picture."""
+    face, own = head.face, head.mattes
+    mattes = {name: _enlarged(matte, own.window, whole) for name, matte in (("face", own.skin), ("hair", own.hair))}
     feather = max(_FEATHER * face.size, 0.6)
     for name, outlines in _OPENINGS.items():
         mattes[name] = np.zeros(whole.shape, np.uint8)

@@ -18,10 +18,9 @@ from facetide.io.video.animation import ANIMATION_SUFFIXES, write_animation
 from facetide.notes import Note
 from facetide.pipeline.observation import FaceObservation
 from facetide.pipeline.request import Request
+from facetide.rendering.warped_head import Head
 from facetide.settings.ages import printed_age
 
-Steps = dict[str, Callable[[], Photo]]
-"""How a picture comes about, by name: from the photo that it is drawn into, to the picture itself."""
 OUTPUT_SUFFIXES = (*PHOTO_SUFFIXES, *ANIMATION_SUFFIXES)
 CAUTION = "One likely appearance, not evidence of identity."
 _TILE_HEIGHTS, _FRAME_HEIGHTS = (256, 640), (256, 720)
@@ -33,6 +32,16 @@ _SWEEP_FPS, _SLIDES_FPS, _FEWEST_IN_SWEEP = 12, 1, 16
 def upright(pixels: Pixels, quarter_turns: int) -> Pixels:
     """The pixels turned anticlockwise by so many right angles."""
     return np.ascontiguousarray(np.rot90(pixels, quarter_turns))
+
+
+@dataclass(frozen=True)
+class Steps:
+    """How a picture comes about."""
+
+    draws: dict[str, Callable[[], Photo]] = field(default_factory=dict)
+    """By name: from the photo that it is drawn into, to the picture itself."""
+    head: Callable[[], Head] | None = None
+    """Where they leave the head, if that is known without a search."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ class Picture:
     """The part that strips and animations show; None for all of it."""
     quarter_turns: int = 0
     """The right angles, anticlockwise, that set its face upright."""
-    steps: Callable[[], Steps] = field(default=dict, repr=False)
+    steps: Callable[[], Steps] = field(default=Steps, repr=False)
     """Does the work that its steps share, and returns them."""
 
     def to_pillow(self) -> Image.Image:

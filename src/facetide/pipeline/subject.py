@@ -109,9 +109,10 @@ class Subject:
 
     @one_blas_thread()
     def drawing(self, age: float, request: Request) -> Drawing:
-        """The function that changes the person to an age in their photo."""
+        """The drawing that changes the person to an age in their photo."""
         change = self._prepared(0, age, request)
-        return one_blas_thread()(self._renderers[0].drawing(change))
+        drawing = self._renderers[0].drawing(change)
+        return replace(drawing, draw=one_blas_thread()(drawing.draw))
 
     @one_blas_thread()
     def face_at(self, age: float, request: Request) -> Face:

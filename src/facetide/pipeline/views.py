@@ -36,13 +36,14 @@ def in_own_photo(subjects: list[Subject], ages: Sequence[float], request: Reques
         drawings = [subject.drawing(age or subject.known[0].age, request) for subject in subjects]
 
         def draw(step: Step) -> Photo:
-            return reduce(lambda photo, drawing: drawing(photo, step), drawings, original)
+            return reduce(lambda photo, drawing: drawing.draw(photo, step), drawings, original)
 
-        return {"original": lambda: original} | {step: partial(draw, step) for step in get_args(Step)}
+        draws = {"original": lambda: original} | {step: partial(draw, step) for step in get_args(Step)}
+        return Steps(draws, drawings[0].head if len(drawings) == 1 else None)  # one face's warp may move the next
 
     def picture(age: float | None) -> Picture:
         shown, turns = age or subjects[0].known[0].age, faces[0].quarter_turns
-        return Picture(shown, None, lambda: steps(age)["hair"](), head, turns, partial(steps, age))
+        return Picture(shown, None, lambda: steps(age).draws["hair"](), head, turns, partial(steps, age))
 
     return [picture(age) for age in ages] or [picture(None)]
 
@@ -54,7 +55,7 @@ def as_portraits(subjects: list[Subject], ages: Sequence[float], request: Reques
 
     def picture(number: int, look: Settings, age: float) -> Picture:
         steps = partial(_portrait_steps, subject, age, replace(request, settings=look))
-        return Picture(age, number if len(looks) > 1 else None, lambda: steps()["hair"](), None, 0, steps)
+        return Picture(age, number if len(looks) > 1 else None, lambda: steps().draws["hair"](), None, 0, steps)
 
     looks = [replace(settings, hairstyle=style) for style in settings.hairstyle.split(",")]
     if settings.portrait or settings.variants or settings.poster:  # otherwise they may never be drawn
@@ -77,7 +78,7 @@ def _portrait_steps(subject: Subject, age: float, request: Request) -> Steps:
     def draw(last: Stage) -> Photo:
         return read_photo(portrait.draw(grooming, last))
 
-    return {stage: partial(draw, stage) for stage in get_args(Stage)}
+    return Steps({stage: partial(draw, stage) for stage in get_args(Stage)})
 
 
 def in_hosts(subjects: list[Subject], ages: Sequence[float], request: Request, find_face: FaceFinder) -> list[Picture]:
@@ -90,9 +91,9 @@ def in_hosts(subjects: list[Subject], ages: Sequence[float], request: Request, f
 
     def picture(number: int, host: HostPhoto, age: float) -> Picture:
         draw = one_blas_thread()(partial(host.with_face, subject, age, request))
-        steps: Steps = {"host": lambda: host.face.photo}
-        steps |= {stage: partial(draw, stage) for stage in get_args(Stage) if stage != "teeth"}
-        return Picture(age, number, draw, head_box([host.face]), host.face.quarter_turns, steps.copy)
+        stages = {stage: partial(draw, stage) for stage in get_args(Stage) if stage != "teeth"}
+        steps = Steps({"host": lambda: host.face.photo} | stages)
+        return Picture(age, number, draw, head_box([host.face]), host.face.quarter_turns, lambda: steps)
 
     tell_assumptions(subject, request.settings)
     hosts = chosen_hosts(subject, float(np.median(ages)), request.settings, find_face)

@@ -31,9 +31,8 @@ from facetide.rendering.paint import Painter
 from facetide.rendering.person_warp import PersonWarp
 from facetide.rendering.reduced import reduced, reduced_fit
 from facetide.rendering.warp import CELL, as_framed, flow_to, interpolation_at
+from facetide.rendering.warped_head import Head, warped_head
 
-Drawing = Callable[[Photo, Step], Photo]
-"""A function that draws one change into a photo, as far as a step."""
 _MOST_SHADE = 0.15
 """Log brightness; the fitted light is too rough to be trusted further."""
 _UNBLURRING = np.array([-1, 14, -1], np.float32) / 12
@@ -42,6 +41,16 @@ _CROWN, _HAIR_DEPTH = 120, 7
 """Millimetres: the height on the template above which hair is looked for, and how far off the skull."""
 _HAIRY, _SLIDING = (0.4, 0.85), (0.05, 0.55)
 """The share of hair there, and a vertex's cosine to the camera, at which the hairline comes to move."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """One change, ready to be drawn."""
+
+    draw: Callable[[Photo, Step], Photo]
+    """Draws it into a photo, as far as a step."""
+    head: Callable[[], Head]
+    """Where it leaves the head."""
 
 
 @dataclass(frozen=True)
@@ -60,12 +69,12 @@ class PhotoRenderer:
 
     def render(self, photo: Photo, change: Change) -> Photo:
         """The photo with the change. `photo` is the fitted one, in which other faces may have been changed since."""
-        return self.drawing(change)(photo, "hair")
+        return self.drawing(change).draw(photo, "hair")
 
     def drawing(self, change: Change) -> Drawing:
-        """The function that draws a change as far as any step. The steps share one warp."""
+        """The drawing of a change. Its steps share one warp."""
         if not change:
-            return lambda photo, _: photo
+            return Drawing(lambda photo, _: photo, lambda: Head(self.fit.landmarks, self.fit.mattes))
         fit, box, silhouette = self.fit, self._box, self.silhouette
         displacement = self.displacement(change) + change.parting
         figure = GrowingFigure(self.model, fit, silhouette, change.growth)
@@ -75,6 +84,7 @@ class PhotoRenderer:
             moved = as_framed(self.model, fit.view, self._vertices, displacement, change.growth)
         teeth, was_open = change.teeth * self._teeth_may_change, shows_inside(self.model.template, fit.face)
         share = share_redrawn(self._vertices, moved, teeth, was_open=was_open)
+        reshaded = self.reshaded(change)
 
         @cache
         def flow() -> Floats:
@@ -87,7 +97,7 @@ class PhotoRenderer:
 
         def draw(photo: Photo, step: Step) -> Photo:
             before = self.painter.fit.pixels if photo.pixels is fit.pixels else reduced(photo.pixels, box)
-            shaded = self.reshaded(change.up_to(step))
+            shaded = reshaded.up_to(step)
             difference, _ = both(lambda: self._crisp(self.painter.difference(before, shaded, irises=True)), warp)
             move = partial(warp().apply, interpolation=interpolation_at(fit.scene.scale))
             photo = photo.recoloured(box, before, difference, move)
@@ -96,7 +106,7 @@ class PhotoRenderer:
                 return with_mouth(photo, fit, moved, lighting, self.painter.crop.softness, share)
             return photo
 
-        return draw
+        return Drawing(draw, lambda: warped_head(fit, fit.scene.project(moved), warp().flow, silhouette.grid))
 
     def with_older_hair(self, photo: Photo, years: float) -> Photo:
         """The fitted photo with its hair aged, and nothing else changed or protected."""

@@ -105,7 +105,7 @@ def with_difference(result: Result, request: Request) -> Result:
         return along.at(*(amounts * parts).tolist()).photo
 
     def steps(picture: Picture) -> Steps:
-        return {step: partial(draw, changed, step) for step, changed in picture.steps().items()}
+        return Steps({step: partial(draw, changed, step) for step, changed in picture.steps().draws.items()})
 
     def moved(picture: Picture) -> Picture:
         return replace(picture, draw=partial(draw, picture.draw), steps=partial(steps, picture))
