@@ -90,3 +90,12 @@ def test_only_short_cuts_before_a_plain_ground_are_free(model):
     plain, cluttered = (Cuts.of(silhouette, is_plain=is_plain) for is_plain in (True, False))
     assert (plain.free[0].sum(), plain.held[0].sum()) == (31, 20)
     assert (cluttered.free[0].sum(), cluttered.held[0].sum()) == (0, 51)
+
+
+@pytest.mark.parametrize("across", [0, 10])
+def test_a_cut_that_does_not_come_in_is_not_rounded_off(model, across):
+    silhouette = find(model, model.portrait)[0].renderer.silhouette
+    edge = cv2.circle(np.full_like(silhouette.edge, 50), (0, 60), 15, -1, -1)
+    cuts = Cuts.of(replace(silhouette, edge=edge, grey=100 * (edge < 0).astype(np.float32)), is_plain=True)
+    assert not cuts.uncovered(np.full((*edge.shape, 2), (across, 0), np.float32)).any()
+    assert cuts.uncovered(np.full((*edge.shape, 2), (-40, 0), np.float32))[60, 0] == 1

@@ -83,9 +83,12 @@ class Cuts:
         shape, grey = flow.shape[:2], self.silhouette.grey
         x, y = cv2.split(pixel_grid(shape) + flow / self.silhouette.grid.cell)
         cover, unlike = np.zeros(shape, np.float32), ramp(abs(grey - self.ground(grey)), *_TUNED.unlike)
-        for cut, side, beyond in zip(self.free, _SIDES, (-x, x + 1 - shape[1], -y, y + 1 - shape[0]), strict=True):
+        across, down = cv2.split(flow / self.silhouette.grid.cell)
+        outward = (-x, -across), (x + 1 - shape[1], across), (-y, -down), (y + 1 - shape[0], down)
+        for cut, side, (beyond, come) in zip(self.free, _SIDES, outward, strict=True):
             near, inside = (_along(part, y if cut.shape[1] == 1 else x) for part in (cut, cut * unlike[side]))
             past = beyond * CELL + _TUNED.inset * 4 * inside * (1 - inside)
+            near *= ramp(come * CELL, 0, _TUNED.inset)  # an arm that stays at the edge must not be notched
             cover = np.maximum(cover, ramp(past, -_TUNED.feather, _TUNED.feather / 2) * ramp(near, 0.1, 0.4))
         return cover
 
