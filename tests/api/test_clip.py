@@ -79,7 +79,8 @@ def test_a_movie_shows_what_the_frames_do_even_if_it_is_stored_turned(tmp_path, 
     assert np.mean(movie, (0, 1, 2)) == pytest.approx(frames.mean((0, 1, 2)), abs=1.5)
 
 
-def test_a_child_in_a_tight_frame_grows_as_in_a_photo(tmp_path, film, woman):
+def test_a_child_in_a_tight_frame_grows_as_in_a_photo_whose_figure_stays(tmp_path, film, woman, monkeypatch):
+    monkeypatch.setattr("facetide.rendering.photo.CHILDHOOD", 0)  # only a still picture gets a grown figure
     tight, child = woman()[30:], {"from_age": 4, "sex": "female"}
     (frame,) = pictures(facetide.age(film(tmp_path / "a.mkv", [tight]), 35, **child))
     photo = facetide.age(tight, 35, **child)[0].to_array().astype(float)
