@@ -121,7 +121,7 @@ class Portrait:
         if "eyes" in stages:
             draw_irises(picture, points, iris_radius(self._at_rest, self.age) * SCALE, colours.eyes)
         if "teeth" in stages:
-            draw_teeth(picture, points, self.model, self.age, "skin" in colours.known)
+            draw_teeth(picture, points, self.age, "skin" in colours.known)
         return picture if colours.known else cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
 
     def _bald(self, logs: Floats) -> Pixels:

@@ -34,9 +34,6 @@ class StoredPicture:
         pixels = cv2.imdecode(self.encoded, cv2.IMREAD_UNCHANGED)
         return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
 
-    def logs(self) -> Floats:
-        return (self.levels - np.float32(_ZERO)) / np.float32(_LEVELS)
-
     def detail(self, strength: float = 1.0) -> Floats:
         gain = strength / _DETAIL_LEVELS
         return cv2.addWeighted(self.levels, gain, self.levels, 0, -128 * gain, dtype=cv2.CV_32F)
@@ -63,8 +60,6 @@ class Studio:
     """What the usual shaved beard adds to a man's colours."""
     smiling: StoredPicture
     """What a broad smile adds to the colours, with the lips closed."""
-    teeth: StoredPicture
-    """The mean smiling face, on the canvas's shape plus `smile`, in its own colours."""
 
     def darkness(self, tone: Floats) -> float:
         fair, dark = self.tones @ LUMA

@@ -34,7 +34,7 @@ from facetide.training.portrait.sharpening import Labelled, SharpFace, learn_sha
 from facetide.training.portrait.studio import learn_studio
 from facetide.training.stages import Stages
 
-_REVISIONS = {"studio": 8, "faces": 2, "expectation": 2, "network": 3, "sharpener": 1, "ancestry": 1}
+_REVISIONS = {"studio": 9, "faces": 2, "expectation": 2, "network": 3, "sharpener": 1, "ancestry": 1}
 """Raise one when its stage would now give another result."""
 _PHOTOS = 14_000
 _LARGE, _SMALL, _SCARCE_GROUPS = 300, 2500, ("asian", "black", "indian")

@@ -202,7 +202,6 @@ def _averages(
     women, men = np.flatnonzero(young & ~male), np.flatnonzero(young & male)
     donors = women[np.argsort(-sharp[women])[:_MIXED]], men[np.argsort(beard[men])[:_MIXED]]
 
-    teeth = _crisp(smiling.logs.mean(0), smile)
     change = _closed(smiling.logs.mean(0), canvas, smile) - neutral.logs[toothy].mean(0)
     change *= per_channel(
         skin_region(outlines.face(shape), -4, 3) * (1 - skin_region(outlines.eyes(shape), 0.5, 1)), change
@@ -224,5 +223,4 @@ def _averages(
             )
         ),
         StoredPicture(packed(change.clip(-0.3, 0.3), detail=True)),
-        StoredPicture(packed(teeth + smiling.tones.mean(0) + 2.5 * EXPOSURE[0])),
     )
