@@ -62,7 +62,9 @@ class _Tracker:
 
     def advance(self, frame: Frame, thumbnail: Floats, marked: list[Floats]) -> None:
         """Follow the faces into the next frame, and look for new ones. `marked` are those that the user corrected."""
-        tracklets, self.open, self.number = self.open, [], frame.number
+        # The tracklet of a face that goes behind another slides onto that one, so the surer claims its face first.
+        tracklets = sorted(self.open, key=lambda tracklet: -tracklet.recent[-1].presence)
+        self.open, self.number, is_lost = [], frame.number, False
         self.seen.append((frame.pixels, []))
         for tracklet in tracklets:
             window = expected(tracklet.recent)
@@ -74,12 +76,12 @@ class _Tracker:
                 self.open.append(tracklet)
             else:
                 self.finished.append(tracklet.finished())
+                is_lost |= found is None  # or else it is behind another, where a search would find only a part of it
         for points in marked:
             self._start(window_around(points), points)
         thorough = frame.time - self.last_full_search >= TRACKING.full_search
         interval = TRACKING.quick_search if self.open else TRACKING.empty_search
-        is_lost, is_due = len(self.open) < len(tracklets), frame.time - self.last_search >= interval
-        if thorough or is_lost or is_due:
+        if thorough or is_lost or frame.time - self.last_search >= interval:
             self.last_search, self.last_full_search = frame.time, frame.time if thorough else self.last_full_search
             if thorough or is_lost or self._has_stirred(thumbnail):
                 self.searched = thumbnail
