@@ -68,3 +68,24 @@ def test_what_comes_behind_a_person_before_a_plain_wall_stays_still(before_tiles
         film(tmp_path / "a.mkv", [plain] * 10 + [striped] * 2, 20 * np.arange(12) ** 2), 30, **GIRL
     )
     assert (cv2.absdiff(grown, striped).max(2) > 8)[distance > 16].mean() < 0.002
+
+
+def test_somebody_who_passes_behind_a_person_is_not_taken_for_a_part_of_them(before_tiles, film, tmp_path, woman):
+    picture, _, distance = before_tiles
+    girl = np.dstack([picture, distance == 0])
+    oval = cv2.ellipse(np.zeros((256, 256), np.uint8), (128, 120), (72, 110), 0, 0, 360, 1, -1)
+    head = np.dstack([woman() // 2, oval])  # as dark as the girl's hair
+    frames, fronts, behind = [], [], []
+    for number in range(21):  # the girl comes closer, so that a key frame falls due while the woman is half hidden
+        closer = cv2.getRotationMatrix2D((192, 384), 0, 0.85 * 1.009**number) + np.array([[0, 0, 96], [0, 0, 0]])
+        front = cv2.warpAffine(girl, closer, (576, 384))
+        back = cv2.warpAffine(head, np.array([[1.1, 0, 15 * number - 10], [0, 1.1, 120]]), (576, 384))
+        wall = np.where(back[..., 3:], back[..., :3], np.uint8([120, 170, 230]))
+        frames.append(np.where(front[..., 3:], front[..., :3], wall))
+        fronts.append(front[..., 3] > 0)
+        behind.append((back[..., 3] > 0) & (cv2.distanceTransform(1 - front[..., 3], cv2.DIST_L2, 5) > 10))
+    aged = facetide.age(film(tmp_path / "a.mkv", frames, 80 * np.arange(21)), 75, from_age=30, sex="female")
+    changes = [cv2.absdiff(pixels, frame).max(2) > 8 for (_, pixels), frame in zip(aged, frames, strict=True)]
+    for change, own, other in zip(changes, fronts, behind, strict=True):
+        assert change[own].mean() > 0.8 * changes[0][fronts[0]].mean() > 0.2
+        assert change[other].sum() < 100

@@ -12,7 +12,7 @@ from facetide.landmarks.search import covers
 from facetide.model.change import Change
 from facetide.model.coarse import coarse_model
 from facetide.pipeline.clips.restyling import RestyledMotion
-from facetide.pipeline.clips.visibility import FaceInFrame, Visibility
+from facetide.pipeline.clips.visibility import FaceInFrame, Visibility, passing_frames
 from facetide.pipeline.subject import Subject
 from facetide.rendering.clips.clip import ClipRenderer, Surroundings
 from facetide.rendering.clips.edit import FrameEdit
@@ -34,7 +34,7 @@ class PersonRenderer:
         aging, fit = subject.person, subject.observations[0].fit
         self.person, self._track, self._motion = person, track, motion
         self._visibility, self._next = Visibility(person, track), -1
-        self._unknown, self._facing = set(track.unknown), 1.0
+        self._unknown, self._passing, self._facing = set(track.unknown), passing_frames(person, track), 1.0
         self._model, _ = coarse_model(aging.morphable)
         self._fitter = ClipFitter(
             aging.morphable, replace(fit, face=aging.face), subject.observations[0].landmarks.points
@@ -70,4 +70,4 @@ class PersonRenderer:
             if face is not self.person and not is_own_but_hidden:
                 others.append(landmarks_at(points))
                 in_front += [points] * bool(face.presence[face.index_of(frame)] > presence)
-        return Surroundings(others, in_front, self._visibility.occlusion(own))
+        return Surroundings(others, in_front, self._visibility.occlusion(own), frame in self._passing)

@@ -1,12 +1,15 @@
 """In which frames a person is drawn, where, and how firmly."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from facetide.arrays import Floats
 from facetide.geometry.fields import ramp
+from facetide.landmarks.mesh import window_around
+from facetide.landmarks.search import covers
 from facetide.tracking.clustering import was_hidden
 from facetide.tracking.track import Person, Track, colour_distance
 
@@ -14,6 +17,8 @@ _UNSURE, _SURE = 0.0, 10.0
 """Logits of presence between which the effect fades in."""
 _FADE, _PULLED = 1, 2
 """Frames on each side over which doubt spreads, and in which whatever hides a face pulls its landmarks aside."""
+_OVERLAP, _PASSING = 0.6, 1.0
+"""A face that is lost or found within so many crops' sides of another is taken to be behind it for so many seconds."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,21 @@ class FaceInFrame:
     confidence: float
     is_hidden: bool
     """Whether the points only bridge a loss."""
+
+
+def passing_frames(person: Person, track: Track) -> set[int]:
+    """The frames in which somebody whom the tracker does not see is likely to be just behind a person."""
+    is_passed = np.zeros(len(track.times), bool)
+    shots = np.searchsorted(track.cuts, np.arange(len(track.times)), "right")
+    for other in {*track.people, *track.unknown} - {person}:
+        for run, end in product(other.runs(track.cuts), (0, -1)):
+            frame, index = run.frames[end], person.index_of(run.frames[end])
+            theirs = window_around(run.points(end))
+            if index is not None and covers(window_around(person.points(index)), theirs, _OVERLAP):
+                is_near = (abs(track.times - track.times[frame]) < _PASSING) & (shots == shots[frame])
+                is_near[other.frames] = False
+                is_passed |= is_near
+    return set(np.flatnonzero(is_passed).tolist())
 
 
 class Visibility:

@@ -57,6 +57,8 @@ class Surroundings:
     """The landmarks of those who hide the person, where they overlap."""
     occlusion: float
     """How unlike their usual face the person's is; infinite if it is too hidden to be tracked."""
+    is_passed: bool
+    """Whether somebody untracked is just behind them, whom a new matte would take for a part of them."""
 
 
 class ClipRenderer:
@@ -143,7 +145,7 @@ class ClipRenderer:
             key = None  # it has nothing for that part, and so nothing to fade from
         if key is not None:
             propagated = key.propagated(self._model, fit, time, occlusion)
-            if not schedule.is_due(propagated, fit, occlusion):
+            if not schedule.is_due(propagated, fit, occlusion, is_passed=surroundings.is_passed):
                 return propagated
         old = key and schedule.nearest(fit, occlusion)
         new = None if old is None or _has_come_in(old, fit) else old.propagated(self._model, fit, time, occlusion)

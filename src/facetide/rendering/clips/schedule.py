@@ -45,14 +45,17 @@ class KeyframeSchedule:
         share = min(float(-np.expm1((self._time - time) / KEYFRAMES.expression_seconds)), KEYFRAMES.one_frame)
         self._expression, self._time = self._expression + share * (vertices[: topology.COUNT] - self._expression), time
 
-    def is_due(self, now: PropagatedKeyframe, fit: PhotoFit, occlusion: float) -> bool:
-        """Whether the key frame in use, which lies so on this frame, must be replaced."""
+    def is_due(self, now: PropagatedKeyframe, fit: PhotoFit, occlusion: float, *, is_passed: bool) -> bool:
+        """Whether the key frame in use, which lies so on this frame, must be replaced.
+
+        It is kept while something hides the face, and while the person `is_passed` by somebody behind them.
+        """
         is_sudden = abs(np.log(now.exposure / self._exposure)) > KEYFRAMES.flash
         if 0 <= self._flash.lasted(now.time, is_on=is_sudden) < KEYFRAMES.flash_seconds:
             return False
         self._exposure = now.exposure
         key, age, change = now.key, now.time - now.key.time, _pose_change(now.key, fit)
-        hidden_for = min(self._hiding.lasted(now.time, is_on=now.hidden is not None), age)
+        hidden_for = min(self._hiding.lasted(now.time, is_on=is_passed or now.hidden is not None), age)
         if np.isinf(occlusion) or (0 <= hidden_for < OCCLUSION.longest and change < KEYFRAMES.urgent):
             return False
         holed_for = min(self._hole.lasted(now.time, is_on=now.stale >= KEYFRAMES.hole), age)
