@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Pixels
-from facetide.cores import shared_property
+from facetide.cores import each, shared_property
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, fill, per_channel, ramp, resize, warped
 from facetide.geometry.frames import Similarity, similarity
@@ -74,7 +74,7 @@ class Transform:
 
     def _recoloured(self, photo: Photo, goal: Delineation, colour: float, texture: float) -> Photo:
         shape, before = goal.mapped(self._grid.from_photo, self._onto_grid.scale), reduced(photo.pixels, self._grid)
-        (start, start_strengths), (end, end_strengths) = (one.moved_to(shape) for one in self._prototypes)
+        (start, start_strengths), (end, end_strengths) = each(lambda one: one.moved_to(shape), self._prototypes)
         # Beyond the points and under hair the ends do not show the same thing, so there the skin takes only their tone.
         known = np.minimum(start[..., 3], end[..., 3]).clip(0, 1) * head_cover(shape, before.shape)
         start, end = (cv2.cvtColor(image, cv2.COLOR_RGBA2RGB).clip(0) for image in (start, end))
@@ -122,7 +122,7 @@ class Transform:
 
     @shared_property
     def _prototypes(self) -> list[_Prototype]:
-        return [self._prototype(*pair) for pair in zip((self.start, self.end), self._shapes, strict=True)]
+        return each(lambda pair: self._prototype(*pair), zip((self.start, self.end), self._shapes, strict=True))
 
     @shared_property
     def _grid(self) -> Box:

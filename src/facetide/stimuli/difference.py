@@ -9,8 +9,8 @@ import numpy as np
 
 from facetide.arrays import Floats
 from facetide.attributes.prototype import Prototype, difference
-from facetide.bundle import load_model
-from facetide.cores import one_blas_thread
+from facetide.bundle import Model, load_model
+from facetide.cores import both, one_blas_thread
 from facetide.errors import UsageError
 from facetide.io.files import AnyPath
 from facetide.io.images.photo import Photo, PhotoSource
@@ -32,6 +32,7 @@ from facetide.settings.stimuli import FINISHING
 from facetide.stimuli.marked_photos import (
     MarkedPhoto,
     Photos,
+    delineated,
     files_of,
     inputs_of,
     marked_photos,
@@ -54,6 +55,11 @@ def _ends(away_from: Photos, toward: Photos, detect: bool) -> tuple[list[MarkedP
     return marked_photos(away_from, detect), marked_photos(toward, detect)
 
 
+def _delineated_ends(start: list[MarkedPhoto], end: list[MarkedPhoto], model: Model) -> list[list[Delineated]]:
+    found = list(delineated(start + end, model))
+    return [found[: len(start)], found[len(start) :]]
+
+
 def _name(start: list[MarkedPhoto], end: list[MarkedPhoto]) -> str:
     return f"difference of {len(start)} and {len(end)} faces"
 
@@ -71,7 +77,7 @@ def difference_of(settings: Settings, medium: Medium) -> Difference:
     name, files, morphable = _name(start, end), files_of(start + end), model.morphable
     is_one = settings.face is None or face_number(settings.face) is not None
     if medium == "photo" and is_one and view_of(settings) is in_own_photo and settings.protect is None:
-        ends = [[member.delineated(model) for member in group] for group in (start, end)]
+        ends = _delineated_ends(start, end, model)
         return _DrawnDifference(Change.none(len(morphable.geometry.mean)), name, files, ends)
     prototypes = (Prototype.of(morphable, (member.face(model).fit for member in group)) for group in (start, end))
     return Difference(difference(morphable, *prototypes), name, files)
@@ -164,8 +170,8 @@ def continuum(
     if others:
         raise UsageError(f"{observation.photo.name}: a continuum is of one face. Choose it by its number.")
     start, end = _ends(away_from, toward, detect)
-    ends = ([member.delineated(trained) for member in group] for group in (start, end))
-    transform = Transform(_delineated(observation, points), *ends)
+    ends, subject = both(lambda: _delineated_ends(start, end, trained), lambda: _delineated(observation, points))
+    transform = Transform(subject, *ends)
 
     def draw(amount: float) -> Delineated:
         return transform.at(amount * parts.shape, amount * parts.colour, amount * parts.texture)
