@@ -73,12 +73,12 @@ def test_a_nose_that_a_photo_made_too_deep_comes_near_the_average_in_profile(mod
 
 def test_aging_outgrows_what_a_photo_shows_and_leaves_a_scans_shape(model, woman):
     person = find(model, woman())[0].aging(3, 0.0)
-    gap = person.to(20).displacement - replace(person, is_scanned=True).to(20).displacement
-    trend = model.aging.trend
-    gap += trend.at(trend.on_scans.offsets, 20, 0) - trend.at(trend.on_scans.offsets, 3, 0)
+    trend, outgrown = model.aging.trend, person.outgrowing.to(20)
+    shared = replace(person, is_scanned=True).to(20).displacement
+    shared -= trend.at(trend.on_scans.offsets, 20, 0) - trend.at(trend.on_scans.offsets, 3, 0)
+    gap = person.to(20).displacement - shared
     assert abs(gap).max() > 0.5
-    middle = np.linalg.norm(model.morphable.geometry.mean - model.morphable.geometry.mean[4], axis=1) < 10
-    assert np.allclose(gap[middle], person.outgrowing.to(20)[middle], atol=0.05)
+    assert np.allclose(gap, outgrown + person.outgrowing.matured(20, shared + outgrown), atol=1e-3)
 
 
 def test_catching_up_adds_no_depth_to_the_nose(model):
