@@ -2,7 +2,7 @@
 
 uv run python benchmarks/video_people.py DATA/video/grid/labels.csv [FIRST_SEED COUNT]
 
-Seeds below 4000 have been tuned on. A face is changed if its middle differs by over 2 grey levels on average.
+Seeds below 5000 have been tuned on. A face is changed if its middle differs by over 2 grey levels on average.
 """
 
 import sys
@@ -42,7 +42,7 @@ def verdicts(frame: Staged, chosen: str, difference: Pixels) -> Counter:
     return Counter(frames=1, shown=len(owed), right=int(right), wrong=int(wrong))
 
 
-def main(table: str, first: str = "4000", count: str = "30") -> None:
+def main(table: str, first: str = "5000", count: str = "30") -> None:
     actors, total = read_actors(table), Counter()
     with TemporaryDirectory() as folder:
         for seed in range(int(first), int(first) + int(count)):

@@ -68,6 +68,15 @@ def test_a_dissolve_keeps_two_people_apart(tracked, stage):
     assert len(woman.frames) > 15 and len(girl.frames) > 15
 
 
+def test_a_dissolve_that_the_whole_picture_does_not_show_gives_nobody_the_others_face(tracked, stage, monkeypatch):
+    shares = np.clip(np.arange(-14, 30) / 15, 0, 1)
+    frames = [cv2.addWeighted(stage(180, None), 1 - share, stage(None, 180), share, 0) for share in shares]
+    monkeypatch.setattr("facetide.tracking.cuts._is_blend", lambda *_: False)
+    woman, girl = tracked(frames).people
+    assert shares[woman.frames].max() < 0.45 < 0.55 < shares[girl.frames].min()
+    assert len(woman.frames) > 15 and len(girl.frames) > 15
+
+
 def test_a_face_that_comes_in_is_tracked_from_its_first_frame(tracked, stage):
     _, girl = tracked([stage(40, None)] * 3 + [stage(40, 300)] * 5).people
     assert girl.frames.tolist() == [3, 4, 5, 6, 7]

@@ -45,6 +45,8 @@ class RecognitionParameters:
     """The similarity that is enough for that, if one turns into the other in the same place, with no dissolve."""
     dissolving: float = 0.8
     """The similarity to its person that a face needs in a dissolve, where another may show through it."""
+    turning: int = 6
+    """Frames to each side of where a tracklet passes from one person to another, which count as a dissolve."""
     hint: float = 0.45
     """The similarity from which the user is told that somebody else may be the chosen person."""
     rival: float = 0.5

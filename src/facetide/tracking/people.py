@@ -43,8 +43,11 @@ def _owners(
     for frame, rival in np.argwhere(rivals):  # twins are told apart by their places, until they are first lost
         is_elsewhere = tracklet.face.frames[frame] in clusters[rival].frames and labels[frame] != rival
         rivals[frame, rival] = not (is_first[owners[frame]] and is_elsewhere)
+    # Where one face turns into another, there is a dissolve too small to be seen in the whole picture.
+    turns = np.flatnonzero(np.diff(owners)) + 0.5
+    blended = np.isin(tracklet.face.frames, dissolving) | (abs(frames[:, None] - turns) < RECOGNITION.turning).any(1)
     # A face that looks like nobody is still its person's if it is turned or covered, or is theirs before and after.
-    least = np.where(np.isin(tracklet.face.frames, dissolving), RECOGNITION.dissolving, RECOGNITION.rival)
+    least = np.where(blended, RECOGNITION.dissolving, RECOGNITION.rival)
     alike = own >= np.minimum(least, np.median(own[labels != _NOBODY]))
     before, after = _around(alike)
     between = (before <= frames) & (frames <= after) & (owners[before] == owners) & (owners[after] == owners)
