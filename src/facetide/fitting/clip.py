@@ -6,12 +6,11 @@ import numpy as np
 
 from facetide.arrays import Floats, Pixels
 from facetide.fitting.landmarks import fit_landmarks, linearised, misses
-from facetide.fitting.photo import PhotoFit, landmark_offsets
-from facetide.fitting.pixels import Evidence, fit_appearance
+from facetide.fitting.photo import PhotoFit, bare_skin, landmark_offsets
+from facetide.fitting.pixels import fit_appearance
 from facetide.fitting.solver import Quadratic, Solution, step
 from facetide.fitting.texture import View
 from facetide.geometry.frames import similarity
-from facetide.geometry.raster import sample
 from facetide.geometry.surface import vertex_normals
 from facetide.landmarks import topology
 from facetide.landmarks.mesh import Landmarks
@@ -48,8 +47,7 @@ class FrameFit:
         fit = self.fit
         face = replace(fit.face, fine=model.template.spread(fit.face.fine[: topology.COUNT]) + self.outline)
         solution = Solution(fit.scene, np.append(face.shape, face.expression), np.zeros(0))
-        places = fit.scene.project(model.sample_geometry(solution.coefficients))[:, :2]
-        evidence = Evidence.of(fit.pixels, fit.landmarks, sample(mattes.bare, mattes.window.from_photo(places)))
+        evidence = bare_skin(model, fit.pixels, fit.landmarks, mattes, solution)
         scene = replace(fit.scene, light=fit_appearance(model, evidence, solution).light)
         view = View.of(model.template, face.vertices(model), scene)
         return replace(fit, mattes=mattes, face=face, scene=scene, view=view)

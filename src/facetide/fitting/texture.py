@@ -101,12 +101,6 @@ def merge(template: Template, textures: Sequence[FaceTexture]) -> FaceTexture:
     return FaceTexture(logs, seen, reduce(np.maximum, shown) / (seen + 1e-6))
 
 
-def known_skin(texture: FaceTexture) -> Floats:
-    """Where the skin was seen, on this side of the face or on the other."""
-    known = np.minimum(3 * texture.seen, 1) * texture.skin
-    return np.maximum(known, known[:, ::-1])
-
-
 def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Floats:
     """The face's log albedo everywhere: as seen, else from the other side, else the model's estimate.
 

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from facetide.arrays import Floats, Indices, Mask
+from facetide.geometry.polygons import hard_polygon
 from facetide.geometry.raster import Stencil
 from facetide.landmarks import topology
 
@@ -43,9 +44,7 @@ class Template:
 
     def region(self, outlines: tuple[list[int], ...], size: int, grow: float = 0.0, feather: float = 1.0) -> Floats:
         """An atlas mask of landmark outlines, grown and feathered by millimetres."""
-        inside = np.zeros((size, size), np.uint8)
-        for outline in outlines:
-            cv2.fillPoly(inside, [np.round(self.texels(size)[outline] * 16).astype(np.int32)], 1, shift=4)
+        inside = hard_polygon((size, size), *(self.texels(size)[outline] for outline in outlines))
         left, top, width, height = cv2.boundingRect(inside)
         reach = round(1.1 * max(grow + feather / 2, 0) * size / ATLAS_MILLIMETRES) + 3
         near = np.s_[max(top - reach, 0) : top + height + reach, max(left - reach, 0) : left + width + reach]

@@ -59,6 +59,6 @@ class Restyle:
 
     def _transferred(self, poses: Floats, times: Floats) -> Floats:
         model, pair, gain = self.model, [self.source, self.target], np.eye(poses.shape[1])
-        if model.innovations is not None and model.innovations.ndim == 3:  # None comes back from a file as text
+        if model.innovations is not None:
             gain = gain + np.array([covariance_move(axis, *model.innovations[pair]) for axis in gain])
         return transferred(poses, times, model.lags[self.source], model.lags[self.target], gain)

@@ -112,10 +112,6 @@ class FaceObservation:
         """How often the photo must be turned anticlockwise by a right angle to show this face upright."""
         return quarter_turns(self.landmarks)
 
-    def aging_by(self, settings: Settings, views: Sequence["FaceObservation"] = ()) -> Aging:
-        """The person to change, with the age and sex that the settings give or allow."""
-        return self.person(self.age_and_sex_by(settings, views))
-
     def aging(self, age: float | None, male: float | None, *, role: Role = "subject") -> Aging:
         """The person with this face. An age or sex of None is estimated."""
         return self.person(self.age_and_sex(age, male, role=role))

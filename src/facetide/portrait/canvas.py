@@ -13,6 +13,7 @@ from facetide.arrays import Floats, Indices
 from facetide.geometry.box import Box
 from facetide.geometry.fields import ramp
 from facetide.geometry.frames import similarity
+from facetide.geometry.polygons import hard_polygon
 from facetide.geometry.raster import Stencil, rasterise
 from facetide.landmarks import marks
 
@@ -60,9 +61,7 @@ def enclosed(shape: Floats, *curves: list[int]) -> Floats:
 
 def region(outlines: list[Floats], grow: float = 0.0, feather: float = 0.5, box: Box = WHOLE) -> Floats:
     """A mask of outlines on the canvas or on a box of it, grown and feathered. All are in millimetres."""
-    inside = np.zeros(box.shape, np.uint8)
-    for outline in outlines:
-        cv2.fillPoly(inside, [np.rint(box.from_photo(to_pixels(outline)) * 16).astype(np.int32)], 1, shift=4)
+    inside = hard_polygon(box.shape, *(box.from_photo(to_pixels(outline)) for outline in outlines))
     distance = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 5) - cv2.distanceTransform(inside, cv2.DIST_L2, 5)
     distance = cv2.GaussianBlur(distance, (0, 0), 1) * np.float32(box.cell[0] / SCALE)
     return ramp(distance, grow + feather, grow - feather)

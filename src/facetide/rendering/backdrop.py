@@ -204,8 +204,7 @@ def regridded(values: Floats, grid: Box, onto: Box, move: Similarity | None = No
 def _best_shift(grey: Floats, taken: Floats, band: Floats, most: float, tile: Box) -> Floats | None:
     """The offset in cells to the free background that is most like a tile's, if its error is below `most`."""
     own, known = grey[tile.slices()], 1 - taken[tile.slices()]
-    corners = np.array([[tile.left, tile.top], [tile.left + tile.width, tile.top + tile.height]])
-    area = Box.around(corners, _TUNED.search, Box.whole(grey))
+    area = Box.around(tile.corners, _TUNED.search, Box.whole(grey))
     near, mean = grey[area.slices()], np.float32(own.mean())
     squares = cv2.matchTemplate((near - mean) ** 2, known, cv2.TM_CCORR) + ((own - mean) ** 2 * known).sum()
     costs = squares - 2 * cv2.matchTemplate(near - mean, (own - mean) * known, cv2.TM_CCORR)

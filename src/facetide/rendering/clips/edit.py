@@ -90,7 +90,7 @@ class FrameEdit:
         kept: Floats = flow * per_channel(cover, flow)
         x, y, width, height = cv2.boundingRect(255 - cv2.inRange(kept, (-_STILL,) * 2, (_STILL,) * 2))
         moving = np.array([[x - _ROOM, y - _ROOM], [x + width + _ROOM, y + height + _ROOM]]) * reach.cell
-        ends = [moving + _corners(reach)[0]] * bool(width) + [_corners(key.box), _corners(face)]
+        ends = [moving + reach.corners[0]] * bool(width) + [key.box.corners, face.corners]
         frame = Box.whole(key.key.fit.pixels)
         grid = Box.around(np.vstack(ends), 0, frame).even(frame).with_cells(max(float(reach.cell[0]), _LEAST_CELL))
         at_edge = np.abs(flow[(cover > 0) & (cover < 1)]).max(initial=0)
@@ -99,7 +99,7 @@ class FrameEdit:
             cover, uncovered = (regridded(one, reach, grid) for one in (backdrop.cover, backdrop.uncovered))
             still = Backdrop(grid, cover, uncovered, backdrop.patches)
         flow, kept = (regridded(one, reach, grid) for one in (flow if still else kept, kept))
-        own, corner = replace(key.box, shape=key.agreement.shape), _corners(grid)[0] - _corners(key.box)[0]
+        own, corner = replace(key.box, shape=key.agreement.shape), grid.corners[0] - key.box.corners[0]
         sources = stretched(stretched(pixel_grid(grid.shape), grid.cell, corner) + kept, 1 / own.cell)
         offsets = key.places - stretched(pixel_grid(own.shape), own.cell)  # which, unlike places, go on past the box
         maps = np.dstack([flow, stretched(sources, own.cell) + sample(offsets, sources)])
@@ -141,10 +141,6 @@ class FrameEdit:
             shape = _part(plane, self.grid).shape
             self._enlarged[plane.step] = [resize(one, shape) for one in fields]
         return self._enlarged[plane.step]
-
-
-def _corners(box: Box) -> Floats:
-    return np.array([[box.left, box.top], [box.left + box.width, box.top + box.height]])
 
 
 def _warped(values: Pixels, across: Floats, down: Floats, interpolation: int) -> Pixels:

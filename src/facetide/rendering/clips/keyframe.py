@@ -92,7 +92,7 @@ class Keyframe:
         """Where the overlay lies in a later frame. The shift is rounded up, so that a still face keeps its grid."""
         own, step = self.grid, 4 * KEYFRAMES.cell * self.fit.scene.scale
         shift = step * np.rint((fit.scene.centre - self.fit.scene.centre) / step)
-        corners = np.array([[own.left, own.top], [own.left + own.width, own.top + own.height]])
+        corners = own.corners
         ends = np.vstack([corners, corners + shift]) if abs(shift).max() < own.width / 4 else corners + shift
         frame = Box.whole(fit.pixels)
         return Box.around(ends, 0, frame).even(frame)
