@@ -10,6 +10,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from facetide.arrays import Floats
 
+Widths = tuple[int, int, int, int]
+"""The number of maps at a half, a quarter, an eighth and a sixteenth of the resolution."""
+NARROW = 16, 32, 64, 96
+
 
 @dataclass(frozen=True)
 class ConvLayer:
@@ -46,20 +50,19 @@ def u_net(
     layer: Callable[..., Any],
     relu: Callable[[Any], Any],
     doubled: Callable[[Any], Any],
-    finest: int = 16,
+    widths: Widths = NARROW,
 ) -> Any:
     """The wiring, for NumPy and for training alike. `layer` takes maps, a number of outputs, a side and a stride.
 
-    The result has half the resolution, with each output for the four pixels of a cell. `finest` is the number of maps
-    at that resolution.
+    The result has half the resolution, with each output for the four pixels of a cell.
     """
-    maps, skips = relu(layer(maps, finest, 4, 2)), []
-    for width, depth in (32, 1), (64, 1), (96, 2):
+    maps, skips = relu(layer(maps, widths[0], 4, 2)), []
+    for width, depth in zip(widths[1:], (1, 1, 2), strict=True):
         skips.append(maps)
         maps = relu(layer(maps, width, 3, 2))
         for _ in range(depth):
             maps = relu(maps + layer(maps, width, 3, 1))
-    for width in 64, 32, finest:
+    for width in widths[2::-1]:
         maps = relu(skips.pop() + doubled(layer(maps, width, 1, 1)))
         maps = relu(maps + layer(maps, width, 3, 1))
     return layer(maps, 4 * outputs, 1, 1)

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from facetide.arrays import Floats
-from facetide.geometry.unet import ConvLayer, Network, u_net
+from facetide.geometry.unet import NARROW, ConvLayer, Network, Widths, u_net
 
 Lesson = Callable[[np.random.Generator], tuple[Floats, Floats]]
 """A function that makes up (H, W, C) inputs and their targets."""
@@ -41,7 +41,7 @@ class Layer(nn.Module):
 class Student(nn.ModuleList):
     """The U-Net in PyTorch. Its layers are made as the first pass asks for them."""
 
-    def forward(self, inputs: torch.Tensor, count: int, finest: int) -> torch.Tensor:
+    def forward(self, inputs: torch.Tensor, count: int, widths: Widths) -> torch.Tensor:
         numbers = iter(range(99))
 
         def layer(maps: torch.Tensor, outputs: int, side: int, stride: int) -> torch.Tensor:
@@ -49,7 +49,7 @@ class Student(nn.ModuleList):
                 self.append(Layer(maps.shape[1], outputs, side))
             return self[number](maps, stride)
 
-        cells = u_net(inputs, count, layer, torch.relu_, nn.Upsample(scale_factor=2), finest)
+        cells = u_net(inputs, count, layer, torch.relu_, nn.Upsample(scale_factor=2), widths)
         return nn.functional.pixel_shuffle(cells, 2)
 
     def network(self) -> Network:
@@ -63,11 +63,11 @@ def _batch(example: Lesson, random: np.random.Generator) -> tuple[torch.Tensor, 
     return inputs.bfloat16(), targets.contiguous()
 
 
-def train_unet(example: Lesson, outputs: int, error: Loss, steps: int, spread: float, finest: int = 16) -> Network:
+def train_unet(example: Lesson, outputs: int, error: Loss, steps: int, spread: float, widths: Widths = NARROW) -> Network:
     """A network trained from random weights. Its outputs start with a deviation of `spread`."""
     torch.manual_seed(0)
     random, student = np.random.default_rng(0), Student()
-    student(_batch(example, random)[0], outputs, finest)
+    student(_batch(example, random)[0], outputs, widths)
     nn.init.constant_(student[-1].norm.weight, spread)
     optimisers = (
         torch.optim.Muon(
@@ -78,7 +78,7 @@ def train_unet(example: Lesson, outputs: int, error: Loss, steps: int, spread: f
     losses = []
     for step in range(steps):
         inputs, targets = _batch(example, random)
-        loss = error(student(inputs, outputs, finest).float().contiguous(), targets)
+        loss = error(student(inputs, outputs, widths).float().contiguous(), targets)
         student.zero_grad()
         loss.backward()
         for optimiser in optimisers:
