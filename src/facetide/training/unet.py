@@ -1,6 +1,6 @@
 """Training a U-Net, with PyTorch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ Lesson = Callable[[np.random.Generator], tuple[Floats, Floats]]
 """A function that makes up (H, W, C) inputs and their targets."""
 Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 _BATCH = 16
-_RATE = 6e-3
+_RATE, _DECAY = 6e-3, 0.05
 
 
 class Layer(nn.Module):
@@ -63,28 +63,47 @@ def _batch(example: Lesson, random: np.random.Generator) -> tuple[torch.Tensor, 
     return inputs.bfloat16(), targets.contiguous()
 
 
-def train_unet(example: Lesson, outputs: int, error: Loss, steps: int, spread: float, widths: Widths = NARROW) -> Network:
+def optimisers(network: nn.Module, decay: float, momentum: float = 0.95) -> tuple[torch.optim.Optimizer, ...]:
+    """Muon for the kernels of a network's `Layer`s, and Adam for the rest."""
+    named = dict(network.named_parameters())
+    matrices = [named.pop(name) for name in list(named) if name.endswith("matrix")]
+    return (
+        torch.optim.Muon(matrices, weight_decay=decay, momentum=momentum, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Adam(named.values(), betas=(min(momentum, 0.9), 0.999), fused=True),
+    )
+
+
+def descend(steppers: Iterable[torch.optim.Optimizer], rate: float) -> None:
+    """Take one step at this rate, and clear the gradients."""
+    for optimiser in steppers:
+        optimiser.param_groups[0]["lr"] = rate
+        optimiser.step()
+        optimiser.zero_grad()
+
+
+def minimise(network: nn.Module, loss: Callable[[int], torch.Tensor], rates: Sequence[float], decay: float) -> None:
+    """Train a network for one step at each rate. `loss` gives that of a numbered step's batch."""
+    steppers, losses = optimisers(network, decay), []
+    for step, rate in enumerate(rates):
+        (error := loss(step)).backward()
+        descend(steppers, rate)
+        losses.append(error.item())
+        if len(losses) % 200 == 0:
+            print(f"Step {len(losses)} of {len(rates)}: loss {np.mean(losses[-200:]):.3f}", flush=True)
+
+
+def train_unet(
+    example: Lesson, outputs: int, error: Loss, steps: int, spread: float, widths: Widths = NARROW
+) -> Network:
     """A network trained from random weights. Its outputs start with a deviation of `spread`."""
     torch.manual_seed(0)
     random, student = np.random.default_rng(0), Student()
     student(_batch(example, random)[0], outputs, widths)
     nn.init.constant_(student[-1].norm.weight, spread)
-    optimisers = (
-        torch.optim.Muon(
-            [layer.matrix for layer in student], weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw"
-        ),
-        torch.optim.Adam([weight for layer in student for weight in layer.norm.parameters()], fused=True),
-    )
-    losses = []
-    for step in range(steps):
+
+    def loss(_: int) -> torch.Tensor:
         inputs, targets = _batch(example, random)
-        loss = error(student(inputs, outputs, widths).float().contiguous(), targets)
-        student.zero_grad()
-        loss.backward()
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / 30, 1, 1.4 * (1 - step / steps))
-            optimiser.step()
-        losses.append(loss.item())
-        if len(losses) % 200 == 0:
-            print(f"Step {len(losses)} of {steps}: loss {np.mean(losses[-200:]):.3f}", flush=True)
+        return error(student(inputs, outputs, widths).float().contiguous(), targets)
+
+    minimise(student, loss, [_RATE * min((n + 1) / 30, 1, 1.4 * (1 - n / steps)) for n in range(steps)], _DECAY)
     return student.network()

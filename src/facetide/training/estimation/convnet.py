@@ -15,7 +15,7 @@ from facetide.estimation.perceptron import STAGES, Perceptron
 from facetide.training.estimation.perceptron import SEX_WEIGHT, soft_labels
 from facetide.training.estimation.snapshots import degrade
 from facetide.training.spoiling import Random, smooth_noise
-from facetide.training.unet import Layer
+from facetide.training.unet import Layer, minimise
 
 _BATCH, _RATE, _DECAY, _WARM_UP_STEPS = 128, 3e-3, 0.15, 40
 _HIDDEN_UNITS, _DROPOUT = 128, 0.15
@@ -82,24 +82,15 @@ def train_convnet(portraits: Sequence[Portrait], ages: Floats, male: Floats, wei
         return torch.from_numpy(np.array(maps)).bfloat16().permute(0, 3, 1, 2)
 
     student(inputs([0, 0]))
-    matrices = [layer.matrix for layer in student.layers]
-    others = [weight for name, weight in student.named_parameters() if not name.endswith("matrix")]
-    optimisers = (
-        torch.optim.Muon(matrices, weight_decay=_DECAY, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.Adam(others, fused=True),
-    )
-    losses = []
-    for step, batch in enumerate(random.choice(len(ages), (_STEPS, _BATCH), p=chances)):
+    batches = random.choice(len(ages), (_STEPS, _BATCH), p=chances)
+
+    def loss(step: int) -> torch.Tensor:
+        batch = batches[step]
         logits, sexes = student(inputs(batch)), torch.tensor(male[batch])
         on_age = nn.functional.cross_entropy(logits[:, :-1] + adjustment, torch.tensor(labels[batch]))
         on_sex = nn.functional.softplus((1 - 2 * sexes.nan_to_num()) * logits[:, -1]) * sexes.isfinite()
-        loss = on_age + SEX_WEIGHT * on_sex.mean()
-        student.zero_grad()
-        loss.backward()
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / _WARM_UP_STEPS, 1, 1.2 * (1 - step / _STEPS))
-            optimiser.step()
-        losses.append(loss.item())
-        if len(losses) % 200 == 0:
-            print(f"Step {len(losses)} of {_STEPS}: loss {np.mean(losses[-200:]):.3f}", flush=True)
+        return on_age + SEX_WEIGHT * on_sex.mean()
+
+    rates = [_RATE * min((n + 1) / _WARM_UP_STEPS, 1, 1.2 * (1 - n / _STEPS)) for n in range(_STEPS)]
+    minimise(student, loss, rates, _DECAY)
     return student.folded()

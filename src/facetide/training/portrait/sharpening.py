@@ -148,4 +148,6 @@ def _error(outputs: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
 
 def learn_sharpening(lessons: Sequence[Lesson], expectation: Expectation, zones: FaceZones) -> Network:
     """The network that `sharp_detail` runs."""
-    return train_unet(partial(_example, lessons, expectation, zones), 4, _error, _STEPS, spread=0.1, widths=(32, 32, 64, 96))
+    return train_unet(
+        partial(_example, lessons, expectation, zones), 4, _error, _STEPS, spread=0.1, widths=(32, 32, 64, 96)
+    )
