@@ -120,7 +120,7 @@ def snapshot(straight, skin, hairline=-0.8, hem=0.0):
     picture = np.select([hair, face], [35 + 8 * noise / noise.std(), skin], 230).clip(0, 255).astype(np.uint8)
     points = np.zeros((468, 3))
     points[[33, 263, 152], :2] = (100, 130), (160, 130), (130, 195)
-    mattes = (matte.astype(np.float32) for matte in (hair | face, hair, face, 0 * x))
+    mattes = (matte.astype(np.float32) for matte in (hair | face, hair, face, 0 * x, 0 * x))
     window = Window(np.full(2, 143.5), 288, 0, 288)
     return cv2.merge([picture] * 3), SimpleNamespace(points=points), Mattes(window, *mattes)
 

@@ -12,7 +12,6 @@ from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
 from facetide.model.colour import luma
 from facetide.rendering.hair import hair_difference, prepare_hair
-from facetide.segmentation.logistic import Classifiers, Logistic
 from facetide.segmentation.mattes import segment
 
 HAIR, CHEEK, WALL = np.s_[35:55, 195:250], np.s_[118:135, 195:210], np.s_[20:150, 320:350]
@@ -111,19 +110,33 @@ def test_eyes_are_kept_even_if_the_matte_covers_them(head):
         assert abs(old - photo)[y, x].max() < 3
 
 
-@pytest.mark.parametrize(
-    ("log_odds", "in_colour", "greys"), [(-1.5, True, True), (-1.5, False, False), (-4, True, False)]
-)
-def test_a_doubtful_beard_greys_where_colour_tells_it_from_a_shadow(head, monkeypatch, log_odds, in_colour, greys):
+def bearded(head, levels, length=10):
+    """The head with a beard of these grey levels from the lip down, and with its matte. Also the beard's middle."""
     photo, mattes, face = head
-    doubtful = Logistic(np.zeros(8), log_odds)
-    monkeypatch.setattr("facetide.segmentation.facial_hair.classifiers", lambda: Classifiers(doubtful, doubtful))
     x, y = face.points[199, :2].round().astype(int)
-    photo, chin = photo.copy(), np.s_[y - 5 : y + 6, x - 14 : x + 15]
-    photo[chin] = np.random.default_rng(0).uniform(20, 70, (11, 29, 1))
+    beard = cv2.rectangle(np.zeros(photo.shape[:2], np.float32), (x - 20, y - 8), (x + 20, y + length), 1, -1)
+    hairs = np.random.default_rng(0).uniform(*levels, (*beard.shape, 1))
+    matte = cv2.warpAffine(beard, mattes.window.matrix, mattes.hair.shape, flags=cv2.WARP_INVERSE_MAP)
+    mattes = replace(mattes, beard=matte, skin=np.maximum(mattes.skin, matte))
+    photo = np.where(beard[..., None] > 0, hairs, photo).astype(np.float32)
+    return (photo, mattes, face), np.s_[y - 3 : y + 4, x - 8 : x + 9]
+
+
+@pytest.mark.parametrize("in_colour", [True, False])
+def test_a_beard_greys_and_a_shadow_in_its_place_does_not(head, in_colour):
+    (photo, mattes, face), chin = bearded(head, (20, 70))
     photo = photo if in_colour else photo.mean(2, keepdims=True).repeat(3, 2)
-    lighter = (grey_hair(photo, mattes, face, 30, 75, seed=0) - photo)[chin].mean()
-    assert lighter > 25 if greys else abs(lighter) < 1
+    beard, shadow = (
+        (grey_hair(photo, replace(mattes, beard=share * mattes.beard), face, 30, 75, seed=0) - photo)[chin].mean()
+        for share in (1, 0)
+    )
+    assert beard > 25 > 1 > abs(shadow)
+
+
+def test_a_long_beard_greys_to_its_end(head):
+    long, (rows, columns) = bearded(head, (20, 70), length=50)
+    lighter = grey_hair(*long, 30, 75, seed=0) - long[0]
+    assert lighter[rows.start + 42 : rows.stop + 42, columns].mean() > 0.4 * lighter[rows, columns].mean() > 10
 
 
 def luma_of(pixels):
@@ -154,6 +167,13 @@ def test_grey_hair_takes_the_warmth_of_the_light(head):
     )
     assert warmth(warm) / warm.mean() > warmth(white) / white.mean() + 0.15
     assert warm[..., 0].mean() > warm[..., 1].mean() + 8  # or it would look olive
+
+
+@pytest.mark.parametrize(("lamp", "least_red"), [((1, 0.75, 0.95), 15), ((1.5, 1.2, 0.6), 4), ((0.7, 0.42, 0.12), 4)])
+def test_grey_hair_takes_a_pink_cast_and_never_turns_green(head, lamp, least_red):
+    photo = (with_hair(head, (30, 25, 22)) * np.float32(lamp)).clip(0, 255)
+    red, green, _ = grey_hair(photo, *head[1:], 30, 85, seed=0)[HAIR].mean((0, 1))
+    assert red - green > least_red
 
 
 def test_a_dark_wisp_on_the_forehead_fades_and_a_mole_beside_it_stays(head):
@@ -194,23 +214,23 @@ def test_white_hair_turns_dark_brown_and_not_ginger_up_to_the_hairline(head):
 
 
 @pytest.mark.parametrize(("age", "darkens"), [(25, True), (8, False)])
-def test_a_white_beard_darkens_hair_by_hair_unless_it_is_to_be_shaved(head, monkeypatch, age, darkens):
-    photo, mattes, face = head
-    blind = Logistic(np.zeros(8), -9)
-    monkeypatch.setattr("facetide.segmentation.facial_hair.classifiers", lambda: Classifiers(blind, blind))
-    x, y = face.points[199, :2].round().astype(int)
-    photo, chin = photo.copy(), np.s_[y - 3 : y + 4, x - 8 : x + 9]
-    photo[y - 9 : y + 10, x - 20 : x + 21] = np.random.default_rng(0).uniform(170, 230, (19, 41, 1))
+def test_a_white_beard_darkens_hair_by_hair_unless_it_is_to_be_shaved(head, age, darkens):
+    (photo, mattes, face), chin = bearded(head, (170, 230))
     young = grey_hair(photo, mattes, face, 75, age, seed=0)[chin]
     assert young.mean() < 0.7 * photo[chin].mean() if darkens else abs(young - photo[chin]).max() < 1
     assert young[..., 1].std() > 8
 
 
-def test_a_bald_crown_that_the_matte_takes_for_hair_is_not_dyed(head):
-    photo = with_hair(head, (205, 200, 192))
-    photo[20:85, 185:265] = photo[CHEEK].mean((0, 1))
-    change = abs(grey_hair(photo, *head[1:], 75, 25, seed=0) - photo)
-    assert change[45:65, 210:240].mean() < 5 < 50 < change[95:105, 165:172].mean()
+def test_red_hair_fades_to_sand_where_brown_hair_turns_grey(head):
+    red, brown = (
+        grey_hair(with_hair(head, hue), *head[1:], 30, 85, seed=0)[HAIR] for hue in ((190, 85, 30), (70, 55, 45))
+    )
+    assert warmth(brown) + 25 < warmth(red) < 0.75 * (190 - 30)
+
+
+def test_an_old_mans_hair_that_is_still_fair_does_not_turn_black(head):
+    fair, white = (grey_hair(with_hair(head, hue), *head[1:], 70, 25, seed=0) for hue in ((150, 115, 75), (120,) * 3))
+    assert luma_of(fair[HAIR]) > 1.15 * luma_of(white[HAIR])
 
 
 def test_hair_loss_bares_the_top_of_the_head_and_leaves_the_sides(head):
@@ -232,18 +252,3 @@ def test_new_strands_are_no_sharper_than_a_soft_photo(head, colour, ages):
     )
     own = abs(cv2.Laplacian(photo, -1))[75:130, 195:255].mean()  # round the eyes
     assert told < own < untold
-
-
-def test_greying_fades_toward_a_part_of_the_beard_that_it_cannot_reach(head, monkeypatch):
-    photo, mattes, face = head
-    sure = Logistic(np.zeros(8), 9)
-    monkeypatch.setattr("facetide.segmentation.facial_hair.classifiers", lambda: Classifiers(sure, sure))
-    x, y = face.points[topology.CHIN, :2].round().astype(int)
-
-    def lightening(length):
-        bearded = photo.copy()
-        bearded[y - 30 : y + 70, x - 70 : x + 70] = photo[CHEEK].mean((0, 1))
-        bearded[y - 14 : y + length, x - 30 : x + 30] = np.random.default_rng(0).uniform(20, 70, (14 + length, 60, 1))
-        return (grey_hair(bearded, mattes, face, 30, 75, seed=0) - bearded)[y - 8 : y - 2, x - 12 : x + 12].mean()
-
-    assert 10 < lightening(45) < 0.8 * lightening(0)

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from skimage.data import astronaut
 
+import facetide
 from facetide.landmarks import topology
 from facetide.landmarks.search import find_faces
 from facetide.segmentation.mattes import segment
@@ -42,12 +43,13 @@ def test_clothes_are_neither_hair_nor_skin(face):
 def test_skin_is_told_from_hair_in_a_grey_photo(face):
     mattes = segment(cv2.cvtColor(cv2.cvtColor(PHOTO, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB), face)
     assert at(mattes, "skin", HAIR) < 0.1
+    assert at(mattes, "hair", HAIR) > 0.9
     assert at(mattes, "skin", CHEEK) > 0.9
 
 
 def test_mattes_are_repeatable_and_end_at_the_border(face):
     mattes, again = segment(PHOTO, face), segment(PHOTO, face)
-    for name in ("person", "hair", "skin", "glasses"):
+    for name in ("person", "hair", "skin", "glasses", "beard"):
         matte = getattr(mattes, name)
         assert matte.dtype == np.float32
         assert 0 <= matte.min() <= matte.max() <= 1
@@ -80,6 +82,14 @@ def test_dark_lenses_hide_the_skin(face):
     for centre in eye_centres(face):
         assert at(mattes, "glasses", centre) > 0.9
         assert at(mattes, "skin", centre) < 0.1
+
+
+def test_a_beard_is_found_only_where_it_grows(face):
+    assert segment(PHOTO, face).beard.max() == 0
+    photo = facetide.transform(PHOTO, facial_hair="beard", from_age=40, sex="male")[0].to_array()
+    mattes = segment(photo, face)
+    assert at(mattes, "beard", face.points[199, :2]) > 0.8
+    assert at(mattes, "beard", FOREHEAD) + at(mattes, "beard", HAIR) + at(mattes, "beard", SUIT) == 0
 
 
 def test_a_neighbour_keeps_their_hair():

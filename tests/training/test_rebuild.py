@@ -3,12 +3,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 import facetide
 from facetide.training.rebuild import data
 from facetide.training.rebuild.recipes import RECIPES
-from facetide.training.segmentation.classifiers import fit_logistic
 
 PHOTOS = {
     "appa-train": ["appa/train/000001.jpg"],
@@ -44,15 +42,7 @@ def test_the_labels_follow_from_the_published_sets(tmp_path, monkeypatch):
 
 
 def test_a_set_that_differs_from_the_manifest_is_refused(tmp_path):
-    words = "-m", "facetide.training.rebuild", tmp_path, "--only", "classifiers", "--into", tmp_path
+    words = "-m", "facetide.training.rebuild", tmp_path, "--only", "parts", "--into", tmp_path
     done = subprocess.run([sys.executable, *words], capture_output=True, text=True, check=False)
     assert done.returncode == 1
     assert "these 0 files are not the 4113 of appa-train" in done.stderr
-
-
-def test_a_classifier_recovers_a_known_rule():
-    random = np.random.default_rng(0)
-    cues = random.normal(size=(4000, 2))
-    answers = cues @ (3, -1) + 1 > random.logistic(size=len(cues))
-    found = fit_logistic(list(zip(cues, answers, strict=True)), np.e)
-    assert [*found.weights, found.bias] == pytest.approx([3, -1, 2], abs=0.25)

@@ -29,6 +29,8 @@ class _Balding:
         0.62,
     )  # the losses that halve the hair beside the top, on it and in front
     thinning: float = 0.17  # the further loss that takes the rest
+    undone: tuple[float, float] = 0.4, 0.85  # shares of the usual loss, over whose undoing a bald top grows again
+    showing: tuple[float, float] = 0.6, 0.64  # the loss at which a top comes to count as bald
 
 
 _BALDING = _Balding()
@@ -44,6 +46,16 @@ def usual_hair_loss(age: float, male: float) -> float:
 def thins(before: float, after: float) -> bool:
     """Whether the top of the head gets thinner between two losses. At first, the hairline only recedes."""
     return after > max(before + 0.01, _BALDING.going[2] - _BALDING.thinning)
+
+
+def regrown(before: float, after: float) -> float:
+    """The share of a bald man's own loss that is undone as the usual loss falls. He lost his hair earlier than most."""
+    return float(ramp(1 - after / (before + 0.01), *_BALDING.undone))
+
+
+def shows(loss: float) -> float:
+    """From 0 to 1: whether a head with this loss is so bare that moving its hairline would not do."""
+    return float(ramp(loss, *_BALDING.showing))
 
 
 def bare_share(places: Floats, loss: float) -> Floats:

@@ -36,9 +36,12 @@ class OwnBeard:
     """The log colour that would make it bare skin."""
 
     @staticmethod
-    def of(logs: Floats, usual: Floats, zones: Zones) -> "OwnBeard":
-        """The beard in a person's log albedo. `usual` is that of an average face without one, which lends its form."""
-        cheeks = zones.cheeks * (1 - zones.beard) + np.float32(1e-6)
+    def of(logs: Floats, usual: Floats, matte: Floats, zones: Zones) -> "OwnBeard":
+        """The beard in a person's log albedo: all that its `matte` covers, and any shadow that is too faint for that.
+
+        `usual` is the log albedo of an average face without one, which lends its form.
+        """
+        cheeks = zones.cheeks * (1 - zones.beard) * (1 - matte) + np.float32(1e-6)
         skin = weighted_blur(logs, zones.plain_skin + 0.01, 1)
         smooth = zones.blurred(skin, _BEARD.width)
         lacking = usual + fill(smooth - usual, cheeks) - smooth
@@ -49,7 +52,8 @@ class OwnBeard:
         signs = ramp(rougher, *_BEARD.rougher), ramp(greyer, *_BEARD.greyer)
         place = np.minimum(2 * zones.beard * zones.face, 1) * (1 - zones.lips) * (1 - zones.nose * zones.nostrils)
         density = np.maximum(signs[1], signs[0] * ramp(greyer, -0.06, 0)) * place
-        return OwnBeard(density * float(ramp(np.average(density, weights=zones.moustache), *_BEARD.present)), lacking)
+        density *= float(ramp(np.average(density, weights=zones.moustache), *_BEARD.present))
+        return OwnBeard(np.maximum(density, matte * (1 - zones.lips)), lacking)
 
     def shaved(self) -> Floats:
         """The change of log albedo that takes it off."""

@@ -35,18 +35,7 @@ class TransferTuning:
     broad: float = 18.0  # broader differences between a person and the average are mostly light
 
 
-@dataclass(frozen=True)
-class _Evening:
-    """Tuned values of taking the bags, folds and blotches out of an old skin."""
-
-    widths: Span = 3, 13  # millimetres; what is finer is a crease, and what is broader the light
-    most: float = 0.25  # log colour; more is a shadow or a beard
-    hollows: float = 0.7  # the shares that go of what is darker, of what is lighter, and of the hues
-    ridges: float = 0.2
-    blotches: float = 0.3
-
-
-_TUNED, _EVENING = TransferTuning(), _Evening()
+_TUNED = TransferTuning()
 _BLOCKS = 32
 """Across the atlas. A part of it is cut along their edges, so that it is halved as the whole would be."""
 
@@ -124,23 +113,6 @@ def _skin_change(own: Complexion, start: Complexion, end: Complexion, zones: Zon
     darkening = np.minimum(luma(change), 0)
     unwanted += darkening - tuning.darkest * np.tanh(darkening / tuning.darkest)
     return with_colourfulness(change - per_channel(unwanted, change), tuning.hue)
-
-
-def evened(own: Complexion, young: Complexion, zones: Zones) -> Floats:
-    """The change of log albedo that gives an old skin the bags, folds and blotches of a young average."""
-    fine, broad = (width * zones.size / ATLAS_MILLIMETRES for width in _EVENING.widths)
-    plain = zones.plain_skin * own.known + np.float32(1e-3)
-    excess = weighted_blur(own.skin - young.skin, plain, fine)
-    excess = (excess - weighted_blur(excess, plain, broad)).clip(-_EVENING.most, _EVENING.most)
-    shade = luma(excess)
-    kept = np.where(shade < 0, 1 - _EVENING.hollows, 1 - _EVENING.ridges) * shade
-    change = per_channel(kept - shade, excess) - _EVENING.blotches * (excess - per_channel(shade, excess))
-    soft = (
-        np.maximum(zones.inner_face, zones.bands[3])
-        * (1 - zones.nose)
-        * (1 - zones.blurred(1 - zones.plain_skin, 2)) ** 2
-    )
-    return change * per_channel(soft * zones.plain_skin, change)
 
 
 def transfer(

@@ -20,7 +20,7 @@ from facetide.model.zones import zones_of
 
 _TEXEL = ATLAS_MILLIMETRES / RELIEF_SIZE
 _MIDLINE = ATLAS_MILLIMETRES / 2
-_FULL_AGE, _GAIN = 80, ((55, 78), (1.08, 1.3))
+_FULL_AGE, _GAIN = 80, ((55, 78), (1.25, 1.3))
 """The age of the anatomy's depths, and a gain on them at two ages, between which the skin loses its spring."""
 _OFF_NECK = 240, 222
 """Millimetres down the atlas. It is stretched over the neck, where a fine pattern would turn to streaks."""

@@ -11,11 +11,11 @@ class Greying:
     """The course of greying, in years. A lead is the time by which a strand is ahead of the head as a whole."""
 
     first_grey: float = 30
-    all_grey: float = 86
+    all_grey: float = 83
     onset: float = 14  # over which the leading strands set in, so that none is grey at once
     most_grey: float = 0.94  # a share: some strands never turn
     temple_lead: float = 9
-    beard_lead: float = 4
+    beard_lead: float = 6
     brow_lead: float = -8
     ends_lead: float = -11  # the ends of long hair grew years ago
     first_beard: float = 16  # on a younger chin it is a shadow, or food

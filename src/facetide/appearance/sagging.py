@@ -41,10 +41,10 @@ _EYE_PLAY = 0.3
 """The share of its opening that an eye may lose or gain."""
 _UNMEASURED = (
     Pull((51, 103), (14, 8), (0, -3.2, 0.8)),  # the hood of the upper lid
-    Pull((36, 105), (13, 6), (0, -1.5, 0.3)),  # the lid itself
-    Pull((56, 114), (8, 8), (-1.1, -0.8, 0)),  # the eye's outer corner loosens, and the opening shortens
-    Pull((62, 218), (19, 17), (1.2, -4, 1)),  # the jowl hangs below the line of the jaw
-    Pull((35, 224), (10, 13), (-0.6, 1.6, -0.8)),  # which is tied to the bone just before it
+    Pull((36, 105), (13, 6), (0, -2.0, 0.3)),  # the lid itself
+    Pull((56, 114), (8, 8), (-1.5, -1.0, 0)),  # the eye's outer corner loosens, and the opening shortens
+    Pull((62, 218), (22, 19), (0.6, -3, 1)),  # the jowl hangs below the line of the jaw
+    Pull((35, 224), (10, 13), (-0.5, 1.1, -0.8)),  # which is tied to the bone just before it
     Pull((45, 160), (18, 20), (0, -1.8, 0)),  # the fat of the cheek slides down
     Pull((80, 172), (22, 20), (-1, 0, -0.8)),  # and leaves a hollow
     Pull((0, 252), (34, 18), (0, -3, 4)),  # the throat goes slack

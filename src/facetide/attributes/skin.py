@@ -6,9 +6,10 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from facetide.appearance.adult_skin import OLD, WINDOW, YOUNG, SkinView, bundled, relief_shading
 from facetide.appearance.balding import receded, usual_hair_loss
 from facetide.appearance.beard import OwnBeard
-from facetide.appearance.complexion import Complexion, TransferTuning, evened, transfer
+from facetide.appearance.complexion import Complexion, TransferTuning, transfer
 from facetide.appearance.creases import Creases, depths_at
 from facetide.appearance.lips import rolled_in
 from facetide.appearance.pigment import dulling, mottled, mottling
@@ -18,7 +19,7 @@ from facetide.appearance.whiskers import whiskers
 from facetide.arrays import Floats
 from facetide.attributes.trend import Trend
 from facetide.cores import both
-from facetide.geometry.fields import per_channel
+from facetide.geometry.fields import per_channel, resize
 from facetide.model.change import COLOUR_SIZE, DETAIL_SIZE, Change
 from facetide.model.colour import with_colourfulness
 from facetide.model.face import Face
@@ -33,23 +34,25 @@ Ramp = tuple[tuple[float, float], tuple[float, float]]
 class SkinTuning:
     """The numbers of the skin's aging that were set by eye."""
 
-    skin_gain: Ramp = (14, 28), (1.1, 1.5)
+    skin_gain: Ramp = (14, YOUNG), (1.1, 1.5)
     """A gain on the average's change of skin. Adults' hollows differ, so their average is too flat."""
-    in_relief: float = 0.13
-    """The share of that which old age draws as relief instead."""
+    shown: float = 0.7
+    """The share of new creases that the older network is shown. It flattens them, since its photos were soft."""
+    features_kept: float = 0.75
+    """The share of its change that the brows, the nose and the eyes' surroundings are spared, for the likeness."""
+    progress: tuple[tuple[float, ...], tuple[float, ...]] = (YOUNG, 32, 52, OLD, 100), (0, 0.12, 0.72, 1, 1.2)
+    """Ages, and how far skin has come at each, on the way from the younger network's faces to the older one's."""
+    least_way: float = 0.5
+    """The share of that way over which a network's whole change is spread at least, since it learned from long ones."""
     lip_fullness: Ramp = (30, 90), (1, 0.7)
     """A factor beyond the thinning that the average faces show."""
     lip_return: float = 0.55
     """The share of that which going younger undoes, since a thin lip that is stretched further looks painted."""
-    lip_fading: float = 1.7
-    """The share of their colour that lips lose, for each share of their fullness."""
-    darkest_lips: float = -0.5
-    """The most contrast with the skin that can fade, in log colour."""
     creasing: tuple[tuple[float, ...], tuple[float, ...]] = (8, 22, 32, 52, 90), (0.25, 0.55, 0.72, 1.4, 2.25)
     """Ages, and how deep a skin's own creases are at each, in any unit."""
     most_deepening: float = 1.25
     """The greatest factor on them."""
-    pores: tuple[float, float] = 0.65, 0.35
+    pores: tuple[float, float] = 0.85, 0.8
     """The share by which grain goes with them, on the way to a child and to a young adult."""
     nose_kept: float = 0.6
     """The share of that smoothing which the nose is spared, since its edges would go with it."""
@@ -57,9 +60,6 @@ class SkinTuning:
     """The unevenness that young skin has, as a share of what old age adds."""
     lashes: float = 0.7
     """The share of their contrast that lashes have lost in old age."""
-    eye_fading: float = 0.5
-    darkest_lashes: float = -1.0
-    """The share of the dark rim round the eyes that goes with them, and the most log contrast of it that can."""
     second_teeth: Ramp = (9, 11), (0, 1)
     """The share of the front teeth that are an adult's, and have grown into a row."""
     beard_kept: float = 0.8
@@ -91,7 +91,7 @@ class SkinAging:
 
     def to(self, age: float) -> Change:
         """The Change that takes them to an age."""
-        relief, colour = both(lambda: self._relief(age), lambda: self._average_colour(age))
+        relief, colour = both(lambda: self._relief(age), lambda: self._colour(age))
         before, after = (usual_hair_loss(then, self.male) for then in (self.age, age))
         change = Change(
             self._sagging(age),
@@ -127,24 +127,48 @@ class SkinAging:
         """The Change that takes off a beard, or its shadow."""
         colour = with_colourfulness(self._beard.shaved(), self.face.colourfulness)
         smoothing = cv2.merge([_TUNING.shaven * self._beard.density] * 2)
-        return replace(Change.none(len(self.face.fine)), colour=colour, smoothing=smoothing)
+        shaven = with_colourfulness(self.trend.colour(YOUNG, 0), self.face.colourfulness)
+        return replace(Change.none(len(self.face.fine)), colour=colour, smoothing=smoothing, shaving=1.0, shaven=shaven)
 
-    def _average_colour(self, to: float) -> Floats:
-        zones, own = self._zones, self._complexion
-        later = shaven_average(self.trend, to, self.male, zones)
-        gain = float(np.interp(max(to, self.age), *_TUNING.skin_gain)) * (1 - _TUNING.in_relief * mottled(to))
-        change = transfer(own, self._peers_complexion, later, zones, gain, _OLDER if to > self.age else _YOUNGER)
-        lips = per_channel(zones.lips * (1 - zones.openings), change)
-        change -= _TUNING.lip_fading * self._thinning(to) * own.features.clip(_TUNING.darkest_lips, 0) * lips
-        fading = max(mottled(to) - mottled(self.age), 0) * _TUNING.eye_fading * zones.eyes * (1 - zones.openings)
-        change -= own.features.clip(_TUNING.darkest_lashes, 0) * per_channel(fading, change)
-        if firming := self._firming(to):
-            change += self._evened * per_channel(firming * self._beardless(to), change)
-        change += (mottled(to) - mottled(self.age)) * self._dulling
-        return change
+    def _colour(self, to: float) -> Floats:
+        """The averages tell how skin grows up, and the networks how an adult's ages."""
+        colour = self._growing_up(to) + (mottled(to) - mottled(self.age)) * self._dulling
+        before, after = np.interp((self.age, to), *_TUNING.progress).tolist()
+        if after > before:
+            colour += (after - before) / max(1 - before, _TUNING.least_way) * self._older
+        elif after < before:
+            colour += (before - after) / max(before, _TUNING.least_way) * self._younger
+        return colour
+
+    def _growing_up(self, to: float) -> Floats:
+        start, end = min(self.age, YOUNG), min(to, YOUNG)
+        if start == end:
+            return np.zeros((COLOUR_SIZE, COLOUR_SIZE, 3), np.float32)
+        before, after = (shaven_average(self.trend, age, self.male, self._zones) for age in (start, end))
+        gain = float(np.interp(max(start, end), *_TUNING.skin_gain))
+        return transfer(self._complexion, before, after, self._zones, gain, _OLDER if end > start else _YOUNGER)
+
+    @cached_property
+    def _older(self) -> Floats:
+        view = SkinView.of(self.face, self.male)
+        if self.age < YOUNG:
+            view = replace(view, logs=view.logs + self._growing_up(YOUNG)[WINDOW])
+        change = view.change(bundled().older, self.shading_at(OLD), self._zones)
+        zones = self._zones
+        features = np.maximum(zones.brows, zones.features) * (1 - zones.eyes) * (1 - zones.lips)
+        return change * per_channel(1 - _TUNING.features_kept * features, change)
+
+    @cached_property
+    def _younger(self) -> Floats:
+        view = SkinView.of(self.face, self.male)
+        return view.change(bundled().younger, -creases_lost(self.age, YOUNG) * view.lines(self._zones), self._zones)
+
+    def shading_at(self, age: float) -> Floats:
+        """The log brightness of the creases that they gain by an age, as the networks see it."""
+        return _TUNING.shown * relief_shading(self._relief(age), self._zones)
 
     def _firming(self, to: float) -> float:
-        """The share of an old face's bags, folds and blotches that it had not got yet at a lower age."""
+        """The share of an old face's weight that it had not got yet at a lower age."""
         return max(mottled(self.age) - mottled(to), 0) / (mottled(self.age) + _TUNING.least_mottled)
 
     def _thinning(self, to: float) -> float:
@@ -175,7 +199,7 @@ class SkinAging:
     def _smoothing(self, to: float) -> Floats:
         """Skin keeps the share of its grain and creases that is usual at the new age."""
         zones = self._zones
-        creases = 1 - min(_creasing(to) / _creasing(self.age), _TUNING.most_deepening)
+        creases = creases_lost(self.age, to)
         pores = float(np.interp(past_puberty(to), (0, 1), _TUNING.pores))
         kept = [
             np.full_like(zones.nose, 1 - pores * max(creases, 0)),
@@ -198,11 +222,6 @@ class SkinAging:
     def _peers_complexion(self) -> Complexion:
         return shaven_average(self.trend, self.age, self.male, self._zones)
 
-    @cached_property
-    def _evened(self) -> Floats:
-        zones = self._zones
-        return evened(self._complexion, shaven_average(self.trend, ADULT, self.male, zones), zones)
-
     def _beardless(self, to: float) -> Floats:
         """Where smoothing would not blur a beard that is still there at a lower age."""
         return 1 - _TUNING.beard_kept * self.male * past_puberty(to) * self._zones.blurred(self._beard.density, 2)
@@ -217,7 +236,12 @@ class SkinAging:
 
     @cached_property
     def _beard(self) -> OwnBeard:
-        return OwnBeard.of(self._complexion.skin, self._peers_complexion.skin, self._zones)
+        return OwnBeard.of(self._complexion.skin, self._peers_complexion.skin, self._matte, self._zones)
+
+    @property
+    def _matte(self) -> Floats:
+        """Of the beard."""
+        return resize(self.face.texture.beard, self._zones.face.shape)
 
     @cached_property
     def _dulling(self) -> Floats:
@@ -248,5 +272,7 @@ def _lip_fullness(age: float) -> float:
     return float(np.interp(age, *_TUNING.lip_fullness))
 
 
-def _creasing(age: float) -> float:
-    return float(np.interp(age, *_TUNING.creasing))
+def creases_lost(age: float, to: float) -> float:
+    """The share of a skin's own creases that goes between two ages. It is negative where they deepen."""
+    before, after = np.interp((age, to), *_TUNING.creasing).tolist()
+    return 1 - min(after / before, _TUNING.most_deepening)

@@ -72,9 +72,11 @@ def lift(template: Template, pixels: Cuttable, mattes: Mattes, view: View, size:
     places = np.ascontiguousarray(drawn[..., :2])
     logs = to_log(sample(window.cut(pixels), resize(places, (size, size))))
     logs -= per_channel(resize(view.shading_atlas(template), logs.shape), logs)
-    covers = cv2.merge([np.maximum(mattes.skin, mattes.hair), mattes.bare])
-    head, skin = cv2.split(sample(covers, cv2.transform(places, window.onto(mattes.window)), cv2.BORDER_CONSTANT))
-    return FaceTexture(logs, resize(head * drawn[..., 2], logs.shape), resize(skin, logs.shape))
+    covers = cv2.merge([np.maximum(mattes.skin, mattes.hair), mattes.bare, mattes.beard])
+    head, skin, beard = cv2.split(
+        sample(covers, cv2.transform(places, window.onto(mattes.window)), cv2.BORDER_CONSTANT)
+    )
+    return FaceTexture(logs, resize(head * drawn[..., 2], logs.shape), resize(skin, logs.shape), beard)
 
 
 def merge(template: Template, textures: Sequence[FaceTexture]) -> FaceTexture:
@@ -98,7 +100,7 @@ def merge(template: Template, textures: Sequence[FaceTexture]) -> FaceTexture:
         total = total + weight
         logs = cv2.blendLinear(logs, texture.logs + resize(towards, logs.shape), 1 - weight / total, weight / total)
     seen = reduce(np.maximum, (texture.seen for texture in textures))
-    return FaceTexture(logs, seen, reduce(np.maximum, shown) / (seen + 1e-6))
+    return FaceTexture(logs, seen, reduce(np.maximum, shown) / (seen + 1e-6), first.beard)
 
 
 def completed(model: MorphableModel, face: Face, *, bare: bool = False) -> Floats:

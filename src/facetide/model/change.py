@@ -13,7 +13,7 @@ Step = Literal["shape", "colour", "detail", "hair"]
 _PARTS = (
     ("displacement", "growth", "parting", "teeth", "hairline"),
     ("colour",),
-    ("detail", "smoothing", "relief", "whiskers"),
+    ("detail", "smoothing", "relief", "whiskers", "shaving", "shaven"),
     ("hair_years", "hair_loss"),
 )
 """Of a Change, for each step."""
@@ -55,6 +55,10 @@ class Change:
     """(V, 3) a further displacement that slides the hair over the skull, for photos and clips but not for scans."""
     hair_loss: float = 0.0
     """By how much the top of the head thins, for photos and clips but not for scans."""
+    shaving: float = 0.0
+    """The share of a beard's hairs that are taken out of a photo or a clip."""
+    shaven: Floats = field(default_factory=_nothing)
+    """(256, 256, 3) the log albedo of the face that is drawn in their place, times that share."""
 
     @staticmethod
     def none(vertex_count: int) -> "Change":

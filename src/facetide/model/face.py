@@ -1,6 +1,6 @@
 """One person in the morphable model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,8 @@ class FaceTexture:
     """(S, S) how well the camera saw the person there."""
     skin: Floats
     """(S, S) how far what it saw was bare skin."""
+    beard: Floats = field(default_factory=lambda: np.zeros((1, 1), np.float32))
+    """How far facial hair grew on that skin, at any resolution."""
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,13 @@ class Zones:
         return self._region(*_EYES, topology.INNER_LIPS, grow=1.2, feather=2.5)
 
     @cached_property
+    def insides(self) -> Floats:
+        """Those openings without their rims."""
+        return np.maximum(
+            self._region(*_EYES, grow=-0.6, feather=2), self._region(topology.INNER_LIPS, grow=0.6, feather=2)
+        )
+
+    @cached_property
     def eyes(self) -> Floats:
         """The eyes with their lashes."""
         return self._region(*_EYES, grow=2.5, feather=3.5)

@@ -44,6 +44,8 @@ def scaled(change: Change, settings: Settings) -> Change:
         parting=change.parting * max(settings.shape, 0),
         teeth=change.teeth * settings.shape,
         whiskers=change.whiskers * max(settings.texture, 0),
+        shaving=change.shaving * max(settings.texture, 0),
+        shaven=change.shaven * max(settings.texture, 0),
         hairline=change.hairline * settings.shape,
         hair_loss=change.hair_loss * min(max(settings.colour, 0), 1),
     )

@@ -85,12 +85,16 @@ class Subject:
     @cached_property
     def hairstyle(self) -> str:
         """The portrait's hairstyle that is nearest to the hair in the first photo."""
-        from facetide.portrait.complexion import GROUPS
         from facetide.portrait.hairstyle import suited
 
         face, person = self.observations[0], self.likeness
-        coily = person.mixture[GROUPS.index("black")] > _MOSTLY
-        return suited(face.photo.pyramid, face.landmarks, face.mattes, bool(person.male), coily)
+        return suited(face.photo.pyramid, face.landmarks, face.mattes, bool(person.male), self.is_coily())
+
+    def is_coily(self) -> bool:
+        """Whether their hair is likely to be tightly coiled, where the photo does not show it."""
+        from facetide.portrait.complexion import GROUPS
+
+        return bool(self.likeness.mixture[GROUPS.index("black")] > _MOSTLY)
 
     @cached_property
     def marks(self) -> Floats | None:
@@ -168,7 +172,9 @@ class Subject:
     @shared_property
     def _renderers(self) -> list[PhotoRenderer]:
         return [
-            PhotoRenderer(face.model.morphable, face.fit, known.age, known.male, known.seed, protected, crop)
+            PhotoRenderer(
+                face.model.morphable, face.fit, known.age, known.male, known.seed, protected, crop, self.is_coily
+            )
             for face, known, protected, crop in zip_longest(
                 self.observations, self.known, [self.protected], self._crops
             )

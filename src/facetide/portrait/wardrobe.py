@@ -140,7 +140,12 @@ def dressed(canvas: Pixels, grooming: Grooming) -> Pixels:
         _wear(canvas, load_layer(grooming.facial_hair), _BEARD_TINT * grooming.colour, grey)
     if grooming.glasses:
         _wear(canvas, load_layer("glasses"), _RIMS)
-    _wear(canvas, _hair(grooming), grooming.colour, grey)
+    return with_hair(canvas, grooming)
+
+
+def with_hair(canvas: Pixels, grooming: Grooming) -> Pixels:
+    """The canvas, on which the hair of the head and its shadow are painted in place."""
+    _wear(canvas, _hair(grooming), grooming.colour, float(np.clip(grooming.grey, 0, 1)))
     return canvas
 
 

@@ -52,7 +52,7 @@ def _coverage(render: ScanRender) -> Mattes:
     """Mattes in which all that was drawn is skin."""
     side = len(render.covered)
     drawn = resize(render.covered.astype(np.float32), (side // 2,) * 2) ** 4
-    return Mattes(Window(np.full(2, (side - 1) / 2), side, 0, side // 2), drawn, 0 * drawn, drawn, 0 * drawn)
+    return Mattes(Window(np.full(2, (side - 1) / 2), side, 0, side // 2), drawn, 0 * drawn, drawn, 0 * drawn, 0 * drawn)
 
 
 def fit_view(model: MorphableModel, registration: Registration, render: ScanRender) -> PhotoFit:

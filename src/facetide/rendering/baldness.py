@@ -29,6 +29,9 @@ class _Scalp:
     taper: float = 2  # hair beside the skull goes as if it grew higher, by this many times its distance
     fraying: float = 0.8  # how far strands differ in going
     raggedness: float = 2.5  # millimetres by which they differ in length
+    young_hairline: Span = 0.05, 0.15  # outside the face
+    top: Span = 0.45, 0.65  # the share of the skull's height from which it is judged
+    losses: tuple[Span, Span] = (0, 0.6), (0.2, 1)  # shares of that which are bare, and the hair loss at each
     reach: float = 0.025  # by which hair and its shadow pass its matte
 
 
@@ -45,7 +48,7 @@ class Scalp:
     """Of the closeup's box. Hair that is taken off a smaller copy would leave its finest strands."""
 
     @cached_property
-    def _skull(self) -> tuple[Floats, Floats]:
+    def skull(self) -> tuple[Floats, Floats]:
         """Each pixel's nearest point on the skull, as a unit vector of its radii, and the millimetres outside it."""
         closeup, scene = self.head.closeup, self.scene
         places = (
@@ -60,9 +63,17 @@ class Scalp:
         return points.astype(np.float32), ((radius - 1) * SKULL_RADII.mean()).astype(np.float32)
 
     @cached_property
+    def loss(self) -> float:
+        """The hair loss that the photo shows, judged by how much of the top of the head is skin."""
+        head, layout = self.head, self.head.layout
+        top = ramp(layout.outside, *_SCALP.young_hairline) * ramp(self.skull[0][..., 1], *_SCALP.top)
+        bare = float(np.vdot(top, head.skin) / (np.vdot(top, np.maximum(head.person, head.hair)) + 1))
+        return float(np.interp(bare, *_SCALP.losses))
+
+    @cached_property
     def _hairless(self) -> Floats:
         """The pixels as they would be with no hair."""
-        head, (points, outside) = self.head, self._skull
+        head, (points, outside) = self.head, self.skull
         picture, shape = cv2.merge(list(head.closeup.coarse)), self.pixels.shape[:2]
         forehead = ramp(head.blurred(head.uncovered, _SCALP.reach), 0.85, 1) * ramp(
             head.layout.below_brows, *_SCALP.forehead
@@ -82,7 +93,7 @@ class Scalp:
 
     def bare(self, difference: Floats, before: float, after: float) -> None:
         """Add the way from one hair loss to another to the difference that the pixels already take."""
-        head, (points, outside), noise = self.head, self._skull, self.head.strands.noise
+        head, (points, outside), noise = self.head, self.skull, self.head.strands.noise
         places = SKULL_CENTRE + points * SKULL_RADII
         places[..., 1] += _SCALP.taper * outside.clip(0)
         start, end = (bare_share(places, loss) for loss in (before, after))

@@ -11,9 +11,12 @@ import numpy as np
 from facetide.appearance.greying import GREYING
 from facetide.arrays import Floats, Pixels, Span
 from facetide.geometry.fields import ramp
+from facetide.geometry.polygons import polygon
+from facetide.landmarks import topology
+from facetide.segmentation.beard import BEARD_ORIGIN, Beard
+from facetide.segmentation.brows import BROW_ORIGIN
 from facetide.segmentation.closeup import Part
 from facetide.segmentation.colours import levels_of, luma_of_planes
-from facetide.segmentation.facial_hair import BEARD_ORIGIN, BROW_ORIGIN, Beard
 from facetide.segmentation.filters import blur, floored, touching, weighted_mean
 from facetide.segmentation.hair import HeadOfHair
 
@@ -39,10 +42,9 @@ class _Light:
     from_above: float = 0.5  # the light that it gains by facing up
     gloom: Span = 0, 0.25  # the light of those surroundings, over that of grey hair
     least: float = 0.3  # the share that is left in the deepest gloom
-    blank: float = 0.65  # and where the photo shows no locks, which would turn to a pale blot
     shading: float = 1.0  # the share of the photo's own log shading that is kept
     most_shading: float = 0.95
-    level: float = 0.93  # its luma beside a head that is truly grey; the paler it is, the more a wrong matte shows
+    level: float = 0.97  # its luma beside a head that is truly grey; the paler it is, the more a wrong matte shows
 
 
 @dataclass(frozen=True)
@@ -53,15 +55,24 @@ class _Scalp:
     temple_depth: Span = 0.25, 0.05  # outside the face
     ends: Span = -0.3, 0.7  # below the chin
     own: float = 0.8  # the share of the photo's strands that is kept
-    made_up: float = 0.11  # the log lightness of made-up ones
+    made_up: float = 0.13  # the log lightness of made-up ones
     own_lead: float = 8  # years, per unit of each
-    made_up_lead: float = 3.5
+    made_up_lead: float = 5
     fair: Span = 0.45, 0.85  # the hair's luma, over that of grey hair
     golden: float = 0.2  # the share of hue that fair hair keeps, which hides where it was taken for skin
+    red: Span = 1.0, 1.8  # the warmth of red hair, where the cheeks' is 1
+    orange: Span = 0.55, 0.95  # its log of red over blue
+    lit: Span = 0.2, 0.45  # and its luma, over that of grey hair
+    sandy: float = 0.45  # the share of hue that it keeps, since it fades and does not turn grey
+    beside: float = 0.06  # the width over which locks stray onto the skin
+    near: Span = 0.01, 0.12  # of the matte so blurred
+    vivid: Span = 1.0, 1.4  # their warmth, over that of the skin
     rim: float = 0.035  # the width over which the matte is in doubt
     inside: Span = 0.4, 0.95  # of the matte so blurred
     pale_wall: Span = 0.7, 1.15  # its luma, over that of grey hair
     at_rim: float = 0.45  # the share of its lightening that hair takes there
+    blank: float = 0.62  # and where the photo shows no locks, which would turn to a pale blot
+    fraying: float = 1.2  # how far strands differ in those shares
     hairline: float = 0.045  # the width over which skin shows through the hair
     thin: Span = -0.02, 0.9  # of the skin so blurred
 
@@ -82,23 +93,18 @@ class _Wisps:
 class _Whiskers:
     """Grey hair on the face. Contrasts are in log lightness."""
 
-    redness_weight: float = 2  # a beard lacks the skin's red, which a shadow keeps
-    dark: Span = 0.15, 0.75  # its contrast with the cheeks
-    smooth: float = 0.35  # the share of that which counts where no bristles show
+    redness_weight: float = 2  # a beard is less red than the skin, or ginger, and a shadow is neither
+    dark: Span = 0.08, 0.55  # its contrast with the cheeks
+    smooth: float = 0.6  # the share of that which counts where no bristles show
     under_jaw: Span = -0.04, 0.08  # outside the face
     shade: float = 0.4  # the share of the light that is lost there
-    darkness: float = 0.45  # the share of its broad darkness that stays
+    darkness: float = 0.33  # the share of its broad darkness that stays
     detail: float = 0.65  # and of its detail
     bristles: float = 0.16  # their contrast
     level: float = 0.0  # their lightness beside the skin
     lead: float = 4  # years, per unit of them
-    fading: float = 0.2  # the width over which greying fades toward a part of the beard that it cannot reach
-    missed: Span = 0.26, 0.02  # the share of the beard so blurred that is such
-    low: Span = 0.1, 0.3  # below the ears, where such a part may lie
-    hanging: Span = -0.12, -0.04  # and outside the face
-    by_missed: float = 0.3  # the share of the greying that is left there
     skin_hue: float = 0.3  # the share that shows between them
-    brows: float = 0.8  # their share of the greying; brows that vanish change the person
+    brows: float = 0.6  # their share of the greying, since the skin's network fades them too
 
 
 _LIGHT, _SCALP, _WISPS, _WHISKERS = _Light(), _Scalp(), _Wisps(), _Whiskers()
@@ -147,7 +153,7 @@ def _grey_light(head: HeadOfHair) -> Floats:
     shade *= 1 + style.from_above * style.around * head.closeup.size * upward
     shade *= floored(ramp(head.blurred(head.light, style.around) / white, *style.gloom), style.least)
     shade *= np.exp(style.most_shading * np.tanh(style.shading / style.most_shading * head.strands.shading))
-    return style.level * white * head.lighting.falloff * shade * floored(head.strands.seen, style.blank)
+    return style.level * white * head.lighting.falloff * shade
 
 
 def _wisps(head: HeadOfHair, light: Floats, gain: Floats) -> Floats:
@@ -162,10 +168,25 @@ def _wisps(head: HeadOfHair, light: Floats, gain: Floats) -> Floats:
     return fine(zone) * np.maximum(fine(darkest) - head.closeup.light - gain, 0)
 
 
+def _leftovers(head: HeadOfHair) -> Floats:
+    """The change that gives the skin's hue to vivid locks which lie on it, and which the matte misses."""
+    closeup, style = head.closeup, _SCALP
+    near = ramp(head.blurred(head.hair, style.beside), *style.near) * head.skin * head.allowed * head.trust
+    excess = ramp(head.warmth / np.maximum(head.lighting.warmth(head.bare), 1), *style.vivid)
+    skin = head.bare * (head.light / (luma_of_planes(head.bare) + 1))
+    lips = head.blurred(polygon(near.shape, head.points[topology.OUTER_LIPS]), 0.02)
+    near *= ramp(lips, 0.2, 0.02) * ramp(head.layout.below_chin, 0.05, -0.05)
+    return closeup.whole.enlarged((skin - closeup.coarse) * (near * excess))
+
+
 def _bleach(head: HeadOfHair, colourless: Floats, hue: Floats, wisps: Floats) -> Floats:
     """The change that leaves hair with only this hue, and what lies behind it with its own. It reuses `colourless`."""
     closeup, lighting, cover, fine = head.closeup, head.lighting, head.cover, head.closeup.whole.enlarged
-    golden = _SCALP.golden * float(ramp(weighted_mean(head.light, head.core) / lighting.white_hair, *_SCALP.fair))
+    parts = head.warmth, head.tones[1] + head.tones[2], head.light / lighting.white_hair
+    warmth, orange, level = (weighted_mean(part, head.core) for part in parts)
+    red = ramp(warmth, *_SCALP.red) * ramp(orange, *_SCALP.orange) * ramp(level, *_SCALP.lit)
+    golden = _SCALP.golden * float(ramp(level, *_SCALP.fair))
+    golden = max(golden, _SCALP.sandy * float(red))
     # A doubtful lock that keeps its colour shows more than a dark collar that loses it.
     weight = np.minimum(2.5 * cover.share, 1) * fine((1 - golden) * head.trust * head.allowed * np.sqrt(cover.sure))
     wisps = np.minimum(wisps * (_WISPS.bleached / lighting.white_hair), 1)
@@ -177,7 +198,7 @@ def _bleach(head: HeadOfHair, colourless: Floats, hue: Floats, wisps: Floats) ->
         cv2.accumulateProduct(of_hair, light, plane)
         cv2.accumulateProduct(fine(of_behind), rest, plane)
         plane *= weight
-    return bleach
+    return bleach + (1 - weight) * _leftovers(head)
 
 
 def _off_rim(head: HeadOfHair) -> Floats:
@@ -200,7 +221,10 @@ def grey_scalp(head: HeadOfHair) -> Greyed:
     grey = cv2.exp(cv2.addWeighted(strands.detail, _SCALP.own, strands.noise, _SCALP.made_up, 0))
     grey *= fine((light + 0.5 * thin * head.above_lobes * (skin - light)) / _WHITE)
     gain = np.maximum(_WHITE * np.sqrt(np.tanh(grey * grey)) - cover.light, 0)
-    gain *= cover.share * fine(head.trust * head.allowed * cover.sure * _off_rim(head))
+    # Where hair is only partly lightened, some strands turn and others stay. An even veil would look like smoke.
+    share = fine(cover.sure * floored(strands.seen, _SCALP.blank))
+    share += _SCALP.fraying * share * (1 - share) * strands.noise
+    gain *= cover.share * fine(head.trust * head.allowed * _off_rim(head)) * share.clip(0, 1)
     wisps = _wisps(head, light, gain)
     gain += _WISPS.lifted * wisps
     colourless, lighten = lighting.neutral(closeup.light), lighting.neutral(closeup.light + gain)
@@ -231,13 +255,9 @@ def _grey_whiskers(head: HeadOfHair, density: Floats, skin: Floats, origin: int,
 def grey_beard(head: HeadOfHair, beard: Beard) -> Greyed | None:
     """A beard, all grey, if anything shows of it."""
     style, lighting, (light, red, _) = _WHISKERS, head.lighting, beard.bare - head.tones
-    dark = ramp(blur(light + style.redness_weight * red, 0.7), *style.dark)
-    density = beard.sure * beard.zone * floored(beard.bristly, style.smooth * lighting.colourful)
+    dark = ramp(blur(light + style.redness_weight * np.maximum(red, -0.5 * red), 0.7), *style.dark)
+    density = beard.zone * floored(beard.bristly, style.smooth * lighting.colourful)
     density = np.maximum(density, beard.sideburns) * head.uncovered**2 * dark
-    # The matte of skin often ends at the jaw, and a white band would lie on what hangs below it.
-    missed = head.person * dark * (1 - beard.zone * head.uncovered**2) * ramp(head.layout.below_ears, *style.low)
-    missed *= ramp(head.layout.outside, *style.hanging) * floored(beard.bristly, style.smooth)
-    density *= floored(ramp(head.blurred(missed, style.fading), *style.missed), style.by_missed)
     skin = np.maximum(levels_of(beard.bare[0]), 0.9 * lighting.white_hair * lighting.falloff) + 1
     skin *= 1 - style.shade * ramp(head.layout.outside, *style.under_jaw)
     return _grey_whiskers(head, density, skin, BEARD_ORIGIN, GREYING.beard_lead)

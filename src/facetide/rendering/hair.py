@@ -11,7 +11,7 @@ from facetide.cores import shared_property
 from facetide.landmarks.mesh import Landmarks
 from facetide.rendering.dye import Dye
 from facetide.rendering.grey import Greyed, grey_beard, grey_brows, grey_scalp
-from facetide.segmentation.facial_hair import Beard, find_beard
+from facetide.segmentation.beard import Beard
 from facetide.segmentation.hair import HeadOfHair
 from facetide.segmentation.mattes import Mattes
 
@@ -26,8 +26,7 @@ class HairLayers:
     @shared_property
     def beard(self) -> Beard | None:
         """A shadowed chin can pass for a beard, so a woman has none."""
-        head = self.head
-        return find_beard(head.tones, head.points, head.closeup.size, head.lighting.colourful) if self.male else None
+        return Beard(self.head) if self.male else None
 
     @shared_property
     def _grey(self) -> list[Greyed]:

@@ -10,7 +10,7 @@ from facetide.arrays import Floats, Pixels
 from facetide.errors import UsageError
 from facetide.geometry.box import Box
 from facetide.geometry.fields import blur, ramp
-from facetide.geometry.polygons import hard_polygon
+from facetide.geometry.polygons import hard_polygon, polygon
 from facetide.geometry.raster import sample
 from facetide.io.images.photo import Photo, read_photo
 from facetide.io.images.points import Lines
@@ -150,7 +150,9 @@ def skin_cover(shape: Delineation, pixels: Pixels) -> Floats:
     if shape.face.presence <= 0:
         return head_cover(shape, pixels.shape)
     mattes = segment(pixels, shape.face)
-    return Box.whole(pixels).view(mattes.bare, mattes.window)
+    # The matte can take flat, vivid lips for a thing that is held before the face.
+    lips = blur(polygon(pixels.shape[:2], shape.marks[marks.LIPS]), 2 * shape.scale)
+    return np.maximum(Box.whole(pixels).view(mattes.bare, mattes.window), ramp(lips, 0.01, 0.1))
 
 
 def masked(photo: Photo, shape: Delineation, mask: Mask, ground: Colour, transparent: bool) -> Photo:

@@ -1,10 +1,11 @@
 """What a Change does to the colours round one head: its skin, hair and irises."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from facetide.appearance.balding import thins, usual_hair_loss
+from facetide.appearance.balding import regrown, shows, thins, usual_hair_loss
 from facetide.arrays import Floats, Pixels
 from facetide.cores import both, shared_property
 from facetide.fitting.photo import PhotoFit
@@ -15,6 +16,7 @@ from facetide.rendering.baldness import Scalp
 from facetide.rendering.crop import HeadCrop
 from facetide.rendering.hair import hair_difference
 from facetide.rendering.irises import keep_irises
+from facetide.rendering.shaving import shave
 from facetide.rendering.skin import SkinRenderer
 from facetide.rendering.whiskers import with_whiskers
 from facetide.segmentation.closeup import close_in
@@ -39,6 +41,7 @@ class Painter:
     """(V,) the share of its area that its expression takes from the skin."""
     age: float
     protected: Pixels | None
+    is_coily: Callable[[], bool]
 
     def difference(self, pixels: Pixels, change: Change, *, irises: bool) -> Floats:
         """The sRGB levels to add to the fit's pixels, in which other faces may have been changed since.
@@ -50,6 +53,10 @@ class Painter:
             lambda: self.aged_hair(change.hair_years, change.hair_loss),
         )
         difference[self.skin.box.slices()] += skin
+        if change.shaving > 0 and self.fit.mattes.beard.any() and (hair := self.crop.hair) and hair.beard:
+            box = hair.head.closeup.box
+            average = self.skin.lit(change.shaven / change.shaving)[box]
+            shave(difference[box], pixels[box], hair.beard, average, min(change.shaving, 1))
         if change.whiskers.any() and self.lighting:
             box, cover = self.skin.box.slices(), self.skin.cover(change.whiskers.clip(0))
             difference[box] = (
@@ -79,6 +86,19 @@ class Painter:
         losses = loss, loss + thinning * (not self.fit.is_scanned)
         if thins(*losses) and (scalp := self._scalp):
             scalp.bare(difference[scalp.head.closeup.box], *losses)
+        elif self.crop.male > 0.5 and (undone := regrown(*losses)) and (scalp := self._scalp) and shows(scalp.loss):
+            from facetide.rendering.regrowth import regrow  # it loads the portrait's hairstyles
+
+            assert self.crop.hair is not None
+            part, share = difference[scalp.head.closeup.box], min(4 * undone, 1) * shows(scalp.loss)
+            regrow(
+                part,
+                scalp,
+                self.crop.hair.dye.pigment,
+                coily=self.is_coily(),
+                loss=scalp.loss * (1 - undone),
+                share=share,
+            )
         return difference
 
     @shared_property

@@ -66,6 +66,8 @@ class PhotoRenderer:
     """255 where the photo keeps its own colour and detail. It still moves with the face."""
     crop: HeadCrop | None = None
     """The fit's crop, if it has been made already."""
+    is_coily: Callable[[], bool] = bool
+    """Tells whether hair that a bald man gets back is tightly coiled."""
 
     def render(self, photo: Photo, change: Change) -> Photo:
         """The photo with the change. `photo` is the fitted one, in which other faces may have been changed since."""
@@ -158,7 +160,7 @@ class PhotoRenderer:
         crop = self.crop or HeadCrop.of(model, fit.pixels, fit.landmarks, fit.mattes, self.male, self.seed)
         protected = None if self.protected is None else reduced(self.protected, crop.box)
         small = reduced_fit(fit, crop.box, crop.pixels)
-        return Painter(model.template, crop, small, self._vertices, self._squeeze, self.age, protected)
+        return Painter(model.template, crop, small, self._vertices, self._squeeze, self.age, protected, self.is_coily)
 
     @shared_property
     def silhouette(self) -> Silhouette:

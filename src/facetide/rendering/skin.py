@@ -12,7 +12,7 @@ from facetide.arrays import Floats, Pixels, Span
 from facetide.cores import each
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
-from facetide.geometry.fields import bands, blur, per_channel, ramp, resize, weighted_blur
+from facetide.geometry.fields import bands, blur, fill, per_channel, ramp, resize, weighted_blur
 from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE, Change
 from facetide.model.colour import FLARE, LUMA, luma, to_log, with_colourfulness
 from facetide.model.scene import shading_gradient
@@ -28,6 +28,8 @@ _BAND = 2**15
 """Pixels that are drawn at a time, so that all their planes stay in a core's cache."""
 _GRAIN_WIDTH = 0.8
 """Millimetres. Finer than this are pores, stubble and the photo's own noise."""
+_ROUGHEST = 0.03
+"""The most deviation of log brightness that young skin has in those."""
 _DEEPEST = 0.35
 """Log brightness. A stronger edge is the form of the face, or a shadow, and not a crease."""
 _USUAL_WEIGHT = 0.02
@@ -169,7 +171,7 @@ class SkinRenderer:
         noise = np.random.default_rng(0).standard_normal(self.box.shape, np.float32)
         noise = blur(noise, max(0.3 * self.fit.scene.scale, 0.5)) + 0.8 * blur(noise, max(self.fit.scene.scale, 1))
         grain = np.abs(self._relief[0][::3, ::3][self._plain[::3, ::3] > 0.5])
-        return noise * np.float32(2.8 * np.quantile(grain, 0.3) / noise.std() if len(grain) else 0)
+        return noise * np.float32(min(4 * np.quantile(grain, 0.3), _ROUGHEST) / noise.std() if len(grain) else 0)
 
     def _softened(self, atlas: Floats, blurred: float = 0.0) -> Floats:
         """A fine atlas, which already has so many millimetres of blur, no sharper than the photo."""
@@ -197,6 +199,14 @@ class SkinRenderer:
         """A fine atlas as it lies on the bare skin of the box."""
         fine, coarse = from_atlas(self._softened(atlas), self._fine_places), self._laid(resize(atlas, (128, 128)))
         return (coarse + (fine - coarse) * per_channel(self.squarely, fine)) * per_channel(self.bare, fine)
+
+    def lit(self, albedo: Floats) -> Floats:
+        """An atlas of log albedo under the photo's light, on all its pixels. Beyond the head, it is continued."""
+        shading = resize(self.fit.view.shading_atlas(self.template), albedo.shape)
+        logs, known = (np.zeros(self.fit.pixels.shape[:axes], np.float32) for axes in (3, 2))
+        logs[self.box.slices()] = self._laid(albedo + per_channel(shading, albedo))
+        known[self.box.slices()] = ramp(self.squarely, 0.3, 0.9)
+        return fill(logs, known)
 
     @cached_property
     def _paleness(self) -> float:

@@ -33,6 +33,4 @@ def warped_head(fit: PhotoFit, points: Floats, flow: Floats, grid: Box) -> Head:
     window, shape = head_window(face, mattes.window.size), (*mattes.skin.shape, 2)
     places = window.to_photo(pixel_grid(mattes.skin.shape).reshape(-1, 2))
     sources = mattes.window.from_photo(places + sample(flow, grid.from_photo(places).reshape(shape)).reshape(-1, 2))
-    own = cv2.merge([mattes.person, mattes.hair, mattes.skin, mattes.glasses])
-    person, hair, skin, glasses = cv2.split(sample(own, sources.reshape(shape), cv2.BORDER_CONSTANT))
-    return Head(face, Mattes(window, person, hair, skin, glasses, mattes.trust))
+    return Head(face, mattes.mapped(lambda matte: sample(matte, sources.reshape(shape), cv2.BORDER_CONSTANT), window))

@@ -91,9 +91,16 @@ class Closeup:
         return cv2.warpAffine(image, matrix, self.coarse.shape[:0:-1], borderMode=cv2.BORDER_REPLICATE)
 
 
+def _growing(mattes: Mattes) -> Floats:
+    """The hair, any beard and any bald scalp, at half the mattes' resolution."""
+    top, middle = mattes.hair[::2, ::2] + mattes.beard[::2, ::2], len(mattes.hair) // 4
+    top[:middle] += mattes.skin[: 2 * middle : 2, ::2]
+    return top
+
+
 def close_in(pixels: Pixels, mattes: Mattes, landmarks: Landmarks) -> Closeup | None:
     """The closeup of a head, or None if the photo misses it."""
-    rows, columns = np.nonzero(mattes.hair[::2, ::2] > 0.2)
+    rows, columns = np.nonzero(_growing(mattes) > 0.2)
     hair = mattes.window.to_photo(2.0 * np.column_stack([columns, rows]))
     nose, chin = landmarks.points[[topology.NOSE_TIP, topology.CHIN], :2]
     head, margin = np.vstack([hair, landmarks.points[:, :2], chin + _BEARD * (chin - nose)]), _MARGIN * landmarks.size

@@ -14,7 +14,7 @@ Share = TypeVar("Share", Floats, float)
 def blur(image: Floats, sigma: float) -> Floats:
     """A Gaussian blur, in time that does not grow with `sigma`.
 
-    Its kernel is shorter than that of `geometry.fields.blur`. The logistic regressions were fitted with this one.
+    Its kernel is shorter than that of `geometry.fields.blur`.
     """
     if sigma < 4:
         return cv2.GaussianBlur(image, (2 * round(2.5 * sigma) + 1,) * 2, sigma)

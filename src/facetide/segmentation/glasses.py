@@ -11,12 +11,11 @@ from facetide.geometry.fields import ramp
 from facetide.geometry.polygons import polygon
 from facetide.geometry.raster import sample
 from facetide.landmarks import topology
-from facetide.segmentation.filters import blur, weighted_mean
-from facetide.segmentation.logistic import classifiers
+from facetide.segmentation.filters import blur
 
 _ANGLES = np.linspace(-np.pi / 2, 3 * np.pi / 2, 40, endpoint=False)
 """Round a lens, starting from its top and going toward the nose."""
-_LOWER, _BY_NOSE, _HINGE = slice(12, 29), slice(8, 15), 33
+_LOWER, _HINGE = slice(12, 29), 33
 """Places among those angles."""
 _RADII = np.linspace(0.62, 1.6, 24)
 
@@ -32,20 +31,19 @@ class _Glasses:
     drop: float = 0.06  # of a lens's centre below the eye
     stiffness: float = 0.024  # the cost of a rim's squared step between radii
     strongest_edge: float = 0.25  # so that a brow does not outweigh a whole rim
+    worn: Span = 0.35, 0.6  # the chance of glasses
     tinted: Span = 0.6, 0.8  # by how much a lens is darker than the cheeks
     frame: Span = 0.08, 0.25  # the contrast of a thin line
 
 
 _TUNED = _Glasses()
 _NOSE_ROOT, _NOSE_RIDGE, _TEMPLES = 168, 6, [127, 356]
+EYE_BAND = [156, 105, 9, 334, 383, 346, 329, 197, 100, 117]
+"""The outline of the part of a face that glasses cover."""
 
 
 def _grid(across: ArrayLike, down: ArrayLike) -> Floats:
     return np.stack(np.meshgrid(across, down), -1)
-
-
-def _log_median(strengths: Floats | float) -> float:
-    return np.log(np.median(strengths) + 0.005)
 
 
 def _best_path(gain: Floats) -> Indices:
@@ -63,28 +61,25 @@ def _best_path(gain: Floats) -> Indices:
     return np.array(path[::-1])
 
 
-def _rims(gain: Floats, fans: list[Floats]) -> tuple[Floats, Floats]:
-    """The (2, angles, 2) outlines of the lenses and the gain along them. Each borrows evidence from the other."""
+def _rims(gain: Floats, fans: list[Floats]) -> Floats:
+    """The (2, angles, 2) outlines of the lenses. Each borrows evidence from the other."""
     gains = np.array([sample(gain, fan) for fan in fans])
     paths = [(np.arange(len(_ANGLES)), _best_path(own + gains.mean(0))) for own in gains]
-    rims = [fan[path] for fan, path in zip(fans, paths, strict=True)]
-    return np.array(rims), np.array([own[path] for own, path in zip(gains, paths, strict=True)])
+    return np.array([fan[path] for fan, path in zip(fans, paths, strict=True)])
 
 
 @dataclass(frozen=True)
 class GlassesOutline:
     """The likeliest spectacles on a face, whether or not it wears any."""
 
-    cues: Floats
-    """What tells whether it does."""
     dimming: float
     """By how much the lenses are darker than the cheeks."""
     frames: Floats
     lenses: Floats
 
-    def mattes(self) -> tuple[Floats, Floats]:
-        """The frames and the dark lenses, as far as they are really there."""
-        worn = classifiers().glasses(self.cues)
+    def mattes(self, chance: float) -> tuple[Floats, Floats]:
+        """The frames and the dark lenses, given the chance that glasses are worn."""
+        worn = float(ramp(chance, *_TUNED.worn))
         tinted = float(ramp(self.dimming + 0.2 * worn, *_TUNED.tinted))
         return max(worn, tinted) * self.frames, tinted * self.lenses
 
@@ -105,14 +100,11 @@ def trace_glasses(light: Floats, points: Floats, size: float) -> GlassesOutline:
     rays *= _TUNED.lens * unit / (abs(rays) ** _TUNED.squareness).sum(1, keepdims=True) ** (1 / _TUNED.squareness)
     spokes = rays[:, None] * _RADII[:, None]
     gain = np.minimum(blur(edges, 0.8) + 0.25 * dark, _TUNED.strongest_edge) * off_eyes
-    rims, gains = _rims(gain, [centres[0] + spokes, centres[1] + spokes * [-1, 1]])
+    rims = _rims(gain, [centres[0] + spokes, centres[1] + spokes * [-1, 1]])
 
     nose = points[_NOSE_ROOT] + _grid(np.linspace(-0.09, 0.09, 5), np.linspace(-0.3, 0.25, 24)) * unit
     bridge = np.median(abs(sample(down, nose)), 1)
     cheeks = centres[:, None] + _grid([-0.15, 0, 0.15], [0.55, 0.62, 0.7]).reshape(-1, 2) * unit[1]
-    # A rim and a bridge are sharp for this face: wrinkles and noise sharpen the eyes and the cheeks as well.
-    sharp = sample(dark, rims[:, _LOWER]), gains[:, _BY_NOSE], bridge.max()
-    cues = np.array([*map(_log_median, (*sharp, weighted_mean(edges, lids), sample(edges, cheeks)))])
     under_eyes = centres[:, None] + 0.7 * (rims[:, _LOWER] - centres[:, None])
     dimming = np.median(sample(light, cheeks)) - np.median(sample(light, under_eyes), 1).max()
 
@@ -121,4 +113,4 @@ def trace_glasses(light: Floats, points: Floats, size: float) -> GlassesOutline:
     band = cv2.polylines(np.zeros_like(light), [np.rint(line).astype(np.int32) for line in lines], False, 1, 6)
     thin = np.maximum(dark, 0.6 * cv2.morphologyEx(light, cv2.MORPH_TOPHAT, disc))
     frames = blur(band, 1) * ramp(thin, *_TUNED.frame) * off_eyes
-    return GlassesOutline(cues, float(dimming), frames, blur(polygon(light.shape, *rims), 1))
+    return GlassesOutline(float(dimming), frames, blur(polygon(light.shape, *rims), 1))

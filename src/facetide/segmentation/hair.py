@@ -15,10 +15,10 @@ from facetide.geometry.polygons import polygon
 from facetide.geometry.surface import unit
 from facetide.landmarks import marks, topology
 from facetide.landmarks.mesh import Landmarks
+from facetide.segmentation.brows import brow_zone, find_brows
 from facetide.segmentation.closeup import Closeup, Part, close_in
 from facetide.segmentation.colours import luma_of_planes, tones_of
 from facetide.segmentation.coverage import Coverage, unmix
-from facetide.segmentation.facial_hair import brow_zone, find_brows
 from facetide.segmentation.filters import blur, local_mean, weighted_mean
 from facetide.segmentation.head import HeadLayout, lay_out
 from facetide.segmentation.lighting import Lighting, measure_lighting
@@ -41,6 +41,7 @@ class _Regions:
     off_neck: Span = 0.12, 0.2  # outside the face, where that is done
     off_ears: Span = 0.25, 0.35  # and below the ears
     ear_red: Span = 0.8, 1.7  # deviations of the hair's redness by which an ear that shows is redder
+    warm_hair: Span = 0.8, 0.55  # its redness over the cheeks', as its own locks cease to pass for ears
     even_red: float = 0.015  # added to that deviation
     ear_light: Span = -1.2, -0.8  # its log lightness beside the cheeks
     straying: float = 0.08  # the width over which wisps stray
@@ -51,19 +52,7 @@ class _Regions:
     bare_width: float = 0.07  # over which the skin's colour is carried under the hair
 
 
-@dataclass(frozen=True)
-class _Crown:
-    """How a bald crown shows."""
-
-    height: float = 0.75  # above the top landmark, over that one's height above the root of the nose
-    middle: float = 0.3  # the radius within which it is judged
-    reach: Span = 0.55, 0.4
-    forehead: Span = -0.05, -0.15  # below the brows
-    flushed: Span = 0.35, 0.55  # its redness, over the forehead's
-    smooth: Span = 0.042, 0.032  # the contrast of its strands
-
-
-_REGIONS, _CROWN = _Regions(), _Crown()
+_REGIONS = _Regions()
 
 
 @dataclass(frozen=True)
@@ -79,6 +68,7 @@ class HeadOfHair:
     skin: Floats
     person: Floats
     glasses: Floats
+    beard: Floats
     trust: float
     lighting: Lighting
     seed: int
@@ -92,9 +82,9 @@ class HeadOfHair:
             return None
         window = replace(mattes.window, size=mattes.window.size // 3)
         layout = HeadLayout(*(closeup.lay(window, part) for part in vars(lay_out(landmarks, window)).values()))
-        hair, skin, person, glasses = (
+        hair, skin, person, glasses, beard = (
             _to_the_border(closeup.lay(mattes.window, matte))
-            for matte in (mattes.hair, mattes.skin, mattes.person, mattes.glasses)
+            for matte in (mattes.hair, mattes.skin, mattes.person, mattes.glasses, mattes.beard)
         )
         tones, cheeks = tones_of(closeup.coarse), layout.cheeks * skin
         gaps = (
@@ -110,7 +100,7 @@ class HeadOfHair:
         points, lighting = closeup.from_photo(landmarks.points[:, :2]), measure_lighting(closeup, cheeks)
         softness *= closeup.fine_size / landmarks.size
         return HeadOfHair(
-            closeup, layout, points, tones, hair, skin, person, glasses, mattes.trust, lighting, seed, softness
+            closeup, layout, points, tones, hair, skin, person, glasses, beard, mattes.trust, lighting, seed, softness
         )
 
     def blurred(self, image: Floats, width: float) -> Floats:
@@ -121,6 +111,11 @@ class HeadOfHair:
     def light(self) -> Floats:
         """The coarse luma."""
         return luma_of_planes(self.closeup.coarse)
+
+    @cached_property
+    def warmth(self) -> Floats:
+        """The coarse saturation, on a scale from grey hair, 0, to the cheeks, 1."""
+        return self.lighting.warmth(self.closeup.coarse)
 
     @cached_property
     def core(self) -> Floats:
@@ -185,20 +180,6 @@ class HeadOfHair:
         return softened(noise, self.softness)
 
     @cached_property
-    def bald(self) -> Floats:
-        """The crown, if it is bare scalp that the matte takes for thin hair. Judged in parts, it is patchy."""
-        top, root = self.points[[10, 168]]
-        away = (
-            np.linalg.norm(pixel_grid(self.skin.shape) - (top + _CROWN.height * (top - root)), axis=2)
-            / self.closeup.size
-        )
-        crown = self.hair * (away < _CROWN.middle)
-        forehead = weighted_mean(self.tones[1], self.skin * ramp(self.layout.below_brows, *_CROWN.forehead))
-        red, contrast = (weighted_mean(part, crown) for part in (self.tones[1], self.strands.contrast))
-        bald = ramp(red / max(forehead, 0.05), *_CROWN.flushed) * ramp(contrast, *_CROWN.smooth)
-        return (bald * ramp(away, *_CROWN.reach)).astype(np.float32)
-
-    @cached_property
     def cover(self) -> Coverage:
         return unmix(self.closeup, self.hair, self.skin, self.person)
 
@@ -227,4 +208,5 @@ def _showing(points: Floats, tones: Floats, hair: Floats, cheeks: Floats, size: 
     zone = ramp(blur(polygon(hair.shape, *ears), _REGIONS.margin * size), 0.03, 0.3)
     redder = red - weighted_mean(red, hair)
     like_skin = ramp(redder / (weighted_mean(redder**2, hair) ** 0.5 + _REGIONS.even_red), *_REGIONS.ear_red)
+    like_skin *= ramp(weighted_mean(red, hair) / max(weighted_mean(red, cheeks), 0.05), *_REGIONS.warm_hair)
     return zone * like_skin * ramp(light - weighted_mean(light, cheeks), *_REGIONS.ear_light)

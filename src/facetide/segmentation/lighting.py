@@ -19,7 +19,7 @@ class _WhiteBalance:
     ivory: tuple[float, float, float] = 0.55, 0, -0.45  # the way in which light gets warmer, in log colour
     least_warmth: float = 0.22  # the log(red / blue) that the palest skin has under white light
     warmth: float = 0.62  # the share of the rest that grey hair has, after 34 grey heads
-    others: float = 0.25  # and of the skin's other hues
+    pink: float = 0.6  # and of any pink beyond the usual; any yellow is pigment or clipping, and would show as olive
     deep: Span = 0.7, 0.35  # the skin's luma over the highlights', as it comes to count as dark
     pigment: float = 0.45  # the share of dark skin's warmth that is its own
     shadows: float = 0.5  # the share by which that tint is stronger in the shade, where light has passed through hair
@@ -90,7 +90,8 @@ def measure_lighting(closeup: Closeup, cheeks: Floats) -> Lighting:
     untoned = colourful * floored(ramp(scatter / (colours.std(1).mean() + 1), *_TUNED.untoned), _TUNED.least_untoned)
     highlights, hue = float(np.percentile(light[::2, ::2], 98)), np.log(complexion / skin)
     warmth = float(hue[0] - hue[2])
-    hue = _TUNED.others * (hue - warmth * np.array(_SKIN_HUE))
+    pink = float(hue[0] + hue[2] - 2 * hue[1]) - warmth * (_SKIN_HUE[0] + _SKIN_HUE[2])
+    hue = _TUNED.pink * max(pink, 0) * np.array([0, -0.5, 0])
     warmth *= 1 - _TUNED.pigment * float(ramp(skin / (highlights + 1), *_TUNED.deep))
     tint = np.exp(hue + _TUNED.warmth * (warmth - np.clip(warmth, 0, _TUNED.least_warmth)) * np.array(_TUNED.ivory))
     tint = tint / luma_of_planes(tint) - 1

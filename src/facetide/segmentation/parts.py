@@ -1,5 +1,6 @@
 """Sorting the pixels of a head into parts, with a small U-Net. docs/training.md tells how it is trained."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
@@ -33,10 +34,22 @@ def _bundled() -> Network:
     return read_archive(Network, WEIGHTS, *FORMAT)
 
 
-def part_chances(view: HeadView) -> Floats:
-    """(parts, H, W) probabilities, from the head and from its mirror image, whose mistakes differ."""
+@dataclass(frozen=True)
+class Chances:
+    """The network's probabilities at each pixel of a view."""
+
+    parts: Floats
+    """(parts, H, W), summing to 1."""
+    beard: Floats
+    """Of facial hair, which as a part counts as skin."""
+    glasses: Floats
+    """That glasses are worn. It is given all over the band of the eyes."""
+
+
+def part_chances(view: HeadView) -> Chances:
+    """The probabilities from the head and from its mirror image, whose mistakes differ."""
     inputs = view.inputs()
     straight, mirrored = each(_bundled(), (inputs, inputs[:, ::-1]))
-    scores = (straight + mirrored[..., ::-1]) / 2
-    odds = np.exp(scores - scores.max(0))
-    return odds / odds.sum(0)
+    parts, worn = np.split((straight + mirrored[..., ::-1]) / 2, [len(HeadPart)])
+    odds = np.exp(parts - parts.max(0))
+    return Chances(odds / odds.sum(0), *(1 + np.tanh(worn / 2)) / 2)

@@ -25,9 +25,9 @@ class _Scalp:
     fringe_odds: float = 2  # added to the odds of hair on the forehead, where a thin fringe is taken for skin
     possible: Span = 0.05, 0.3  # the chance of hair at which colour may decide for it
     root_and_lock: tuple[float, float] = 0.6, 0.35  # the chance that starts a lock at the head, and that continues it
+    rooted: tuple[Span, Span] = (-0.4, 0), (0.25, 0.06)  # how downward a root lies, and how far from the face it may
     trusted: Span = 0.55, 0.78  # the mean chance of hair over the matte
     under_hat: float = 0.6  # the trust in hair below a hat, whose shadow leaves the matte ragged
-    not_blue: Span = -0.35, -0.22  # yellowness, less the light's, of dark blue cloth and of the coldest black hair
 
 
 _TUNED = _Scalp()
@@ -48,14 +48,6 @@ def _by_colour(chances: Floats, tones: Floats) -> Floats:
     return chances / (1 + misses / _TUNED.tolerance**2) + 1e-9
 
 
-def _trust(chances: Floats, hair: Floats, yellow: Floats) -> float:
-    """From 0 to 1, how sure it is that the matte is hair and not dark cloth."""
-    body = ramp(hair, 0.3, 0.7)
-    warmth = weighted_mean(yellow, body) - 0.4 * weighted_mean(yellow, chances[HeadPart.SKIN])
-    chance = weighted_mean(chances[HeadPart.HAIR], body)
-    return float(ramp(chance, *_TUNED.trusted) * ramp(warmth, *_TUNED.not_blue))
-
-
 def hair_and_skin(chances: Floats, view: HeadView, features: Floats) -> tuple[Floats, Floats, float]:
     """The hair that grows from this head, the skin, and how far to trust that hair, from 0 to 1."""
     hatted, hair, hat = _hatted(chances, view), chances[HeadPart.HAIR], chances[HeadPart.HAT]
@@ -71,6 +63,7 @@ def hair_and_skin(chances: Floats, view: HeadView, features: Floats) -> tuple[Fl
     shared += features * (ramp(hair, 0.5, 1) - shared)  # eyes and brows are as dark as hair
     skin = (rivals.sum(0) - shared) * (rivals[1] / (rivals[1] + rivals[2] + 1e-9))
     root, lock = _TUNED.root_and_lock
-    roots = (blur(shared, 1) > root) & (view.outside < 0.25)
+    roots = (blur(shared, 1) > root) & (view.outside < np.interp(view.downward, *_TUNED.rooted))
     hair = shared * cv2.dilate(touching(shared > lock, roots).astype(np.float32), np.ones((3, 3)))
-    return hair, skin, _trust(chances, hair, tones[2]) * (1 - (1 - _TUNED.under_hat) * hatted)
+    trust = ramp(weighted_mean(chances[HeadPart.HAIR], ramp(hair, 0.3, 0.7)), *_TUNED.trusted)
+    return hair, skin, float(trust) * (1 - (1 - _TUNED.under_hat) * hatted)

@@ -1,6 +1,6 @@
 """The labelled photos that a model learns from, and what is found in each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from facetide.model.scene import Scene
 from facetide.segmentation.mattes import Mattes, segment
 from facetide.training.stages import Stages
 
-REVISIONS = {"landmarks": 3, "estimator": 3, "mattes": 3, "fits": 3}
+REVISIONS = {"landmarks": 3, "estimator": 3, "mattes": 4, "fits": 3}
 """Raise one when its stage would now give another result, so that caches are not reused."""
 _MATTE_SIZE, WEIGHT_SIZE = 144, 64
 _LOG_LEVELS, _LOG_ZERO = 80, 170
@@ -52,16 +52,11 @@ class Example:
         return float(self.landmarks.marks.deviations[of].mean())
 
     def mattes(self) -> Mattes:
-        return _each_matte(self.packed_mattes, lambda matte: matte / np.float32(255))
+        return self.packed_mattes.mapped(lambda matte: matte / np.float32(255), self.packed_mattes.window)
 
     def fit(self, model: MorphableModel) -> PhotoFit:
         """The model's fit to the photo, with the cached landmarks and mattes."""
         return fit_photo(model, self.pixels(), self.landmarks, self.mattes())
-
-
-def _each_matte(mattes: Mattes, function: Callable[[np.ndarray], np.ndarray]) -> Mattes:
-    person, hair, skin, glasses = map(function, (mattes.person, mattes.hair, mattes.skin, mattes.glasses))
-    return replace(mattes, person=person, hair=hair, skin=skin, glasses=glasses)
 
 
 @dataclass(frozen=True)
@@ -93,8 +88,9 @@ def _largest_face(example: Example) -> Landmarks | str:
 def _refined(example: Example) -> tuple[Landmarks, Mattes]:
     photo = Pyramid(example.pixels())
     mattes = segment(photo, example.landmarks)
-    small = _each_matte(mattes, lambda matte: cv2.convertScaleAbs(resize(matte, (_MATTE_SIZE,) * 2), alpha=255))
-    return refine(photo, example.landmarks, mattes), replace(small, window=replace(mattes.window, size=_MATTE_SIZE))
+    window = replace(mattes.window, size=_MATTE_SIZE)
+    small = mattes.mapped(lambda matte: cv2.convertScaleAbs(resize(matte, (_MATTE_SIZE,) * 2), alpha=255), window)
+    return refine(photo, example.landmarks, mattes), small
 
 
 def survey(examples: Sequence[Example], stages: Stages) -> tuple[list[Example], list[str]]:

@@ -39,7 +39,8 @@ class PersonRenderer:
         self._fitter = ClipFitter(
             aging.morphable, replace(fit, face=aging.face), subject.observations[0].landmarks.points
         )
-        self._renderer = ClipRenderer(PhotoRenderer(aging.morphable, fit, aging.age, aging.male, aging.seed), change)
+        photo = PhotoRenderer(aging.morphable, fit, aging.age, aging.male, aging.seed, is_coily=subject.is_coily)
+        self._renderer = ClipRenderer(photo, change)
 
     def edit(self, frame: Frame) -> FrameEdit | None:
         """The edit of a frame, or None to leave it as it is. Call it with each frame in turn."""

@@ -8,18 +8,13 @@ from facetide.training.rebuild.data import Data
 from facetide.training.stages import Stages
 
 
-def _classifiers(data: Data, _: Stages, file: Path) -> None:
-    from facetide.segmentation.logistic import FORMAT
-    from facetide.training.segmentation.classifiers import learn_classifiers
+def _parts(data: Data, stages: Stages, file: Path) -> None:
+    photos = data.everyday_photos()  # a wrong folder is named before PyTorch is asked for
 
-    write_archive(learn_classifiers(data.home("appa-train")), file, *FORMAT)
-
-
-def _parts(data: Data, _: Stages, file: Path) -> None:
     from facetide.segmentation.parts import FORMAT
     from facetide.training.segmentation.learning import learn_parts
 
-    write_archive(learn_parts(map(data.home, ("appa-train", "appa-val", "all-age-faces"))), file, *FORMAT)
+    write_archive(learn_parts(photos, stages), file, *FORMAT)
 
 
 def _refiner(data: Data, _: Stages, file: Path) -> None:
@@ -49,6 +44,13 @@ def _smile(data: Data, _: Stages, file: Path) -> None:
     write_archive(smile_in(data.home("london-smiling").parent), file, *FORMAT)
 
 
+def _adult_skin(data: Data, stages: Stages, file: Path) -> None:
+    from facetide.appearance.adult_skin import FORMAT
+    from facetide.training.skin.learning import learn_skin
+
+    write_archive(learn_skin(data.everyday_photos(), stages), file, *FORMAT)
+
+
 def _descriptor(data: Data, _: Stages, file: Path) -> None:
     from facetide.tracking.descriptor import FORMAT
     from facetide.training.recognition.learning import learn_descriptor
@@ -75,10 +77,10 @@ def _wardrobe(_data: Data, _: Stages, file: Path) -> None:
 
 RECIPES: dict[str, Callable[[Data, Stages, Path], None]] = {
     "segmentation/parts.npz": _parts,
-    "segmentation/classifiers.npz": _classifiers,
     "landmarks/refiner.npz": _refiner,
     "model.npz": _model,
     "appearance/smile.npz": _smile,
+    "appearance/adult_skin.npz": _adult_skin,
     "tracking/descriptor.npz": _descriptor,
     "motion.npz": _motion,
     "portrait/portrait.npz": _portrait,

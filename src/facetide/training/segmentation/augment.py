@@ -17,31 +17,34 @@ _GRID = pixel_grid(CROP) - (np.array(CROP[::-1], np.float32) - 1) / 2
 _CHIN = 0.65 * SIZE
 _HAIR_COLOURS = np.array([[0.7, 0.7, 0.7], [0.75, 0.62, 0.42], [0.45, 0.22, 0.12], [0.07, 0.06, 0.06]], np.float32)
 """Grey, blond, auburn and black."""
-_SEEN, _PERSON, _OUTSIDE, _PARTS = 3, 4, 5, 6
-"""Planes of a head, after red, green and blue."""
+_SEEN, _PERSON, _OUTSIDE, _ROUGHNESS, _PARTS, _BEARD = 3, 4, 5, 6, 7, 7 + len(HeadPart)
+"""Planes of a head, after red, green and blue. The last is that of glasses."""
 Planes = list[Floats]
 
 
 def packed(view: HeadView, chances: Floats) -> np.ndarray:
-    """(H, W, 12) uint8."""
-    planes = np.dstack([view.picture, view.seen, view.person, (view.outside + 0.5) / 2, chances])
+    """(H, W, 15) uint8."""
+    planes = np.dstack([view.picture, view.seen, view.person, (view.outside + 0.5) / 2, view.roughness, chances])
     return np.rint(255 * planes.clip(0, 1)).astype(np.uint8)
 
 
 @dataclass(frozen=True)
 class HeadSet:
-    """The packed training heads, and among them those with a hat or with something held."""
+    """The packed training heads, and among them those with a hat, with something held, or with a beard."""
 
     heads: Sequence[np.ndarray]
     hatted: Sequence[np.ndarray]
     holding: Sequence[np.ndarray]
+    bearded: Sequence[np.ndarray]
 
     @classmethod
     def of(cls, heads: Sequence[np.ndarray]) -> "HeadSet":
-        def showing(part: HeadPart, area: float) -> list[np.ndarray]:
-            return [head for head in heads if (head[..., _PARTS + part] > 200).sum() > area * (SIZE / SIDE) ** 2]
+        def showing(plane: int, area: float) -> list[np.ndarray]:
+            return [head for head in heads if (head[..., plane] > 200).sum() > area * (SIZE / SIDE) ** 2]
 
-        return cls(heads, showing(HeadPart.HAT, 0.1), showing(HeadPart.HELD, 0.05))
+        return cls(
+            heads, showing(_PARTS + HeadPart.HAT, 0.1), showing(_PARTS + HeadPart.HELD, 0.05), showing(_BEARD, 0.04)
+        )
 
 
 def _pick(heads: Sequence[np.ndarray], random: np.random.Generator) -> np.ndarray:
@@ -63,7 +66,7 @@ def _places(random: np.random.Generator) -> Floats:
 def _cut(head: np.ndarray, places: Floats) -> Planes:
     fours = (
         cv2.remap(head[..., n : n + 4], places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        for n in (0, 4, 8)
+        for n in range(0, head.shape[2], 4)
     )
     return [plane * np.float32(1 / 255) for four in fours for plane in cv2.split(four)]
 
@@ -85,7 +88,17 @@ def _change_background(planes: Planes, donor: Planes, random: np.random.Generato
     share, gain = ramp(planes[_PARTS + HeadPart.BACKGROUND], 0.3, 0.7), random.choice([0.1, 0.3, 1, 1]).item()
     for plane, other in zip(planes[:3], donor[:3], strict=True):
         plane += share * (gain * other - plane)
+    planes[_ROUGHNESS] += share * (gain**0.5 * donor[_ROUGHNESS] - planes[_ROUGHNESS])
     planes[_PERSON] = np.maximum(planes[_PERSON], random.random() ** 2 * donor[_PERSON])
+
+
+def _hold_up(planes: Planes, random: np.random.Generator) -> None:
+    """Put a plain thing of any colour near the face, since the photos show few."""
+    middle, sides = np.array(CROP[::-1]) / 2 + random.normal(0, 12, 2), random.uniform(7, 28, 2)
+    share = blur(cv2.ellipse(np.zeros(CROP, np.float32), (middle, sides, random.uniform(0, 180)), 1, cv2.FILLED), 0.5)
+    thing = [np.full(CROP, level, np.float32) for level in random.random(3)] + [planes[_SEEN].copy()]
+    thing += [np.full(CROP, n in (_PERSON, _PARTS + HeadPart.HELD), np.float32) for n in range(_PERSON, len(planes))]
+    _paste(planes, thing, share)
 
 
 def _dye(planes: Planes, share: Floats, colour: Floats) -> None:
@@ -111,9 +124,9 @@ def _photograph(picture: Floats, random: np.random.Generator) -> Floats:
 
 
 def example(pool: HeadSet, random: np.random.Generator) -> tuple[Floats, Floats]:
-    """The network's (H, W, 8) inputs, and its (H, W, parts) target, which is 0 beyond the photo."""
-    places, heads = _places(random), (pool.heads, pool.hatted, pool.holding)[random.choice(3, p=[0.83, 0.12, 0.05])]
-    planes = _cut(_pick(heads, random), places)
+    """The network's inputs, and its (H, W, parts + 2) target, which is 0 beyond the photo."""
+    heads = (pool.heads, pool.hatted, pool.holding, pool.bearded)[random.choice(4, p=[0.76, 0.07, 0.03, 0.14])]
+    planes = _cut(_pick(heads, random), places := _places(random))
     if random.random() < 0.06:
         _put_on_hat(planes, _cut(_pick(pool.hatted, random), places))
     if random.random() < 0.15:
@@ -122,14 +135,18 @@ def example(pool: HeadSet, random: np.random.Generator) -> tuple[Floats, Floats]
     if random.random() < 0.12:
         donor = _cut(_pick(pool.holding, random), places + random.normal([0, 14], 12).astype(np.float32))
         _paste(planes, donor, ramp(donor[_PARTS + HeadPart.HELD], 0.4, 0.7))
+    if random.random() < 0.04:
+        _hold_up(planes, random)
     for part, chance in (HeadPart.HAIR, 0.15), (HeadPart.HAT, 0.5), (HeadPart.CLOTHES, 0.15):
         if random.random() < chance and planes[_PARTS + part].max() > 0.8:
             colour = _HAIR_COLOURS[random.integers(4)] * random.uniform(0.6, 1.2)
             if part != HeadPart.HAIR and random.random() < 0.4:
                 colour = random.random(3) ** 2
             _dye(planes, ramp(planes[_PARTS + part], 0.2, 0.8), colour)
-    if random.random() < 0.15:  # the selfie network is not always right
+    if random.random() < 0.25:  # the selfie network is not always right
         planes[_PERSON] = _cut(_pick(pool.heads, random), places)[_PERSON]
-    seen = planes[_SEEN]
-    view = HeadView(_photograph(cv2.merge(planes[:3]), random), seen, planes[_PERSON], 2 * planes[_OUTSIDE] - 0.5)
+    seen, roughness = planes[_SEEN], planes[_ROUGHNESS] * float(random.lognormal(0, 0.15))
+    view = HeadView(
+        _photograph(cv2.merge(planes[:3]), random), seen, planes[_PERSON], 2 * planes[_OUTSIDE] - 0.5, roughness
+    )
     return view.inputs(), cv2.merge([chance * seen for chance in planes[_PARTS:]])

@@ -1,5 +1,6 @@
 """DINOv2's description of each patch of a head."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import cv2
@@ -8,12 +9,29 @@ import torch
 
 from facetide.arrays import Floats, Mask, Pixels
 from facetide.geometry.fields import resize
+from facetide.geometry.frames import Cuttable
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.view import HeadView, head_window
 
 GRID, _PATCH = 24, 14
 """Patches across the window, and pixels across a patch."""
 _MEAN, _SPREAD = np.array([[124, 116, 104], [58.4, 57.1, 57.4]], np.float32)
+
+
+@dataclass(frozen=True)
+class PatchTokens:
+    """A head, with DINOv2's token for each of its useful patches."""
+
+    view: HeadView
+    points: Floats
+    """The landmarks, in the view's pixels."""
+    patches: Mask
+    tokens: Floats
+
+
+def standardised(picture: Pixels) -> torch.Tensor:
+    """A picture as networks that were trained on ImageNet expect it."""
+    return torch.from_numpy((picture - _MEAN) / _SPREAD).permute(2, 0, 1)[None].bfloat16()
 
 
 @cache
@@ -36,10 +54,10 @@ def useful_patches(view: HeadView) -> Mask:
 
 
 @torch.inference_mode()
-def patch_tokens(pixels: Pixels, landmarks: Landmarks, patches: Mask) -> Floats:
+def patch_tokens(pixels: Cuttable, landmarks: Landmarks, patches: Mask) -> Floats:
     """DINOv2's (patches, 384) tokens, in half precision."""
-    dino, picture = _dino(), (head_window(landmarks, GRID * _PATCH).cut(pixels) - _MEAN) / _SPREAD
-    tokens = dino.embeddings.patch_embeddings(torch.from_numpy(picture).permute(2, 0, 1)[None].bfloat16())
+    dino = _dino()
+    tokens = dino.embeddings.patch_embeddings(standardised(head_window(landmarks, GRID * _PATCH).cut(pixels)))
     tokens = (torch.cat([dino.embeddings.cls_token, tokens], 1) + _positions())[:, np.append(True, patches)]
     for layer in dino.encoder.layer:
         tokens = layer(tokens)

@@ -1,86 +1,71 @@
-"""Labelling the pixels of training photos: a probe on DINOv2's patches, drawn to the picture's edges."""
+"""The teacher, which draws a head's parts from DINOv2's patches and the picture. It learns from SAM's outlines.
 
-from dataclasses import dataclass
+It is far quicker than SAM, and it answers where SAM failed.
+"""
 
-import cv2
+from collections.abc import Sequence
+
 import numpy as np
 import torch
+from torch import nn
 
-from facetide.arrays import Floats, Mask
-from facetide.geometry.fields import blur, resize, weighted_blur
-from facetide.segmentation.filters import touching
+from facetide.arrays import Floats
 from facetide.segmentation.parts import HeadPart
-from facetide.segmentation.view import HeadView
-from facetide.training.segmentation.features import GRID
+from facetide.training.segmentation.features import GRID, PatchTokens
 
-UNKNOWN = 255
-_HAT_ODDS = 3
-"""Hats are rare among the seeds, and costly to miss."""
-_STEPS, _BATCH = 1200, 512
-_REACH, _TOLERANCE = 4.0, 0.07
-"""Pixels over which a part's colour is taken, and how far from it a pixel may lie, in the root of sRGB."""
+_STEPS, _BATCH, _RATE = 2000, 8, 4e-3
+_BOUND = 0.25
+"""The power of the generalised cross-entropy (Zhang and Sabuncu 2018), which lets wrong labels go."""
 
 
-@dataclass(frozen=True)
-class PatchTokens:
-    """A head, with DINOv2's token for each of its useful patches."""
-
-    view: HeadView
-    patches: Mask
-    tokens: Floats
+def _layer(inputs: int, outputs: int, side: int, stride: int = 1, spacing: int = 1) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, side, stride, spacing * ((side - 1) // 2), spacing, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(True))
 
 
-def fit_probe(tokens: Floats, quarters: np.ndarray) -> torch.nn.Module:
-    """A classifier from a patch's token to the part in each of its four quarters. Labels may be `UNKNOWN`."""
-    torch.manual_seed(0)
-    nn, inputs, labels = torch.nn, torch.from_numpy(tokens), torch.from_numpy(quarters).long()
-    probe = nn.Sequential(
-        nn.Dropout(0.1), nn.Linear(384, 128), nn.ReLU(), nn.Linear(128, 4 * len(HeadPart)), nn.Unflatten(1, (-1, 4))
-    )
-    optimiser = torch.optim.AdamW(probe.parameters(), weight_decay=0.3, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=_STEPS)
-    for batch in torch.randint(len(inputs), (_STEPS, _BATCH)):
-        optimiser.zero_grad()
-        losses = nn.functional.cross_entropy(
-            probe(inputs[batch].float()), labels[batch], ignore_index=UNKNOWN, reduction="none"
+class Teacher(nn.Module):
+    """A decoder from patches to pixels."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.names = nn.Sequential(nn.Dropout2d(0.1), _layer(384, 64, 1))
+        self.layout = _layer(inputs, 64, 1)
+        self.context = nn.Sequential(_layer(64, 64, 3), _layer(64, 64, 3, spacing=2))
+        self.enlarged = nn.Sequential(nn.Conv2d(64, 32, 1), nn.Upsample(scale_factor=3, mode="bilinear"))
+        self.edges = nn.Sequential(_layer(inputs, 32, 4, 2), _layer(32, 32, 3))
+        self.parts = nn.Sequential(
+            _layer(32, 32, 3, spacing=2), _layer(32, 32, 3), nn.Conv2d(32, 4 * len(HeadPart), 1), nn.PixelShuffle(2)
         )
-        (1 - torch.exp(-0.3 * losses)).mean().backward()  # a bounded loss lets wrong seeds go
+
+    def forward(self, heads: Sequence[PatchTokens]) -> torch.Tensor:
+        tokens = np.zeros((len(heads), GRID, GRID, 384), np.float16)
+        for grid, head in zip(tokens, heads, strict=True):
+            grid[head.patches] = head.tokens
+        views = np.array([head.view.inputs() for head in heads])
+        patches, pictures = (torch.from_numpy(part).permute(0, 3, 1, 2).bfloat16() for part in (tokens, views))
+        with torch.autocast("cpu"):
+            coarse = self.names(patches) + self.layout(nn.functional.adaptive_avg_pool2d(pictures, GRID))
+            scores = self.parts(self.enlarged(coarse + self.context(coarse)) + self.edges(pictures))
+        return scores.float().contiguous().log_softmax(1)
+
+    @torch.inference_mode()
+    def chances(self, head: PatchTokens) -> Floats:
+        """(H, W, parts) probabilities. Beyond the photo, all is background."""
+        chances = self([head])[0].exp().permute(1, 2, 0).contiguous().numpy()
+        chances[head.view.seen < 0.5] = np.arange(len(HeadPart)) == HeadPart.BACKGROUND
+        return chances
+
+
+def train_teacher(heads: Sequence[PatchTokens], labels: Sequence[np.ndarray]) -> Teacher:
+    """A teacher, from some heads and their (H, W, parts) chances from 0 to 255."""
+    torch.manual_seed(0)
+    teacher = Teacher(heads[0].view.inputs().shape[2])
+    optimiser = torch.optim.AdamW(teacher.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=_STEPS, pct_start=0.1)
+    for batch in np.random.default_rng(0).integers(len(heads), size=(_STEPS, _BATCH)):
+        targets = torch.from_numpy(np.array([labels[n].transpose(2, 0, 1) * heads[n].view.seen for n in batch]))
+        optimiser.zero_grad()
+        (-(_BOUND * teacher([heads[n] for n in batch])).exp() * targets).sum().div(targets.sum()).backward()
         optimiser.step()
         schedule.step()
-    return probe.eval()
-
-
-@torch.inference_mode()
-def probe_chances(probe: torch.nn.Module, head: PatchTokens) -> Floats:
-    """(2 GRID, 2 GRID, parts) probabilities."""
-    chances = np.zeros((GRID, GRID, len(HeadPart), 4), np.float32)
-    chances[:, :, HeadPart.BACKGROUND] = 1
-    chances[head.patches] = (0.7 * probe(torch.from_numpy(head.tokens).float())).softmax(1).numpy()
-    return chances.reshape(GRID, GRID, -1, 2, 2).transpose(0, 3, 1, 4, 2).reshape(2 * GRID, 2 * GRID, -1)
-
-
-def sharpened(chances: Floats, picture: Floats) -> Floats:
-    """(H, W, parts): where parts meet, a pixel goes to the one whose colour nearby is most like its own."""
-    colour = np.sqrt(picture)
-    priors = [blur(resize(chance, picture.shape), 1.2) for chance in cv2.split(chances)]
-    beliefs = []
-    for prior in priors:
-        miss = cv2.transform((colour - weighted_blur(colour, prior**3, _REACH)) ** 2, np.ones((1, 3)))
-        beliefs.append(prior * blur(1 / (1 + miss / _TOLERANCE**2), 0.5) ** 1.5)
-    belief = cv2.merge(beliefs)
-    return belief / belief.sum(2, keepdims=True)
-
-
-def label(probe: torch.nn.Module, head: PatchTokens) -> Floats:
-    """(H, W, parts) probabilities, for the person in the middle alone."""
-    view, chances = head.view, probe_chances(probe, head)
-    chances[..., HeadPart.HAT] *= _HAT_ODDS
-    chances = sharpened(chances / chances.sum(2, keepdims=True), view.picture)
-    beard = chances[..., HeadPart.CLOTHES] * (view.outside < -0.02)
-    chances[..., HeadPart.CLOTHES] -= beard
-    chances[..., HeadPart.SKIN] += beard
-    on_head = chances[..., [HeadPart.HAIR, HeadPart.SKIN, HeadPart.HAT]].sum(2) > 0.25
-    own = cv2.dilate(touching(on_head, view.outside < 0).astype(np.float32), np.ones((5, 5)))
-    chances[..., HeadPart.BACKGROUND] += chances[..., HeadPart.HAIR] * (1 - own)
-    chances[..., HeadPart.HAIR] *= own
-    return chances
+    return teacher.eval()
