@@ -150,9 +150,12 @@ def skin_cover(shape: Delineation, pixels: Pixels) -> Floats:
     if shape.face.presence <= 0:
         return head_cover(shape, pixels.shape)
     mattes = segment(pixels, shape.face)
+    cover, lips = Box.whole(pixels).view(mattes.bare, mattes.window), shape.marks[marks.LIPS]
     # The matte can take flat, vivid lips for a thing that is held before the face.
-    lips = blur(polygon(pixels.shape[:2], shape.marks[marks.LIPS]), 2 * shape.scale)
-    return np.maximum(Box.whole(pixels).view(mattes.bare, mattes.window), ramp(lips, 0.01, 0.1))
+    mouth = Box.around(lips, 8 * shape.scale, Box.whole(pixels))
+    part = cover[mouth.slices()]
+    np.maximum(part, ramp(blur(polygon(part.shape, mouth.from_photo(lips)), 2 * shape.scale), 0.01, 0.1), out=part)
+    return cover
 
 
 def masked(photo: Photo, shape: Delineation, mask: Mask, ground: Colour, transparent: bool) -> Photo:
