@@ -11,7 +11,7 @@ from facetide.landmarks import topology
 from facetide.model.morphable import MorphableModel
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 
-_SPACING = 12.0
+_SPACING = 12.5
 """Millimetres in the atlas, within which vertices merge."""
 
 

@@ -245,11 +245,8 @@ class Dye:
     def _beard(self) -> Floats:
         """The change that darkens a pale beard. Its stray hairs become no lighter than what lies behind them."""
         assert self.beard is not None
-        beard, fine, change = (
-            self.beard,
-            self.head.closeup.fine,
-            self._on_skin(self._density, _WHISKERS.beard, BEARD_ORIGIN),
-        )
+        beard, fine = self.beard, self.head.closeup.fine
+        change = self._on_skin(self._density, _WHISKERS.beard, BEARD_ORIGIN)
         if part := self.head.closeup.around(beard.rim):
             lighter = np.maximum(fine[:, *part.fine] + change[:, *part.fine] - part.enlarged(beard.behind), 0)
             change[:, *part.fine] -= lighter * part.enlarged(beard.rim)
