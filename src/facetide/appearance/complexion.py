@@ -56,8 +56,6 @@ class Complexion:
 
     skin: Floats
     features: Floats
-    known: Floats | float = 1.0
-    """How well each texel shows skin."""
 
     @staticmethod
     def of(logs: Floats, zones: Zones, known: Floats | float = 1.0) -> "Complexion":
@@ -66,7 +64,7 @@ class Complexion:
         around = fill(logs[near], skin * np.broadcast_to(np.float32(known), logs.shape[:2])[near] + np.float32(1e-6))
         contrast = np.zeros_like(logs)
         contrast[near] = (logs[near] - around) * per_channel(features, logs)
-        return Complexion(logs - contrast, contrast, known)
+        return Complexion(logs - contrast, contrast)
 
     @staticmethod
     def of_face(face: Face, zones: Zones) -> "Complexion":

@@ -143,11 +143,16 @@ class Dye:
         return self.head.lighting.colourful * ramp(self.head.blurred(self.head.warmth, 0.01), *_SCALP.pale)
 
     @cached_property
+    def _hairline(self) -> Floats:
+        """The matte of hair, blurred over the width of a hairline."""
+        return self.head.blurred(self.head.hair, _SCALP.hairline)
+
+    @cached_property
     def _wisps(self) -> Floats:
         """The pale hair on the skin, which is too thin to dye: by the hairline, and a man's sideburns."""
         head, width = self.head, _SCALP.hairline
         places = self._lit * head.wisps * ramp(head.blurred(head.hair, 2 * width), 0.02, 0.2)
-        roots = ramp(head.blurred(head.skin, width), 0.02, 0.2) * ramp(head.blurred(head.hair, width), 0.03, 0.2)
+        roots = ramp(head.blurred(head.skin, width), 0.02, 0.2) * ramp(self._hairline, 0.03, 0.2)
         places = np.maximum(places, roots * ramp(head.hair + head.skin, 0.7, 1))
         if self.beard:
             places = np.maximum(places, self.beard.by_ears * head.person * head.allowed * (1 - self.beard.zone))
@@ -157,10 +162,8 @@ class Dye:
         """Where the hair lies. Pale hair is much like a pale wall or skin, so strands fray its matte there."""
         head, style, shape = self.head, _SCALP, self.head.closeup.light.shape
         by_skin = ramp(head.blurred(head.skin, style.hairline), 0.02, 0.25)
-        roots = ramp(head.blurred(head.hair, style.hairline), *style.roots)
-        temples = ramp(head.layout.below_brows, *style.temples) * ramp(
-            head.blurred(head.hair, style.hairline), 0.05, 0.6
-        )
+        roots = ramp(self._hairline, *style.roots)
+        temples = ramp(head.layout.below_brows, *style.temples) * ramp(self._hairline, 0.05, 0.6)
         roots += (1 - roots) * self._cold * temples
         matte = resized(
             roots * by_skin + ramp(head.blurred(head.hair, style.edge), *style.outline) * (1 - by_skin), shape

@@ -70,7 +70,7 @@ def regrow(difference: Floats, scalp: Scalp, pigment: Floats, *, coily: bool, lo
         sample(cv2.GaussianBlur(one, (0, 0), softness), on_canvas).astype(np.float32) for one in canvases
     )
     noise, light = resize(head.strands.noise, shape), resize(head.lighting.falloff, shape)
-    light *= np.exp(style.strands * noise * resize(ramp(abs(places[..., 0]), *style.stretched), shape))
+    light = light * np.exp(style.strands * noise * resize(ramp(abs(places[..., 0]), *style.stretched), shape))
     on_white -= on_black
     on_black *= (_colour(scalp, painted, pigment) / style.grey).astype(np.float32)
     hair = on_black * per_channel(light, painted) + painted * on_white / 255
