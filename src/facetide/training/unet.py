@@ -8,6 +8,7 @@ from torch import nn
 
 from facetide.arrays import Floats
 from facetide.geometry.unet import NARROW, ConvLayer, Network, Widths, u_net
+from facetide.training.precision import PRECISION
 
 Lesson = Callable[[np.random.Generator], tuple[Floats, Floats]]
 """A function that makes up (H, W, C) inputs and their targets."""
@@ -60,7 +61,7 @@ class Student(nn.ModuleList):
 def _batch(example: Lesson, random: np.random.Generator) -> tuple[torch.Tensor, torch.Tensor]:
     examples = [example(random) for _ in range(_BATCH)]
     inputs, targets = (torch.from_numpy(np.array(side)).permute(0, 3, 1, 2) for side in zip(*examples, strict=True))
-    return inputs.bfloat16(), targets.contiguous()
+    return inputs.to(PRECISION), targets.contiguous()
 
 
 def optimisers(network: nn.Module, decay: float, momentum: float = 0.95) -> tuple[torch.optim.Optimizer, ...]:

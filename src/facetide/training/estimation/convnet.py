@@ -14,6 +14,7 @@ from facetide.estimation.descriptors import Portrait
 from facetide.estimation.perceptron import STAGES, Perceptron
 from facetide.training.estimation.perceptron import SEX_WEIGHT, soft_labels
 from facetide.training.estimation.snapshots import degrade
+from facetide.training.precision import PRECISION
 from facetide.training.spoiling import Random, smooth_noise
 from facetide.training.unet import Layer, minimise
 
@@ -79,7 +80,7 @@ def train_convnet(portraits: Sequence[Portrait], ages: Floats, male: Floats, wei
 
     def inputs(batch: Sequence[int]) -> torch.Tensor:
         maps = [cells(_varied(portraits[face], random)) for face in batch]
-        return torch.from_numpy(np.array(maps)).bfloat16().permute(0, 3, 1, 2)
+        return torch.from_numpy(np.array(maps)).to(PRECISION).permute(0, 3, 1, 2)
 
     student(inputs([0, 0]))
     batches = random.choice(len(ages), (_STEPS, _BATCH), p=chances)

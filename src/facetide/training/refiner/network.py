@@ -9,6 +9,7 @@ import torch
 from facetide.arrays import Floats
 from facetide.landmarks import marks, probes
 from facetide.landmarks.probes import BREADTH, CHANNELS, DILATIONS, KINDS, LENGTH, PLACES, STEPS, ProbeNetwork
+from facetide.training.precision import PRECISION
 from facetide.training.refiner.examples import ProbeExample
 from facetide.training.spoiling import Random
 
@@ -55,8 +56,8 @@ def train(examples: Sequence[ProbeExample], steps: int, start: ProbeNetwork | No
     for step in range(steps):
         lessons = [_lesson(examples[index], random) for index in random.integers(len(examples), size=_FACES)]
         strips, targets = (torch.from_numpy(np.concatenate(side)) for side in zip(*lessons, strict=True))
-        network = ProbeNetwork(*(array.bfloat16() for array in weights))  # type: ignore[arg-type]
-        loss = -(network.scores(strips.bfloat16(), kinds, torch).float().log_softmax(1) * targets).sum(1).mean()
+        network = ProbeNetwork(*(array.to(PRECISION) for array in weights))  # type: ignore[arg-type]
+        loss = -(network.scores(strips.to(PRECISION), kinds, torch).float().log_softmax(1) * targets).sum(1).mean()
         optimiser.zero_grad()
         loss.backward()
         optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / 50, 1 - step / steps)

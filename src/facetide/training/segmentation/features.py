@@ -12,6 +12,7 @@ from facetide.geometry.fields import resize
 from facetide.geometry.frames import Cuttable
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.view import HeadView, head_window
+from facetide.training.precision import PRECISION
 
 GRID, _PATCH = 24, 14
 """Patches across the window, and pixels across a patch."""
@@ -31,14 +32,14 @@ class PatchTokens:
 
 def standardised(picture: Pixels) -> torch.Tensor:
     """A picture as networks that were trained on ImageNet expect it."""
-    return torch.from_numpy((picture - _MEAN) / _SPREAD).permute(2, 0, 1)[None].bfloat16()
+    return torch.from_numpy((picture - _MEAN) / _SPREAD).permute(2, 0, 1)[None].to(PRECISION)
 
 
 @cache
 def _dino() -> torch.nn.Module:
     from transformers import AutoModel
 
-    return AutoModel.from_pretrained("facebook/dinov2-small").eval().bfloat16()
+    return AutoModel.from_pretrained("facebook/dinov2-small").eval().to(PRECISION)
 
 
 @cache

@@ -13,6 +13,7 @@ from facetide.geometry.frames import Cuttable
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.parts import HeadPart
 from facetide.segmentation.view import SIZE, HeadView, head_window
+from facetide.training.precision import PRECISION
 from facetide.training.segmentation.features import standardised
 
 _NAME, _SIDE = "facebook/sam2.1-hiera-tiny", 512
@@ -39,7 +40,7 @@ def _sam() -> Any:
     config = Sam2Config.from_pretrained(_NAME)
     config.prompt_encoder_config.image_size = _SIDE
     config.vision_config.backbone_feature_sizes = [[_SIDE // stride] * 2 for stride in (4, 8, 16)]
-    return Sam2Model.from_pretrained(_NAME, config=config).eval().bfloat16()
+    return Sam2Model.from_pretrained(_NAME, config=config).eval().to(PRECISION)
 
 
 def _spread(region: Mask, count: int) -> list[Floats]:

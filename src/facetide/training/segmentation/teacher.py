@@ -11,6 +11,7 @@ from torch import nn
 
 from facetide.arrays import Floats
 from facetide.segmentation.parts import HeadPart
+from facetide.training.precision import HALVED, PRECISION
 from facetide.training.segmentation.features import GRID, PatchTokens
 
 _STEPS, _BATCH, _RATE = 2000, 8, 4e-3
@@ -42,8 +43,8 @@ class Teacher(nn.Module):
         for grid, head in zip(tokens, heads, strict=True):
             grid[head.patches] = head.tokens
         views = np.array([head.view.inputs() for head in heads])
-        patches, pictures = (torch.from_numpy(part).permute(0, 3, 1, 2).bfloat16() for part in (tokens, views))
-        with torch.autocast("cpu"):
+        patches, pictures = (torch.from_numpy(part).permute(0, 3, 1, 2).to(PRECISION) for part in (tokens, views))
+        with torch.autocast("cpu", enabled=HALVED):
             coarse = self.names(patches) + self.layout(nn.functional.adaptive_avg_pool2d(pictures, GRID))
             scores = self.parts(self.enlarged(coarse + self.context(coarse)) + self.edges(pictures))
         return scores.float().contiguous().log_softmax(1)

@@ -1,7 +1,6 @@
 """Training the skin's two networks against a critic, since nobody was photographed alike at both ages."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,12 +16,14 @@ from facetide.geometry.fields import blur
 from facetide.geometry.unet import Network, Widths
 from facetide.model.change import COLOUR_SIZE
 from facetide.model.zones import Zones, zones_of
+from facetide.training.adversarial import train_against
 from facetide.training.corpus import Example
-from facetide.training.skin.critic import Critic, features, surprise
+from facetide.training.critic import Critic, features, surprise
+from facetide.training.precision import PRECISION
 from facetide.training.skin.faces import find_adults
 from facetide.training.skin.pairs import OLDER, YOUNGER, Pairs
 from facetide.training.stages import Stages
-from facetide.training.unet import Student, descend, optimisers
+from facetide.training.unet import Student
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,6 @@ class _Training:
     widths: Widths = 32, 48, 64, 96
     batch: int = 6
     rates: tuple[float, float] = 2e-3, 1.2e-3  # of the network, and of the critic
-    momentum: float = 0.7
-    averaging: float = 0.997  # the decay of the running mean of the weights, which is what is kept
-    decay: float = 0.02
     halfway: float = 0.7  # the weight of the faces halfway there, among what the critic must reject
     costs: tuple[float, ...] = 0.6, 2.5, 8, 8  # of the terms of `_cost`, beside a critic's surprise of about 2
     broad: int = 16  # texels; what is broader is the person's skin tone, or the light
@@ -73,7 +71,7 @@ def _shown(faces: torch.Tensor, weight: torch.Tensor, average: torch.Tensor, see
 def _outputs(student: Student, inputs: torch.Tensor, random: np.random.Generator) -> torch.Tensor:
     """The network's outputs, computed at a random offset, so that its strides cannot tie a mark to one place."""
     shift = random.integers(-8, 8, 2)
-    moved = inputs.bfloat16().roll(shift.tolist(), (2, 3)).contiguous(memory_format=torch.channels_last)
+    moved = inputs.to(PRECISION).roll(shift.tolist(), (2, 3)).contiguous(memory_format=torch.channels_last)
     return student(moved, 3, _TRAINING.widths).float().roll((-shift).tolist(), (2, 3))
 
 
@@ -101,15 +99,13 @@ def _cost(outputs: torch.Tensor, zones: Zones) -> torch.Tensor:
 def train_network(pairs: Pairs) -> Network:
     """The network of one way, from random weights."""
     torch.manual_seed(0)
-    tuned, random, student, steps = _TRAINING, np.random.default_rng(0), Student(), pairs.way.steps
+    tuned, random, student = _TRAINING, np.random.default_rng(0), Student()
     inputs, _, real, _, weight = _batch(pairs, 200, random)
     average = _tensor([blur(real.mean(0).permute(1, 2, 0).numpy(), 2)])
     critic = Critic(_shown(real, weight, average, 0)[0])
     _outputs(student, inputs[: tuned.batch], random)
-    torch.nn.init.constant_(student[-1].norm.weight, 0.05)
-    of_student, kept = optimisers(student, tuned.decay, tuned.momentum), deepcopy(student)
-    of_critic = torch.optim.Adam(critic.parameters(), betas=(0.0, 0.99))
-    for step in range(steps):
+
+    def losses(step: int) -> tuple[torch.Tensor, torch.Tensor]:
         inputs, start, real, halfway, weight = _batch(pairs, tuned.batch, random)
         outputs = _outputs(student, inputs, random)
         changed = start + _change(outputs, weight, pairs.zones)
@@ -118,23 +114,11 @@ def train_network(pairs: Pairs) -> Network:
         )
         of_changed, of_real, of_halfway = (critic(features(picture)) for picture in pictures)
         error = partial(surprise, weight=weights[0])
-        cost = _cost(outputs, pairs.zones)
-        (error(of_changed, real=True) + cost).backward(inputs=list(student.parameters()), retain_graph=True)
         fooled = error(of_changed, real=False) + error(of_real, real=True)
-        (fooled + tuned.halfway * error(of_halfway, real=False)).backward(inputs=list(critic.parameters()))
-        slowing = min(1, 0.05 + 1.2 * (1 - step / steps))
-        descend(of_student, slowing * tuned.rates[0])
-        descend([of_critic], slowing * tuned.rates[1])
-        _follow(kept, student, 1 - min(tuned.averaging, step / (step + 10)))
-        if step % 200 == 199:
-            print(f"Step {step + 1} of {steps}: critic {fooled.item():.2f}, cost {cost.item():.3f}", flush=True)
-    return kept.network()
+        own = error(of_changed, real=True) + _cost(outputs, pairs.zones)
+        return own, fooled + tuned.halfway * error(of_halfway, real=False)
 
-
-def _follow(mean: Student, student: Student, share: float) -> None:
-    for old, new in zip(mean.state_dict().values(), student.state_dict().values(), strict=True):
-        if old.is_floating_point():
-            old.lerp_(new, share)
+    return train_against(student, critic, losses, pairs.way.steps, tuned.rates)
 
 
 def learn_skin(photos: Sequence[Example], stages: Stages) -> SkinNetworks:

@@ -6,6 +6,8 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from facetide.training.precision import HALVED, PRECISION
+
 _RESNET = "timm/resnet18.a1_in1k"
 _HEADS = ((64, 64, 4, 2), (64, 64, 3, 1)), ((128, 96, 1, 1), (96, 96, 4, 2)), ((256, 128, 1, 1), (128, 96, 3, 1))
 """For each of ResNet's first stages, the inputs, outputs, side and stride of each convolution that judges it."""
@@ -28,12 +30,12 @@ def _folded(convolution: str, norm: str) -> tuple[torch.Tensor, torch.Tensor]:
     gain, bias, mean, variance = (_weights()[f"{norm}.{n}"] for n in ("weight", "bias", "running_mean", "running_var"))
     gain = gain / (variance + 1e-5).sqrt()
     kernel = _weights()[f"{convolution}.weight"] * gain[:, None, None, None]
-    return kernel.bfloat16().contiguous(memory_format=torch.channels_last), (bias - gain * mean).bfloat16()
+    return kernel.to(PRECISION).contiguous(memory_format=torch.channels_last), (bias - gain * mean).to(PRECISION)
 
 
 def features(pictures: torch.Tensor) -> list[torch.Tensor]:
     """The maps of ResNet's first three stages, for pictures from 0 to 1."""
-    maps = ((pictures - 0.5) / 0.2).bfloat16().contiguous(memory_format=torch.channels_last)
+    maps = ((pictures - 0.5) / 0.2).to(PRECISION).contiguous(memory_format=torch.channels_last)
     maps, stages = functional.max_pool2d(functional.conv2d(maps, *_folded("conv1", "bn1"), 2, 3).relu_(), 3, 2, 1), []
     for stage in 1, 2, 3:
         for block, stride in (f"layer{stage}.0", min(stage, 2)), (f"layer{stage}.1", 1):
@@ -51,17 +53,17 @@ class _Head(nn.Module):
     def __init__(self, layers: tuple[tuple[int, int, int, int], ...], usual: torch.Tensor) -> None:
         super().__init__()
         spread = usual.float().std((0, 2, 3), keepdim=True) + 0.2 * usual.float().std()
-        self.mean, self.gain = usual.mean((0, 2, 3), keepdim=True), spread.reciprocal().bfloat16()
+        self.mean, self.gain = usual.mean((0, 2, 3), keepdim=True), spread.reciprocal().to(PRECISION)
         self.layers = nn.ModuleList(nn.utils.spectral_norm(nn.Conv2d(*one, (one[2] - 1) // 2)) for one in layers)
         self.anywhere = nn.Conv2d(layers[-1][1], 1, 1)
         self.places = nn.Parameter(0.03 * torch.randn(1, layers[-1][1], _PLACES, _PLACES))
 
     def forward(self, maps: torch.Tensor) -> torch.Tensor:
         maps = (maps - self.mean) * self.gain
-        with torch.autocast("cpu"):
+        with torch.autocast("cpu", enabled=HALVED):
             for layer in self.layers:
                 maps = functional.leaky_relu_(_GAIN * layer(maps), 0.2)
-            places = functional.interpolate(self.places, maps.shape[2:], mode="bilinear").bfloat16()
+            places = functional.interpolate(self.places, maps.shape[2:], mode="bilinear").to(PRECISION)
             return (self.anywhere(maps) + (maps * places).sum(1, keepdim=True)).float()
 
 
