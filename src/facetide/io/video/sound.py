@@ -62,7 +62,7 @@ class _Conversion:
 
     def _graph_for(self, frame: Any) -> Any:
         """The filters for frames of this kind. A broadcast changes kind, as from stereo to 5.1."""
-        import av
+        import av.filter
 
         graph = av.filter.Graph()
         kind = {"format": frame.format, "layout": frame.layout, "sample_rate": frame.sample_rate}
