@@ -252,3 +252,28 @@ def test_new_strands_are_no_sharper_than_a_soft_photo(head, colour, ages):
     )
     own = abs(cv2.Laplacian(photo, -1))[75:130, 195:255].mean()  # round the eyes
     assert told < own < untold
+
+
+def with_strip(head, hair, strip, width):
+    """The head with a strip of a colour before its left ear, which the matte takes for skin. Also its middle."""
+    (_, mattes, face), photo = head, with_hair(head, hair)
+    x, y = face.points[447, :2].round().astype(int)
+    photo[y - 12 : y + 22, x - 14 : x + 16] = head[0][CHEEK].mean((0, 1))
+    photo[y - 22 : y + 12, x - 2 : x - 2 + width] = strip
+    bare = cv2.rectangle(np.zeros(photo.shape[:2], np.float32), (x - 14, y - 12), (x + 16, y + 22), 1, -1)
+    bare = cv2.warpAffine(bare, mattes.window.matrix, mattes.hair.shape, flags=cv2.WARP_INVERSE_MAP)
+    skin, person = (np.maximum(matte, bare) for matte in (mattes.skin, mattes.person))
+    mattes = replace(mattes, hair=mattes.hair * (1 - bare), skin=skin, person=person)
+    return (photo, mattes, face), np.s_[y + 2 : y + 9, x - 1 : x + 2]
+
+
+@pytest.mark.parametrize(("colour", "ages"), [((45, 35, 30), (30, 75)), ((205, 200, 192), (75, 25))])
+def test_a_sideburn_that_the_matte_misses_changes_with_the_hair(head, colour, ages):
+    marked, sideburn = with_strip(head, colour, colour, 5)
+    change = grey_hair(*marked, *ages, seed=0) - marked[0]
+    assert change[sideburn].mean() / change[HAIR].mean() > 0.5
+
+
+def test_a_shadow_over_the_side_of_the_face_is_no_sideburn(head):
+    marked, shadow = with_strip(head, (45, 35, 30), 0.45 * head[0][CHEEK].mean((0, 1)), 40)
+    assert abs(grey_hair(*marked, 30, 75, seed=0) - marked[0])[shadow].mean() < 5

@@ -48,3 +48,8 @@ def test_a_beard_that_hangs_below_the_jaw_turns_to_skin_on_a_child(model, levels
     red, _, blue = young[inner].T
     assert np.quantile(red - blue, 0.05) > 15
     assert abs(young - cv2.blur(young, (3, 3)))[inner].mean() < 4
+
+
+def test_new_hair_on_a_bald_man_does_not_depend_on_the_ages_drawn_before(bald):
+    alone, last = (facetide.age(bald, ages, from_age=70, sex="male")[-1].to_array() for ages in ([25], [20, 30, 25]))
+    assert np.array_equal(alone, last)

@@ -56,6 +56,8 @@ class SkinTuning:
     """The share by which grain goes with them, on the way to a child and to a young adult."""
     nose_kept: float = 0.6
     """The share of that smoothing which the nose is spared, since its edges would go with it."""
+    contours_kept: float = 0.8
+    """Likewise the ears and the edge of the jaw."""
     least_mottled: float = 0.15
     """The unevenness that young skin has, as a share of what old age adds."""
     lashes: float = 0.7
@@ -206,7 +208,9 @@ class SkinAging:
             1 - creases * (1 - _TUNING.nose_kept * zones.nose),
         ]
         lashes = _TUNING.lashes * max(mottled(to) - mottled(self.age), 0) * (zones.eyes - zones.openings).clip(0)
-        bare = zones.plain_skin * (self._beardless(to) if to < self.age else 1)
+        bare = zones.plain_skin * (
+            self._beardless(to) * (1 - _TUNING.contours_kept * zones.contours) if to < self.age else 1
+        )
         grain, lines = ((1 - share) * bare for share in kept)
         return cv2.merge([grain, lines + lashes])
 

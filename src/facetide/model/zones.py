@@ -126,6 +126,13 @@ class Zones:
         return (1 - self.eyes) * (1 - self.brows) * (1 - self.lips) * (1 - self.nostrils)
 
     @cached_property
+    def contours(self) -> Floats:
+        """Where a line on the skin is the form of the head at any age: the ears, and the edge of the jaw."""
+        jaw = self._region(topology.OVAL, grow=7, feather=8) - self._region(topology.OVAL, grow=-7, feather=8)
+        beside = (1 - self._region(topology.OVAL, grow=2, feather=6)) * (1 - self._below(58, 0, 8))
+        return np.maximum(jaw * self._below(234, 0, 10), beside * self._below(127, -25, 8))
+
+    @cached_property
     def bands(self) -> Floats:
         """(4, S, S), summing to 1: forehead, eyes, lower face, neck."""
         lines = [self._below(*line) for line in ((9, 2, 4), (5, -2, 6), (topology.CHIN, 10, 5))]

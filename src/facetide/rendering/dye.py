@@ -13,11 +13,11 @@ from facetide.appearance.greying import GREYING
 from facetide.appearance.puberty import past_puberty
 from facetide.arrays import Floats, Span
 from facetide.geometry.fields import ramp
-from facetide.model.colour import FLARE
+from facetide.rendering.recolouring import HairView
 from facetide.segmentation.beard import BEARD_ORIGIN, Beard
 from facetide.segmentation.brows import BROW_ORIGIN
-from facetide.segmentation.colours import luma_of_planes, roughness_of
-from facetide.segmentation.filters import blur, floored, local_mean, resized, weighted_mean
+from facetide.segmentation.colours import BLACK, log_levels, luma_of_planes, roughness_of
+from facetide.segmentation.filters import blur, floored, local_mean, weighted_mean
 from facetide.segmentation.hair import HeadOfHair
 
 
@@ -33,37 +33,9 @@ class _Pigment:
     kept: float = 0.8  # the share of its luma that such hair keeps
     dark_strand: float = 0.6  # of the usual luma; a darker strand still has pigment
     depth: float = 0.6  # the new luma, over that of such strands and of the brows
-    limits: Span = 0.22, 0.48  # of that luma, over the skin's
+    limits: Span = 0.17, 0.4  # of that luma, over the skin's, within which half of young men lie
     brown: Span = 0.45, 0.75  # the powers of the skin's hue that hair has at those limits
     yellower: tuple[float, float, float] = 0.06, 0.03, -0.08  # than that, in log colour
-
-
-@dataclass(frozen=True)
-class _Scalp:
-    """Dark hair on the head. It has more contrast than white hair."""
-
-    shading: float = 1.8  # the gain on its log shading
-    most_shading: float = 0.85
-    rounding: float = 0.09  # the width over which it turns from the light at its edges
-    turned_away: float = 0.6  # the share of the light that is left there
-    sheen: float = 1.05  # and in its middle
-    contrast: float = 0.36  # log lightness that the photo's own strands come to
-    most_gain: float = 3  # on those
-    made_up: float = 0.3  # log lightness of made-up strands
-    edge: float = 0.015  # the width of the matte's edge, where colour does not show it
-    outline: Span = 0.15, 0.85  # of the matte so blurred
-    hairline: float = 0.032  # likewise beside the skin
-    roots: Span = 0.12, 0.92
-    fraying: Span = 0.6, 1.3  # how far strands move those two edges
-    veiling: float = 1.4  # the power of its cover by which it darkens, in log colour
-    straying: float = 0.04  # the width over which hairs stray from the matte
-    strays: Span = 0.02, 0.2  # of the matte so blurred
-    fading: float = 0.9
-    noise: float = 0.12  # the log lightness by which a wall varies
-    pale: Span = 0.95, 0.25  # the warmth of bare skin, and of a wisp that hides it
-    lit: Span = 0.55, 0.85  # a wisp's luma over the skin's, since the blue of a shadow is as cold
-    temples: Span = -0.25, 0.1  # below the brows, where hair is thin and its matte falls short
-    flushing: float = 0.85  # the share of the wisps, which may be a shine, that turns to skin
 
 
 @dataclass(frozen=True)
@@ -71,6 +43,8 @@ class _Whiskers:
     """Dark hair on the face."""
 
     pale: Span = 0.92, 0.35  # the redness of bare skin, and of hair that hides it, over that of the cheeks
+    lit: Span = 0.55, 0.85  # a brow's luma over the skin's, since the blue of a shadow is as pale
+    edge: float = 0.015  # the width over which a brow is judged
     even: float = 0.04  # the width over which a beard's density is averaged
     least: float = 0.2  # that density, in a beard as warm as the skin
     smooth: float = 0.5  # the share of that density which counts where no bristles show
@@ -83,7 +57,7 @@ class _Whiskers:
     detail: float = 0.28  # the most that this comes to
 
 
-_PIGMENT, _SCALP, _WHISKERS = _Pigment(), _Scalp(), _Whiskers()
+_PIGMENT, _WHISKERS = _Pigment(), _Whiskers()
 
 
 @dataclass(frozen=True)
@@ -103,7 +77,7 @@ class Dye:
             grey = max(grey, usual)
             change += share * grey * past_puberty(to_age) * self._beard
         if amount := share * float(ramp(grey, *_PIGMENT.decided) * ramp(self.head.trust, *_PIGMENT.trusted)):
-            change += (self.head.closeup.fine + FLARE) * np.expm1(amount * self._scalp)
+            change += (self.head.closeup.fine + BLACK) * np.expm1(amount * self._scalp)
 
     @cached_property
     def _skin(self) -> float:
@@ -120,8 +94,7 @@ class Dye:
 
     def _coloured(self, light: Floats, hue: Floats) -> Floats:
         """Planes of this luma and hue, as far as the photo has colour."""
-        toned = self.head.lighting.neutral(light)
-        return toned + self.head.lighting.colourful * (hue / luma_of_planes(hue) * light - toned)
+        return self.head.lighting.toned(hue / luma_of_planes(hue) * light)
 
     def _pigmented(self, light: Floats) -> Floats:
         power = np.interp(self._depth, _PIGMENT.limits, _PIGMENT.brown)
@@ -135,78 +108,14 @@ class Dye:
 
     @cached_property
     def _lit(self) -> Floats:
-        return ramp(self.head.light / (luma_of_planes(self.head.bare) + 1), *_SCALP.lit)
-
-    @cached_property
-    def _cold(self) -> Floats:
-        """Where grey hair hides the skin's colour, as far as the photo can tell."""
-        return self.head.lighting.colourful * ramp(self.head.blurred(self.head.warmth, 0.01), *_SCALP.pale)
-
-    @cached_property
-    def _hairline(self) -> Floats:
-        """The matte of hair, blurred over the width of a hairline."""
-        return self.head.blurred(self.head.hair, _SCALP.hairline)
-
-    @cached_property
-    def _wisps(self) -> Floats:
-        """The pale hair on the skin, which is too thin to dye: by the hairline, and a man's sideburns."""
-        head, width = self.head, _SCALP.hairline
-        places = self._lit * head.wisps * ramp(head.blurred(head.hair, 2 * width), 0.02, 0.2)
-        roots = ramp(head.blurred(head.skin, width), 0.02, 0.2) * ramp(self._hairline, 0.03, 0.2)
-        places = np.maximum(places, roots * ramp(head.hair + head.skin, 0.7, 1))
-        if self.beard:
-            places = np.maximum(places, self.beard.by_ears * head.person * head.allowed * (1 - self.beard.zone))
-        return self._cold * places
-
-    def _cover(self) -> Floats:
-        """Where the hair lies. Pale hair is much like a pale wall or skin, so strands fray its matte there."""
-        head, style, shape = self.head, _SCALP, self.head.closeup.light.shape
-        by_skin = ramp(head.blurred(head.skin, style.hairline), 0.02, 0.25)
-        roots = ramp(self._hairline, *style.roots)
-        temples = ramp(head.layout.below_brows, *style.temples) * ramp(self._hairline, 0.05, 0.6)
-        roots += (1 - roots) * self._cold * temples
-        matte = resized(
-            roots * by_skin + ramp(head.blurred(head.hair, style.edge), *style.outline) * (1 - by_skin), shape
-        )
-        share = matte + (head.cover.share - matte) * resized(head.cover.clear * (1 - by_skin), shape)
-        fraying = resized(np.interp(by_skin, (0, 1), style.fraying).astype(np.float32), shape)
-        share += fraying * share * (1 - share) * head.strands.noise
-        return share.clip(0, 1) * resized(head.allowed, shape)
+        return ramp(self.head.light / (luma_of_planes(self.head.bare) + 1), *_WHISKERS.lit)
 
     @cached_property
     def _scalp(self) -> Floats:
         """The log colour that the hair of the head gains."""
-        head, style = self.head, _SCALP
-        closeup, strands, shape = head.closeup, head.strands, head.closeup.light.shape
-        shading = style.most_shading * np.tanh(style.shading / style.most_shading * strands.shading)
-        rounded = (
-            floored(ramp(head.blurred(head.hair + head.skin, style.rounding), 0.3, 1), style.turned_away) * style.sheen
-        )
-        detail = strands.detail * resized(
-            np.minimum(style.contrast / (strands.contrast + 1e-3), style.most_gain), shape
-        )
-        light = resized(self._depth * self._skin * np.exp(shading) * rounded, shape) * cv2.exp(
-            detail + style.made_up * strands.noise
-        )
-        bare = resized(head.bare + 1, shape)
-        dyed, flushed, own = (
-            np.log(np.maximum(planes, 0) + FLARE)
-            for planes in (
-                self._pigmented(np.minimum(light, closeup.light)),
-                self._coloured(np.minimum(closeup.light, luma_of_planes(bare)), bare),
-                closeup.fine,
-            )
-        )
-        share = self._cover() ** style.veiling
-        # Pale strays beyond the matte would shine against dark hair, so they fade into what lies behind them.
-        strays = ramp(head.blurred(head.hair, style.straying), *style.strays) * ramp(head.skin, 0.3, 0) * self._cold
-        behind = np.log(resized(head.cover.behind, shape).clip(0) + FLARE)
-        faded = np.minimum(luma_of_planes(behind - own) + style.noise, 0) * resized(style.fading * strays, shape)
-        return (
-            (dyed - own) * share
-            + faded * (1 - share)
-            + (flushed - own) * (resized(style.flushing * self._wisps, shape) * (1 - share))
-        )
+        head = self.head
+        dyed = HairView.of(head).mended(head.wisps).recoloured(self.pigment)
+        return log_levels(head.lighting.toned(dyed)) - log_levels(head.closeup.fine)
 
     def _on_skin(self, density: Floats, hidden: float, origin: int) -> Floats:
         """The change that turns pale hairs of this density, which run away from a landmark, into dark ones on skin."""
@@ -241,8 +150,8 @@ class Dye:
     def _brows(self) -> Floats:
         head = self.head
         zone = head.lighting.colourful * head.allowed * head.uncovered * head.brow_zone * ramp(head.brows, 0.8, 0.2)
-        zone *= ramp(head.blurred(roughness_of(head.tones[0]), _SCALP.edge), *_WHISKERS.bushy)
-        return self._on_skin(zone * head.blurred(self._pale, _SCALP.edge) * self._lit, _WHISKERS.brows, BROW_ORIGIN)
+        zone *= ramp(head.blurred(roughness_of(head.tones[0]), _WHISKERS.edge), *_WHISKERS.bushy)
+        return self._on_skin(zone * head.blurred(self._pale, _WHISKERS.edge) * self._lit, _WHISKERS.brows, BROW_ORIGIN)
 
     @cached_property
     def _beard(self) -> Floats:

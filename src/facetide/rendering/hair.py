@@ -78,5 +78,6 @@ def hair_difference(hair: HairLayers | None, from_age: float, to_age: float, sha
     if part.shape[:2] == change.shape[1:]:
         cv2.merge(list(change), part)
     else:
-        cv2.resize(cv2.merge(list(change)), part.shape[1::-1], part, interpolation=cv2.INTER_CUBIC)
+        filter_ = cv2.INTER_CUBIC if len(part) > change.shape[1] else cv2.INTER_AREA
+        cv2.resize(cv2.merge(list(change)), part.shape[1::-1], part, interpolation=filter_)
     return difference

@@ -49,10 +49,13 @@ class Painter:
         With `irises`, those keep their size under the warp that is to follow.
         """
         skin, difference = both(
-            lambda: self.skin.difference(pixels, self._deepened(change)),
-            lambda: self.aged_hair(change.hair_years, change.hair_loss),
+            lambda: self.skin.difference(pixels, self._deepened(change)), lambda: self._recoloured(change.hair_years)
         )
-        difference[self.skin.box.slices()] += skin
+        box = self.skin.box.slices()
+        if change.hair_years < 0:  # or a white sideburn would be darkened twice, and turn orange
+            skin *= (1 + difference[box] / (pixels[box] + np.float32(1))).clip(0, 1)
+        difference[box] += skin
+        self._thin(difference, change.hair_loss)
         if change.shaving > 0 and self.fit.mattes.beard.any() and (hair := self.crop.hair) and hair.beard:
             box = hair.head.closeup.box
             average = self.skin.lit(change.shaven / change.shaving)[box]
@@ -81,25 +84,27 @@ class Painter:
 
     def aged_hair(self, years: float, thinning: float = 0.0) -> Floats:
         """The sRGB levels that so many years and so much hair loss add to the hair."""
-        later, loss = self.age + years, usual_hair_loss(self.age, self.crop.male)
-        difference = hair_difference(self.crop.hair_between(self.age, later), self.age, later, self.fit.pixels.shape)
+        difference = self._recoloured(years)
+        self._thin(difference, thinning)
+        return difference
+
+    def _recoloured(self, years: float) -> Floats:
+        later = self.age + years
+        return hair_difference(self.crop.hair_between(self.age, later), self.age, later, self.fit.pixels.shape)
+
+    def _thin(self, difference: Floats, thinning: float) -> None:
+        """Add so much hair loss to a difference. Less than none gives a bald man his hair back."""
+        loss = usual_hair_loss(self.age, self.crop.male)
         losses = loss, loss + thinning * (not self.fit.is_scanned)
         if thins(*losses) and (scalp := self._scalp):
             scalp.bare(difference[scalp.head.closeup.box], *losses)
         elif self.crop.male > 0.5 and (undone := regrown(*losses)) and (scalp := self._scalp) and shows(scalp.loss):
-            from facetide.rendering.regrowth import regrow  # it loads the portrait's hairstyles
+            from facetide.rendering.regrowth import Regrowth  # it loads the portrait's hairstyles
 
             assert self.crop.hair is not None
             part, share = difference[scalp.head.closeup.box], min(4 * undone, 1) * shows(scalp.loss)
-            regrow(
-                part,
-                scalp,
-                self.crop.hair.dye.pigment,
-                coily=self.is_coily(),
-                loss=scalp.loss * (1 - undone),
-                share=share,
-            )
-        return difference
+            regrowth = Regrowth(scalp, self.template, self.fit.view, self.is_coily)
+            regrowth.add_to(part, self.crop.hair.dye.pigment, scalp.loss * (1 - undone), share)
 
     @shared_property
     def skin(self) -> SkinRenderer:

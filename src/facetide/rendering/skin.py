@@ -36,17 +36,15 @@ _USUAL_WEIGHT = 0.02
 """The variance of log brightness at which a skin's own colour of shadow counts as much as the usual one."""
 _BURNT = 0.42, -0.04, -0.3
 """The share of detail that shows on white skin, and the log brightnesses of that and of skin that shows all."""
-_FURROWS_AND_RIDGES, _IN_FURROW = (1.2, 0.7), (-0.01, -0.05)
+_FURROWS, _RIDGES, _IN_FURROW = 1.25, 0.7, (0.0, -0.05)
 """Factors on their smoothing, and the log brightness at which a place comes to count as a furrow."""
-_FAINT, _SCRATCH, _ERASED = 0.03, (0.035, 0.11), 0.85
-"""The log brightness of a line that may stay, that at which it looks like a scratch, and the share that goes."""
-_OFF_WIRE, _OFF_GLINT = (-0.04, -0.01), (0.4, 0.22)
-"""Unlike the frame of glasses, a furrow is no less red than the skin round it, and a ridge is not much lighter."""
+_WIDEST = 7.0
+"""Millimetres across the widest crease that is smoothed away."""
+_DEEPER, _FLESHY = 0.9, (0.01, 0.06)
+"""The further depth of a crease that is so much redder than the skin round it, which the wire of glasses is not."""
 _PALE, _PALE_HUE, _PALE_TINT = (-0.42, -0.16), 0.65, 1.9
 """The log brightness at which skin comes to count as nearly white, the share of a change of hue that it does not take,
 and the tint that it gains for each unit of shade. Any other hue would show on it as lilac or green."""
-_LIFTED_HUE = 0.5
-"""The share of that colour which is taken out of a shadow that is smoothed away. With all, a fold turns blue."""
 _CLIPPED, _CLIPPED_SHARE = (238, 254), 0.65
 """The levels at which red comes to count as clipped, and the share of its change that it then does not take."""
 
@@ -162,6 +160,16 @@ class SkinRenderer:
         return self._brightness - smooth, _DEEPEST * np.tanh(creases / _DEEPEST)
 
     @cached_property
+    def _lines(self) -> list[Floats]:
+        """The log colour of the creases that smoothing takes, by channel. A median spares the face's edges."""
+        millimetre, pixels = self.fit.scene.scale, self.fit.pixels[self.box.slices()]
+        around = cv2.medianBlur(pixels, 2 * round(_WIDEST * millimetre) + 3).astype(np.float32)
+        lines = to_log(pixels) - to_log(blur(around, _GRAIN_WIDTH * millimetre))
+        planes = [plane - self._relief[0] for plane in cv2.split(lines)]
+        deepest = _DEEPEST + _DEEPER * ramp(blur(planes[0] - planes[1], _GRAIN_WIDTH * millimetre), *_FLESHY)
+        return [deepest * np.tanh(plane / deepest) for plane in planes]
+
+    @cached_property
     def _moles(self) -> Floats:
         return _moles(self._brightness - self._relief[0], self.fit.scene.scale)
 
@@ -231,19 +239,21 @@ class SkinRenderer:
         """The sRGB levels, on the box, that the change's colour, detail and smoothing add to the photo."""
         quality, detail = self.quality, self._detail(change)
         warmth = self.shadow_colour  # a change of brightness takes the colour of this skin's own shadows
-        if change.smoothing[..., 0].any():
-            warmth = 1 + _LIFTED_HUE * (warmth - 1)
         hues = (1 - _PALE_HUE * self._paleness) * (np.eye(3) - LUMA)
         mix = (hues + np.outer(warmth, LUMA)) * quality.contrast**0.5
         colour = [self._laid(plane) for plane in cv2.split(cv2.transform(change.colour, mix))]
         of_grain, of_creases = map(self._laid, cv2.split(change.smoothing))
         grain, creases = self._relief
-        relief = -of_creases * creases * self.squarely  # or the line of the jaw would go with them
+        of_creases *= self.squarely  # or the line of the jaw would go with them
         if of_grain.any():
+            spared = 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
             # Furrows go before ridges, whose sheen keeps skin from looking like wax, and take their fine floors along.
-            relief *= np.where(creases < 0, *_FURROWS_AND_RIDGES)
-            relief += np.minimum(of_grain * (1 + ramp(creases, *_IN_FURROW)), 1) * (self._fresh_grain - grain)
-            relief *= 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
+            furrows = ramp(self._lines[1], *_IN_FURROW)
+            of_creases = np.minimum(of_creases * (_RIDGES + (_FURROWS - _RIDGES) * furrows), 1) * spared
+            lines = [of_creases * plane for plane in self._lines]
+            relief = np.minimum(of_grain * (1 + furrows), 1) * spared * (self._fresh_grain - grain)
+        else:
+            lines, relief = [], -of_creases * creases
         pixels, (red, green, blue) = pixels[self.box.slices()], LUMA.tolist()
         difference = np.empty(pixels.shape, np.float32)
 
@@ -253,30 +263,13 @@ class SkinRenderer:
             logs[0] *= self._red_room[rows]
             rise = np.maximum(cv2.scaleAdd(logs[2], blue, cv2.addWeighted(logs[0], red, logs[1], green, 0)), 0)
             excess, bare = rise - self._room[rows] * np.tanh(rise / self._room[rows]), self.bare[rows]
+            for plane, removed in zip(logs, lines, strict=False):  # a filled crease is no lighter than its banks
+                plane -= removed[rows]
             gains = cv2.merge([cv2.exp((plane - excess) * bare) - 1 for plane in logs])
             np.multiply(pixels[rows] + np.float32(FLARE), gains, out=difference[rows])
 
         each(draw_band, bands(pixels, _BAND))
-        if of_grain.any():
-            self._erase_scratches(pixels, difference, ramp(of_creases, 0.1, 0.55))
         return difference
-
-    def _erase_scratches(self, pixels: Pixels, difference: Floats, share: Floats) -> None:
-        """Fill what smoothing has left of deep lines with the colour round them. A median keeps the face's edges."""
-        millimetre, smoothed = self.fit.scene.scale, cv2.add(pixels, difference, dtype=cv2.CV_8U)
-        around = blur(
-            cv2.medianBlur(smoothed, 2 * round(CREASE_WIDTH * millimetre) + 3).astype(np.float32), 0.6 * millimetre
-        )
-        lines = to_log(luma(smoothed)) - to_log(luma(around))
-        redder = blur(cv2.transform(to_log(smoothed) - to_log(around), np.array([[1.0, -1, 0]])), 0.5 * millimetre)
-        weight = (
-            ramp(np.abs(blur(lines, 0.35 * millimetre)), *_SCRATCH)
-            * ramp(redder + lines.clip(0), *_OFF_WIRE)
-            * ramp(lines, *_OFF_GLINT)
-        )
-        erased = blur(weight, 0.4 * millimetre) * _ERASED * share * self._plain**2 * self.squarely * (1 - self._moles)
-        around *= per_channel(1 + _FAINT * np.tanh(lines / _FAINT), around)
-        difference += (around - smoothed) * per_channel(erased, around)
 
 
 def _moles(smooth: Floats, millimetre: float) -> Floats:

@@ -13,10 +13,9 @@ from facetide.landmarks import topology
 from facetide.segmentation.colours import roughness_of
 from facetide.segmentation.filters import floored, local_mean
 from facetide.segmentation.hair import HeadOfHair
+from facetide.segmentation.sideburns import before_ears
 
 _CHEEKS = [[117, 118, 101, 36, 205, 50, 123], [346, 347, 330, 266, 425, 280, 352]]
-_SIDEBURNS = [[162, 127, 234, 93, 132, 177, 137, 227, 34], [264, 447, 366, 401, 361, 323, 454, 356, 389]]
-"""Both run the same way round as they face the camera."""
 BEARD_ORIGIN = 168
 """The landmark away from which its hairs run."""
 
@@ -34,8 +33,6 @@ class _Beard:
     thick: Span = 0.35, 0.95  # of the matte so blurred
     mouth: float = 0.2  # the widest gap that it leaves in the matte
     bristly: Span = 0.006, 0.019  # its roughness
-    plain: Span = 0.3, 0.6  # the contrast with the cheeks of dark hair by the ear
-    less_red: Span = -0.05, 0.03  # and the red that it lacks
     lip: Span = -0.12, -0.03  # a lip's redness beside the cheeks
 
 
@@ -72,9 +69,8 @@ class Beard:
         strays = ramp(head.blurred(head.beard, _TUNED.reach), *_TUNED.strays)
         whole = float(ramp(head.beard.sum() / head.closeup.size**2, *_TUNED.whole))
         jaw = ramp(head.layout.below_ears, *_TUNED.jaw) * ramp(head.layout.outside, 0.06, 0.01)
-        return np.maximum(strays, whole * np.maximum(self.by_ears, jaw) * (1 - head.hair)) * ramp(
-            head.layout.outside, *_TUNED.at_outline
-        )
+        sides = np.maximum(head.lighting.colourful * before_ears(head.points, jaw.shape, head.closeup.size), jaw)
+        return np.maximum(strays, whole * sides * (1 - head.hair)) * ramp(head.layout.outside, *_TUNED.at_outline)
 
     @cached_property
     def zone(self) -> Floats:
@@ -109,18 +105,3 @@ class Beard:
     def bristly(self) -> Floats:
         """Where single hairs show."""
         return ramp(self.head.blurred(cv2.medianBlur(roughness_of(self.head.tones[0]), 5), 0.04), *_TUNED.bristly)
-
-    @cached_property
-    def by_ears(self) -> Floats:
-        """Where sideburns grow, whether he has a beard or not."""
-        head = self.head
-        places = head.points[_SIDEBURNS].astype(np.float32)
-        facing = [place for place in places if cv2.contourArea(place, oriented=True) < 0]
-        return head.lighting.colourful * ramp(head.blurred(polygon(head.skin.shape, *facing), 0.04), 0.04, 0.3)
-
-    @cached_property
-    def sideburns(self) -> Floats:
-        """How densely dark ones cover each pixel. A shadow on skin is as dark, but redder."""
-        light, red, _ = self.bare - self.head.tones
-        dark = ramp(light, *_TUNED.plain) * ramp(red, *_TUNED.less_red)
-        return ramp(self.by_ears, 0.6, 1) * ramp(self.head.blurred(dark, 0.015), 0.1, 0.6)

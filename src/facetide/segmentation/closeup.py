@@ -17,7 +17,7 @@ from facetide.segmentation.filters import resized
 from facetide.segmentation.mattes import Mattes
 
 _COARSE = 90
-"""The face's size in pixels, at most, where light and colour are measured."""
+"""The face's size in pixels where light and colour are measured, and where the hair's network works."""
 _FINEST = 3
 """How many times as fine the strands are drawn, at most."""
 _BEARD = 0.15
@@ -107,7 +107,7 @@ def close_in(pixels: Pixels, mattes: Mattes, landmarks: Landmarks) -> Closeup | 
     low, high = np.clip([head.min(0) - margin, head.max(0) + margin], 0, pixels.shape[1::-1]).astype(int)
     if (high - low).min() < margin:
         return None
-    size = min(_COARSE, landmarks.size)
+    size: float = _COARSE
     zoom = min(ceil(0.9 * landmarks.size / size), _FINEST)
     if zoom == _FINEST and landmarks.size < zoom * size:  # the photo's own pixels will do, and need no resampling
         size, high = landmarks.size / zoom, high - (high - low) % zoom

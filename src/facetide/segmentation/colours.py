@@ -6,7 +6,7 @@ import numpy as np
 from facetide.arrays import Floats
 from facetide.geometry.fields import LUMA
 
-_BLACK = 20
+BLACK = 20
 """Grey levels added before the logarithm, so that noise in the shadows does not pass for colour."""
 
 
@@ -17,12 +17,12 @@ def luma_of_planes(planes: Floats) -> Floats:
 
 def log_levels(levels: Floats) -> Floats:
     """The logarithm of grey levels, which a shadow shifts without scaling."""
-    return np.log(np.maximum(levels, 0) + _BLACK)
+    return np.log(np.maximum(levels, 0) + BLACK)
 
 
 def levels_of(logs: Floats) -> Floats:
     """The grey levels whose `log_levels` these are."""
-    return np.exp(logs) - _BLACK
+    return np.exp(logs) - BLACK
 
 
 def tones_of(planes: Floats) -> Floats:

@@ -18,11 +18,11 @@ from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.brows import brow_zone, find_brows
 from facetide.segmentation.closeup import Closeup, Part, close_in
 from facetide.segmentation.colours import luma_of_planes, tones_of
-from facetide.segmentation.coverage import Coverage, unmix
 from facetide.segmentation.filters import blur, local_mean, weighted_mean
 from facetide.segmentation.head import HeadLayout, lay_out
 from facetide.segmentation.lighting import Lighting, measure_lighting
 from facetide.segmentation.mattes import Mattes
+from facetide.segmentation.sideburns import before_ears, find_sideburns
 from facetide.segmentation.strands import Strands, combed_noise, softened, trace_strands
 
 
@@ -98,6 +98,9 @@ class HeadOfHair:
             ears = hair * _showing(closeup.from_photo(landmarks.marks.points), tones, hair, cheeks, closeup.size)
             hair, skin = hair - ears, skin + ears
         points, lighting = closeup.from_photo(landmarks.points[:, :2]), measure_lighting(closeup, cheeks)
+        zone = lighting.colourful * person * before_ears(points, hair.shape, closeup.size)
+        sideburns = (1 - hair) * find_sideburns(tones, hair, cheeks, zone, closeup.size)
+        hair, skin = hair + sideburns, skin * (1 - sideburns)
         softness *= closeup.fine_size / landmarks.size
         return HeadOfHair(
             closeup, layout, points, tones, hair, skin, person, glasses, beard, mattes.trust, lighting, seed, softness
@@ -119,8 +122,8 @@ class HeadOfHair:
 
     @cached_property
     def core(self) -> Floats:
-        """Weights under which nothing but hair is measured."""
-        return ramp(self.blurred(self.hair, _REGIONS.edge), *_REGIONS.core) + 0.01 * self.hair
+        """Weights under which nothing but hair is measured, or the skin of a head that has none."""
+        return ramp(self.blurred(self.hair, _REGIONS.edge), *_REGIONS.core) + 0.01 * self.hair + 1e-6 * self.skin
 
     @cached_property
     def allowed(self) -> Floats:
@@ -180,12 +183,8 @@ class HeadOfHair:
         return softened(noise, self.softness)
 
     @cached_property
-    def cover(self) -> Coverage:
-        return unmix(self.closeup, self.hair, self.skin, self.person)
-
-    @cached_property
     def strands(self) -> Strands:
-        return trace_strands(self.closeup, self.cover.light, self.core, self.softness, self.seed)
+        return trace_strands(self.closeup, self.hair, self.core, self.softness, self.seed)
 
 
 def _to_the_border(matte: Floats) -> Floats:
@@ -209,4 +208,4 @@ def _showing(points: Floats, tones: Floats, hair: Floats, cheeks: Floats, size: 
     redder = red - weighted_mean(red, hair)
     like_skin = ramp(redder / (weighted_mean(redder**2, hair) ** 0.5 + _REGIONS.even_red), *_REGIONS.ear_red)
     like_skin *= ramp(weighted_mean(red, hair) / max(weighted_mean(red, cheeks), 0.05), *_REGIONS.warm_hair)
-    return zone * like_skin * ramp(light - weighted_mean(light, cheeks), *_REGIONS.ear_light)
+    return blur(zone * like_skin * ramp(light - weighted_mean(light, cheeks), *_REGIONS.ear_light), 1)

@@ -64,6 +64,13 @@ class Lighting:
             np.add((square * light + slope) * light, constant, out=plane)
         return planes
 
+    def toned(self, planes: Floats) -> Floats:
+        """(3, H, W) colours, as far as this photo can show them."""
+        if self.colourful == 1:
+            return planes
+        neutral = self.neutral(luma_of_planes(planes))
+        return neutral + self.colourful * (planes - neutral)
+
     def warmth(self, picture: Floats) -> Floats:
         """Saturation on a scale from neutral, 0, to the cheeks, 1."""
 

@@ -51,6 +51,13 @@ def _adult_skin(data: Data, stages: Stages, file: Path) -> None:
     write_archive(learn_skin(data.everyday_photos(), stages), file, *FORMAT)
 
 
+def _hair(data: Data, stages: Stages, file: Path) -> None:
+    from facetide.rendering.recolouring import FORMAT
+    from facetide.training.hair.learning import learn_hair
+
+    write_archive(learn_hair(data.everyday_photos(), stages), file, *FORMAT)
+
+
 def _descriptor(data: Data, _: Stages, file: Path) -> None:
     from facetide.tracking.descriptor import FORMAT
     from facetide.training.recognition.learning import learn_descriptor
@@ -81,6 +88,7 @@ RECIPES: dict[str, Callable[[Data, Stages, Path], None]] = {
     "model.npz": _model,
     "appearance/smile.npz": _smile,
     "appearance/adult_skin.npz": _adult_skin,
+    "rendering/hair.npz": _hair,
     "tracking/descriptor.npz": _descriptor,
     "motion.npz": _motion,
     "portrait/portrait.npz": _portrait,

@@ -1,0 +1,1 @@
+"""Training the network that recolours hair. That needs PyTorch, which is optional."""
