@@ -93,7 +93,7 @@ class Scalp:
 
     def bare(self, difference: Floats, before: float, after: float) -> None:
         """Add the way from one hair loss to another to the difference that the pixels already take."""
-        head, (points, outside), noise = self.head, self.skull, self.head.strands.hairs
+        head, (points, outside), noise = self.head, self.skull, self.head.strands.noise
         places = SKULL_CENTRE + points * SKULL_RADII
         places[..., 1] += _SCALP.taper * outside.clip(0)
         start, end = (bare_share(places, loss) for loss in (before, after))

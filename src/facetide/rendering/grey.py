@@ -11,12 +11,13 @@ import numpy as np
 from facetide.appearance.greying import GREYING
 from facetide.arrays import Floats, Pixels, Span
 from facetide.geometry.fields import ramp
-from facetide.rendering.recolouring import Exposure, HairView
+from facetide.geometry.polygons import polygon
+from facetide.landmarks import topology
 from facetide.segmentation.beard import BEARD_ORIGIN, Beard
 from facetide.segmentation.brows import BROW_ORIGIN
 from facetide.segmentation.closeup import Part
 from facetide.segmentation.colours import levels_of, luma_of_planes
-from facetide.segmentation.filters import blur, floored, local_mean, weighted_mean
+from facetide.segmentation.filters import blur, floored, touching, weighted_mean
 from facetide.segmentation.hair import HeadOfHair
 
 _LEADS = np.linspace(-32, 32, 256, dtype=np.float32)
@@ -26,27 +27,66 @@ _WHITE = 242
 
 
 @dataclass(frozen=True)
+class _Light:
+    """The light on grey hair. Dark hair hides the shadows that light hair shows."""
+
+    jaw_height: Span = -0.15, 0.5  # below the ears
+    jaw_depth: Span = 0.4, 0.0  # outside the face
+    behind_jaw: float = 0.5  # the share of the light that is lost there
+    by_skin: float = 0.3  # and against the skin
+    near: float = 0.05  # the width of that shadow
+    rounding: float = 0.08  # the width over which the hair turns away at its edge
+    edge: float = 0.8  # the light there
+    middle: float = 0.24  # and what its middle adds
+    around: float = 0.13  # the width of the head's own roundness, and of its surroundings
+    from_above: float = 0.5  # the light that it gains by facing up
+    gloom: Span = 0, 0.25  # the light of those surroundings, over that of grey hair
+    least: float = 0.3  # the share that is left in the deepest gloom
+    shading: float = 1.0  # the share of the photo's own log shading that is kept
+    most_shading: float = 0.95
+    level: float = 0.97  # its luma beside a head that is truly grey; the paler it is, the more a wrong matte shows
+
+
+@dataclass(frozen=True)
 class _Scalp:
     """Grey hair on the head."""
 
-    shade: float = 0.82  # as `Exposure` measures it, which is that of real grey heads
-    own_width: float = 0.04  # over which the hair's shade is averaged
-    black: Span = 0, 0.12  # that shade, as it comes to show locks
-    in_black: float = 0.5  # the share of its lightening that hair takes where it shows none
-    around_width: float = 0.13  # and likewise for the shade of everything near it
-    gloom: Span = 0.03, 0.3
-    in_gloom: float = 0.3
-    rim: float = 0.012  # the width over which the matte is softened
-    bleached: float = 0.85  # the share of the remaining hue that hair loses
     temple_height: Span = 0.35, 0.05  # from the level of the brows
     temple_depth: Span = 0.25, 0.05  # outside the face
     ends: Span = -0.3, 0.7  # below the chin
-    own_lead: float = 8  # years, per unit of the log lightness of its own strands
-    made_up_lead: float = 4  # and of made-up ones
+    own: float = 0.8  # the share of the photo's strands that is kept
+    made_up: float = 0.13  # the log lightness of made-up ones
+    own_lead: float = 8  # years, per unit of each
+    made_up_lead: float = 5
+    fair: Span = 0.45, 0.85  # the hair's luma, over that of grey hair
+    golden: float = 0.2  # the share of hue that fair hair keeps, which hides where it was taken for skin
     red: Span = 1.0, 1.8  # the warmth of red hair, where the cheeks' is 1
     orange: Span = 0.55, 0.95  # its log of red over blue
     lit: Span = 0.2, 0.45  # and its luma, over that of grey hair
     sandy: float = 0.45  # the share of hue that it keeps, since it fades and does not turn grey
+    beside: float = 0.06  # the width over which locks stray onto the skin
+    near: Span = 0.01, 0.12  # of the matte so blurred
+    vivid: Span = 1.0, 1.4  # their warmth, over that of the skin
+    rim: float = 0.035  # the width over which the matte is in doubt
+    inside: Span = 0.4, 0.95  # of the matte so blurred
+    pale_wall: Span = 0.7, 1.15  # its luma, over that of grey hair
+    at_rim: float = 0.45  # the share of its lightening that hair takes there
+    blank: float = 0.62  # and where the photo shows no locks, which would turn to a pale blot
+    fraying: float = 1.2  # how far strands differ in those shares
+    hairline: float = 0.045  # the width over which skin shows through the hair
+    thin: Span = -0.02, 0.9  # of the skin so blurred
+
+
+@dataclass(frozen=True)
+class _Wisps:
+    """The dark strands that the matte leaves on the skin. Shares are of the skin's luma."""
+
+    showing: float = 0.85  # below which one shows
+    widest: float = 0.1  # what is wider is the shade of a temple
+    sideburns: Span = 0.02, -0.14  # below the ears, above which they are not the beard's
+    darkest: float = 0.95  # that a grey one has
+    lifted: float = 0.85  # the share of what is darker that goes
+    bleached: float = 6  # the share of its hue that it loses, per unit of that darkness over the luma of grey hair
 
 
 @dataclass(frozen=True)
@@ -67,7 +107,7 @@ class _Whiskers:
     brows: float = 0.6  # their share of the greying, since the skin's network fades them too
 
 
-_SCALP, _WHISKERS = _Scalp(), _Whiskers()
+_LIGHT, _SCALP, _WISPS, _WHISKERS = _Light(), _Scalp(), _Wisps(), _Whiskers()
 
 
 @dataclass(frozen=True)
@@ -94,43 +134,104 @@ def _indices(lead: Floats) -> Pixels:
     return cv2.addWeighted(lead, 1 / step, lead, 0, -float(_LEADS[0]) / step, dtype=cv2.CV_8U)
 
 
-def _lead(head: HeadOfHair, view: HairView) -> Floats:
+def _lead(head: HeadOfHair) -> Floats:
     """The years by which each strand is ahead."""
-    layout = head.layout
+    layout, strands = head.layout, head.strands
     temples = ramp(abs(layout.below_brows), *_SCALP.temple_height) * ramp(layout.outside, *_SCALP.temple_depth)
     lead = GREYING.temple_lead * temples + GREYING.ends_lead * ramp(layout.below_chin, *_SCALP.ends)
-    own = cv2.addWeighted(view.detail, _SCALP.own_lead, head.strands.hairs, _SCALP.made_up_lead, 0)
+    own = cv2.addWeighted(strands.detail, _SCALP.own_lead, strands.noise, _SCALP.made_up_lead, 0)
     return head.closeup.whole.enlarged(lead) + own
 
 
-def _redness(head: HeadOfHair) -> float:
-    """From 0 to 1: whether the hair is red."""
-    parts = head.warmth, head.tones[1] + head.tones[2], head.light / head.lighting.white_hair
+def _grey_light(head: HeadOfHair) -> Floats:
+    """The coarse luma that grey hair would have, before its strands are drawn."""
+    style, layout, skin, white = _LIGHT, head.layout, head.skin, head.lighting.white_hair
+    shade = 1 - style.behind_jaw * ramp(layout.below_ears, *style.jaw_height) * ramp(layout.outside, *style.jaw_depth)
+    shade *= 1 - style.by_skin * np.minimum(head.blurred(skin, style.near), 0.5) * (1 - skin)
+    shade *= np.maximum(style.edge + style.middle * head.blurred(head.hair, style.rounding), skin)
+    upward = cv2.Sobel(head.blurred(np.maximum(head.hair, skin), style.around), -1, 0, 1, ksize=1, scale=0.5)
+    shade *= 1 + style.from_above * style.around * head.closeup.size * upward
+    shade *= floored(ramp(head.blurred(head.light, style.around) / white, *style.gloom), style.least)
+    shade *= np.exp(style.most_shading * np.tanh(style.shading / style.most_shading * head.strands.shading))
+    return style.level * white * head.lighting.falloff * shade
+
+
+def _wisps(head: HeadOfHair, light: Floats, gain: Floats) -> Floats:
+    """The luma that dark wisps still lack, once hair has taken this fine `gain` on its way to that coarse `light`."""
+    style, fine, skin = _WISPS, head.closeup.whole.enlarged, luma_of_planes(head.bare)
+    closing = np.ones((round(style.widest * head.closeup.size) | 1,) * 2)
+    around = cv2.morphologyEx(head.light + head.hair * (light - head.light), cv2.MORPH_CLOSE, closing)
+    darkest = style.darkest * np.minimum(skin, blur(around, 1.3))
+    dark, roots = head.light < style.showing * skin, head.hair > 0.5  # a mole does not reach the hair
+    zone = cv2.dilate(touching(dark | roots, roots).astype(np.float32), None) * head.wisps
+    zone *= head.trust * head.allowed * ramp(head.layout.below_ears, *style.sideburns)
+    return fine(zone) * np.maximum(fine(darkest) - head.closeup.light - gain, 0)
+
+
+def _leftovers(head: HeadOfHair) -> Floats:
+    """The change that gives the skin's hue to vivid locks which lie on it, and which the matte misses."""
+    closeup, style = head.closeup, _SCALP
+    near = ramp(head.blurred(head.hair, style.beside), *style.near) * head.skin * head.allowed * head.trust
+    excess = ramp(head.warmth / np.maximum(head.lighting.warmth(head.bare), 1), *style.vivid)
+    skin = head.bare * (head.light / (luma_of_planes(head.bare) + 1))
+    lips = head.blurred(polygon(near.shape, head.points[topology.OUTER_LIPS]), 0.02)
+    near *= ramp(lips, 0.2, 0.02) * ramp(head.layout.below_chin, 0.05, -0.05)
+    return closeup.whole.enlarged((skin - closeup.coarse) * (near * excess))
+
+
+def _bleach(head: HeadOfHair, colourless: Floats, hue: Floats, wisps: Floats) -> Floats:
+    """The change that leaves hair with only this hue, and what lies behind it with its own. It reuses `colourless`."""
+    closeup, lighting, cover, fine = head.closeup, head.lighting, head.cover, head.closeup.whole.enlarged
+    parts = head.warmth, head.tones[1] + head.tones[2], head.light / lighting.white_hair
     warmth, orange, level = (weighted_mean(part, head.core) for part in parts)
-    return float(ramp(warmth, *_SCALP.red) * ramp(orange, *_SCALP.orange) * ramp(level, *_SCALP.lit))
+    red = ramp(warmth, *_SCALP.red) * ramp(orange, *_SCALP.orange) * ramp(level, *_SCALP.lit)
+    golden = _SCALP.golden * float(ramp(level, *_SCALP.fair))
+    golden = max(golden, _SCALP.sandy * float(red))
+    # A doubtful lock that keeps its colour shows more than a dark collar that loses it.
+    weight = np.minimum(2.5 * cover.share, 1) * fine((1 - golden) * head.trust * head.allowed * np.sqrt(cover.sure))
+    wisps = np.minimum(wisps * (_WISPS.bleached / lighting.white_hair), 1)
+    weight, share = np.maximum(weight, wisps), np.maximum(cover.share, wisps)
+    rest, light = 1 - share, share * np.minimum(cover.light + wisps * _WHITE, closeup.light)
+    bleach = np.subtract(colourless, closeup.fine, out=colourless)
+    behind = cover.behind - lighting.neutral(luma_of_planes(cover.behind))
+    for plane, of_hair, of_behind in zip(bleach, hue, behind, strict=True):
+        cv2.accumulateProduct(of_hair, light, plane)
+        cv2.accumulateProduct(fine(of_behind), rest, plane)
+        plane *= weight
+    return bleach + (1 - weight) * _leftovers(head)
 
 
-def _visible(head: HeadOfHair, exposure: Exposure) -> Floats:
-    """The share of its lightening that hair takes. Where a photo is black, it shows no locks, and no outline."""
-    black, white = luma_of_planes(exposure.black), luma_of_planes(exposure.white)
-    light = (head.light - black) / (white - black)
-    own = local_mean(light[None], head.core, _SCALP.own_width * head.closeup.size)[0]
-    around = head.blurred(light, _SCALP.around_width)
-    return floored(ramp(own, *_SCALP.black), _SCALP.in_black) * floored(ramp(around, *_SCALP.gloom), _SCALP.in_gloom)
+def _off_rim(head: HeadOfHair) -> Floats:
+    """The share of its lightening that hair takes: less at its outline, which may be an ear or the wall.
+
+    A pale wall cannot be lightened by mistake, and would show a dark outline.
+    """
+    pale = ramp(luma_of_planes(head.cover.behind) / head.lighting.white_hair, *_SCALP.pale_wall) * (1 - head.skin)
+    hair = np.maximum(head.hair, head.skin * ramp(head.layout.below_brows, 0.1, 0))
+    return floored(np.maximum(ramp(head.blurred(hair, _SCALP.rim), *_SCALP.inside), pale), _SCALP.at_rim)
 
 
 def grey_scalp(head: HeadOfHair) -> Greyed:
-    """The hair of the head, all grey. Fair hair gets no darker."""
-    view, closeup, lighting = HairView.of(head).mended(head.wisps), head.closeup, head.lighting
-    shade = max(_SCALP.shade, float(luma_of_planes(view.exposure.shade)))
-    grey = view.recoloured(view.exposure.colour_of(np.full(3, shade)))
-    own, new = lighting.neutral(closeup.light), lighting.neutral(luma_of_planes(grey))
-    lighten = (new - own) * closeup.whole.enlarged(head.trust * _visible(head, view.exposure))
-    # The network leaves the old colour at the hair's edge, where it would show as a rusty line.
-    kept = closeup.whole.enlarged(1 - _SCALP.bleached * head.blurred(view.mattes[0], _SCALP.rim) * head.allowed)
-    bleach = (grey - new) * kept - (closeup.fine - own)
-    bleach *= head.trust * lighting.colourful * (1 - _SCALP.sandy * _redness(head))
-    return Greyed(closeup.whole, _indices(_lead(head, view)), lighten, bleach)
+    """The hair of the head, all grey."""
+    closeup, lighting, cover, strands = head.closeup, head.lighting, head.cover, head.strands
+    fine, light, skin = closeup.whole.enlarged, _grey_light(head), luma_of_planes(head.bare) + 1
+    # Skin shows through the hair at its edge, so there the hair takes on the skin's hue and half of its light.
+    thin = ramp(head.blurred(head.skin, _SCALP.hairline), *_SCALP.thin)
+    hue = fine(thin * (head.bare - lighting.neutral(skin)) / skin)
+    grey = cv2.exp(cv2.addWeighted(strands.detail, _SCALP.own, strands.noise, _SCALP.made_up, 0))
+    grey *= fine((light + 0.5 * thin * head.above_lobes * (skin - light)) / _WHITE)
+    gain = np.maximum(_WHITE * np.sqrt(np.tanh(grey * grey)) - cover.light, 0)
+    # Where hair is only partly lightened, some strands turn and others stay. An even veil would look like smoke.
+    share = fine(cover.sure * floored(strands.seen, _SCALP.blank))
+    share += _SCALP.fraying * share * (1 - share) * strands.noise
+    gain *= cover.share * fine(head.trust * head.allowed * _off_rim(head)) * share.clip(0, 1)
+    wisps = _wisps(head, light, gain)
+    gain += _WISPS.lifted * wisps
+    colourless, lighten = lighting.neutral(closeup.light), lighting.neutral(closeup.light + gain)
+    lighten -= colourless
+    for plane, of_hair in zip(lighten, hue, strict=True):
+        cv2.accumulateProduct(of_hair, gain, plane)
+    return Greyed(closeup.whole, _indices(_lead(head)), lighten, _bleach(head, colourless, hue, wisps))
 
 
 def _grey_whiskers(head: HeadOfHair, density: Floats, skin: Floats, origin: int, lead: float) -> Greyed | None:

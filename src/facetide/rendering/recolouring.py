@@ -128,7 +128,7 @@ class HairView:
         reach = ramp(head.blurred(hair, _STRAYING), *_REACH) * head.allowed
         return HairView(
             closeup.fine,
-            np.array([strands.hairs, strands.grain]),
+            np.array([strands.hairs, head.grain]),
             np.array([hair, head.core, head.skin, head.person]),
             np.array([reach, layout.outside, layout.below_ears, head.beard, strands.locks]),
             np.vstack(

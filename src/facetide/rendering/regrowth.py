@@ -81,8 +81,8 @@ class Regrowth:
 
     @cached_property
     def _noise(self) -> Floats:
-        strands = self.scalp.head.strands
-        return self._enlarged(0.6 * strands.hairs + 0.7 * strands.grain)
+        head = self.scalp.head
+        return self._enlarged(0.6 * head.strands.hairs + 0.7 * head.grain)
 
     @cached_property
     def _on_head(self) -> Floats:

@@ -18,6 +18,7 @@ from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.brows import brow_zone, find_brows
 from facetide.segmentation.closeup import Closeup, Part, close_in
 from facetide.segmentation.colours import luma_of_planes, tones_of
+from facetide.segmentation.coverage import Coverage, unmix
 from facetide.segmentation.filters import blur, local_mean, weighted_mean
 from facetide.segmentation.head import HeadLayout, lay_out
 from facetide.segmentation.lighting import Lighting, measure_lighting
@@ -183,8 +184,18 @@ class HeadOfHair:
         return softened(noise, self.softness)
 
     @cached_property
+    def grain(self) -> Floats:
+        """Made-up hair that is cropped or coiled, likewise."""
+        noise = np.random.default_rng(self.seed).standard_normal(self.closeup.light.shape, np.float32)
+        return softened(2 * noise, self.softness)
+
+    @cached_property
+    def cover(self) -> Coverage:
+        return unmix(self.closeup, self.hair, self.skin, self.person)
+
+    @cached_property
     def strands(self) -> Strands:
-        return trace_strands(self.closeup, self.hair, self.core, self.softness, self.seed)
+        return trace_strands(self.closeup, self.cover.light, self.core, self.softness, self.seed)
 
 
 def _to_the_border(matte: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The way that the strands of a head of hair run, and made-up ones that follow it."""
+"""The strands of a head of hair: the way they run, those that the photo shows, and made-up ones beside them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from facetide.arrays import Floats, Span
 from facetide.geometry.fields import ramp, resize, warped
 from facetide.segmentation.closeup import Closeup
 from facetide.segmentation.colours import log_levels, luma_of_planes
-from facetide.segmentation.filters import blur, floored, local_mean
+from facetide.segmentation.filters import blur, floored, local_mean, resized, weighted_mean
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,22 @@ class _Directions:
 
 @dataclass(frozen=True)
 class _Texture:
-    """Tuned values of made-up strands. Lengths are face sizes."""
+    """Tuned values of the strands. Widths are face sizes, and contrasts are in log lightness."""
 
-    fine_steps: tuple[float, ...] = 0.005, -0.011, 0.023, -0.046  # along a strand
+    black: float = 10  # grey levels; detail in darker hair is mostly noise
+    shading: float = 0.022  # the width beyond which a contrast is shading
+    local: float = 0.03  # the width over which that of strands is averaged
+    fine_steps: tuple[float, ...] = 0.005, -0.011, 0.023, -0.046  # along a made-up strand
     coarse_steps: tuple[float, ...] = 0.014, -0.028, 0.05, -0.08  # and along a lock
-    clumps: float = 1.6  # the weight of broader locks
+    locks: tuple[float, float] = (
+        0.42,
+        0.2,
+    )  # their weight beside the strands, in blank hair and where the photo has some
+    clumps: float = 1.6  # the weight of broader ones among those
+    grain_kept: float = 0.25  # the share of the photo's detail where it shows no locks
+    glint: float = 0.24  # the most local contrast, or glints would turn to wire
+    blank: Span = 0.25, 0.05  # contrast at which made-up strands are weakest, and strongest
+    least_noise: float = 0.55  # their share at the weakest
     thickness: float = 0.1  # a width
     long: Span = 0.3, 0.65  # of the hair so blurred, as it is thick enough not to be cropped
     least_blur: float = 0.6  # pixels, that the sharpest photo has
@@ -47,13 +58,22 @@ class _Texture:
 
 @dataclass(frozen=True)
 class Strands:
-    """Made-up textures of hair, as noise of about unit variance at most."""
+    """The texture of hair, in fine pixels."""
 
+    shading: Floats
+    """Coarse log lightness, beside the usual."""
+    detail: Floats
+    """The log lightness of the photo's own strands."""
+    contrast: Floats
+    """Coarse: the deviation of that detail."""
+    seen: Floats
+    """Coarse: how well the photo shows locks."""
+    noise: Floats
+    """Made-up strands and locks, as far as the photo lacks its own. It and the rest have unit variance at most."""
     hairs: Floats
-    grain: Floats
-    """Of hair that is cropped or coiled. These two are in fine pixels."""
+    """Those strands alone."""
     locks: Floats
-    """Coarse."""
+    """Coarse: those locks alone."""
 
 
 _TUNED, _TEXTURE = _Directions(), _Texture()
@@ -107,14 +127,32 @@ def softened(noise: Floats, softness: float) -> Floats:
     return blur(noise, float(np.hypot(softness, _TEXTURE.least_blur)))
 
 
-def trace_strands(closeup: Closeup, hair: Floats, core: Floats, softness: float, seed: int) -> Strands:
-    """Strands for a coarse matte of `hair`. They follow those that the photo shows in its `core`."""
-    style, size, shape, random = _TEXTURE, closeup.size, closeup.light.shape, np.random.default_rng(seed)
-    coarse, tone = luma_of_planes(closeup.coarse), log_levels(closeup.light)
-    trust = lock_visibility(coarse, core, size) * ramp(blur(coarse, _TUNED.inside * size), *_TUNED.lit)
-    along = strand_directions(tone - blur(tone, 0.4 * closeup.zoom + 0.6), hair, trust, size)
+def trace_strands(closeup: Closeup, light: Floats, hair: Floats, softness: float, seed: int) -> Strands:
+    """The strands of hair whose own fine luma is `light`, and whose coarse matte is `hair`."""
+    style, size, shape, random = _TEXTURE, closeup.size, light.shape, np.random.default_rng(seed)
+    coarse = luma_of_planes(closeup.coarse)
+    tone = cv2.log((light + style.black) * (1 / (weighted_mean(coarse, hair) + style.black)))
+    shading = blur(resized(tone, hair.shape), style.shading * size)
+    detail, trust = tone - resized(shading, shape), lock_visibility(coarse, hair, size)
+    lit = ramp(blur(coarse, style.local * size), *_TUNED.lit)
+    along = strand_directions(detail - blur(detail, 0.4 * closeup.zoom + 0.6), hair, trust * lit, size)
+    trust *= floored(lit, 0.6)
+    contrast = np.sqrt(blur(resized(detail * detail, hair.shape), style.local * size))
+    kept = floored(trust, style.grain_kept) / np.sqrt(1 + (contrast / style.glint) ** 2)
+    detail *= resized(kept, shape)
+    if softness > _TEXTURE.least_blur:  # what is finer than the photo's edges is noise, which grey hair would magnify
+        detail = blur(detail, softness / 2)
     hairs = combed_noise(resize(along, shape), [step * closeup.fine_size for step in style.fine_steps], random)
-    grain = 2 * random.standard_normal(shape, np.float32)
     locks = combed_noise(along, [step * size for step in style.coarse_steps], random)
-    locks = (locks + style.clumps * blur(locks, 1.2)) / style.clumps
-    return Strands(softened(hairs, softness), softened(grain, softness), locks)
+    locks += style.clumps * blur(locks, 1.2)
+    weight = np.interp(trust, (0, 1), style.locks).astype(np.float32) * ramp(cv2.magnitude(*cv2.split(along)), 0.2, 0.8)
+    noise = softened(hairs + cv2.resize(weight * locks, shape[::-1], None, 0, 0, cv2.INTER_CUBIC), softness)
+    return Strands(
+        shading,
+        detail,
+        kept * contrast,
+        trust,
+        noise * resized(0.8 * floored(ramp(contrast, *style.blank) * trust, style.least_noise), shape),
+        softened(hairs, softness),
+        locks / style.clumps,
+    )
