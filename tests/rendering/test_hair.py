@@ -277,3 +277,8 @@ def test_a_sideburn_that_the_matte_misses_changes_with_the_hair(head, colour, ag
 def test_a_shadow_over_the_side_of_the_face_is_no_sideburn(head):
     marked, shadow = with_strip(head, (45, 35, 30), 0.45 * head[0][CHEEK].mean((0, 1)), 40)
     assert abs(grey_hair(*marked, 30, 75, seed=0) - marked[0])[shadow].mean() < 5
+
+
+def test_skin_that_a_rim_light_burns_out_is_no_white_sideburn(head):
+    marked, rim = with_strip(head, (205, 200, 192), (255, 250, 240), 5)
+    assert abs(grey_hair(*marked, 75, 25, seed=0) - marked[0])[rim].mean() < 8

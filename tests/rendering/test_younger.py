@@ -50,6 +50,30 @@ def test_a_beard_that_hangs_below_the_jaw_turns_to_skin_on_a_child(model, levels
     assert abs(young - cv2.blur(young, (3, 3)))[inner].mean() < 4
 
 
+def test_the_shine_of_a_bald_crown_is_not_left_below_the_new_hair(bald):
+    shine = cv2.GaussianBlur(cv2.ellipse(np.zeros(bald.shape), (226, 54), (30, 16), 0, 0, 360, (1, 1, 1), -1), None, 3)
+    shiny = (bald + shine * (255 - bald)).astype(np.uint8)
+    matt, young = (facetide.age(one, 25, from_age=70, sex="male", shape=0)[0].to_array() for one in (bald, shiny))
+    band = np.s_[64:69, 212:240, 2]
+    assert young[band].mean() - matt[band].mean() < 0.4 * (shiny[band].mean() - bald[band].mean())
+
+
+def test_a_wire_that_the_matte_of_glasses_misses_outlasts_the_creases(model):
+    face, photo = find(model, astronaut())[0], astronaut()
+    (x, y), bridge = face.landmarks.points[118, :2].round().astype(int), face.landmarks.points[168, :2]
+    photo[y, x - 8 : x + 8] = 0.7 * photo[y, x - 8 : x + 8]
+
+    def depth(worn):
+        middle = face.mattes.window.from_photo(bridge).round().astype(int).tolist()
+        glasses = cv2.circle(np.zeros_like(face.mattes.glasses), middle, 2, worn, -1)
+        fit = replace(face.fit, pixels=photo, mattes=replace(face.mattes, glasses=glasses))
+        young = PhotoRenderer(model.morphable, fit, 75, 1).unmoved(face.aging(75, 1).to(25))
+        rows = young[y - 2 : y + 3, x - 5 : x + 5].mean((1, 2))
+        return 1 - rows[2] / rows[[0, 4]].mean()
+
+    assert depth(0) < 0.12 < 0.2 < depth(1)
+
+
 def test_new_hair_on_a_bald_man_does_not_depend_on_the_ages_drawn_before(bald):
     alone, last = (facetide.age(bald, ages, from_age=70, sex="male")[-1].to_array() for ages in ([25], [20, 30, 25]))
     assert np.array_equal(alone, last)

@@ -46,13 +46,15 @@ class _Whiskers:
     lit: Span = 0.55, 0.85  # a brow's luma over the skin's, since the blue of a shadow is as pale
     edge: float = 0.015  # the width over which a brow is judged
     even: float = 0.04  # the width over which a beard's density is averaged
-    least: float = 0.2  # that density, in a beard as warm as the skin
+    least: float = 0.1  # that density, in a beard as warm as the skin
     smooth: float = 0.5  # the share of that density which counts where no bristles show
     beard: float = 0.72  # the share of the skin that the densest beard hides
     brows: float = 0.42
     bushy: Span = 0.015, 0.04  # the roughness of a pale brow; a shine has none
     bristles: float = 0.2  # the deviation of that share
     skin_hue: float = 0.8  # the power of it that shows between them
+    tuft: float = 0.05  # the width within which a contrast is that of tufts
+    tufts: float = 1.3  # the power by which it grows in dark hair
     detail_gain: float = 6  # on the photo's own, in log lightness
     detail: float = 0.28  # the most that this comes to
 
@@ -126,9 +128,11 @@ class Dye:
             broad = blur(own, 0.012 * closeup.fine_size)
             detail = np.tanh(style.detail_gain * cv2.log(own / broad))
             cover = (hidden * (amount + style.bristles * np.sqrt(amount) * head.bristles(part, origin))).clip(0, 1)
+            tufts = (broad / blur(broad, style.tuft * closeup.fine_size)) ** style.tufts
             broad = np.minimum(broad, np.sqrt(broad * self._skin))
             colours = self._coloured(broad, head.lighting.complexion[:, None, None] ** style.skin_hue)
             colours += cover * (self._pigmented(self._depth * broad) - colours)
+            colours *= 1 + cover * (tufts - 1)
             colours *= cv2.exp(style.detail * cover * (detail - 0.5))
             change[:, *part.fine] = (colours - closeup.fine[:, *part.fine]) * ramp(amount, 0, 0.6)
         return change
@@ -170,5 +174,6 @@ class Dye:
         head, beard, style = self.head, self.beard, _WHISKERS
         assert beard is not None
         pale, width = self._paler_than(np.maximum(beard.bare[1], 0.05)), style.even * head.closeup.size
-        density = floored(local_mean(pale[None], beard.zone, width)[0], style.least) * beard.zone
+        even = local_mean(pale[None], beard.zone, width)[0]
+        density = floored(np.sqrt(even * head.blurred(pale, style.edge)), style.least) * beard.zone
         return density * floored(beard.bristly, style.smooth * head.lighting.colourful)

@@ -10,7 +10,7 @@ import numpy as np
 from facetide.appearance.balding import SKULL_CENTRE, SKULL_RADII
 from facetide.arrays import Floats, Span
 from facetide.fitting.texture import View
-from facetide.geometry.fields import fill, per_channel, ramp, resize
+from facetide.geometry.fields import fill, per_channel, ramp, resize, weighted_blur
 from facetide.geometry.raster import rasterise, sample
 from facetide.model.template import Template
 from facetide.portrait.canvas import SCALE, SHAPE, to_pixels
@@ -35,6 +35,8 @@ class _Hairstyle:
     volume: tuple[Span, Span] = (50, 120), (0, 12)  # heights, and how far the hair stands off his head there
     reach: Span = 36, 26  # off the skull, beyond which a head is somebody else's
     raggedness: float = 0.9  # of that outline
+    shiny: Span = 62, 95  # the heights over which the scalp loses its shine
+    dulled: float = 0.85  # the share that goes
     sharpest: float = 0.45  # pixels of blur
 
 
@@ -125,8 +127,18 @@ class Regrowth:
         colour = (np.tensordot(core, resize(painted, core.shape), 2) + prior * pigment) / (core.sum() + prior)
         return self._enlarged(np.minimum(head.lighting.falloff, 1)[..., None] * colour)
 
+    def _shine(self, painted: Floats) -> Floats:
+        """What a bare crown has beyond the light of a forehead. It would be left as a white band below the hair."""
+        style, head = _HAIRSTYLE, self.scalp.head
+        crown, colours = ramp(self._places[..., 1], *style.shiny), resize(painted, head.skin.shape)
+        forehead = head.uncovered * crown * (1 - crown) ** 4
+        usual = np.tensordot(forehead, colours, 2) / (forehead.sum() + 1e-6) if forehead.any() else 255
+        shine = weighted_blur((colours - usual).clip(0), head.skin, 1.5) * per_channel(crown * head.skin, colours)
+        return self._enlarged(style.dulled * shine)
+
     def add_to(self, difference: Floats, pigment: Floats, loss: float, share: float) -> None:
         """Add so much of the hair that goes with this loss to the difference that the closeup's pixels already take."""
+        difference -= share * self._shine(self.scalp.pixels + difference)
         painted = self.scalp.pixels + difference
         colour, (strands, showing) = self._colour(painted, pigment), self._top(loss)
         cropped = colour * per_channel(np.exp(_SIDES.contrast * self._noise), colour)

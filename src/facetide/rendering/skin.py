@@ -6,13 +6,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from facetide.appearance.grain import CREASE_WIDTH
 from facetide.appearance.relief import FROM_ABOVE, SHADOW_COLOUR, creasable, shaded
-from facetide.arrays import Floats, Pixels, Span
+from facetide.arrays import Floats, Pixels
 from facetide.cores import each
 from facetide.fitting.photo import PhotoFit
 from facetide.geometry.box import Box
-from facetide.geometry.fields import bands, blur, fill, per_channel, ramp, resize, weighted_blur
+from facetide.geometry.fields import bands, blur, fill, per_channel, ramp, resize
 from facetide.model.change import COLOUR_SIZE, RELIEF_SIZE, Change
 from facetide.model.colour import FLARE, LUMA, luma, to_log, with_colourfulness
 from facetide.model.scene import shading_gradient
@@ -20,47 +19,22 @@ from facetide.model.template import ATLAS_MILLIMETRES, Template
 from facetide.model.zones import zones_of
 from facetide.rendering.model import atlas_places, from_atlas
 from facetide.rendering.quality import Quality, measure_quality
+from facetide.rendering.smoothing import OwnRelief
 from facetide.segmentation.filters import weighted_mean
 
 _MAP_CELL = 1.0
 """Millimetres: the grid on which the atlas is laid over the photo."""
 _BAND = 2**15
 """Pixels that are drawn at a time, so that all their planes stay in a core's cache."""
-_GRAIN_WIDTH = 0.8
-"""Millimetres. Finer than this are pores, stubble and the photo's own noise."""
-_ROUGHEST = 0.03
-"""The most deviation of log brightness that young skin has in those."""
-_DEEPEST = 0.35
-"""Log brightness. A stronger edge is the form of the face, or a shadow, and not a crease."""
 _USUAL_WEIGHT = 0.02
 """The variance of log brightness at which a skin's own colour of shadow counts as much as the usual one."""
 _BURNT = 0.42, -0.04, -0.3
 """The share of detail that shows on white skin, and the log brightnesses of that and of skin that shows all."""
-_FURROWS, _RIDGES, _IN_FURROW = 1.25, 0.7, (0.0, -0.05)
-"""Factors on their smoothing, and the log brightness at which a place comes to count as a furrow."""
-_WIDEST = 7.0
-"""Millimetres across the widest crease that is smoothed away."""
-_DEEPER, _FLESHY = 0.9, (0.01, 0.06)
-"""The further depth of a crease that is so much redder than the skin round it, which the wire of glasses is not."""
 _PALE, _PALE_HUE, _PALE_TINT = (-0.42, -0.16), 0.65, 1.9
 """The log brightness at which skin comes to count as nearly white, the share of a change of hue that it does not take,
 and the tint that it gains for each unit of shade. Any other hue would show on it as lilac or green."""
 _CLIPPED, _CLIPPED_SHARE = (238, 254), 0.65
 """The levels at which red comes to count as clipped, and the share of its change that it then does not take."""
-
-
-@dataclass(frozen=True)
-class _Mole:
-    """What tells a mole, which going younger must not take."""
-
-    widest: float = 11  # millimetres
-    depth: Span = 0.07, 0.12  # log brightness below its surroundings
-    outline: float = 0.55  # the share of that at its edge
-    filling: Span = 0.38, 0.52  # its share of the square round it
-    alone: Span = 0.16, 0.09  # the share of the skin nearby that is as dark
-
-
-_MOLE = _Mole()
 
 
 @dataclass(frozen=True)
@@ -95,7 +69,7 @@ class SkinRenderer:
 
     def prepare(self) -> None:
         """Do the work that needs no change yet, so that another core can make the change meanwhile."""
-        _ = self.quality, self._relief, self._room
+        _ = self.quality, self._own.grain, self._own.creases, self._room
 
     def _laid(self, atlas: Floats) -> Floats:
         """An atlas, no finer than the grid, as it lies on the box."""
@@ -134,7 +108,7 @@ class SkinRenderer:
     def _showing(self) -> Floats:
         """How much new detail shows. A camera flattens its highlights, so lines on burnt-out skin would look drawn."""
         least, *burnt = _BURNT
-        showing = ramp(self._brightness - self._relief[0], *burnt)
+        showing = ramp(self._brightness - self._own.grain, *burnt)
         showing *= (1 - least) * self.quality.contrast
         showing += least * self.quality.contrast
         showing *= self.squarely
@@ -152,34 +126,8 @@ class SkinRenderer:
         return measure_quality(self._brightness, self._plain, features, self.softness)
 
     @cached_property
-    def _relief(self) -> tuple[Floats, Floats]:
-        """The skin's own grain and creases, in log brightness."""
-        millimetre = self.fit.scene.scale
-        smooth = blur(self._brightness, _GRAIN_WIDTH * millimetre)
-        creases = smooth - weighted_blur(smooth, self._plain + 1e-2, CREASE_WIDTH * millimetre)
-        return self._brightness - smooth, _DEEPEST * np.tanh(creases / _DEEPEST)
-
-    @cached_property
-    def _lines(self) -> list[Floats]:
-        """The log colour of the creases that smoothing takes, by channel. A median spares the face's edges."""
-        millimetre, pixels = self.fit.scene.scale, self.fit.pixels[self.box.slices()]
-        around = cv2.medianBlur(pixels, 2 * round(_WIDEST * millimetre) + 3).astype(np.float32)
-        lines = to_log(pixels) - to_log(blur(around, _GRAIN_WIDTH * millimetre))
-        planes = [plane - self._relief[0] for plane in cv2.split(lines)]
-        deepest = _DEEPEST + _DEEPER * ramp(blur(planes[0] - planes[1], _GRAIN_WIDTH * millimetre), *_FLESHY)
-        return [deepest * np.tanh(plane / deepest) for plane in planes]
-
-    @cached_property
-    def _moles(self) -> Floats:
-        return _moles(self._brightness - self._relief[0], self.fit.scene.scale)
-
-    @cached_property
-    def _fresh_grain(self) -> Floats:
-        """Pores and faint mottling, as strong as the smoothest skin has, in place of what is smoothed away."""
-        noise = np.random.default_rng(0).standard_normal(self.box.shape, np.float32)
-        noise = blur(noise, max(0.3 * self.fit.scene.scale, 0.5)) + 0.8 * blur(noise, max(self.fit.scene.scale, 1))
-        grain = np.abs(self._relief[0][::3, ::3][self._plain[::3, ::3] > 0.5])
-        return noise * np.float32(min(4 * np.quantile(grain, 0.3), _ROUGHEST) / noise.std() if len(grain) else 0)
+    def _own(self) -> OwnRelief:
+        return OwnRelief(self.fit, self.box, self._brightness, self._plain)
 
     def _softened(self, atlas: Floats, blurred: float = 0.0) -> Floats:
         """A fine atlas, which already has so many millimetres of blur, no sharper than the photo."""
@@ -243,17 +191,7 @@ class SkinRenderer:
         mix = (hues + np.outer(warmth, LUMA)) * quality.contrast**0.5
         colour = [self._laid(plane) for plane in cv2.split(cv2.transform(change.colour, mix))]
         of_grain, of_creases = map(self._laid, cv2.split(change.smoothing))
-        grain, creases = self._relief
-        of_creases *= self.squarely  # or the line of the jaw would go with them
-        if of_grain.any():
-            spared = 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
-            # Furrows go before ridges, whose sheen keeps skin from looking like wax, and take their fine floors along.
-            furrows = ramp(self._lines[1], *_IN_FURROW)
-            of_creases = np.minimum(of_creases * (_RIDGES + (_FURROWS - _RIDGES) * furrows), 1) * spared
-            lines = [of_creases * plane for plane in self._lines]
-            relief = np.minimum(of_grain * (1 + furrows), 1) * spared * (self._fresh_grain - grain)
-        else:
-            lines, relief = [], -of_creases * creases
+        relief, lines = self._own.smoothed(of_grain, of_creases, self.squarely)
         pixels, (red, green, blue) = pixels[self.box.slices()], LUMA.tolist()
         difference = np.empty(pixels.shape, np.float32)
 
@@ -270,16 +208,3 @@ class SkinRenderer:
 
         each(draw_band, bands(pixels, _BAND))
         return difference
-
-
-def _moles(smooth: Floats, millimetre: float) -> Floats:
-    """1 on small dark spots that are round and stand alone. A crease is long, and stubble comes in crowds."""
-    window = np.ones((round(_MOLE.widest * millimetre) | 1,) * 2)
-    depth = cv2.morphologyEx(smooth, cv2.MORPH_BLACKHAT, window)
-    deepest = cv2.dilate(depth, window)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((depth > _MOLE.outline * deepest).view(np.uint8))
-    across, area = stats[:, 2:4].max(1) + 1e-3, stats[:, cv2.CC_STAT_AREA]
-    is_spot = ramp(area / across**2, *_MOLE.filling) * (across < len(window)) * (np.arange(len(area)) > 0)
-    spots = is_spot.astype(np.float32)[labels] * ramp(deepest, *_MOLE.depth)
-    spots *= ramp(blur((labels > 0) * ramp(deepest, *_MOLE.depth), _MOLE.widest * millimetre), *_MOLE.alone)
-    return blur(cv2.dilate(spots, np.ones((round(3 * millimetre) | 1,) * 2)), 0.8 * millimetre)

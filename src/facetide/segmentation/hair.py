@@ -50,6 +50,7 @@ class _Regions:
     by_face: Span = 0.07, 0.03  # outside the face, beyond which a dark line is an ear's
     lobes: Span = 0.28, 0.16  # below the middle of the ears
     bristle: tuple[float, ...] = 0.004, -0.008  # the steps along one
+    burnt: Span = 246, 232  # levels of red; skin that is burnt out is as colourless as a white sideburn
     bare_width: float = 0.07  # over which the skin's colour is carried under the hair
 
 
@@ -100,6 +101,7 @@ class HeadOfHair:
             hair, skin = hair - ears, skin + ears
         points, lighting = closeup.from_photo(landmarks.points[:, :2]), measure_lighting(closeup, cheeks)
         zone = lighting.colourful * person * before_ears(points, hair.shape, closeup.size)
+        zone *= ramp(blur(closeup.coarse[0], 1), *_REGIONS.burnt)
         sideburns = (1 - hair) * find_sideburns(tones, hair, cheeks, zone, closeup.size)
         hair, skin = hair + sideburns, skin * (1 - sideburns)
         softness *= closeup.fine_size / landmarks.size
