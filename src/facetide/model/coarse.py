@@ -8,22 +8,26 @@ import numpy as np
 
 from facetide.arrays import Indices
 from facetide.landmarks import topology
-from facetide.model.morphable import MorphableModel
+from facetide.model.morphable import Basis, MorphableModel
 from facetide.model.template import ATLAS_MILLIMETRES, Template
 
 _SPACING = 12.5
 """Millimetres in the atlas, within which vertices merge."""
+_EARS = 80.0
+"""Millimetres from the midline. The atlas shrinks what lies beyond, and a growing child's hair follows its rim."""
 
 
 @lru_cache(2)
-def _coarse(template: Template) -> tuple[Template, Indices]:
+def _coarse(template: Template, geometry: Basis) -> tuple[Template, Indices]:
     """The decimated template, and the vertices that it keeps.
 
     Each vertex merges with the nearest that is kept: a landmark, or one for each square that holds none.
     """
     places = template.uv * np.float32(ATLAS_MILLIMETRES)
-    squares = np.floor(places / _SPACING)
-    central = np.argsort(np.abs(places / _SPACING - squares - 0.5).sum(1)[topology.COUNT :]) + topology.COUNT
+    on_ears = abs(geometry.mean[:, :1]) > _EARS
+    scaled = places / np.where(on_ears, _SPACING / 2, _SPACING) + 100 * on_ears
+    squares = np.floor(scaled)
+    central = np.argsort(np.abs(scaled - squares - 0.5).sum(1)[topology.COUNT :]) + topology.COUNT
     order = np.append(np.arange(topology.COUNT), central)
     first = order[np.unique(squares[order] @ (1, 1000), return_index=True)[1]]
     kept = np.union1d(np.arange(topology.COUNT), first)
@@ -37,5 +41,5 @@ def _coarse(template: Template) -> tuple[Template, Indices]:
 
 def coarse_model(model: MorphableModel) -> tuple[MorphableModel, Indices]:
     """The model, which can no longer be fitted to pixels, and which of the vertices it keeps."""
-    template, kept = _coarse(model.template)
+    template, kept = _coarse(model.template, model.geometry)
     return replace(model, template=template, geometry=model.geometry.at(kept), albedo=model.albedo.at(kept)), kept

@@ -13,7 +13,7 @@ from facetide.model.scene import Scene
 from facetide.model.template import Template, on_ears
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Basis:
     """A linear model of three values at each vertex. Calling it with coefficients gives them."""
 
