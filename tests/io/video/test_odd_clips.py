@@ -10,7 +10,7 @@ import pytest
 
 import facetide
 from facetide.io.video.reading import is_clip, read_clip
-from facetide.io.video.recording import write_clip
+from facetide.io.video.recording import X264, write_clip
 from facetide.tracking.track_file import write_track
 
 GREY = [np.full((48, 64, 3), 120, np.uint8)] * 25
@@ -195,17 +195,19 @@ def test_a_camcorder_s_dv_is_read(tmp_path):
 
 
 @pytest.mark.parametrize(("size", "aspect"), [((180, 256), Fraction(64, 45)), ((256, 192), Fraction(3, 4))])
-def test_an_anamorphic_face_is_changed_as_it_is_shown(tmp_path, woman, size, aspect):
+def test_an_anamorphic_face_is_changed_as_it_is_shown(tmp_path, woman, monkeypatch, size, aspect):
+    monkeypatch.setitem(X264, "crf", "1")  # or the loss of the encoder would be most of what differs
     exact = {"codec": "libx264", "options": {"qp": "0"}}
-    square = record(tmp_path / "square.mp4", [woman()], **exact)
-    squeezed = record(tmp_path / "squeezed.mp4", [cv2.resize(woman(), size)], sample_aspect_ratio=aspect, **exact)
+    stored = cv2.resize(woman(), size)
+    square = record(tmp_path / "square.mp4", [cv2.resize(stored, (256, 256), interpolation=cv2.INTER_CUBIC)], **exact)
+    squeezed = record(tmp_path / "squeezed.mp4", [stored], sample_aspect_ratio=aspect, **exact)
     changes = []
     for source in (square, squeezed):
         facetide.age(source, 75, from_age=30, sex="female", output=tmp_path / "out.mp4")
         before, after = (next(read_clip(path).frames()) for path in (source, tmp_path / "out.mp4"))
         changes.append(cv2.blur(after.pixels - before.pixels.astype(float), (5, 5))[85:165, 95:160])
     assert (after.clip.size, after.clip.pixel_aspect) == (size, aspect)
-    assert np.abs(changes[1] - changes[0]).mean() < 0.3 * np.abs(changes[0]).mean()
+    assert np.abs(changes[1] - changes[0]).mean() < 0.15 * np.abs(changes[0]).mean()
 
 
 def test_an_older_track_of_an_anamorphic_clip_is_stretched_to_fit(tmp_path, woman):
