@@ -16,6 +16,8 @@ from facetide.segmentation.hair import HeadOfHair
 from facetide.segmentation.sideburns import before_ears
 
 _CHEEKS = [[117, 118, 101, 36, 205, 50, 123], [346, 347, 330, 266, 425, 280, 352]]
+_NOSE = [168, 343, 358, 327, 2, 98, 129, 114]
+MOUSTACHE = [2, 326, 423, 426, 436, 410, 270, 269, 267, 0, 37, 39, 40, 186, 216, 206, 203, 97]
 BEARD_ORIGIN = 168
 """The landmark away from which its hairs run."""
 
@@ -31,6 +33,7 @@ class _Beard:
     at_outline: Span = -0.12, -0.05  # outside the face, where the matte falls short
     thinning: float = 0.04  # the width over which it thins out
     thick: Span = 0.35, 0.95  # of the matte so blurred
+    faint: Span = 0.05, 0.4  # of the matte, on the upper lip
     mouth: float = 0.2  # the widest gap that it leaves in the matte
     bristly: Span = 0.006, 0.019  # its roughness
     lip: Span = -0.12, -0.03  # a lip's redness beside the cheeks
@@ -69,8 +72,16 @@ class Beard:
         strays = ramp(head.blurred(head.beard, _TUNED.reach), *_TUNED.strays)
         whole = float(ramp(head.beard.sum() / head.closeup.size**2, *_TUNED.whole))
         jaw = ramp(head.layout.below_ears, *_TUNED.jaw) * ramp(head.layout.outside, 0.06, 0.01)
+        jaw *= ramp(head.blurred(head.beard, 2 * _TUNED.reach), 0.02, 0.1)  # or a goatee would bring a white nape along
         sides = np.maximum(head.lighting.colourful * before_ears(head.points, jaw.shape, head.closeup.size), jaw)
         return np.maximum(strays, whole * sides * (1 - head.hair)) * ramp(head.layout.outside, *_TUNED.at_outline)
+
+    @cached_property
+    def moustache(self) -> Floats:
+        """The matte of a thin one is faint, and too narrow to count as thick."""
+        head = self.head
+        lip = head.blurred(polygon(head.skin.shape, head.points[MOUSTACHE]), 0.012)
+        return lip * ramp(head.beard, *_TUNED.faint) * head.uncovered * (1 - self._mouth(0.012))
 
     @cached_property
     def zone(self) -> Floats:
@@ -81,13 +92,21 @@ class Beard:
         return matte * thick * head.uncovered * (1 - mouth)
 
     @cached_property
+    def surroundings(self) -> Floats:
+        """The skin onto which it may reach. The matte of a white one often ends below the cheeks."""
+        head = self.head
+        near = ramp(head.blurred(head.beard, 2 * _TUNED.reach), *_TUNED.strays)
+        nose = polygon(near.shape, head.points[_NOSE])
+        return near * head.uncovered * (1 - self._mouth(0.012)) * (1 - head.blurred(nose, 0.015))
+
+    @cached_property
     def to_shave(self) -> Floats:
         """All of that skin, right up to the mouth."""
         head = self.head
         closed = cv2.morphologyEx(
             head.beard, cv2.MORPH_CLOSE, np.ones((round(_TUNED.mouth * head.closeup.size) | 1,) * 2)
         )
-        return np.maximum(closed, self._reach) * head.uncovered * (1 - self._mouth(0.002))
+        return np.maximum.reduce([closed, self._reach, self.moustache]) * head.uncovered * (1 - self._mouth(0.002))
 
     @cached_property
     def rim(self) -> Floats:

@@ -21,7 +21,7 @@ from facetide.model.scene import Scene
 from facetide.segmentation.mattes import Mattes, segment
 from facetide.training.stages import Stages
 
-REVISIONS = {"landmarks": 3, "estimator": 3, "mattes": 4, "fits": 3}
+REVISIONS = {"landmarks": 3, "estimator": 3, "mattes": 5, "fits": 3}
 """Raise one when its stage would now give another result, so that caches are not reused."""
 _MATTE_SIZE, WEIGHT_SIZE = 144, 64
 _LOG_LEVELS, _LOG_ZERO = 80, 170

@@ -30,21 +30,22 @@ def packed(view: HeadView, chances: Floats) -> np.ndarray:
 
 @dataclass(frozen=True)
 class HeadSet:
-    """The packed training heads, and among them those with a hat, with something held, or with a beard."""
+    """The packed training heads, and among them the kinds that are rare and easily missed."""
 
     heads: Sequence[np.ndarray]
     hatted: Sequence[np.ndarray]
     holding: Sequence[np.ndarray]
     bearded: Sequence[np.ndarray]
+    moustached: Sequence[np.ndarray]
+    elders: Sequence[np.ndarray]
 
     @classmethod
-    def of(cls, heads: Sequence[np.ndarray]) -> "HeadSet":
-        def showing(plane: int, area: float) -> list[np.ndarray]:
-            return [head for head in heads if (head[..., plane] > 200).sum() > area * (SIZE / SIDE) ** 2]
+    def of(cls, heads: Sequence[np.ndarray], elders: Sequence[np.ndarray]) -> "HeadSet":
+        def showing(plane: int, least: float, most: float = np.inf) -> list[np.ndarray]:
+            return [head for head in heads if least < (head[..., plane] > 200).sum() / (SIZE / SIDE) ** 2 <= most]
 
-        return cls(
-            heads, showing(_PARTS + HeadPart.HAT, 0.1), showing(_PARTS + HeadPart.HELD, 0.05), showing(_BEARD, 0.04)
-        )
+        hatted, holding = showing(_PARTS + HeadPart.HAT, 0.1), showing(_PARTS + HeadPart.HELD, 0.05)
+        return cls(heads, hatted, holding, showing(_BEARD, 0.06), showing(_BEARD, 0.01, 0.06), elders)
 
 
 def _pick(heads: Sequence[np.ndarray], random: np.random.Generator) -> np.ndarray:
@@ -101,11 +102,27 @@ def _hold_up(planes: Planes, random: np.random.Generator) -> None:
     _paste(planes, thing, share)
 
 
-def _dye(planes: Planes, share: Floats, colour: Floats) -> None:
-    light = (planes[0] + planes[1] + planes[2]) / 3 + 0.04
-    shading = (light / (weighted_mean(light, share) + 1e-3)) ** 0.75
+def _light(planes: Planes) -> Floats:
+    return (planes[0] + planes[1] + planes[2]) / 3 + 0.04
+
+
+def _dye(planes: Planes, share: Floats, colour: Floats, contrast: float = 0.75) -> None:
+    light = _light(planes)
+    # Unbounded, the pale rim of a dark part would turn into a bright line.
+    shading = np.minimum((light / (weighted_mean(light, share) + 1e-3)) ** contrast, 1 + contrast**2)
     for plane, level in zip(planes[:3], colour.tolist(), strict=True):
         plane += share * (np.minimum(level * shading, 1) - plane)
+
+
+def _whiten(planes: Planes, random: np.random.Generator) -> None:
+    """Turn hair and beard white, with skin showing through. Dark hair is labelled far better than white."""
+    bare = planes[_PARTS + HeadPart.SKIN] * (1 - planes[_BEARD])
+    skin = np.array([weighted_mean(plane, bare) for plane in planes[:3]])
+    dark = ramp(_light(planes) / (skin.mean() + 0.04), 0.95, 0.6)
+    hair = ramp(planes[_PARTS + HeadPart.HAIR], 0.1, 0.6) * random.choice([0, 1, 1]).item()
+    white = skin.mean() * random.uniform(0.85, 1.25)
+    for share in hair, dark * ramp(planes[_BEARD], 0.1, 0.5):
+        _dye(planes, share, white + random.uniform(0, 0.6) * (skin - skin.mean()), random.uniform(0.25, 0.5))
 
 
 def _photograph(picture: Floats, random: np.random.Generator) -> Floats:
@@ -124,9 +141,12 @@ def _photograph(picture: Floats, random: np.random.Generator) -> Floats:
 
 
 def example(pool: HeadSet, random: np.random.Generator) -> tuple[Floats, Floats]:
-    """The network's inputs, and its (H, W, parts + 2) target, which is 0 beyond the photo."""
-    heads = (pool.heads, pool.hatted, pool.holding, pool.bearded)[random.choice(4, p=[0.76, 0.07, 0.03, 0.14])]
+    """The network's inputs, and its (H, W, parts + 2) target, which is scaled by how much each pixel counts."""
+    kinds = pool.heads, pool.hatted, pool.holding, pool.bearded, pool.moustached, pool.elders
+    heads = kinds[random.choice(len(kinds), p=[0.54, 0.06, 0.03, 0.09, 0.08, 0.2])]
     planes = _cut(_pick(heads, random), places := _places(random))
+    if random.random() < (0.35 if planes[_BEARD].max() > 0.8 else 0.08):
+        _whiten(planes, random)
     if random.random() < 0.06:
         _put_on_hat(planes, _cut(_pick(pool.hatted, random), places))
     if random.random() < 0.15:
@@ -149,4 +169,5 @@ def example(pool: HeadSet, random: np.random.Generator) -> tuple[Floats, Floats]
     view = HeadView(
         _photograph(cv2.merge(planes[:3]), random), seen, planes[_PERSON], 2 * planes[_OUTSIDE] - 0.5, roughness
     )
-    return view.inputs(), cv2.merge([chance * seen for chance in planes[_PARTS:]])
+    weight = seen * (1 + 2 * ramp(abs(view.outside), 0.3, 0.12))  # temples, ears and the hairline are what shows
+    return view.inputs(), cv2.merge([chance * weight for chance in planes[_PARTS:]])

@@ -27,12 +27,12 @@ from facetide.training.segmentation.teacher import train_teacher
 from facetide.training.segmentation.worn import Worn
 from facetide.training.stages import Stages
 
-_STEPS = 21000
+_STEPS = 42000
 _SEEDS, _SEEDS_FORMAT = Path(__file__).with_name("seeds.npz"), ("facetide part seeds", 1)
-_SMALLEST, _ELDER = 80, 70
+_SMALLEST, _ELDER = 80, 60
 """The size of a face in pixels, and the age from which All-Age-Faces is used whole, since white hair is rare."""
-_OUTLINED = slice(None, None, 3)
-"""The photos that SAM is asked about."""
+_GREYING = 50
+"""The age from which the sharp photos of APPA-REAL get more attention, for the same reason."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,10 @@ def _shows_hair(example: Example) -> bool:
     return example.source == "all-age-faces" and example.age >= _ELDER
 
 
+def _is_elder(example: Example) -> bool:
+    return example.source == "appa-real" and example.age >= _GREYING
+
+
 def _described(example: Example) -> PatchTokens:
     photo, face = Pyramid(example.pixels()), example.landmarks
     patches = useful_patches(view := view_head(photo, face))
@@ -58,17 +62,18 @@ def _described(example: Example) -> PatchTokens:
     return PatchTokens(view, points, patches, patch_tokens(photo, face, patches))
 
 
-def _outlines(examples: Sequence[Example], heads: Sequence[PatchTokens], seeds: dict[str, np.ndarray]) -> list:
-    """SAM's (H, W, parts) chances, from 0 to 255, for the `_OUTLINED` heads."""
+def _outlines(examples: Sequence[Example], heads: Sequence[PatchTokens], seeds: dict[str, np.ndarray]) -> dict:
+    """SAM's (H, W, parts) chances, from 0 to 255, by the number of the head. It is asked about elders, and a third."""
     pairs = list(zip(examples, heads, strict=True))
     seeded = [(head.tokens, seeds[one.path.name][head.patches]) for one, head in pairs if one.path.name in seeds]
     tokens, quarters = map(np.vstack, zip(*seeded, strict=True))
     known = (quarters != UNKNOWN).any(1)
-    probe, found = fit_probe(tokens[known], quarters[known]), []
-    for example, head in pairs[_OUTLINED]:
-        rough = label(probe, head)
-        odds = outline_odds(Pyramid(example.pixels()), example.landmarks, head.view, rough)
-        found.append(np.rint(255 * outlined(head.view, rough, odds)).astype(np.uint8))
+    probe, found = fit_probe(tokens[known], quarters[known]), {}
+    for number, (example, head) in enumerate(pairs):
+        if number % 3 == 0 or _is_elder(example):
+            rough = label(probe, head)
+            odds = outline_odds(Pyramid(example.pixels()), example.landmarks, head.view, rough)
+            found[number] = np.rint(255 * outlined(head.view, rough, odds)).astype(np.uint8)
     return found
 
 
@@ -81,11 +86,12 @@ def _with_worn(chances: Floats, worn: Floats) -> Floats:
     return np.dstack([chances, beard, cv2.extractChannel(worn, 1)])
 
 
-def labelled(examples: Sequence[Example], heads: Sequence[PatchTokens], outlines: Sequence[np.ndarray]) -> list:
-    """Each head, packed with the teacher's labels."""
-    teacher = train_teacher(heads[_OUTLINED], outlines)
+def labelled(examples: Sequence[Example], heads: Sequence[PatchTokens], outlines: dict[int, np.ndarray]) -> HeadSet:
+    """The heads, packed with the teacher's labels."""
+    teacher = train_teacher([heads[number] for number in outlines], list(outlines.values()))
     worn = Worn.of({example.path.name: head for example, head in zip(examples, heads, strict=True)})
-    return [packed(head.view, _with_worn(teacher.chances(head), worn(head))) for head in heads]
+    found = [packed(head.view, _with_worn(teacher.chances(head), worn(head))) for head in heads]
+    return HeadSet.of(found, [head for example, head in zip(examples, found, strict=True) if _is_elder(example)])
 
 
 def learn_parts(photos: Sequence[Example], stages: Stages) -> Network:
@@ -95,4 +101,4 @@ def learn_parts(photos: Sequence[Example], stages: Stages) -> Network:
     examples = [one for one in survey(photos, stages)[0] if one.path.name in seeds or _shows_hair(one)]
     heads = stages.map("Describing heads", REVISIONS["landmarks"], _described, examples)
     outlines = stages.once("Outlining heads", examples, lambda: _outlines(examples, heads, seeds))
-    return train(HeadSet.of(labelled(examples, heads, outlines)), _STEPS)
+    return train(labelled(examples, heads, outlines), _STEPS)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from facetide.arrays import Floats, Mask
-from facetide.geometry.fields import blur, pixel_grid, resize
+from facetide.geometry.fields import blur, pixel_grid, ramp, resize
 from facetide.geometry.frames import Cuttable
 from facetide.landmarks.mesh import Landmarks
 from facetide.segmentation.parts import HeadPart
@@ -31,6 +31,8 @@ _SURE, _AGREEMENT = 0.85, 0.65
 """The probe's chance at which it points, and the share of their union that its answer and SAM's must have in common."""
 _MOST_ODDS, _LEAST_CHANCE = 5, 0.02
 """The most log odds that SAM adds, and the least chance that the probe leaves any part."""
+_APART = 1.5
+"""Pixels."""
 
 
 @cache
@@ -89,4 +91,8 @@ def outlined(view: HeadView, rough: Floats, odds: Floats) -> Floats:
     scores[..., HeadPart.HAT] += hat
     scores[..., HeadPart.BACKGROUND] -= 0.6 * person  # it often leaves out a part of the clothes
     chances = np.exp(scores)
-    return chances / chances.sum(2, keepdims=True)
+    chances /= chances.sum(2, keepdims=True)
+    # SAM outlines one piece, so it has no say on hair that lies apart from that: a nape, a sideburn, or the far side.
+    apart = ramp(blur((hair > 0).astype(np.float32), _APART), 0.3, 0.1) * ramp(view.outside, 0.35, 0.2)
+    sure = ramp(rough[..., HeadPart.HAIR], 0.55, 0.85)
+    return chances + (apart * sure)[..., None] * (rough - chances)

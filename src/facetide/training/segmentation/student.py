@@ -9,7 +9,7 @@ from facetide.segmentation.parts import HeadPart
 from facetide.training.segmentation.augment import HeadSet, example
 from facetide.training.unet import train_unet
 
-_WIDTHS = 24, 40, 64, 112
+_WIDTHS = 24, 48, 88, 128
 _SPREAD = 2.5
 """Scores must be large to be sure."""
 _WORN_WEIGHT = 2

@@ -13,13 +13,13 @@ from facetide.geometry.fields import blur, ramp, resize
 from facetide.geometry.polygons import polygon
 from facetide.io.tables.reading import read_table
 from facetide.landmarks import topology
+from facetide.segmentation.beard import MOUSTACHE
 from facetide.segmentation.glasses import EYE_BAND
 from facetide.segmentation.view import SIZE
 from facetide.training.segmentation.features import GRID, PatchTokens
 
 LABELS = Path(__file__).with_name("glasses-and-beards.csv")
 """Photos of APPA-REAL, model-labelled by eye. A beard is `yes`, `no` or `moustache`; a doubt is left empty."""
-_MOUSTACHE = [2, 326, 423, 426, 436, 410, 270, 269, 267, 0, 37, 39, 40, 186, 216, 206, 203, 97]
 _CHIN = [18, 406, 424, 430, 379, 400, 152, 176, 150, 210, 204, 182]
 _BEARD_LINE, _JAW = [127, 116, 50, 203, 2, 423, 280, 345, 356], topology.OVAL[9:28]
 _HANGING = 0.9 * ramp(abs(np.linspace(-1, 1, len(_JAW))), 1.25, 0.45)[:, None]
@@ -48,7 +48,7 @@ def _beard_samples(head: PatchTokens, answer: str) -> tuple[Floats, Floats]:
     if answer == "no":
         near = resize(head.view.outside, (GRID, GRID))[head.patches] < 0.3
         return head.tokens[near][::3], np.zeros(near.sum())[::3]
-    places = (_MOUSTACHE, _CHIN) if answer == "yes" else (_MOUSTACHE,)
+    places = (MOUSTACHE, _CHIN) if answer == "yes" else (MOUSTACHE,)
     hairy = _on_patches(head, *(head.points[place] for place in places)) > 0.5
     bare = (_on_patches(head, _beard_line(head)) == 0) | (_on_patches(head, head.points[topology.OUTER_LIPS]) > 0.8)
     return np.vstack([head.tokens[hairy], head.tokens[bare][::3]]), np.append(hairy[hairy], ~bare[bare][::3])
