@@ -282,3 +282,17 @@ def test_a_shadow_over_the_side_of_the_face_is_no_sideburn(head):
 def test_skin_that_a_rim_light_burns_out_is_no_white_sideburn(head):
     marked, rim = with_strip(head, (205, 200, 192), (255, 250, 240), 5)
     assert abs(grey_hair(*marked, 75, 25, seed=0) - marked[0])[rim].mean() < 8
+
+
+def test_a_mans_dark_auburn_hair_is_not_dyed(head):
+    photo = with_hair(head, (85, 45, 25))
+    assert abs(grey_hair(photo, *head[1:], 65, 25, seed=0) - photo)[HAIR].mean() < 2
+
+
+def test_white_strays_before_a_plain_wall_go_with_the_grey(head):
+    photo, (_, mattes, face) = with_hair(head, (205, 200, 192)), head
+    person = cv2.warpAffine(mattes.person, mattes.window.matrix, photo.shape[1::-1])
+    photo[person < 0.5] = 60
+    row, edge = 60, np.flatnonzero(person[60, :330] >= 0.5)[-1]
+    photo[row, edge : edge + 6] = 200
+    assert grey_hair(photo, mattes, face, 75, 25, seed=0)[row, edge + 2 : edge + 5].mean() < 110

@@ -30,7 +30,7 @@ class _Balding:
     )  # the losses that halve the hair beside the top, on it and in front
     thinning: float = 0.17  # the further loss that takes the rest
     undone: tuple[float, float] = 0.4, 0.85  # shares of the usual loss, over whose undoing a bald top grows again
-    showing: tuple[float, float] = 0.6, 0.64  # the loss at which a top comes to count as bald
+    showing: float = 0.6  # the loss from which a top counts as bald
 
 
 _BALDING = _Balding()
@@ -53,9 +53,9 @@ def regrown(before: float, after: float) -> float:
     return float(ramp(1 - after / (before + 0.01), *_BALDING.undone))
 
 
-def shows(loss: float) -> float:
-    """From 0 to 1: whether a head with this loss is so bare that moving its hairline would not do."""
-    return float(ramp(loss, *_BALDING.showing))
+def shows(loss: float) -> bool:
+    """Whether a head with this loss is so bare that moving its hairline would not do."""
+    return loss > _BALDING.showing
 
 
 def bare_share(places: Floats, loss: float) -> Floats:

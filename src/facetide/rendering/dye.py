@@ -17,7 +17,7 @@ from facetide.rendering.recolouring import HairView
 from facetide.segmentation.beard import BEARD_ORIGIN, Beard
 from facetide.segmentation.brows import BROW_ORIGIN
 from facetide.segmentation.colours import BLACK, log_levels, luma_of_planes, roughness_of
-from facetide.segmentation.filters import blur, floored, local_mean, weighted_mean
+from facetide.segmentation.filters import blur, floored, local_mean, resized, weighted_mean
 from facetide.segmentation.hair import HeadOfHair
 
 
@@ -27,8 +27,11 @@ class _Pigment:
 
     cold: Span = 0.8, 0.4  # the warmth of all the hair, as it comes to count as grey
     surely_grey: Span = 0.25, 0.55  # the usual share of grey at a man's age, at which his light hair is not fair
+    faded: Span = 1.3, 1.7  # the luma of such hair, over that of its pigment
     decided: Span = 0.35, 0.7  # how surely it is grey hair; half dyed, it would look dusty
-    trusted: Span = 0.2, 0.4  # and that it is hair at all
+    trusted: Span = 0.4, 0.55  # and that it is hair at all
+    vivid: Span = 0.75, 0.4  # warmth beyond the usual, below which hair beside the head is no neighbour's
+    beside: Span = -0.15, 0  # below the brows
     golden: Span = 0.3, 0.9  # the warmth of hair that still shows its own colour
     kept: float = 0.8  # the share of its luma that such hair keeps
     dark_strand: float = 0.6  # of the usual luma; a darker strand still has pigment
@@ -45,6 +48,7 @@ class _Whiskers:
     pale: Span = 0.92, 0.35  # the redness of bare skin, and of hair that hides it, over that of the cheeks
     lit: Span = 0.55, 0.85  # a brow's luma over the skin's, since the blue of a shadow is as pale
     edge: float = 0.015  # the width over which a brow is judged
+    white: Span = 0.55, 0.9  # the paleness at which what lies beside a beard is a part of it
     even: float = 0.04  # the width over which a beard's density is averaged
     least: float = 0.1  # that density, in a beard as warm as the skin
     smooth: float = 0.5  # the share of that density which counts where no bristles show
@@ -59,7 +63,31 @@ class _Whiskers:
     detail: float = 0.28  # the most that this comes to
 
 
-_PIGMENT, _WHISKERS = _Pigment(), _Whiskers()
+@dataclass(frozen=True)
+class _Strays:
+    """White hairs that stand off the head, beyond the matte."""
+
+    widest: float = 0.04
+    reach: float = 0.045  # the width over which the matte is blurred
+    near: Span = 0.01, 0.1  # of the matte so blurred
+    off: Span = 0.9, 0.5  # of the matte itself, with the skin
+    paler: Span = 0, 12  # grey levels
+    plain: Span = 6, 2.5  # their mean in the background, which must have little detail of its own to lose
+
+
+_PIGMENT, _WHISKERS, _STRAYS = _Pigment(), _Whiskers(), _Strays()
+
+
+def _without_strays(head: HeadOfHair, dyed: Floats) -> Floats:
+    """Fine planes in which nothing thin and pale is left round the hair, where it would show as a halo."""
+    style, light = _STRAYS, luma_of_planes(dyed)
+    near, off = ramp(head.blurred(head.hair, style.reach), *style.near), ramp(head.hair + head.skin, *style.off)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (round(style.widest * head.closeup.fine_size) | 1,) * 2)
+    opened = np.array([blur(cv2.morphologyEx(plane, cv2.MORPH_OPEN, disc), 1) for plane in dyed])
+    paler = light - luma_of_planes(opened)
+    clutter = local_mean(resized(abs(paler), near.shape)[None], off * (1 - near), style.reach * head.closeup.size)[0]
+    zone = head.closeup.whole.enlarged(near * off * head.allowed * ramp(clutter, *style.plain))
+    return dyed + ramp(paler, *style.paler) * zone * (opened - dyed)
 
 
 @dataclass(frozen=True)
@@ -76,8 +104,9 @@ class Dye:
         grey = float(ramp(weighted_mean(self.head.warmth, self.head.core), *_PIGMENT.cold))
         change += share * usual * self._brows
         if self.beard:
-            grey = max(grey, usual)
-            change += share * grey * past_puberty(to_age) * self._beard
+            change += share * max(grey, usual) * past_puberty(to_age) * self._beard
+            lighter = weighted_mean(self.head.light, self.head.core) / (self._depth * self._skin + 1)
+            grey = max(grey, usual * float(ramp(lighter, *_PIGMENT.faded)))
         if amount := share * float(ramp(grey, *_PIGMENT.decided) * ramp(self.head.trust, *_PIGMENT.trusted)):
             change += (self.head.closeup.fine + BLACK) * np.expm1(amount * self._scalp)
 
@@ -117,7 +146,11 @@ class Dye:
         """The log colour that the hair of the head gains."""
         head = self.head
         dyed = HairView.of(head).mended(head.wisps).recoloured(self.pigment)
-        return log_levels(head.lighting.toned(dyed)) - log_levels(head.closeup.fine)
+        gain = log_levels(head.lighting.toned(_without_strays(head, dyed))) - log_levels(head.closeup.fine)
+        warmth = local_mean(head.warmth[None], head.core, _STRAYS.reach * head.closeup.size)[0]
+        own = ramp(warmth - weighted_mean(warmth, head.core * (head.layout.below_brows < 0)), *_PIGMENT.vivid)
+        beside = ramp(head.layout.below_brows, *_PIGMENT.beside) * ramp(head.layout.outside, 0.02, 0.08)
+        return gain * head.closeup.whole.enlarged(1 - beside * (1 - own))
 
     def _on_skin(self, density: Floats, hidden: float, origin: int) -> Floats:
         """The change that turns pale hairs of this density, which run away from a landmark, into dark ones on skin."""
@@ -174,6 +207,8 @@ class Dye:
         head, beard, style = self.head, self.beard, _WHISKERS
         assert beard is not None
         pale, width = self._paler_than(np.maximum(beard.bare[1], 0.05)), style.even * head.closeup.size
-        even = local_mean(pale[None], beard.zone, width)[0]
-        density = floored(np.sqrt(even * head.blurred(pale, style.edge)), style.least) * beard.zone
+        white = head.lighting.colourful * beard.surroundings * ramp(head.blurred(pale, style.edge), *style.white)
+        zone = np.maximum.reduce([beard.zone, beard.moustache, white])
+        even = local_mean(pale[None], zone, width)[0]
+        density = floored(np.sqrt(even * head.blurred(pale, style.edge)), style.least) * zone
         return density * floored(beard.bristly, style.smooth * head.lighting.colourful)

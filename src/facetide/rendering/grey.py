@@ -95,7 +95,7 @@ class _Whiskers:
 
     redness_weight: float = 2  # a beard is less red than the skin, or ginger, and a shadow is neither
     dark: Span = 0.08, 0.55  # its contrast with the cheeks
-    smooth: float = 0.6  # the share of that which counts where no bristles show
+    smooth: float = 0.45  # the share of that which counts where no bristles show
     under_jaw: Span = -0.04, 0.08  # outside the face
     shade: float = 0.4  # the share of the light that is lost there
     darkness: float = 0.33  # the share of its broad darkness that stays
@@ -103,7 +103,7 @@ class _Whiskers:
     bristles: float = 0.16  # their contrast
     level: float = 0.0  # their lightness beside the skin
     lead: float = 4  # years, per unit of them
-    skin_hue: float = 0.3  # the share that shows between them
+    skin_hue: float = 0.4  # the share that shows between them
     brows: float = 0.6  # their share of the greying, since the skin's network fades them too
 
 

@@ -102,7 +102,7 @@ class Painter:
             from facetide.rendering.regrowth import Regrowth  # it loads the portrait's hairstyles
 
             assert self.crop.hair is not None
-            part, share = difference[scalp.head.closeup.box], min(4 * undone, 1) * shows(scalp.loss)
+            part, share = difference[scalp.head.closeup.box], min(4 * undone, 1)
             regrowth = Regrowth(scalp, self.template, self.fit.view, self.is_coily)
             regrowth.add_to(part, self.crop.hair.dye.pigment, scalp.loss * (1 - undone), share)
 

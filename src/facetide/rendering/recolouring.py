@@ -1,4 +1,4 @@
-"""Drawing a head's hair in another colour, by a small network. docs/training.md tells how it learns.
+"""Dyeing a head's hair, by a small network. docs/training.md tells how it learns.
 
 The network works on a coarse picture, and draws no pixel itself. It says how much of each place is hair, and how to mix
 the new colour with the photo's own shading and strands and with made-up ones, so the result is as sharp as the photo.
@@ -50,6 +50,7 @@ class _Holding:
     face: Span = 0.1, 0.03  # face sizes outside the face, as thin hair comes to be sure
     wisps: Span = 0.05, 0.4  # of such hair
     faded: float = 0.6  # their contrast with the skin is no detail to keep
+    darker: float = 0.3  # and they are left paler than the rest
     hairline: float = 4  # the width over which it may shade the skin
     off_hair: Span = 0.35, 0.02  # of the matte so blurred
     like_skin: Span = 0.8, 0.55  # of the unlikeness to skin
@@ -149,7 +150,8 @@ class HairView:
     def mended(self, doubts: Floats) -> "HairView":
         """This view with more hair: whatever has its colour, in places where the matte often misses some."""
         (off_hair, off_skin), mattes = self.unlikeness, self.mattes.copy()
-        hair = np.maximum(mattes[0], doubts * self.places[0] * ramp(off_skin - off_hair, *_LIKE_HAIR))
+        missed = doubts * self.places[0] * ramp(off_skin - off_hair, *_LIKE_HAIR)
+        hair = np.maximum(mattes[0], cv2.medianBlur(missed.astype(np.float32), 3))  # or it would take in age spots
         mattes[0] = np.where(touching(hair > 0.1, mattes[0] > 0.5), hair, mattes[0])  # a mole does not reach the hair
         return replace(self, mattes=mattes)
 
@@ -212,6 +214,7 @@ class HairView:
         more -= bare * skin * (1 - wisps) * more.clip(0)
         more += np.maximum(core, thin) * (tuned.least - more).clip(0)
         named["detailed"] -= tuned.faded * wisps
+        named["light"] -= tuned.darker * wisps
         named["combed"] += tuned.combed
         named["stranded"] += tuned.stranded
         return outputs

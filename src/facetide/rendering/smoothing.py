@@ -26,6 +26,8 @@ _WIDEST = 7.0
 """Millimetres across the widest crease that is smoothed away."""
 _DEEPER, _FLESHY = 0.9, (0.01, 0.06)
 """The further depth of a crease that is so much redder than the skin round it, which the wire of glasses is not."""
+_OF_HUE = 0.5
+"""The share of a crease's red that goes with it. The younger network takes some too, and more would leave it grey."""
 _FRAMES, _BY_FRAMES = [162, 63, 66, 9, 296, 293, 389, 447, 352, 280, 371, 195, 142, 50, 123, 227], 0.75
 """The landmarks round all that the frames of glasses can cover, and the share of smoothing that is spared there."""
 
@@ -87,6 +89,7 @@ class OwnRelief:
         lines = to_log(pixels) - to_log(blur(around, _GRAIN_WIDTH * millimetre))
         planes = [plane - self.grain for plane in cv2.split(lines)]
         deepest = _DEEPEST + _DEEPER * ramp(blur(planes[0] - planes[1], _GRAIN_WIDTH * millimetre), *_FLESHY)
+        planes = [planes[1] + _OF_HUE * (plane - planes[1]) for plane in planes]
         return [deepest * np.tanh(plane / deepest) for plane in planes]
 
     @cached_property

@@ -25,9 +25,10 @@ class _Sideburns:
     weights: tuple[float, float, float] = 1.5, 4, 2  # of lightness, redness and yellowness
     least: float = 0.5  # the difference so weighted, below which little can be told
     like: Span = 0.25, 0.5
+    no_ear: Span = -0.15, 0.05  # the likeness to grey, without which it is more likely the shade in an ear
     widest: float = 0.2
     above_sides: Span = 0.1, 0.3  # by which one is more like hair than the cheek and the ear; a shadow covers the ear
-    gap: float = 0.16  # in its length, such as the arm of glasses makes
+    gap: float = 0.08  # in its length, such as the arm of glasses makes
 
 
 _TUNED = _Sideburns()
@@ -44,7 +45,8 @@ def find_sideburns(tones: Floats, hair: Floats, cheeks: Floats, zone: Floats, si
     tones = tones * np.array(_TUNED.weights, np.float32)[:, None, None]
     skin, head = (local_mean(tones, part, _TUNED.reach * size) for part in (cheeks, hair**4))
     like = ((tones - skin) * (head - skin)).sum(0) / np.maximum(((head - skin) ** 2).sum(0), _TUNED.least**2)
-    like = np.maximum(like, (skin[1] - tones[1]) / np.maximum(skin[1], _TUNED.least)).clip(0, 1)
+    grey = (skin[1] - tones[1]) / np.maximum(skin[1], _TUNED.least)
+    like = np.maximum(like * ramp(grey, *_TUNED.no_ear), grey).clip(0, 1)
     ridge = cv2.morphologyEx(like, cv2.MORPH_TOPHAT, np.ones((1, round(_TUNED.widest * size) | 1)))
     matte = blur(zone * ramp(like, *_TUNED.like) * ramp(ridge, *_TUNED.above_sides), 0.7)
     bridged = cv2.dilate(matte, np.ones((round(_TUNED.gap * size) | 1, 3)))
