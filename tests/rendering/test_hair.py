@@ -11,7 +11,7 @@ from facetide.landmarks import marks, topology
 from facetide.landmarks.refinement import refine
 from facetide.landmarks.search import find_faces
 from facetide.model.colour import luma
-from facetide.rendering.hair import hair_difference, prepare_hair
+from facetide.rendering.hair import UsualHair, hair_difference, prepare_hair
 from facetide.segmentation.mattes import segment
 
 HAIR, CHEEK, WALL = np.s_[35:55, 195:250], np.s_[118:135, 195:210], np.s_[20:150, 320:350]
@@ -296,3 +296,12 @@ def test_white_strays_before_a_plain_wall_go_with_the_grey(head):
     row, edge = 60, np.flatnonzero(person[60, :330] >= 0.5)[-1]
     photo[row, edge : edge + 6] = 200
     assert grey_hair(photo, mattes, face, 75, 25, seed=0)[row, edge + 2 : edge + 5].mean() < 110
+
+
+def test_white_hair_turns_black_where_that_is_usual(head):
+    photo = with_hair(head, (205, 200, 192))
+    hair = prepare_hair(photo, *head[1:], 0)
+    brown, black = (
+        photo + hair_difference(hair, 75, 25, photo.shape, usual) for usual in (UsualHair, lambda: UsualHair(True))
+    )
+    assert black[HAIR].mean() < 0.75 * brown[HAIR].mean()

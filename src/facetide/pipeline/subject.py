@@ -19,6 +19,7 @@ from facetide.pipeline.changes import hair_age, whole_change
 from facetide.pipeline.observation import AgeAndSex, FaceObservation, pooled
 from facetide.pipeline.request import Request
 from facetide.rendering.crop import HeadCrop
+from facetide.rendering.hair import UsualHair
 from facetide.rendering.photo import Drawing, PhotoRenderer
 
 if TYPE_CHECKING:  # the portrait's modules are loaded only by those who draw one
@@ -26,7 +27,7 @@ if TYPE_CHECKING:  # the portrait's modules are loaded only by those who draw on
 
 _TEXTURE_SIZES = 512, 1024
 _MOSTLY = 0.7
-"""The share of a likeness that one group must hold to choose the kind of its hair."""
+"""The share of a likeness that groups must hold to choose the kind of its hair."""
 _SHARP = 2.0
 """Pixels per millimetre from which a photo fills the larger texture."""
 
@@ -88,13 +89,14 @@ class Subject:
         from facetide.portrait.hairstyle import suited
 
         face, person = self.observations[0], self.likeness
-        return suited(face.photo.pyramid, face.landmarks, face.mattes, bool(person.male), self.is_coily())
+        return suited(face.photo.pyramid, face.landmarks, face.mattes, bool(person.male), self.usual_hair().coily)
 
-    def is_coily(self) -> bool:
-        """Whether their hair is likely to be tightly coiled, where the photo does not show it."""
+    def usual_hair(self) -> UsualHair:
+        """What their hair is likely to be, where the photo does not show it."""
         from facetide.portrait.complexion import GROUPS
 
-        return bool(self.likeness.mixture[GROUPS.index("black")] > _MOSTLY)
+        shares = dict(zip(GROUPS, self.likeness.mixture.tolist(), strict=True))
+        return UsualHair(black=1 - shares["white"] > _MOSTLY, coily=shares["black"] > _MOSTLY)
 
     @cached_property
     def marks(self) -> Floats | None:
@@ -173,7 +175,7 @@ class Subject:
     def _renderers(self) -> list[PhotoRenderer]:
         return [
             PhotoRenderer(
-                face.model.morphable, face.fit, known.age, known.male, known.seed, protected, crop, self.is_coily
+                face.model.morphable, face.fit, known.age, known.male, known.seed, protected, crop, self.usual_hair
             )
             for face, known, protected, crop in zip_longest(
                 self.observations, self.known, [self.protected], self._crops

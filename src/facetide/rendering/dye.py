@@ -37,6 +37,7 @@ class _Pigment:
     dark_strand: float = 0.6  # of the usual luma; a darker strand still has pigment
     depth: float = 0.6  # the new luma, over that of such strands and of the brows
     limits: Span = 0.17, 0.4  # of that luma, over the skin's, within which half of young men lie
+    guessed: float = 0.2  # above which it is no longer black
     brown: Span = 0.45, 0.75  # the powers of the skin's hue that hair has at those limits
     yellower: tuple[float, float, float] = 0.06, 0.03, -0.08  # than that, in log colour
 
@@ -97,6 +98,8 @@ class Dye:
     head: HeadOfHair
     beard: Beard | None
     """None for a woman."""
+    is_black: bool
+    """Whether the hair was black, whatever is left of it."""
 
     def add_to(self, change: Floats, from_age: float, to_age: float) -> None:
         """Add the way to a lower age to the closeup's fine planes."""
@@ -117,11 +120,18 @@ class Dye:
     @cached_property
     def _depth(self) -> float:
         """The luma of pigmented hair, over the skin's."""
+        if self.is_black:
+            return _PIGMENT.limits[0]
         head = self.head
         dark = head.light < _PIGMENT.dark_strand * weighted_mean(head.light, head.core)
         left = weighted_mean(head.light, head.brows + head.core * (dark + 1e-3))
         golden = ramp(weighted_mean(head.warmth, head.core), *_PIGMENT.golden) * weighted_mean(head.light, head.core)
         return float(np.clip(max(_PIGMENT.depth * left, _PIGMENT.kept * float(golden)) / self._skin, *_PIGMENT.limits))
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether the pigment is brown or fair, which may only mean that the brows have faded too."""
+        return self._depth > _PIGMENT.guessed
 
     def _coloured(self, light: Floats, hue: Floats) -> Floats:
         """Planes of this luma and hue, as far as the photo has colour."""

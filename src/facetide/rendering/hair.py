@@ -1,5 +1,6 @@
 """What the years do to the colour of the hair in a photo. `appearance.greying` says when."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -14,6 +15,14 @@ from facetide.rendering.grey import Greyed, grey_beard, grey_brows, grey_scalp
 from facetide.segmentation.beard import Beard
 from facetide.segmentation.hair import HeadOfHair
 from facetide.segmentation.mattes import Mattes
+
+
+@dataclass(frozen=True)
+class UsualHair:
+    """What the hair of people who look like this is like in youth, for where the photo does not show it."""
+
+    black: bool = False
+    coily: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,8 +47,13 @@ class HairLayers:
         return [layer] if layer else []
 
     @shared_property
-    def dye(self) -> Dye:
-        return Dye(self.head, self.beard)
+    def _dyes(self) -> tuple[Dye, Dye]:
+        return Dye(self.head, self.beard, is_black=False), Dye(self.head, self.beard, is_black=True)
+
+    def dye(self, usual: Callable[[], UsualHair]) -> Dye:
+        """The way back to youth. What is usual is costly to find, so it is asked only if nothing dark is left."""
+        own, black = self._dyes
+        return black if own.is_guessed and usual().black else own
 
     def greyed(self, from_age: float) -> list[Greyed]:
         """The layers that turn grey. On a child's chin, a beard is a shadow, or food."""
@@ -62,7 +76,13 @@ def prepare_hair(
     return HairLayers(head, not beardless) if head else None
 
 
-def hair_difference(hair: HairLayers | None, from_age: float, to_age: float, shape: tuple[int, ...]) -> Floats:
+def hair_difference(
+    hair: HairLayers | None,
+    from_age: float,
+    to_age: float,
+    shape: tuple[int, ...],
+    usual: Callable[[], UsualHair] = UsualHair,
+) -> Floats:
     """The sRGB levels by which the hair's colour changes between two ages, in its photo."""
     difference = np.zeros(shape, np.float32)
     greying = GREYING.share(to_age) - GREYING.share(from_age)
@@ -73,7 +93,7 @@ def hair_difference(hair: HairLayers | None, from_age: float, to_age: float, sha
         for layer in hair.greyed(from_age):
             layer.add_to(change, from_age, to_age)
     else:
-        hair.dye.add_to(change, from_age, to_age)
+        hair.dye(usual).add_to(change, from_age, to_age)
     part = difference[hair.head.closeup.box]
     if part.shape[:2] == change.shape[1:]:
         cv2.merge(list(change), part)

@@ -14,7 +14,7 @@ from facetide.model.change import Change
 from facetide.model.template import Template
 from facetide.rendering.baldness import Scalp
 from facetide.rendering.crop import HeadCrop
-from facetide.rendering.hair import hair_difference
+from facetide.rendering.hair import UsualHair, hair_difference
 from facetide.rendering.irises import keep_irises
 from facetide.rendering.shaving import shave
 from facetide.rendering.skin import SkinRenderer
@@ -41,7 +41,7 @@ class Painter:
     """(V,) the share of its area that its expression takes from the skin."""
     age: float
     protected: Pixels | None
-    is_coily: Callable[[], bool]
+    usual_hair: Callable[[], UsualHair]
 
     def difference(self, pixels: Pixels, change: Change, *, irises: bool) -> Floats:
         """The sRGB levels to add to the fit's pixels, in which other faces may have been changed since.
@@ -90,7 +90,8 @@ class Painter:
 
     def _recoloured(self, years: float) -> Floats:
         later = self.age + years
-        return hair_difference(self.crop.hair_between(self.age, later), self.age, later, self.fit.pixels.shape)
+        hair = self.crop.hair_between(self.age, later)
+        return hair_difference(hair, self.age, later, self.fit.pixels.shape, self.usual_hair)
 
     def _thin(self, difference: Floats, thinning: float) -> None:
         """Add so much hair loss to a difference. Less than none gives a bald man his hair back."""
@@ -103,8 +104,8 @@ class Painter:
 
             assert self.crop.hair is not None
             part, share = difference[scalp.head.closeup.box], min(4 * undone, 1)
-            regrowth = Regrowth(scalp, self.template, self.fit.view, self.is_coily)
-            regrowth.add_to(part, self.crop.hair.dye.pigment, scalp.loss * (1 - undone), share)
+            regrowth = Regrowth(scalp, self.template, self.fit.view, self.usual_hair().coily)
+            regrowth.add_to(part, self.crop.hair.dye(self.usual_hair).pigment, scalp.loss * (1 - undone), share)
 
     @shared_property
     def skin(self) -> SkinRenderer:

@@ -26,6 +26,7 @@ from facetide.model.zones import zones_of
 from facetide.rendering.backdrop import Silhouette
 from facetide.rendering.crop import HeadCrop
 from facetide.rendering.figure import CHILDHOOD, GrowingFigure
+from facetide.rendering.hair import UsualHair
 from facetide.rendering.mouth import share_redrawn, with_mouth
 from facetide.rendering.paint import Painter
 from facetide.rendering.person_warp import PersonWarp
@@ -66,8 +67,8 @@ class PhotoRenderer:
     """255 where the photo keeps its own colour and detail. It still moves with the face."""
     crop: HeadCrop | None = None
     """The fit's crop, if it has been made already."""
-    is_coily: Callable[[], bool] = bool
-    """Tells whether hair that a bald man gets back is tightly coiled."""
+    usual_hair: Callable[[], UsualHair] = UsualHair
+    """Tells what kind of hair a bald or white head gets back."""
 
     def render(self, photo: Photo, change: Change) -> Photo:
         """The photo with the change. `photo` is the fitted one, in which other faces may have been changed since."""
@@ -160,7 +161,7 @@ class PhotoRenderer:
         crop = self.crop or HeadCrop.of(model, fit.pixels, fit.landmarks, fit.mattes, self.male, self.seed)
         protected = None if self.protected is None else reduced(self.protected, crop.box)
         small = reduced_fit(fit, crop.box, crop.pixels)
-        return Painter(model.template, crop, small, self._vertices, self._squeeze, self.age, protected, self.is_coily)
+        return Painter(model.template, crop, small, self._vertices, self._squeeze, self.age, protected, self.usual_hair)
 
     @shared_property
     def silhouette(self) -> Silhouette:

@@ -1,6 +1,5 @@
 """Giving a bald man his hair back: one of the portrait's short hairstyles on top, and a close crop at the sides."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -61,7 +60,7 @@ class Regrowth:
     scalp: Scalp
     template: Template
     view: View
-    is_coily: Callable[[], bool]
+    is_coily: bool
 
     def _enlarged(self, plane: Floats) -> Floats:
         return resize(plane.astype(np.float32), self.scalp.pixels.shape)
@@ -110,7 +109,7 @@ class Regrowth:
     def _top(self, loss: float) -> tuple[Floats, Floats]:
         """The hairstyle on black, over the level at which it is drawn, and the share that shows through it."""
         style, scalp, (x, y, _) = _HAIRSTYLE, self.scalp, cv2.split(self._places)
-        grooming = Grooming("coiled" if self.is_coily() else "short", True, (style.grey,) * 3, hair_loss=loss)
+        grooming = Grooming("coiled" if self.is_coily else "short", True, (style.grey,) * 3, hair_loss=loss)
         on_canvas = self._enlarged(to_pixels(np.dstack([x, style.eyes - y])))
         blurred = scalp.head.softness * self._millimetres / scalp.head.closeup.zoom
         softness = SCALE * np.hypot(style.sharpest / scalp.scene.scale, blurred)

@@ -102,7 +102,7 @@ class HeadOfHair:
         points, lighting = closeup.from_photo(landmarks.points[:, :2]), measure_lighting(closeup, cheeks)
         zone = lighting.colourful * person * before_ears(points, hair.shape, closeup.size)
         zone *= ramp(blur(closeup.coarse[0], 1), *_REGIONS.burnt)
-        sideburns = (1 - hair) * find_sideburns(tones, hair, cheeks, zone, closeup.size)
+        sideburns = (1 - hair) * find_sideburns(tones, hair, cheeks, zone, layout.below_ears, closeup.size)
         hair, skin = hair + sideburns, skin * (1 - sideburns)
         softness *= closeup.fine_size / landmarks.size
         return HeadOfHair(

@@ -11,7 +11,7 @@ import numpy as np
 from facetide.arrays import Floats, Span
 from facetide.geometry.fields import ramp
 from facetide.geometry.polygons import polygon
-from facetide.segmentation.filters import blur, local_mean, touching
+from facetide.segmentation.filters import blur, local_mean, touching, weighted_mean
 
 _PLACES = [[162, 127, 234, 93, 132, 177, 137, 227, 34], [264, 447, 366, 401, 361, 323, 454, 356, 389]]
 """Both run the same way round as they face the camera."""
@@ -28,6 +28,8 @@ class _Sideburns:
     no_ear: Span = -0.15, 0.05  # the likeness to grey, without which it is more likely the shade in an ear
     widest: float = 0.2
     above_sides: Span = 0.1, 0.3  # by which one is more like hair than the cheek and the ear; a shadow covers the ear
+    longest: float = 0.15  # below the ears, that most reach
+    plain: Span = 0.34, 0.26  # the weighted contrast with the cheek of a longer one
     gap: float = 0.08  # in its length, such as the arm of glasses makes
 
 
@@ -40,7 +42,9 @@ def before_ears(points: Floats, shape: tuple[int, ...], size: float) -> Floats:
     return ramp(blur(polygon(shape, *facing), 0.04 * size), 0.04, 0.3)
 
 
-def find_sideburns(tones: Floats, hair: Floats, cheeks: Floats, zone: Floats, size: float) -> Floats:
+def find_sideburns(
+    tones: Floats, hair: Floats, cheeks: Floats, zone: Floats, below_ears: Floats, size: float
+) -> Floats:
     """The matte of strips in a zone that hang from the hair, and have its colour or are grey."""
     tones = tones * np.array(_TUNED.weights, np.float32)[:, None, None]
     skin, head = (local_mean(tones, part, _TUNED.reach * size) for part in (cheeks, hair**4))
@@ -50,4 +54,7 @@ def find_sideburns(tones: Floats, hair: Floats, cheeks: Floats, zone: Floats, si
     ridge = cv2.morphologyEx(like, cv2.MORPH_TOPHAT, np.ones((1, round(_TUNED.widest * size) | 1)))
     matte = blur(zone * ramp(like, *_TUNED.like) * ramp(ridge, *_TUNED.above_sides), 0.7)
     bridged = cv2.dilate(matte, np.ones((round(_TUNED.gap * size) | 1, 3)))
-    return matte * touching(bridged > 0.2, hair > 0.5)
+    # Cold light from the side is as grey, and runs on down the jaw. So long a strip must be lighter or darker too.
+    long = matte * (1 - hair) * touching(matte > 0.05, (matte > 0.5) & (below_ears > _TUNED.longest))
+    doubt = float(ramp(weighted_mean(abs(tones[0] - skin[0]), long), *_TUNED.plain))
+    return (matte - doubt * long) * touching(bridged > 0.2, hair > 0.5)

@@ -39,7 +39,7 @@ class PersonRenderer:
         self._fitter = ClipFitter(
             aging.morphable, replace(fit, face=aging.face), subject.observations[0].landmarks.points
         )
-        photo = PhotoRenderer(aging.morphable, fit, aging.age, aging.male, aging.seed, is_coily=subject.is_coily)
+        photo = PhotoRenderer(aging.morphable, fit, aging.age, aging.male, aging.seed, usual_hair=subject.usual_hair)
         self._renderer = ClipRenderer(photo, change)
 
     def edit(self, frame: Frame) -> FrameEdit | None:
