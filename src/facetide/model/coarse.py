@@ -13,8 +13,8 @@ from facetide.model.template import ATLAS_MILLIMETRES, Template
 
 _SPACING = 12.5
 """Millimetres in the atlas, within which vertices merge."""
-_EARS = 80.0
-"""Millimetres from the midline. The atlas shrinks what lies beyond, and a growing child's hair follows its rim."""
+_RIMS = 80.0
+"""Millimetres from the midline to the outer ears. The atlas shrinks them, and the hair of a child follows them."""
 
 
 @lru_cache(2)
@@ -24,8 +24,8 @@ def _coarse(template: Template, geometry: Basis) -> tuple[Template, Indices]:
     Each vertex merges with the nearest that is kept: a landmark, or one for each square that holds none.
     """
     places = template.uv * np.float32(ATLAS_MILLIMETRES)
-    on_ears = abs(geometry.mean[:, :1]) > _EARS
-    scaled = places / np.where(on_ears, _SPACING / 2, _SPACING) + 100 * on_ears
+    on_rims = abs(geometry.mean[:, :1]) > _RIMS
+    scaled = places / np.where(on_rims, _SPACING / 2, _SPACING) + 100 * on_rims
     squares = np.floor(scaled)
     central = np.argsort(np.abs(scaled - squares - 0.5).sum(1)[topology.COUNT :]) + topology.COUNT
     order = np.append(np.arange(topology.COUNT), central)

@@ -48,7 +48,7 @@ class _Whiskers:
 
     pale: Span = 0.92, 0.35  # the redness of bare skin, and of hair that hides it, over that of the cheeks
     lit: Span = 0.55, 0.85  # a brow's luma over the skin's, since the blue of a shadow is as pale
-    edge: float = 0.015  # the width over which a brow is judged
+    edge: float = 0.015  # the width over which a brow or a beard is judged
     white: Span = 0.55, 0.9  # the paleness at which what lies beside a beard is a part of it
     even: float = 0.04  # the width over which a beard's density is averaged
     least: float = 0.1  # that density, in a beard as warm as the skin
@@ -217,8 +217,9 @@ class Dye:
         head, beard, style = self.head, self.beard, _WHISKERS
         assert beard is not None
         pale, width = self._paler_than(np.maximum(beard.bare[1], 0.05)), style.even * head.closeup.size
-        white = head.lighting.colourful * beard.surroundings * ramp(head.blurred(pale, style.edge), *style.white)
+        local = head.blurred(pale, style.edge)
+        white = head.lighting.colourful * beard.surroundings * ramp(local, *style.white)
         zone = np.maximum.reduce([beard.zone, beard.moustache, white])
         even = local_mean(pale[None], zone, width)[0]
-        density = floored(np.sqrt(even * head.blurred(pale, style.edge)), style.least) * zone
+        density = floored(np.sqrt(even * local), style.least) * zone
         return density * floored(beard.bristly, style.smooth * head.lighting.colourful)

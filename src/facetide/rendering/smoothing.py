@@ -73,7 +73,9 @@ class OwnRelief:
         """
         if not of_grain.any():
             return -of_creases * squarely * self.creases, []
-        of_grain, of_creases = of_grain * self._off_frames, of_creases * squarely * self._off_frames
+        of_creases = of_creases * squarely
+        if self.fit.mattes.glasses.any():
+            of_grain, of_creases = of_grain * self._off_frames, of_creases * self._off_frames
         spared = 1 - self._moles * ramp(of_grain, 0.85, 0.65)  # moles stay, unless a beard goes with them
         # Furrows go before ridges, whose sheen keeps skin from looking like wax, and take their fine floors along.
         furrows = ramp(self._lines[1], *_IN_FURROW)

@@ -66,6 +66,11 @@ class Beard:
         )
 
     @cached_property
+    def _lips(self) -> Floats:
+        """What no colour may be drawn on."""
+        return self._mouth(0.012)
+
+    @cached_property
     def _reach(self) -> Floats:
         """What the matte misses at the face's outline: stray hairs, and the sides of a whole beard."""
         head = self.head
@@ -81,12 +86,12 @@ class Beard:
         """The matte of a thin one is faint, and too narrow to count as thick."""
         head = self.head
         lip = head.blurred(polygon(head.skin.shape, head.points[MOUSTACHE]), 0.012)
-        return lip * ramp(head.beard, *_TUNED.faint) * head.uncovered * (1 - self._mouth(0.012))
+        return lip * ramp(head.beard, *_TUNED.faint) * head.uncovered * (1 - self._lips)
 
     @cached_property
     def zone(self) -> Floats:
         """The skin on which it grows. It thins out toward the cheeks, where the matte is generous."""
-        head, mouth = self.head, self._mouth(0.012)
+        head, mouth = self.head, self._lips
         matte = np.maximum(head.beard, self._reach)
         thick = ramp(head.blurred(np.maximum.reduce([matte, mouth, 1 - head.skin]), _TUNED.thinning), *_TUNED.thick)
         return matte * thick * head.uncovered * (1 - mouth)
@@ -97,7 +102,7 @@ class Beard:
         head = self.head
         near = ramp(head.blurred(head.beard, 2 * _TUNED.reach), *_TUNED.strays)
         nose = polygon(near.shape, head.points[_NOSE])
-        return near * head.uncovered * (1 - self._mouth(0.012)) * (1 - head.blurred(nose, 0.015))
+        return near * head.uncovered * (1 - self._lips) * (1 - head.blurred(nose, 0.015))
 
     @cached_property
     def to_shave(self) -> Floats:
